@@ -1,0 +1,145 @@
+#include "host/compiler.h"
+
+#include "base/path.h"
+#include "host/cache.h"
+#include "host/environment.h"
+#include "host/file.h"
+#include "host/process.h"
+
+#include <stdlib.h>
+
+static const char *const family_names[] = {"an unknown compiler", "gcc", "clang", "nvcc"};
+
+/* The first macro that is defined decides: many compilers pose as gcc. */
+static const struct {
+    const char *definition;
+    Family family;
+} signatures[] = {
+    {"#define __NVCOMPILER_MAJOR__ ", FAMILY_UNKNOWN},
+    {"#define __PGIC__ ", FAMILY_UNKNOWN},
+    {"#define __NVCC__ ", FAMILY_NVCC},
+    {"#define __clang_major__ ", FAMILY_CLANG},
+    {"#define __INTEL_COMPILER ", FAMILY_UNKNOWN},
+    {"#define __TINYC__ ", FAMILY_UNKNOWN},
+    {"#define _CRAYC ", FAMILY_UNKNOWN},
+    {"#define __GNUC__ ", FAMILY_GCC},
+};
+
+/* Through these, one wrapper script or masquerade can stand for different compilers. */
+static const char *const selectors[] = {
+    "PATH",     "LIBRARY_PATH",    "MPICH_CC",    "MPICH_CXX",    "MPICH_FC",
+    "OMPI_CC",  "OMPI_CXX",        "OMPI_FC",     "I_MPI_CC",     "I_MPI_CXX",
+    "I_MPI_FC", "PE_ENV",          "SPACK_CC",    "SPACK_CXX",    "SPACK_FC",
+    "REALGCC",  "CCACHE_COMPILER", "ASNEEDED_CC", "ASNEEDED_CXX", "ASNEEDED_FC",
+};
+
+static const char *ask(Arena *arena, Strings words, const char *question) {
+    Strings argv = {0};
+    strings_append(arena, &argv, words);
+    strings_append(arena, &argv, text_split(arena, question, " "));
+    return process_ask(arena, argv);
+}
+
+static const char *cache_key(Arena *arena, const char *topic, Strings words) {
+    const char *stamp = file_stamp(arena, words.at[0]);
+    Buffer key = {.arena = arena};
+    buffer_format(&key, "%s\n%s\n%s", topic, stamp ? stamp : "", strings_join(arena, words, "\n"));
+    for (size_t i = 0; i < COUNT(selectors); i++) {
+        const char *value = environment_value(selectors[i]);
+        buffer_char(&key, '\n');
+        buffer_add(&key, value ? value : "");
+    }
+    return buffer_text(&key);
+}
+
+static Compiler from_macros(const char *macros) {
+    for (size_t i = 0; i < COUNT(signatures); i++) {
+        const char *found = strstr(macros, signatures[i].definition);
+        if (found)
+            return (Compiler){signatures[i].family,
+                              (int)strtol(found + strlen(signatures[i].definition), NULL, 10)};
+    }
+    return (Compiler){0};
+}
+
+/* For drivers that cannot preprocess C in the usual way. */
+static Compiler from_version(const char *version) {
+    if (strstr(version, "Cuda compilation tools"))
+        return (Compiler){FAMILY_NVCC, 0};
+    const char *number = text_after(version, "GNU Fortran") ? strstr(version, ") ") : NULL;
+    return number ? (Compiler){FAMILY_GCC, (int)strtol(number + 2, NULL, 10)} : (Compiler){0};
+}
+
+Compiler compiler_identify(Arena *arena, Strings words) {
+    const char *key = cache_key(arena, "identity", words);
+    const char *known = cache_get(arena, key);
+    if (known && (size_t)(known[0] - '0') < COUNT(family_names))
+        return (Compiler){(Family)(known[0] - '0'), (int)strtol(known + 1, NULL, 10)};
+    const char *macros = ask(arena, words, "-dM -E -x c /dev/null");
+    const char *version = macros ? NULL : ask(arena, words, "--version");
+    /* No answer at all may be a passing fault, so it is not kept. */
+    if (!macros && !version)
+        return (Compiler){0};
+    Compiler compiler = macros ? from_macros(macros) : from_version(version);
+    cache_put(arena, key, text_format(arena, "%d %d", (int)compiler.family, compiler.major));
+    return compiler;
+}
+
+const char *compiler_describe(Arena *arena, Compiler compiler) {
+    const char *name = family_names[compiler.family];
+    bool numbered = compiler.family == FAMILY_GCC || compiler.family == FAMILY_CLANG;
+    return numbered ? text_format(arena, "%s %d", name, compiler.major) : name;
+}
+
+static const char *ask_library_dirs(Arena *arena, Strings words) {
+    static const char label[] = "libraries: =";
+    const char *answer = ask(arena, words, "-print-search-dirs");
+    const char *line = answer ? strstr(answer, label) : NULL;
+    if (!line)
+        return NULL;
+    Strings listed = text_split(arena, text_split(arena, line + strlen(label), "\n").at[0], ":");
+    Strings dirs = {0};
+    EACH (dir, listed) {
+        const char *real = file_real_path(arena, *dir);
+        if (real)
+            strings_add_once(arena, &dirs, real);
+    }
+    return strings_join(arena, dirs, ":");
+}
+
+Strings compiler_library_dirs(Arena *arena, Strings words) {
+    const char *key = cache_key(arena, "library directories", words);
+    const char *dirs = cache_get(arena, key);
+    if (!dirs && (dirs = ask_library_dirs(arena, words)))
+        cache_put(arena, key, dirs);
+    return dirs && *dirs ? text_split(arena, dirs, ":") : (Strings){0};
+}
+
+bool compiler_uses_gnu_linker(Arena *arena, Strings words) {
+    const char *version = ask(arena, words, "-Wl,--version");
+    return version && (strstr(version, "GNU ld (") || strstr(version, "GNU gold ("));
+}
+
+/* gcc-ar keeps the prefix and suffix of its compiler: x86_64-linux-gnu-gcc-ar-12. */
+static const char *gcc_companion(Arena *arena, const char *compiler, const char *name) {
+    static const char *const drivers[] = {"gcc", "g++", "gfortran"};
+    const char *real = file_real_path(arena, compiler);
+    for (size_t i = 0; real && i < COUNT(drivers); i++) {
+        const char *driver = strstr(path_base(real), drivers[i]);
+        if (driver)
+            return text_format(arena, "%.*s%s%s", (int)(driver - real), real, name,
+                               driver + strlen(drivers[i]));
+    }
+    return NULL;
+}
+
+const char *compiler_companion(Arena *arena, Strings words, const char *name) {
+    const char *path = NULL;
+    if (text_after(name, "gcc-")) {
+        path = gcc_companion(arena, words.at[0], name);
+    } else {
+        const char *answer = ask(arena, words, text_format(arena, "-print-prog-name=%s", name));
+        path = answer ? text_split(arena, answer, "\n").at[0] : NULL;
+    }
+    return path && path[0] == '/' && file_exists(path) ? path : NULL;
+}

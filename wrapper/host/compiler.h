@@ -1,0 +1,29 @@
+/* Questions for the real compiler. `words` is its path and any flags that bear on the answer. */
+#ifndef ASNEEDED_HOST_COMPILER_H
+#define ASNEEDED_HOST_COMPILER_H
+
+#include "base/text.h"
+
+typedef enum { FAMILY_UNKNOWN, FAMILY_GCC, FAMILY_CLANG, FAMILY_NVCC } Family;
+
+typedef struct {
+    Family family;
+    int major;
+} Compiler;
+
+/* Asks once, and then answers from the cache until the program changes. */
+Compiler compiler_identify(Arena *arena, Strings words);
+
+/* "clang 16". */
+const char *compiler_describe(Arena *arena, Compiler compiler);
+
+/* The directories that the driver adds to the linker's search. Cached likewise. */
+Strings compiler_library_dirs(Arena *arena, Strings words);
+
+/* Whether the driver's linker is GNU ld or gold. */
+bool compiler_uses_gnu_linker(Arena *arena, Strings words);
+
+/* The compiler's own gcc-ar, gcc-ranlib, llvm-ar or llvm-ranlib, or NULL if it has none. */
+const char *compiler_companion(Arena *arena, Strings words, const char *name);
+
+#endif

@@ -1,0 +1,26 @@
+/* What this process was started as and with. */
+#ifndef ASNEEDED_HOST_ENVIRONMENT_H
+#define ASNEEDED_HOST_ENVIRONMENT_H
+
+#include "base/text.h"
+
+/* NULL if the variable is unset or empty. */
+const char *environment_value(const char *name);
+
+/* Whether the variable is set to anything but "" and "0". */
+bool environment_flag(const char *name);
+
+/* The directories of a variable such as PATH, with "." for an empty entry. */
+Strings environment_dirs(Arena *arena, const char *name);
+
+/* The path that was given to exec, symlinks unresolved. */
+const char *environment_invoked_path(void);
+
+/* The real path of this program, or NULL. */
+const char *environment_program(Arena *arena);
+
+/* Whether a person is watching `fd` on a terminal that takes escape sequences. */
+bool environment_is_terminal(int fd);
+bool environment_wants_colour(int fd);
+
+#endif
