@@ -1,0 +1,12 @@
+/* The symbols of an LLVM bitcode object. */
+#ifndef ASNEEDED_ELF_BITCODE_H
+#define ASNEEDED_ELF_BITCODE_H
+
+#include "elf/unit.h"
+
+enum { BITCODE_MAGIC_SIZE = 4 };
+
+bool bitcode_has_magic(const char *bytes);
+Unit bitcode_read(Arena *arena, const char *bytes, size_t size);
+
+#endif

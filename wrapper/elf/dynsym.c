@@ -1,0 +1,255 @@
+/*
+ * No dynamic entry says how many symbols there are. The hash table covers the definitions and the
+ * relocations cover the references, so the count is the larger of what those two reach.
+ */
+#include "elf/dynsym.h"
+
+enum {
+    VERSION_INDEX = 0x7fff,
+    VERSION_OLD = 0x8000,
+    FIRST_OWN_VERSION = 2,
+    TAG_ANDROID_REL = 0x6000000f,
+    TAG_ANDROID_RELA = 0x60000011,
+};
+
+typedef struct {
+    uint32_t symbol;
+    bool copy;
+} Relocation;
+
+typedef struct {
+    Arena *arena;
+    Image *image;
+    Bytes names;
+    SymbolTable *table;
+    size_t count;
+    const uint32_t *hashes; /* of the symbols from `first_hashed` up to `hashed_end` */
+    size_t first_hashed, hashed_end;
+    VEC(Relocation) relocations;
+    const GElf_Versym *version_of; /* for each symbol, or NULL */
+    const char **version_names;
+    size_t version_count;
+} Reader;
+
+static const char *name_at(Reader *reader, uint64_t offset) {
+    if (offset < reader->names.len)
+        return reader->names.data + offset;
+    image_damaged(reader->image, "a name lies outside its string table");
+    return "";
+}
+
+static const uint32_t *words_at(Reader *reader, uint64_t address, uint64_t count) {
+    const Elf_Data *data = image_table(reader->image, address, count * 4, ELF_T_WORD);
+    return data ? data->d_buf : NULL;
+}
+
+static uint64_t at_most(uint64_t value, uint64_t limit) {
+    return value < limit ? value : limit;
+}
+
+static void read_gnu_hash(Reader *reader, uint64_t address) {
+    const uint32_t *header = words_at(reader, address, 4);
+    if (!header || header[0] == 0)
+        return;
+    address += 16 + (uint64_t)header[2] * (reader->image->target.wide ? 8 : 4);
+    const uint32_t *buckets = words_at(reader, address, header[0]);
+    uint32_t last_chain = 0;
+    for (size_t i = 0; buckets && i < header[0]; i++)
+        last_chain = buckets[i] > last_chain ? buckets[i] : last_chain;
+    if (last_chain == 0 || last_chain < header[1])
+        return;
+    address += (uint64_t)header[0] * 4;
+    uint64_t available = image_extent(reader->image, address) / 4;
+    uint64_t end = last_chain - header[1];
+    for (uint64_t margin = 64; end < available; margin *= 16) {
+        uint64_t len = at_most(end + margin, available);
+        reader->hashes = words_at(reader, address, len);
+        if (!reader->hashes)
+            return;
+        for (; end < len; end++) {
+            if (reader->hashes[end] & 1) {
+                reader->first_hashed = header[1];
+                reader->count = reader->hashed_end = (size_t)(header[1] + end + 1);
+                return;
+            }
+        }
+    }
+    image_damaged(reader->image, "its hash table has no end");
+}
+
+static void read_hash(Reader *reader) {
+    const Image *image = reader->image;
+    if (image_tag(image, DT_GNU_HASH)) {
+        read_gnu_hash(reader, image_tag(image, DT_GNU_HASH));
+    } else if (image_tag(image, DT_HASH)) {
+        /* s390x and Alpha alone have 64-bit entries here. */
+        bool wide = image->target.wide &&
+                    (image->target.machine == EM_S390 || image->target.machine == EM_ALPHA);
+        const uint32_t *header = words_at(reader, image_tag(image, DT_HASH), wide ? 4 : 2);
+        if (header)
+            reader->count = wide ? header[2] | header[3] : header[1];
+    }
+}
+
+/* The first `relative` entries name no symbol. In a large library they are nearly all. */
+static void read_relocations(Reader *reader, int64_t tag, int64_t size_tag, Elf_Type type,
+                             uint64_t relative) {
+    Image *image = reader->image;
+    uint64_t entry_size = gelf_fsize(image->elf, type, 1, EV_CURRENT);
+    uint64_t count = entry_size ? image_tag(image, size_tag) / entry_size : 0;
+    if (!image_tag(image, tag) || relative >= count)
+        return;
+    Elf_Data *data = image_table(image, image_tag(image, tag) + relative * entry_size,
+                                 (count - relative) * entry_size, type);
+    const Architecture *architecture = target_architecture(image->target);
+    GElf_Rela rela = {0};
+    GElf_Rel rel = {0};
+    for (int i = 0; data && (type == ELF_T_RELA ? gelf_getrela(data, i, &rela) != NULL
+                                                : gelf_getrel(data, i, &rel) != NULL);
+         i++) {
+        uint64_t info = rela.r_info | rel.r_info;
+        uint32_t symbol = (uint32_t)GELF_R_SYM(info);
+        if (symbol == 0)
+            continue;
+        bool copy = architecture && GELF_R_TYPE(info) == architecture->copy_relocation;
+        PUSH(image->scratch, &reader->relocations, (Relocation){symbol, copy});
+        if (symbol >= reader->count)
+            reader->count = (size_t)symbol + 1;
+    }
+}
+
+/* MIPS binds through its GOT and Android packs relocations: there, any symbol may be looked up. */
+static bool relocations_tell_all(const Image *image) {
+    return image->target.machine != EM_MIPS && !image_tag(image, TAG_ANDROID_REL) &&
+           !image_tag(image, TAG_ANDROID_RELA);
+}
+
+static void read_all_relocations(Reader *reader) {
+    const Image *image = reader->image;
+    read_relocations(reader, DT_RELA, DT_RELASZ, ELF_T_RELA, image_tag(image, DT_RELACOUNT));
+    read_relocations(reader, DT_REL, DT_RELSZ, ELF_T_REL, image_tag(image, DT_RELCOUNT));
+    read_relocations(reader, DT_JMPREL, DT_PLTRELSZ,
+                     image_tag(image, DT_PLTREL) == DT_RELA ? ELF_T_RELA : ELF_T_REL, 0);
+}
+
+/* The version tables have no size either. This reads enough for `entries` and their parts. */
+static Elf_Data *version_table(Reader *reader, int64_t tag, uint64_t entries, Elf_Type type) {
+    uint64_t address = image_tag(reader->image, tag);
+    uint64_t size = at_most(entries, VERSION_INDEX) * 128 + 4096;
+    size = at_most(size, image_extent(reader->image, address));
+    return address ? image_table(reader->image, address, size, type) : NULL;
+}
+
+static void name_version(Reader *reader, size_t index, const char *name) {
+    if (index >= FIRST_OWN_VERSION && index < reader->version_count)
+        reader->version_names[index] = name;
+}
+
+/* An offset into a version table for libelf, or one that it will refuse. */
+static int checked_offset(const Elf_Data *data, uint64_t offset) {
+    return offset < data->d_size && offset % 4 == 0 ? (int)offset : -1;
+}
+
+static bool read_version_definitions(Reader *reader) {
+    uint64_t count = image_tag(reader->image, DT_VERDEFNUM);
+    Elf_Data *data = version_table(reader, DT_VERDEF, count, ELF_T_VDEF);
+    GElf_Verdef entry = {.vd_next = 1};
+    for (uint64_t at = 0; data && entry.vd_next; at += entry.vd_next) {
+        GElf_Verdaux name;
+        if (!gelf_getverdef(data, checked_offset(data, at), &entry) ||
+            !gelf_getverdaux(data, checked_offset(data, at + entry.vd_aux), &name))
+            return false;
+        name_version(reader, entry.vd_ndx & VERSION_INDEX, name_at(reader, name.vda_name));
+    }
+    return true;
+}
+
+static bool read_version_needs(Reader *reader) {
+    uint64_t count = image_tag(reader->image, DT_VERNEEDNUM) + reader->version_count;
+    Elf_Data *data = version_table(reader, DT_VERNEED, count, ELF_T_VNEED);
+    GElf_Verneed entry = {.vn_next = 1};
+    for (uint64_t at = 0; data && entry.vn_next; at += entry.vn_next) {
+        if (!gelf_getverneed(data, checked_offset(data, at), &entry))
+            return false;
+        GElf_Vernaux need = {.vna_next = entry.vn_cnt};
+        for (uint64_t part = at + entry.vn_aux; need.vna_next; part += need.vna_next) {
+            if (!gelf_getvernaux(data, checked_offset(data, part), &need) ||
+                reader->table->version_needs.len > VERSION_INDEX)
+                return false;
+            VersionNeed found = {name_at(reader, entry.vn_file), name_at(reader, need.vna_name)};
+            PUSH(reader->arena, &reader->table->version_needs, found);
+            name_version(reader, need.vna_other & VERSION_INDEX, found.version);
+        }
+    }
+    return true;
+}
+
+static void read_versions(Reader *reader) {
+    Image *image = reader->image;
+    uint64_t address = image_tag(image, DT_VERSYM);
+    const Elf_Data *data =
+        address ? image_table(image, address, (uint64_t)reader->count * 2, ELF_T_HALF) : NULL;
+    if (!data)
+        return;
+    reader->version_of = data->d_buf;
+    for (size_t i = 0; i < reader->count; i++)
+        if ((reader->version_of[i] & VERSION_INDEX) >= reader->version_count)
+            reader->version_count = (size_t)(reader->version_of[i] & VERSION_INDEX) + 1;
+    reader->version_names = NEW_ARRAY(image->scratch, const char *, reader->version_count);
+    if (!read_version_definitions(reader) || !read_version_needs(reader))
+        image_damaged(image, "its symbol versions cannot be read");
+}
+
+static Symbol convert(Reader *reader, size_t index, const GElf_Sym *entry) {
+    Symbol symbol = {.name = name_at(reader, entry->st_name), .flags = image_symbol_flags(entry)};
+    if (symbol.flags & SYMBOL_HIDDEN || !*symbol.name)
+        return (Symbol){.name = "", .flags = SYMBOL_HIDDEN};
+    bool hashed = index >= reader->first_hashed && index < reader->hashed_end;
+    symbol.hash =
+        hashed ? reader->hashes[index - reader->first_hashed] | 1 : symbol_hash(symbol.name);
+    unsigned version = reader->version_of ? reader->version_of[index] : 0;
+    if (reader->version_of)
+        symbol.version = reader->version_names[version & VERSION_INDEX];
+    if (version & VERSION_OLD)
+        symbol.flags |= SYMBOL_OLD_VERSION;
+    if ((version & VERSION_INDEX) <= FIRST_OWN_VERSION)
+        symbol.flags |= SYMBOL_BASE_VERSION;
+    return symbol;
+}
+
+static void mark_looked_up(Symbol *symbol, bool copy) {
+    if (!(symbol->flags & SYMBOL_HIDDEN))
+        symbol->flags |= SYMBOL_LOOKED_UP | (copy ? SYMBOL_COPIED : 0);
+}
+
+static void read_symbols(Reader *reader) {
+    Image *image = reader->image;
+    uint64_t size = (uint64_t)reader->count * gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT);
+    Elf_Data *data = image_table(image, image_tag(image, DT_SYMTAB), size, ELF_T_SYM);
+    if (!data)
+        return;
+    read_versions(reader);
+    Symbol *symbols = NEW_ARRAY(reader->arena, Symbol, reader->count);
+    bool all_looked_up = !relocations_tell_all(image);
+    for (size_t i = 0; i < reader->count; i++) {
+        GElf_Sym entry = {0};
+        gelf_getsym(data, (int)i, &entry);
+        symbols[i] = convert(reader, i, &entry);
+        if (all_looked_up)
+            mark_looked_up(&symbols[i], false);
+    }
+    EACH (relocation, reader->relocations)
+        mark_looked_up(&symbols[relocation->symbol], relocation->copy);
+    reader->table->all = (Symbols){symbols, reader->count, reader->count};
+}
+
+const SymbolTable *dynsym_read(Arena *arena, Image *image, Bytes names) {
+    Reader reader = {arena, image, names, NEW(arena, SymbolTable), .count = 0};
+    read_hash(&reader);
+    if (relocations_tell_all(image))
+        read_all_relocations(&reader);
+    if (reader.count > 0 && !image->damage)
+        read_symbols(&reader);
+    symbol_table_index(arena, reader.table);
+    return reader.table;
+}

@@ -1,0 +1,53 @@
+/*
+ * An open ELF file, seen as the loader sees it: through its program headers, because section
+ * headers are optional. For use inside elf/ only.
+ *
+ * Files are read, never mapped: a parallel build may shrink one, and a mapping would then raise
+ * SIGBUS where a read just fails.
+ */
+#ifndef ASNEEDED_ELF_IMAGE_H
+#define ASNEEDED_ELF_IMAGE_H
+
+#include "base/text.h"
+#include "elf/symbol.h"
+#include "elf/target.h"
+
+#include <gelf.h>
+
+typedef struct {
+    Arena *scratch;
+    int fd;
+    uint64_t size;
+    Elf *elf;
+    GElf_Ehdr header;
+    Target target;
+    VEC(GElf_Phdr) segments;
+    VEC(GElf_Dyn) dynamic;
+    const char *damage; /* the first thing found wrong; later reads are harmless */
+} Image;
+
+/* Records the damage, and returns false. */
+bool image_damaged(Image *image, const char *damage);
+
+/* Reads the headers and the dynamic entries. The caller closes the image, whatever happens. */
+bool image_open(Image *image);
+void image_close(Image *image);
+
+const GElf_Phdr *image_segment(const Image *image, uint32_t type);
+
+/* The value of the last dynamic entry with this tag, or 0. */
+uint64_t image_tag(const Image *image, int64_t tag);
+
+/* How many bytes of the file there are from this address to the end of its segment. */
+uint64_t image_extent(const Image *image, uint64_t address);
+
+/* A table at an address, in this machine's byte order. It lasts until the image is closed. */
+Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type type);
+
+/* Bytes at an address, copied into `arena`, with a NUL after them. */
+const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t size);
+
+/* The SYMBOL_* flags that follow from a symbol table entry alone. */
+uint32_t image_symbol_flags(const GElf_Sym *entry);
+
+#endif

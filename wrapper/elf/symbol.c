@@ -1,0 +1,79 @@
+#include "elf/symbol.h"
+
+uint32_t symbol_hash(const char *name) {
+    uint32_t hash = 5381;
+    for (; *name; name++)
+        hash = hash * 33 + (unsigned char)*name;
+    return hash | 1;
+}
+
+bool symbol_is_import(const Symbol *symbol) {
+    return !(symbol->flags & SYMBOL_DEFINED) || symbol->flags & SYMBOL_COPIED;
+}
+
+const char *symbol_label(Arena *arena, const Symbol *symbol) {
+    return symbol->version ? text_format(arena, "%s@%s", symbol->name, symbol->version)
+                           : symbol->name;
+}
+
+/* Names that differ in their last letter have neighbouring GNU hashes, which would cluster. */
+static size_t first_slot(uint32_t hash) {
+    return (size_t)((hash * 0x9e3779b97f4a7c15U) >> 32);
+}
+
+void symbol_table_index(Arena *arena, SymbolTable *table) {
+    size_t size = 4;
+    while (size < table->all.len * 2)
+        size *= 2;
+    table->slots = NEW_ARRAY(arena, uint32_t, size);
+    table->slot_mask = size - 1;
+    EACH (symbol, table->all) {
+        if (symbol->flags & SYMBOL_LOOKED_UP)
+            PUSH(arena, &table->references, symbol);
+        if (!(symbol->flags & SYMBOL_DEFINED))
+            continue;
+        size_t slot = first_slot(symbol->hash);
+        while (table->slots[slot & table->slot_mask])
+            slot++;
+        table->slots[slot & table->slot_mask] = (uint32_t)(symbol - table->all.at) + 1;
+    }
+}
+
+/* The next definition of the reference's name. `slot` starts at first_slot. */
+static const Symbol *next_namesake(const SymbolTable *table, const Symbol *reference,
+                                   size_t *slot) {
+    uint32_t entry = 0;
+    while (table && (entry = table->slots[(*slot)++ & table->slot_mask])) {
+        const Symbol *symbol = &table->all.at[entry - 1];
+        if (symbol->hash == reference->hash && text_equal(symbol->name, reference->name))
+            return symbol;
+    }
+    return NULL;
+}
+
+const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference) {
+    size_t slot = first_slot(reference->hash);
+    const Symbol *current = NULL;
+    for (const Symbol *symbol = NULL; (symbol = next_namesake(table, reference, &slot));) {
+        bool old = symbol->flags & SYMBOL_OLD_VERSION;
+        if (reference->version) {
+            /* A definition without a version satisfies any, which lets allocators interpose. */
+            if (symbol->version ? text_equal(symbol->version, reference->version) : !old)
+                return symbol;
+        } else if (symbol->flags & SYMBOL_BASE_VERSION) {
+            /* The reference predates versions, so it means the oldest definition. */
+            return symbol;
+        } else if (!old) {
+            current = symbol;
+        }
+    }
+    return current;
+}
+
+const Symbol *symbol_find_default(const SymbolTable *table, const Symbol *reference) {
+    size_t slot = first_slot(reference->hash);
+    for (const Symbol *symbol = NULL; (symbol = next_namesake(table, reference, &slot));)
+        if (!(symbol->flags & SYMBOL_OLD_VERSION))
+            return symbol;
+    return NULL;
+}

@@ -1,0 +1,28 @@
+/* The machine that an ELF file is for. */
+#ifndef ASNEEDED_ELF_TARGET_H
+#define ASNEEDED_ELF_TARGET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint16_t machine; /* EM_* */
+    bool wide;        /* ELFCLASS64 */
+    bool big_endian;
+} Target;
+
+typedef struct {
+    Target target;
+    uint32_t copy_relocation;
+    const char *multiarch;    /* Debian's directory name */
+    const char *platform;     /* $PLATFORM, where it does not depend on the processor model */
+    const char *glibc_loader; /* the usual PT_INTERP */
+    const char *musl_name;    /* the ARCH of ld-musl-ARCH.so.1 */
+} Architecture;
+
+bool target_equal(Target a, Target b);
+
+/* NULL for a machine that is not in the table. */
+const Architecture *target_architecture(Target target);
+
+#endif

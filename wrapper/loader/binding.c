@@ -1,0 +1,93 @@
+#include "loader/binding.h"
+
+/*
+ * The imports of a library that its own dependencies do not define. There are seldom any, and they
+ * are the same in every closure that gives it the same dependencies.
+ */
+typedef struct {
+    const SymbolTable *symbols;
+    VEC(const SymbolTable *) needs;
+    VEC(const Symbol *) imports;
+} Leftovers;
+
+const SymbolTable *loaded_symbols(const Loaded *loaded) {
+    return loaded->found.object ? loaded->found.object->symbols : NULL;
+}
+
+const Symbol *binding_offer(const Closure *closure, const Loaded *loaded, const Symbol *reference) {
+    return closure->search.platform->musl ? symbol_find_default(loaded_symbols(loaded), reference)
+                                          : symbol_find(loaded_symbols(loaded), reference);
+}
+
+Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference) {
+    if (!symbol_is_import(reference) && user->found.object->symbolic &&
+        !closure->search.platform->musl)
+        return (Binding){user, reference};
+    EACH (loaded, closure->order) {
+        /* A copy relocation fills the user's own definition from the next one. */
+        if (*loaded == user && reference->flags & SYMBOL_COPIED)
+            continue;
+        const Symbol *definition = binding_offer(closure, *loaded, reference);
+        if (definition)
+            return (Binding){*loaded, definition};
+    }
+    return (Binding){0};
+}
+
+Strings binding_uses(const Closure *closure, const Loaded *user, const Loaded *provider) {
+    Strings names = {0};
+    const SymbolTable *symbols = loaded_symbols(user);
+    if (!symbols || user == provider)
+        return names;
+    EACH (reference, symbols->references)
+        if (binding_offer(closure, provider, *reference) &&
+            binding_resolve(closure, user, *reference).provider == provider)
+            PUSH(closure->search.arena, &names, (*reference)->name);
+    strings_sort(names);
+    return names;
+}
+
+static bool has_same_needs(const Leftovers *known, const Loaded *user) {
+    if (known->symbols != loaded_symbols(user) || known->needs.len != user->needs.len)
+        return false;
+    for (size_t i = 0; i < user->needs.len; i++)
+        if (known->needs.at[i] != (user->needs.at[i] ? loaded_symbols(user->needs.at[i]) : NULL))
+            return false;
+    return true;
+}
+
+static const Leftovers *leftovers_of(const Closure *closure, const Loaded *user) {
+    Loader *loader = closure->search.loader;
+    Leftovers *known = map_get(&loader->leftovers, user->found.path);
+    if (known && has_same_needs(known, user))
+        return known;
+    bool lasting = !known && user != closure->subject;
+    Arena *arena = lasting ? loader->store.arena : closure->search.arena;
+    known = NEW(arena, Leftovers);
+    known->symbols = loaded_symbols(user);
+    EACH (need, user->needs)
+        PUSH(arena, &known->needs, *need ? loaded_symbols(*need) : NULL);
+    EACH (reference, known->symbols->references) {
+        bool settled = !symbol_is_import(*reference) || (*reference)->flags & SYMBOL_WEAK;
+        for (size_t i = user->needs.len; i-- > 0 && !settled;)
+            settled = user->needs.at[i] && binding_offer(closure, user->needs.at[i], *reference);
+        if (!settled)
+            PUSH(arena, &known->imports, *reference);
+    }
+    if (lasting)
+        map_put(arena, &loader->leftovers, text_copy(arena, user->found.path), known);
+    return known;
+}
+
+Strings binding_undefined(const Closure *closure, const Loaded *user) {
+    Arena *arena = closure->search.arena;
+    Strings labels = {0};
+    if (!loaded_symbols(user))
+        return labels;
+    const Leftovers *leftovers = leftovers_of(closure, user);
+    EACH (reference, leftovers->imports)
+        if (!binding_resolve(closure, user, *reference).provider)
+            PUSH(arena, &labels, symbol_label(arena, *reference));
+    strings_sort(labels);
+    return labels;
+}

@@ -1,0 +1,174 @@
+#include "loader/closure.h"
+
+#include "base/path.h"
+
+#define UNPLACED SIZE_MAX
+
+static void place(Closure *closure, Loaded *loaded, size_t position) {
+    LoadedList *order = &closure->order;
+    PUSH(closure->search.arena, order, loaded);
+    for (size_t i = order->len - 1; i > position; i--) {
+        order->at[i] = order->at[i - 1];
+        order->at[i]->position = i;
+    }
+    order->at[position] = loaded;
+    loaded->position = position;
+}
+
+static Loaded *new_entry(Closure *closure, const char *name, Found found, Loaded *parent) {
+    Arena *arena = closure->search.arena;
+    Loaded *loaded = NEW(arena, Loaded);
+    *loaded = (Loaded){.name = name, .found = found, .parent = parent, .position = UNPLACED};
+    map_add(arena, &closure->by_name, name, loaded);
+    /* musl matches a library by the name of its file, and never by its SONAME. */
+    if (found.object && found.object->soname && !closure->search.platform->musl)
+        map_add(arena, &closure->by_name, found.object->soname, loaded);
+    return loaded;
+}
+
+static bool is_part_of_musl(const char *name) {
+    static const char *const parts[] = {"libc.*",  "libpthread.*", "librt.*",   "libm.*",
+                                        "libdl.*", "libutil.*",    "libxnet.*", NULL};
+    return text_matches_any(name, parts);
+}
+
+static Loaded *already_loaded(const Closure *closure, const Object *object) {
+    if (closure->interpreter && closure->interpreter->found.object == object)
+        return closure->interpreter;
+    EACH (loaded, closure->order)
+        if ((*loaded)->found.object == object)
+            return *loaded;
+    return NULL;
+}
+
+static Loaded *load(Closure *closure, Loaded *requester, const Dependency *dependency) {
+    if (closure->search.platform->musl && closure->interpreter && is_part_of_musl(dependency->name))
+        return closure->interpreter;
+    Loaded *loaded = map_get(&closure->by_name, dependency->name);
+    if (loaded)
+        return loaded;
+    Found found = search_library(&closure->search, requester, dependency->name);
+    if (!found.object && dependency->kind == DEPENDENCY_AUXILIARY)
+        return NULL;
+    loaded = found.object ? already_loaded(closure, found.object) : NULL;
+    if (!loaded)
+        return new_entry(closure, dependency->name, found, requester);
+    map_add(closure->search.arena, &closure->by_name, dependency->name, loaded);
+    return loaded;
+}
+
+static void load_dependencies(Closure *closure, Loaded *requester) {
+    EACH (dependency, requester->found.object->dependencies) {
+        bool filtee = dependency->kind != DEPENDENCY_NEEDED;
+        closure->too_large = closure->too_large || closure->order.len > CLOSURE_LARGEST;
+        bool skipped = closure->too_large || (filtee && closure->search.platform->musl);
+        Loaded *loaded = skipped ? NULL : load(closure, requester, dependency);
+        PUSH(closure->search.arena, &requester->needs, loaded);
+        if (!loaded || loaded->position != UNPLACED)
+            continue;
+        /* The interpreter was there from the start, but takes its place when first asked for. */
+        loaded->name = dependency->name;
+        loaded->parent = requester;
+        /* A filter's symbols are looked up in its filtee first. */
+        place(closure, loaded,
+              filtee && requester->parent ? requester->position : closure->order.len);
+    }
+}
+
+/* Breadth first. Position `next` is looked at again if a filtee has just been put there. */
+static void load_from(Closure *closure, size_t next) {
+    while (next < closure->order.len) {
+        Loaded *loaded = closure->order.at[next];
+        if (loaded->found.object && loaded->needs.len < loaded->found.object->dependencies.len)
+            load_dependencies(closure, loaded);
+        else
+            next++;
+    }
+}
+
+static Platform *platform_for(Arena *arena, Loader *loader, const Object *object) {
+    const char *key = platform_key(arena, object);
+    Platform *platform = map_get(&loader->platforms, key);
+    if (!platform) {
+        Arena *lasting = loader->store.arena;
+        platform = platform_describe(&loader->store, object);
+        map_put(lasting, &loader->platforms, text_copy(lasting, key), platform);
+    }
+    return platform;
+}
+
+static void load_interpreter(Closure *closure, const Object *root) {
+    const Platform *platform = closure->search.platform;
+    Loader *loader = closure->search.loader;
+    const char *path = platform->interpreter;
+    if (!path || !(root->interpreter || platform->musl))
+        return;
+    const Object *object = store_object(&loader->store, path);
+    bool usable = object && object_is_dynamic(object) && target_equal(object->target, root->target);
+    /* The linker's copy counts at link time, and a library needs no particular loader. */
+    if (loader->linker || (!usable && !root->interpreter))
+        return;
+    Found found = usable ? (Found){FOUND_AS_INTERPRETER, path, object, NULL}
+                         : (Found){.obstacle = object ? path : NULL};
+    const char *name = root->interpreter ? root->interpreter : path_base(path);
+    closure->interpreter = new_entry(closure, name, found, closure->subject);
+}
+
+Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Object *object) {
+    Closure *closure = NEW(arena, Closure);
+    closure->search = (Search){arena, loader, platform_for(arena, loader, object)};
+    closure->subject = new_entry(closure, path_join(arena, path[0] == '/' ? "" : ".", path),
+                                 (Found){FOUND_AS_ROOT, path, object, NULL}, NULL);
+    place(closure, closure->subject, 0);
+    load_interpreter(closure, object);
+    load_from(closure, 0);
+    Loaded *interpreter = closure->interpreter;
+    if (interpreter && interpreter->position == UNPLACED) {
+        place(closure, interpreter, closure->order.len);
+        load_from(closure, interpreter->position);
+    }
+    return closure;
+}
+
+void closure_add_plugin(Closure *closure, const char *path, const Object *object) {
+    Loaded *plugin = already_loaded(closure, object);
+    if (!plugin) {
+        plugin =
+            new_entry(closure, path, (Found){FOUND_BY_PATH, path, object, NULL}, closure->subject);
+        place(closure, plugin, closure->order.len);
+        load_from(closure, plugin->position);
+    }
+    closure->subject = plugin;
+}
+
+Loaded **closure_ways(const Closure *closure) {
+    Arena *arena = closure->search.arena;
+    Loaded **ways = NEW_ARRAY(arena, Loaded *, closure->order.len);
+    LoadedList queue = {0};
+    PUSH(arena, &queue, closure->subject);
+    for (size_t next = 0; next < queue.len; next++) {
+        Loaded *from = queue.at[next];
+        EACH (need, from->needs) {
+            if (*need && *need != closure->subject && !ways[(*need)->position]) {
+                ways[(*need)->position] = from;
+                PUSH(arena, &queue, *need);
+            }
+        }
+    }
+    const Loaded *interpreter = closure->interpreter;
+    if (interpreter && !closure->subject->parent && !ways[interpreter->position])
+        ways[interpreter->position] = closure->subject;
+    return ways;
+}
+
+Strings closure_chain(const Closure *closure, Loaded *const *ways, const Loaded *library) {
+    size_t len = 1;
+    for (const Loaded *step = library; step && step != closure->subject;
+         step = ways[step->position])
+        len++;
+    Strings chain = {NEW_ARRAY(closure->search.arena, const char *, len), len, len};
+    for (const Loaded *step = library; len > 1; step = ways[step->position])
+        chain.at[--len] = step->name;
+    chain.at[0] = closure->subject->found.path;
+    return chain;
+}

@@ -1,0 +1,68 @@
+/* The types that the loader model shares: its settings, and one object in a process. */
+#ifndef ASNEEDED_LOADER_LOADER_H
+#define ASNEEDED_LOADER_LOADER_H
+
+#include "loader/platform.h"
+
+/*
+ * At link time a run path often leads nowhere yet, or to an older installed copy, so libraries
+ * are read from where the linker finds them.
+ */
+typedef struct {
+    Map by_name;        /* a name in NEEDED to the path of the linker's input */
+    Map on_system;      /* those of them that the toolchain found by itself */
+    Strings first_dirs; /* -rpath-link */
+    Strings last_dirs;  /* tried when the loader would find nothing */
+} LinkerView;
+
+/* Ready once `store` is. */
+typedef struct {
+    Store store;
+    Strings library_path;
+    bool ignore_cache;
+    const LinkerView *linker; /* NULL except at link time */
+    Map platforms;
+    Map leftovers; /* for binding.c */
+    Map cache;
+    bool cache_read;
+} Loader;
+
+typedef enum {
+    FOUND_NOT,
+    FOUND_AS_ROOT,
+    FOUND_AS_INTERPRETER,
+    FOUND_BY_PATH, /* the name has a slash */
+    FOUND_BY_RPATH,
+    FOUND_BY_LIBRARY_PATH,
+    FOUND_BY_RUNPATH,
+    FOUND_BY_CACHE,
+    FOUND_BY_DEFAULT,
+    FOUND_BY_LINKER,
+} FoundBy;
+
+typedef struct {
+    FoundBy by;
+    const char *path;     /* NULL if not found */
+    const Object *object; /* likewise */
+    const char *obstacle; /* the unusable file at which the loader gives up, if any */
+} Found;
+
+typedef struct {
+    const char *dir;
+    FoundBy by;
+} SearchDir;
+
+typedef VEC(SearchDir) SearchDirs;
+
+typedef struct Loaded {
+    const char *name; /* as it was first asked for */
+    Found found;
+    struct Loaded *parent;      /* who asked first; NULL for the program */
+    VEC(struct Loaded *) needs; /* one for each of its dependencies; NULL for a skipped one */
+    size_t position;            /* in the order of symbol lookup */
+    const SearchDirs *dirs;     /* for search.c: where its own dependencies are sought */
+} Loaded;
+
+typedef VEC(Loaded *) LoadedList;
+
+#endif

@@ -1,0 +1,151 @@
+/*
+ * Each distribution builds other default directories into glibc's loader, and no file but the
+ * loader itself lists them. They are read from its bytes, where they stand as consecutive strings
+ * that start and end with a slash. The table of architectures serves when there is no loader.
+ */
+#include "loader/platform.h"
+
+#include "base/path.h"
+#include "host/cpu.h"
+#include "host/file.h"
+#include "host/sysroot.h"
+
+#include <elf.h>
+
+enum { LARGEST_LOADER = 16 << 20 };
+
+static bool is_musl(const Object *object) {
+    if (object->interpreter)
+        return text_after(path_base(object->interpreter), "ld-musl-");
+    EACH (dependency, object->dependencies)
+        if (text_equal(dependency->name, "libc.so") || text_after(dependency->name, "libc.musl-"))
+            return true;
+    return false;
+}
+
+const char *platform_key(Arena *arena, const Object *object) {
+    Target target = object->target;
+    return text_format(arena, "%d %d %d %d %s", target.machine, target.wide, target.big_endian,
+                       is_musl(object), object->interpreter ? object->interpreter : "");
+}
+
+static Bytes read_whole(Store *store, const char *path) {
+    Bytes contents = {0};
+    const char *real = path ? store_real_path(store, path) : NULL;
+    if (real)
+        file_read(store->arena, real, LARGEST_LOADER, &contents, &(Error){.arena = store->arena});
+    return contents;
+}
+
+static bool holds(Bytes bytes, const char *text) {
+    return memmem(bytes.data, bytes.len, text, strlen(text));
+}
+
+static bool is_library_dir(const char *text) {
+    return text[0] == '/' && text_ends(text, "/") && strstr(text, "/lib") && !strchr(text, ' ');
+}
+
+static Strings embedded_dirs(Arena *arena, Bytes loader) {
+    Strings dirs = {0};
+    const char *at = loader.data;
+    const char *end = loader.data + loader.len;
+    while (!dirs.len && (at = memmem(at, (size_t)(end - at), "\0/", 2)))
+        for (at++; at < end && is_library_dir(at); at += strlen(at) + 1)
+            PUSH(arena, &dirs, path_clean(arena, at));
+    return dirs;
+}
+
+static Strings usual_dirs(Store *store, Target target) {
+    Arena *arena = store->arena;
+    const Architecture *architecture = target_architecture(target);
+    const char *own = architecture ? path_join(arena, "/lib", architecture->multiarch) : NULL;
+    const char *root = store->sysroot ? store->sysroot : "";
+    if (!own || (!store_has_directory(store, text_format(arena, "%s%s", root, own)) &&
+                 !store_has_directory(store, text_format(arena, "%s/usr%s", root, own))))
+        own = target.wide ? "/lib64" : "/lib32";
+    return text_split(arena, text_format(arena, "%s:/usr%s:/lib:/usr/lib", own, own), ":");
+}
+
+/* Up to glibc 2.36: every selection from these, in order, with the longest first. */
+static void add_legacy_subdirs(Arena *arena, Platform *platform) {
+    const char *parts[3] = {"tls"};
+    size_t count = 1;
+    if (platform->name)
+        parts[count++] = platform->name;
+    if (platform->target.machine == EM_X86_64)
+        parts[count++] = "x86_64";
+    for (unsigned chosen = (1U << count) - 1; chosen > 0; chosen--) {
+        const char *subdir = "";
+        for (size_t i = 0; i < count; i++)
+            if (chosen >> (count - 1 - i) & 1)
+                subdir = path_join(arena, subdir, parts[i]);
+        strings_add_once(arena, &platform->subdirs, subdir);
+    }
+}
+
+static void describe_glibc(Store *store, Platform *platform) {
+    Arena *arena = store->arena;
+    Bytes loader = read_whole(store, platform->interpreter);
+    if (loader.data)
+        platform->default_dirs = embedded_dirs(arena, loader);
+    if (!platform->default_dirs.len)
+        platform->default_dirs = usual_dirs(store, platform->target);
+    const char *first = platform->default_dirs.at[0];
+    platform->lib = strstr(first, "/lib") ? strstr(first, "/lib") + 1 : "lib";
+
+    Cpu cpu = platform->target.machine == EM_X86_64 ? cpu_describe() : (Cpu){0};
+    if (cpu.haswell)
+        platform->name = "haswell";
+    if (!loader.data || holds(loader, "glibc-hwcaps"))
+        for (int level = cpu.level; level >= 2; level--)
+            PUSH(arena, &platform->subdirs, text_format(arena, "glibc-hwcaps/x86-64-v%d", level));
+    if (loader.data && (holds(loader, "Legacy HWCAP") || !holds(loader, "glibc-hwcaps")))
+        add_legacy_subdirs(arena, platform);
+}
+
+/* PREFIX/lib/ld-musl-ARCH.so.1 reads PREFIX/etc/ld-musl-ARCH.path. */
+static void describe_musl(Store *store, Platform *platform) {
+    Arena *arena = store->arena;
+    const char *loader = platform->interpreter ? platform->interpreter : "";
+    const char *name = path_base(loader);
+    const char *prefix = path_dir(arena, path_dir(arena, loader));
+    const char *file =
+        text_format(arena, "%s/etc/%.*s.path", prefix, (int)strcspn(name, "."), name);
+    Bytes listed = read_whole(store, file);
+    Strings dirs =
+        text_split(arena, listed.data ? listed.data : "/lib:/usr/local/lib:/usr/lib", ":\n");
+    EACH (dir, dirs)
+        if (**dir)
+            PUSH(arena, &platform->default_dirs, *dir);
+}
+
+Platform *platform_describe(Store *store, const Object *object) {
+    Arena *arena = store->arena;
+    Platform *platform = NEW(arena, Platform);
+    platform->target = object->target;
+    platform->musl = is_musl(object);
+    const Architecture *architecture = target_architecture(object->target);
+    const char *interpreter = object->interpreter;
+    if (!interpreter && architecture)
+        interpreter = platform->musl
+                          ? text_format(arena, "/lib/ld-musl-%s.so.1", architecture->musl_name)
+                          : architecture->glibc_loader;
+    if (interpreter)
+        platform->interpreter = text_copy(arena, sysroot_place(arena, store->sysroot, interpreter));
+    platform->name = architecture ? architecture->platform : NULL;
+    if (platform->musl)
+        describe_musl(store, platform);
+    else
+        describe_glibc(store, platform);
+    EACH (dir, platform->default_dirs)
+        *dir = sysroot_place(arena, store->sysroot, *dir);
+    return platform;
+}
+
+bool platform_is_default_dir(const char *dir) {
+    const char *rest = text_after(dir, "/usr/") ? dir + strlen("/usr") : dir;
+    const char *multiarch = text_after(rest, "/lib/");
+    if (multiarch)
+        return strstr(multiarch, "-linux-") && !strchr(multiarch, '/');
+    return text_among(rest, (const char *const[]){"/lib", "/lib64", "/lib32", "/libx32", NULL});
+}

@@ -1,0 +1,292 @@
+#include "loader/search.h"
+
+#include "base/path.h"
+#include "host/file.h"
+#include "host/sysroot.h"
+#include "loader/ldcache.h"
+
+#include <ctype.h>
+
+enum { LARGEST_CACHE = 64 << 20 };
+
+const char *found_by_name(FoundBy by) {
+    static const char *const names[] = {
+        [FOUND_NOT] = "not found",
+        [FOUND_AS_ROOT] = "root",
+        [FOUND_AS_INTERPRETER] = "interpreter",
+        [FOUND_BY_PATH] = "path",
+        [FOUND_BY_RPATH] = "rpath",
+        [FOUND_BY_LIBRARY_PATH] = "library-path",
+        [FOUND_BY_RUNPATH] = "runpath",
+        [FOUND_BY_CACHE] = "cache",
+        [FOUND_BY_DEFAULT] = "default",
+        [FOUND_BY_LINKER] = "linker",
+    };
+    return names[by];
+}
+
+const char *search_origin(const Search *search, const Loaded *loaded) {
+    /* The kernel resolves a program's symlinks. Nobody resolves a library's. */
+    const char *path = loaded->found.path;
+    const char *real = !loaded->parent && loaded->found.object->interpreter
+                           ? store_real_path(&search->loader->store, path)
+                           : NULL;
+    return path_dir(search->arena, real ? real : file_absolute(search->arena, path));
+}
+
+/* What follows $NAME or ${NAME} at the start of `text`, or NULL. */
+static const char *after_token(const char *text, const char *name, bool musl) {
+    bool braced = text[1] == '{';
+    const char *rest = text_after(text + 1 + braced, name);
+    if (rest && braced)
+        return text_after(rest, "}");
+    return rest && (musl || !(isalnum((unsigned char)*rest) || *rest == '_')) ? rest : NULL;
+}
+
+/* Expands tokens and places the result in the sysroot. NULL if the loader discards it. */
+static const char *expand(const Search *search, const Loaded *owner, const char *text) {
+    const Platform *platform = search->platform;
+    Buffer result = {.arena = search->arena};
+    bool from_origin = text[0] == '$' && after_token(text, "ORIGIN", platform->musl);
+    for (const char *dollar = NULL; (dollar = strchr(text, '$'));) {
+        buffer_bytes(&result, text, (size_t)(dollar - text));
+        const char *value = "$";
+        if ((text = after_token(dollar, "ORIGIN", platform->musl)))
+            value = search_origin(search, owner);
+        else if (platform->musl)
+            return NULL;
+        else if ((text = after_token(dollar, "LIB", false)))
+            value = platform->lib;
+        else if ((text = after_token(dollar, "PLATFORM", false)))
+            value = platform->name;
+        else
+            text = dollar + 1;
+        if (!value)
+            return NULL;
+        buffer_add(&result, value);
+    }
+    buffer_add(&result, text);
+    const char *sysroot = from_origin ? NULL : search->loader->store.sysroot;
+    return sysroot_place(search->arena, sysroot, buffer_text(&result));
+}
+
+static void add_run_path(const Search *search, SearchDirs *dirs, const Loaded *owner, FoundBy by) {
+    const Object *object = owner->found.object;
+    const char *list = by == FOUND_BY_RPATH ? object->rpath : object->runpath;
+    /* An object with both tags has no RPATH. */
+    if (!list || !*list || (by == FOUND_BY_RPATH && object->runpath))
+        return;
+    bool musl = search->platform->musl;
+    size_t before = dirs->len;
+    Strings entries = text_split(search->arena, list, musl ? ":\n" : ":");
+    EACH (entry, entries) {
+        const char *dir = expand(search, owner, *entry);
+        if (!dir && musl) {
+            dirs->len = before;
+            return;
+        }
+        /* To glibc an empty entry is the working directory. */
+        if (dir && (*dir || !musl))
+            PUSH(search->arena, dirs, (SearchDir){*dir ? dir : ".", by});
+    }
+}
+
+static void add_library_path(const Search *search, SearchDirs *dirs) {
+    EACH (dir, search->loader->library_path)
+        PUSH(search->arena, dirs, (SearchDir){*dir, FOUND_BY_LIBRARY_PATH});
+}
+
+SearchDirs search_dirs(const Search *search, Loaded *requester) {
+    if (requester->dirs)
+        return *requester->dirs;
+    SearchDirs *dirs = NEW(search->arena, SearchDirs);
+    if (search->platform->musl) {
+        add_library_path(search, dirs);
+        for (const Loaded *owner = requester; owner; owner = owner->parent) {
+            add_run_path(search, dirs, owner, FOUND_BY_RPATH);
+            add_run_path(search, dirs, owner, FOUND_BY_RUNPATH);
+        }
+    } else {
+        /* glibc ignores every inherited RPATH once the requester has a RUNPATH. */
+        if (!requester->found.object->runpath)
+            for (const Loaded *owner = requester; owner; owner = owner->parent)
+                add_run_path(search, dirs, owner, FOUND_BY_RPATH);
+        add_library_path(search, dirs);
+        add_run_path(search, dirs, requester, FOUND_BY_RUNPATH);
+    }
+    requester->dirs = dirs;
+    return *dirs;
+}
+
+static bool settled(Found found) {
+    return found.object || found.obstacle;
+}
+
+static Found try_file(const Search *search, const char *path, FoundBy by) {
+    const Object *object = store_object(&search->loader->store, path);
+    if (!object || (object->kind == OBJECT_UNREADABLE && !file_is_directory(path)))
+        return (Found){0};
+    bool foreign =
+        object->target.machine && !target_equal(object->target, search->platform->target);
+    /* glibc looks further. musl has no such check, and fails. */
+    if (foreign && !search->platform->musl)
+        return (Found){0};
+    if (foreign || object->kind != OBJECT_LIBRARY)
+        return (Found){.obstacle = path};
+    return (Found){by, path, object, NULL};
+}
+
+static Strings dir_variants(const Search *search, const char *dir) {
+    Store *store = &search->loader->store;
+    Strings *variants = map_get(&search->platform->dir_variants, dir);
+    if (variants)
+        return *variants;
+    variants = NEW(store->arena, Strings);
+    dir = text_copy(store->arena, dir);
+    if (store_has_directory(store, dir)) {
+        EACH (subdir, search->platform->subdirs) {
+            const char *variant = path_join(search->arena, dir, *subdir);
+            if (store_has_directory(store, variant))
+                PUSH(store->arena, variants, text_copy(store->arena, variant));
+        }
+        PUSH(store->arena, variants, dir);
+    }
+    map_put(store->arena, &search->platform->dir_variants, dir, variants);
+    return *variants;
+}
+
+static Found try_dir(const Search *search, const char *dir, const char *name, FoundBy by) {
+    Strings variants = dir_variants(search, dir);
+    Found found = {0};
+    for (size_t i = 0; i < variants.len && !settled(found); i++)
+        found = try_file(search, path_join(search->arena, variants.at[i], name), by);
+    return found;
+}
+
+static Found try_dirs(const Search *search, Strings dirs, const char *name, FoundBy by) {
+    Found found = {0};
+    for (size_t i = 0; i < dirs.len && !settled(found); i++)
+        found = try_dir(search, dirs.at[i], name, by);
+    return found;
+}
+
+static const char *cache_path(const Search *search) {
+    return sysroot_place(search->arena, search->loader->store.sysroot, "/etc/ld.so.cache");
+}
+
+static bool uses_cache(const Search *search) {
+    return !search->platform->musl && !search->loader->ignore_cache;
+}
+
+static Strings cached_paths(const Search *search, const char *name) {
+    Loader *loader = search->loader;
+    Arena *arena = loader->store.arena;
+    if (!loader->cache_read) {
+        const char *real = store_real_path(&loader->store, cache_path(search));
+        Bytes file = {0};
+        if (real && file_read(arena, real, LARGEST_CACHE, &file, &(Error){.arena = arena}))
+            loader->cache = ldcache_parse(arena, file);
+        loader->cache_read = true;
+    }
+    const Strings *paths = map_get(&loader->cache, name);
+    return paths ? *paths : (Strings){0};
+}
+
+/* Lower is better. SIZE_MAX for a hwcaps directory that this processor does not use. */
+static size_t cache_rank(const Search *search, const char *path) {
+    const char *dir = path_dir(search->arena, path);
+    Strings subdirs = search->platform->subdirs;
+    for (size_t i = 0; i < subdirs.len; i++)
+        if (text_ends(dir, path_join(search->arena, "/", subdirs.at[i])))
+            return i;
+    return strstr(path, "/glibc-hwcaps/") ? SIZE_MAX : subdirs.len;
+}
+
+static Found try_cache(const Search *search, const char *name) {
+    Strings paths = cached_paths(search, name);
+    Found best = {0};
+    size_t best_rank = SIZE_MAX;
+    EACH (listed, paths) {
+        size_t rank = cache_rank(search, *listed);
+        if (rank >= best_rank)
+            continue;
+        const char *path = sysroot_place(search->arena, search->loader->store.sysroot, *listed);
+        Found found = try_file(search, path, FOUND_BY_CACHE);
+        if (settled(found)) {
+            best = found;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+/* The answer does not depend on the requester, so it is worked out once. */
+static Found try_system(const Search *search, const char *name) {
+    Platform *platform = search->platform;
+    Found *found = map_get(&platform->system_results, name);
+    if (found)
+        return *found;
+    Search lasting = {search->loader->store.arena, search->loader, platform};
+    found = NEW(lasting.arena, Found);
+    if (uses_cache(search))
+        *found = try_cache(&lasting, name);
+    if (!settled(*found))
+        *found = try_dirs(&lasting, platform->default_dirs, name, FOUND_BY_DEFAULT);
+    map_put(lasting.arena, &platform->system_results, text_copy(lasting.arena, name), found);
+    return *found;
+}
+
+static bool skips_default_dirs(const Search *search, const Loaded *requester) {
+    return requester->found.object->no_default_dirs && !search->platform->musl;
+}
+
+Found search_at_run_time(const Search *search, Loaded *requester, const char *name) {
+    if (strchr(name, '/')) {
+        /* musl expands no token in a name. */
+        const char *path = search->platform->musl
+                               ? sysroot_place(search->arena, search->loader->store.sysroot, name)
+                               : expand(search, requester, name);
+        return path ? try_file(search, path, FOUND_BY_PATH) : (Found){0};
+    }
+    SearchDirs dirs = search_dirs(search, requester);
+    EACH (dir, dirs) {
+        Found found = try_dir(search, dir->dir, name, dir->by);
+        if (settled(found))
+            return found;
+    }
+    Found found = try_system(search, name);
+    if (found.path && skips_default_dirs(search, requester))
+        EACH (dir, search->platform->default_dirs)
+            if (path_is_under(found.path, *dir))
+                return (Found){0};
+    return found;
+}
+
+Found search_library(const Search *search, Loaded *requester, const char *name) {
+    const LinkerView *linker = search->loader->linker;
+    if (!linker)
+        return search_at_run_time(search, requester, name);
+    const char *input = map_get(&linker->by_name, name);
+    Found found = input ? try_file(search, input, FOUND_BY_LINKER) : (Found){0};
+    if (!found.object)
+        found = try_dirs(search, linker->first_dirs, name, FOUND_BY_LINKER);
+    if (!found.object)
+        found = search_at_run_time(search, requester, name);
+    if (!found.object)
+        found = try_dirs(search, linker->last_dirs, name, FOUND_BY_LINKER);
+    return found;
+}
+
+Strings search_describe(const Search *search, Loaded *requester) {
+    Arena *arena = search->arena;
+    Strings places = {0};
+    SearchDirs dirs = search_dirs(search, requester);
+    EACH (dir, dirs)
+        strings_add_once(arena, &places,
+                         text_format(arena, "%s (%s)", dir->dir, found_by_name(dir->by)));
+    if (uses_cache(search))
+        PUSH(arena, &places, cache_path(search));
+    if (!skips_default_dirs(search, requester))
+        strings_append(arena, &places, search->platform->default_dirs);
+    return places;
+}

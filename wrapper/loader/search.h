@@ -1,0 +1,30 @@
+/* Where the loader finds one library. */
+#ifndef ASNEEDED_LOADER_SEARCH_H
+#define ASNEEDED_LOADER_SEARCH_H
+
+#include "loader/loader.h"
+
+typedef struct {
+    Arena *arena; /* for what lasts only as long as the closure */
+    Loader *loader;
+    Platform *platform;
+} Search;
+
+/* The run paths and the library path that apply to `requester`, expanded and in order. */
+SearchDirs search_dirs(const Search *search, Loaded *requester);
+
+/* As at run time. */
+Found search_at_run_time(const Search *search, Loaded *requester, const char *name);
+
+/* The same, unless the loader has a linker's view. */
+Found search_library(const Search *search, Loaded *requester, const char *name);
+
+/* Every place that is tried for `requester`, in words. */
+Strings search_describe(const Search *search, Loaded *requester);
+
+/* The directory that $ORIGIN stands for in this object. */
+const char *search_origin(const Search *search, const Loaded *loaded);
+
+const char *found_by_name(FoundBy by);
+
+#endif

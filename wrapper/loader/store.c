@@ -1,0 +1,83 @@
+#include "loader/store.h"
+
+#include "host/file.h"
+#include "host/parallel.h"
+#include "host/sysroot.h"
+
+typedef struct {
+    const char *path;
+    Object *object;
+} Pending;
+
+typedef struct {
+    bool with_symbols;
+    VEC(Pending) files;
+} Batch;
+
+const char *store_real_path(Store *store, const char *path) {
+    const char *known = map_get(&store->real_paths, path);
+    if (known || map_has(&store->real_paths, path))
+        return known;
+    const char *real = sysroot_real_path(store->arena, store->sysroot, path);
+    char *kept = real ? text_copy(store->arena, real) : NULL;
+    map_put(store->arena, &store->real_paths, text_copy(store->arena, path), kept);
+    return kept;
+}
+
+/* The kernel would follow a symlink out of the sysroot. */
+static const char *openable(Store *store, const char *path) {
+    const char *real = store->sysroot ? store_real_path(store, path) : path;
+    return real ? real : "";
+}
+
+static Object *read_once(Store *store, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    const char *identity = file_identity(store->arena, &status);
+    Object *object = map_get(&store->by_identity, identity);
+    if (!object) {
+        object = object_read(store->arena, path, store->with_symbols);
+        map_put(store->arena, &store->by_identity, identity, object);
+    }
+    return object;
+}
+
+const Object *store_object(Store *store, const char *path) {
+    Object *object = map_get(&store->by_path, path);
+    if (!object && !map_has(&store->by_path, path)) {
+        object = read_once(store, openable(store, path));
+        map_put(store->arena, &store->by_path, text_copy(store->arena, path), object);
+    }
+    return object;
+}
+
+static void read_pending(Arena *arena, void *context, size_t index) {
+    const Batch *batch = context;
+    Pending *file = &batch->files.at[index];
+    *file->object = *object_read(arena, file->path, batch->with_symbols);
+}
+
+void store_preload(Store *store, const WalkedFile *files, size_t count) {
+    Arena *arena = store->arena;
+    Batch batch = {.with_symbols = store->with_symbols};
+    for (size_t i = 0; i < count; i++) {
+        Object *object = map_get(&store->by_identity, files[i].identity);
+        if (!object) {
+            object = NEW(arena, Object);
+            map_put(arena, &store->by_identity, files[i].identity, object);
+            PUSH(arena, &batch.files, (Pending){openable(store, files[i].path), object});
+        }
+        map_put(arena, &store->by_path, files[i].path, object);
+    }
+    parallel_for(arena, batch.files.len, read_pending, &batch);
+}
+
+bool store_has_directory(Store *store, const char *path) {
+    if (!map_has(&store->directories, path)) {
+        char *key = text_copy(store->arena, path);
+        bool exists = file_is_directory(openable(store, path));
+        map_put(store->arena, &store->directories, key, exists ? key : NULL);
+    }
+    return map_get(&store->directories, path);
+}

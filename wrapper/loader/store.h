@@ -1,0 +1,28 @@
+/* Every file that has been looked at. Each is read once, under however many names. */
+#ifndef ASNEEDED_LOADER_STORE_H
+#define ASNEEDED_LOADER_STORE_H
+
+#include "base/map.h"
+#include "elf/object.h"
+#include "host/walk.h"
+
+/* Ready once the first three fields are set. */
+typedef struct {
+    Arena *arena;
+    const char *sysroot; /* a real path, or NULL */
+    bool with_symbols;
+    Map by_path, by_identity, real_paths, directories;
+} Store;
+
+/* NULL if there is no such file. Two names of one file give the same pointer. */
+const Object *store_object(Store *store, const char *path);
+
+/* Reads these files now, in parallel. */
+void store_preload(Store *store, const WalkedFile *files, size_t count);
+
+/* NULL if there is no such file. */
+const char *store_real_path(Store *store, const char *path);
+
+bool store_has_directory(Store *store, const char *path);
+
+#endif
