@@ -1,0 +1,41 @@
+/* A compiler's or linker's arguments, parsed once. */
+#ifndef ASNEEDED_CMDLINE_COMMAND_H
+#define ASNEEDED_CMDLINE_COMMAND_H
+
+#include "cmdline/line.h"
+#include "cmdline/response.h"
+
+typedef enum { MODE_QUERY, MODE_COMPILE, MODE_LINK } Mode;
+
+/* An input, or an option with its value. */
+typedef struct {
+    const char *text;
+    Option option;
+} Argument;
+
+typedef struct {
+    bool for_linker;
+    Strings words;           /* as given, without the program's name */
+    VEC(Argument) arguments; /* with response files expanded */
+    Expansion expansion;
+    LinkLine line;
+    Mode mode;
+    const char *output;  /* what a link writes */
+    bool output_named;   /* it is not just the default */
+    bool dynamic;        /* neither static nor relocatable */
+    bool repeatable;     /* every input can be read twice */
+    const char *unclear; /* why the command must not be edited, or NULL */
+} Command;
+
+Command *command_parse(Arena *arena, Strings words, bool for_linker);
+
+/* The values of the driver's and then the linker's options with this role. */
+Strings command_values(Arena *arena, const Command *command, Role role);
+
+/* The last of them, or NULL. */
+const char *command_value(Arena *arena, const Command *command, Role role);
+
+/* Appends the one or two words of an argument. */
+void argument_words(Arena *arena, const Argument *argument, Strings *words);
+
+#endif

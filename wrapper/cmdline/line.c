@@ -1,0 +1,129 @@
+#include "cmdline/line.h"
+
+typedef struct {
+    LinkState state;
+    bool holds_library; /* since the as-needed state last changed */
+    bool after_bracket; /* the region before this one was as-needed, and held a library */
+} Region;
+
+const char *item_words(Arena *arena, const LinkLine *line, const LinkItem *item) {
+    const char *first = line->words.at[item->first].text;
+    return item->last == item->first
+               ? first
+               : text_format(arena, "%s,%s", first, line->words.at[item->last].text);
+}
+
+const char *item_label(Arena *arena, const LinkItem *item) {
+    return item->role == ROLE_LIBRARY ? text_format(arena, "-l%s", item->value) : item->value;
+}
+
+bool item_is_input(const LinkItem *item) {
+    return item->role == ROLE_INPUT || item->role == ROLE_LIBRARY;
+}
+
+bool item_is_object(const LinkItem *item) {
+    return item->role == ROLE_INPUT && (item->is_source || text_ends(item->value, ".o"));
+}
+
+static Option option_at(const LinkLine *line, size_t index) {
+    const LinkWord *word = &line->words.at[index];
+    if (word->carriage != CARRIED_IN_LIST)
+        return (Option){word->carriage == CARRIED_AS_LIBRARY ? ROLE_LIBRARY : ROLE_INPUT,
+                        word->text, 1};
+    return option_of_linker(word->text, index + 1 < line->words.len ? word[1].text : NULL);
+}
+
+static void find_items(Arena *arena, LinkLine *line) {
+    for (size_t i = 0; i < line->words.len;) {
+        Option option = option_at(line, i);
+        if (option.span == 2 && !option.value) {
+            line->unclear = text_format(arena, "%s has no value", line->words.at[i].text);
+            return;
+        }
+        bool is_source = line->words.at[i].carriage == CARRIED_AS_SOURCE;
+        PUSH(arena, &line->items,
+             (LinkItem){option.role, option.value, is_source, i, i + option.span - 1, {0}});
+        i += option.span;
+    }
+}
+
+static bool names_library(const LinkItem *item, const char *const *names) {
+    return item->role == ROLE_LIBRARY && text_among(item->value, names);
+}
+
+/*
+ * Where there is no --push-state, drivers write "--as-needed -lgcc_s --no-as-needed", and clang
+ * puts "--no-as-needed -lpthread" before what its runtimes need. Returns how many items that is.
+ */
+static size_t driver_bracket(const LinkItem *item, size_t left) {
+    static const char *const bracketed[] = {"gcc_s",    "gcc_s_asneeded", "unwind", ":libunwind.so",
+                                            "quadmath", "atomic",         NULL};
+    if (left >= 3 && item[0].role == ROLE_AS_NEEDED && names_library(&item[1], bracketed) &&
+        item[2].role == ROLE_NO_AS_NEEDED)
+        return 3;
+    if (left >= 3 && item[0].role == ROLE_NO_AS_NEEDED &&
+        names_library(&item[1], (const char *const[]){"pthread", NULL}) &&
+        names_library(&item[2], (const char *const[]){"rt", NULL}))
+        return 3;
+    return 0;
+}
+
+static void enter(LinkLine *line, Region *region, AsNeeded state) {
+    AsNeeded old = region->state.as_needed;
+    if (state == old)
+        return;
+    line->torn = line->torn || (old == AS_NEEDED_OFF && !region->holds_library);
+    region->after_bracket = old == AS_NEEDED_ON && region->holds_library;
+    region->holds_library = false;
+    region->state.as_needed = state;
+}
+
+static void apply(LinkState *state, Role role) {
+    if (role == ROLE_AS_NEEDED || role == ROLE_NO_AS_NEEDED)
+        state->as_needed = role == ROLE_AS_NEEDED ? AS_NEEDED_ON : AS_NEEDED_OFF;
+    else if (role == ROLE_WHOLE_ARCHIVE || role == ROLE_NO_WHOLE_ARCHIVE)
+        state->whole_archive = role == ROLE_WHOLE_ARCHIVE;
+    else if (role == ROLE_BSTATIC || role == ROLE_BDYNAMIC)
+        state->only_static = role == ROLE_BSTATIC;
+}
+
+/* Follows two states: the linker's, and the one that the user's own flags would give. */
+static void follow_states(Arena *arena, LinkLine *line, bool from_driver) {
+    LinkState actual = {0};
+    Region user = {0};
+    VEC(LinkState) stack = {0};
+    size_t drivers_own = 0;
+    for (size_t i = 0; i < line->items.len; i++) {
+        LinkItem *item = &line->items.at[i];
+        if (from_driver && !drivers_own)
+            drivers_own = driver_bracket(item, line->items.len - i);
+        LinkState wanted = user.state;
+        if (item->role == ROLE_PUSH_STATE) {
+            PUSH(arena, &stack, actual);
+            PUSH(arena, &stack, wanted);
+        } else if (item->role == ROLE_POP_STATE && stack.len) {
+            wanted = stack.at[--stack.len];
+            actual = stack.at[--stack.len];
+        } else if (item->role == ROLE_POP_STATE) {
+            line->unclear = "--pop-state has no --push-state";
+        }
+        apply(&actual, item->role);
+        item->state = actual;
+        if (drivers_own) {
+            drivers_own--;
+            continue;
+        }
+        apply(&wanted, item->role);
+        enter(line, &user, wanted.as_needed);
+        user.holds_library = user.holds_library || (item_is_input(item) && !item_is_object(item));
+    }
+    line->final_state = user.state.as_needed;
+    /* A last --no-as-needed is in order if it closes "--as-needed -lfoo". */
+    if (line->final_state == AS_NEEDED_OFF && !user.holds_library && !user.after_bracket)
+        line->torn = true;
+}
+
+void line_parse(Arena *arena, LinkLine *line, bool from_driver) {
+    find_items(arena, line);
+    follow_states(arena, line, from_driver);
+}

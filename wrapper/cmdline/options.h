@@ -1,0 +1,56 @@
+/* What is known about the options of compiler drivers and of linkers. */
+#ifndef ASNEEDED_CMDLINE_OPTIONS_H
+#define ASNEEDED_CMDLINE_OPTIONS_H
+
+#include "base/text.h"
+
+typedef enum {
+    ROLE_OTHER,
+    ROLE_INPUT,
+    ROLE_OUTPUT,
+    ROLE_LIBRARY,
+    ROLE_LIBRARY_DIR,
+    ROLE_QUERY,       /* prints something, and builds nothing */
+    ROLE_NOT_DYNAMIC, /* the output is static or relocatable */
+    ROLE_SYSROOT,
+    ROLE_UNDEFINED,
+    ROLE_SCRIPT,
+    ROLE_OTHER_SYNTAX, /* what follows is not in the syntax of gcc or ld */
+
+    /* Drivers only. */
+    ROLE_NO_LINK,
+    ROLE_LANGUAGE,
+    ROLE_LINKER_LIST,
+    ROLE_LINKER_WORD,
+    ROLE_LINKER_CHOICE,
+    ROLE_COMPILER_CHOICE,
+    ROLE_TARGET, /* bears on where the driver finds libraries */
+
+    /* Linkers only. */
+    ROLE_AS_NEEDED,
+    ROLE_NO_AS_NEEDED,
+    ROLE_PUSH_STATE,
+    ROLE_POP_STATE,
+    ROLE_WHOLE_ARCHIVE,
+    ROLE_NO_WHOLE_ARCHIVE,
+    ROLE_BSTATIC,
+    ROLE_BDYNAMIC,
+    ROLE_SONAME,
+    ROLE_RPATH,
+    ROLE_RPATH_LINK,
+    ROLE_DEPENDENCY_FILE,
+    ROLE_PLUGIN,
+    ROLE_THINLTO,
+} Role;
+
+typedef struct {
+    Role role;
+    const char *value; /* NULL for a flag, and where the value is missing */
+    size_t span;       /* 2 if the value is the next word, whether or not there is one */
+} Option;
+
+/* `next` is NULL at the end of the line. An option that is not listed takes no value. */
+Option option_of_driver(const char *word, const char *next);
+Option option_of_linker(const char *word, const char *next);
+
+#endif

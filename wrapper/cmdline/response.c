@@ -1,0 +1,106 @@
+#include "cmdline/response.h"
+
+#include "host/file.h"
+
+enum { DEEPEST = 64, MOST_FILES = 2000, MOST_BYTES = 64 << 20, MOST_WORDS = 2000000 };
+
+static const char spaces[] = " \t\n\r\f\v";
+
+static void give_up(Expansion *expansion, const char *path, const char *why) {
+    if (!expansion->unclear)
+        expansion->unclear = text_format(expansion->arena, "the response file %s %s", path, why);
+}
+
+static void exceed(Expansion *expansion, const char *path, const char *what, int limit) {
+    expansion->over_limit = true;
+    expansion->unclear = text_format(
+        expansion->arena, "the response file %s is past the limit of %d %s", path, limit, what);
+}
+
+/* Unquotes the word at `*cursor` in place. Returns false if it is cut off by the end of the file.
+ */
+static bool take_word(char **cursor) {
+    char *from = *cursor;
+    char *to = from;
+    char quote = '\0';
+    for (; *from && (quote || !strchr(spaces, *from)); from++) {
+        if (*from == '\\' && !from[1])
+            return false;
+        if (*from == '\\')
+            *to++ = *++from;
+        else if (*from == quote)
+            quote = '\0';
+        else if (!quote && (*from == '"' || *from == '\''))
+            quote = *from;
+        else
+            *to++ = *from;
+    }
+    *cursor = from + (*from != '\0');
+    *to = '\0';
+    return !quote;
+}
+
+static char *read_text(Expansion *expansion, const char *path, int depth) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    Bytes text = {0};
+    if (!S_ISREG(status.st_mode)) {
+        expansion->read_once = true;
+        give_up(expansion, path, "is not a regular file");
+    } else if (depth >= DEEPEST) {
+        exceed(expansion, path, "levels of nesting", DEEPEST);
+    } else if (++expansion->files > MOST_FILES) {
+        exceed(expansion, path, "files", MOST_FILES);
+    } else if ((uintmax_t)status.st_size > MOST_BYTES - expansion->bytes) {
+        exceed(expansion, path, "MiB", MOST_BYTES >> 20);
+    } else if (!file_read(expansion->arena, path, MOST_BYTES - expansion->bytes, &text,
+                          &(Error){.arena = expansion->arena})) {
+        give_up(expansion, path, "cannot be read");
+    } else if (strlen(text.data) != text.len || text_after(text.data, "\xef\xbb\xbf")) {
+        give_up(expansion, path, "has an encoding that gcc and clang read differently");
+    }
+    expansion->bytes += text.len;
+    return text.data ? text_copy(expansion->arena, text.data) : NULL;
+}
+
+static void expand(Expansion *expansion, const char *word, Strings *words, int depth) {
+    char *text =
+        word[0] == '@' && !expansion->over_limit ? read_text(expansion, word + 1, depth) : NULL;
+    if (!text) {
+        PUSH(expansion->arena, words, word);
+        return;
+    }
+    while (*(text += strspn(text, spaces)) && !expansion->over_limit) {
+        const char *inner = text;
+        if (!take_word(&text)) {
+            give_up(expansion, word + 1, "ends inside a word");
+            return;
+        }
+        if (!*inner)
+            give_up(expansion, word + 1, "has an empty word, which gcc keeps and clang drops");
+        if (words->len >= MOST_WORDS)
+            exceed(expansion, word + 1, "words", MOST_WORDS);
+        /* A nested name is relative to the working directory, not to this file. */
+        expand(expansion, inner, words, depth + 1);
+    }
+}
+
+void response_expand(Expansion *expansion, const char *word, Strings *words) {
+    expand(expansion, word, words, 0);
+}
+
+const char *response_write(Arena *arena, Strings words) {
+    Buffer text = {.arena = arena};
+    EACH (word, words) {
+        if (!**word)
+            buffer_add(&text, "''");
+        for (const char *c = *word; *c; c++) {
+            if (strchr(spaces, *c) || strchr("\\\"'", *c))
+                buffer_char(&text, '\\');
+            buffer_char(&text, *c);
+        }
+        buffer_char(&text, '\n');
+    }
+    return buffer_text(&text);
+}

@@ -1,0 +1,141 @@
+#include "link/code.h"
+
+#include "base/path.h"
+
+const char *part_label(Arena *arena, const Part *part) {
+    return part->member ? text_format(arena, "%s(%s)", path_base(part->input->path),
+                                      path_base(part->member->name))
+                        : part->input->path;
+}
+
+static void reach(Code *code, Part *part) {
+    if (part->unit)
+        return;
+    Arena *arena = code->arena;
+    const ArchiveMember *member = part->member;
+    const char *key = member
+                          ? text_format(arena, "%s\n%ju", member->path, (uintmax_t)member->offset)
+                          : part->input->path;
+    Unit *unit = map_get(code->files, key);
+    if (!unit) {
+        unit = NEW(arena, Unit);
+        *unit = member ? unit_read_part(arena, member->path, member->offset, member->size)
+                       : unit_read(arena, key);
+        map_put(arena, code->files, key, unit);
+    }
+    part->unit = unit;
+    /* An archive may hold data beside its objects, and an object may have no symbol at all. */
+    if (unit->code == CODE_NONE ? !member || part->indexed
+                                : unit->linked || (!unit->has_symbols && unit->code != CODE_NATIVE))
+        code->unread = part_label(arena, part);
+    PUSH(arena, &code->reached, part);
+}
+
+Parts code_offers(const Code *code, const char *name) {
+    const Parts *parts = map_get(&code->offers, name);
+    return parts ? *parts : (Parts){0};
+}
+
+static void reach_offers(Code *code, const char *name) {
+    Parts parts = code_offers(code, name);
+    EACH (part, parts)
+        reach(code, *part);
+}
+
+static void follow_references(Code *code) {
+    while (code->offers.len && code->followed < code->reached.len) {
+        const Unit *unit = code->reached.at[code->followed++]->unit;
+        EACH (symbol, unit->symbols)
+            if (!(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)))
+                reach_offers(code, symbol->name);
+    }
+}
+
+void code_reach(Code *code, const char *name) {
+    reach_offers(code, name);
+    follow_references(code);
+}
+
+static const Archive *archive_of(Code *code, const char *path) {
+    const char *key = text_format(code->arena, "%s\narchive", path);
+    Archive *archive = map_get(code->files, key);
+    if (!archive) {
+        archive = NEW(code->arena, Archive);
+        *archive = archive_read(code->arena, path);
+        map_put(code->arena, code->files, key, archive);
+    }
+    return archive;
+}
+
+static void add_offer(Code *code, const char *name, Part *part) {
+    Parts *parts = map_get(&code->offers, name);
+    if (!parts) {
+        parts = NEW(code->arena, Parts);
+        map_put(code->arena, &code->offers, name, parts);
+    }
+    PUSH(code->arena, parts, part);
+}
+
+/* Members that the index cannot vouch for are added to `doubtful`. */
+static void add_archive(Code *code, const Input *input, Parts *doubtful) {
+    const Archive *archive = archive_of(code, input->path);
+    if (!archive->whole)
+        code->unread = input->path;
+    bool mandatory = input->item && input->item->state.whole_archive;
+    Part *parts = NEW_ARRAY(code->arena, Part, archive->members.len);
+    EACH (symbol, archive->index) {
+        /* That is all that an `ar` without GCC's plugin sees in a slim object. */
+        if (text_after(symbol->name, "__gnu_lto_"))
+            continue;
+        parts[symbol->member].indexed = true;
+        if (!mandatory)
+            add_offer(code, symbol->name, &parts[symbol->member]);
+    }
+    for (size_t i = 0; i < archive->members.len; i++) {
+        parts[i] = (Part){input, &archive->members.at[i], NULL, mandatory, parts[i].indexed};
+        if (mandatory)
+            reach(code, &parts[i]);
+        else if (input->item && (code->source || !parts[i].indexed))
+            PUSH(code->arena, doubtful, &parts[i]);
+    }
+}
+
+Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs *inputs) {
+    Code *code = NEW(arena, Code);
+    *code = (Code){.arena = arena, .files = files};
+    EACH (input, inputs->all)
+        if (input->kind == INPUT_SOURCE && !code->source)
+            code->source = input;
+    Parts doubtful = {0};
+    EACH (input, inputs->all) {
+        if (input->kind == INPUT_ARCHIVE) {
+            add_archive(code, input, &doubtful);
+        } else if (input->kind == INPUT_OBJECT) {
+            Part *part = NEW(arena, Part);
+            *part = (Part){.input = input, .mandatory = true};
+            reach(code, part);
+        }
+    }
+    EACH (part, doubtful)
+        reach(code, *part);
+    Strings roots = command_values(arena, command, ROLE_UNDEFINED);
+    EACH (name, roots)
+        reach_offers(code, *name);
+    code_reach(code, "main");
+    return code;
+}
+
+Definition code_definition(Code *code, const char *name) {
+    while (code->registered < code->reached.len) {
+        const Part *part = code->reached.at[code->registered++];
+        EACH (symbol, part->unit->symbols) {
+            if (!(symbol->flags & SYMBOL_DEFINED))
+                continue;
+            Definition *definition = NEW(code->arena, Definition);
+            *definition = (Definition){part, symbol};
+            map_add(code->arena, &code->definitions, symbol->name, definition);
+        }
+    }
+    const Definition *definition = map_get(&code->definitions, name);
+    return definition ? *definition : (Definition){0};
+}

@@ -1,0 +1,53 @@
+/*
+ * The objects and archive members that may go into a link, and their symbols. A member counts if
+ * anything refers to a name that it defines, wherever it stands: more than a linker takes, and
+ * never less.
+ */
+#ifndef ASNEEDED_LINK_CODE_H
+#define ASNEEDED_LINK_CODE_H
+
+#include "elf/archive.h"
+#include "elf/unit.h"
+#include "link/inputs.h"
+
+typedef struct {
+    const Input *input;
+    const ArchiveMember *member; /* NULL for an object file */
+    const Unit *unit;            /* NULL until the part is reached */
+    bool mandatory;              /* the linker takes it whether or not it is referred to */
+    bool indexed;                /* its archive's index lists a symbol of it */
+} Part;
+
+typedef VEC(Part *) Parts;
+
+typedef struct {
+    Arena *arena;
+    Map *files;    /* archives and units that have been read, by name */
+    Parts reached; /* mandatory parts come first */
+    Map offers;    /* a name to the Parts that archives would give for it */
+    Map definitions;
+    size_t followed, registered; /* how much of `reached` has been gone through for those two */
+    const Input *source;         /* the first source on the line, whose symbols nobody knows */
+    const char *unread;          /* an input whose symbols could not be read, or NULL */
+} Code;
+
+/* `files` is shared between calls, so that each file is read once. */
+Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs *inputs);
+
+/* Adds the members that a reference to `name` could bring in. */
+void code_reach(Code *code, const char *name);
+
+Parts code_offers(const Code *code, const char *name);
+
+/* The first reached part that defines `name`, and its symbol. Both NULL if there is none. */
+typedef struct {
+    const Part *part;
+    const Symbol *symbol;
+} Definition;
+
+Definition code_definition(Code *code, const char *name);
+
+/* "main.o" or "libmpl.a(gpu.o)". */
+const char *part_label(Arena *arena, const Part *part);
+
+#endif

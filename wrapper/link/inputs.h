@@ -1,0 +1,60 @@
+/* The files that a link line stands for. */
+#ifndef ASNEEDED_LINK_INPUTS_H
+#define ASNEEDED_LINK_INPUTS_H
+
+#include "cmdline/command.h"
+#include "loader/loader.h"
+
+typedef enum {
+    INPUT_UNKNOWN, /* not found, or not understood; it may be a shared library */
+    INPUT_SOURCE,
+    INPUT_OBJECT,
+    INPUT_ARCHIVE,
+    INPUT_SHARED,
+} InputKind;
+
+typedef enum { WISH_NONE, WISH_KEEP, WISH_PIN, WISH_DROP } WishKind;
+
+/* What the rules ask for a library. Rules are named by their file and line. */
+typedef struct {
+    WishKind kind;
+    const char *rule;
+    const char *rpath_rule; /* an add-rpath that names it, or NULL */
+} Wish;
+
+/* An item that is a linker script gives several inputs, and any other item one. */
+typedef struct {
+    InputKind kind;
+    const LinkItem *item; /* NULL for what the driver added */
+    const char *path;     /* NULL if it was not found */
+    const char *name;     /* what NEEDED would say; for an unknown input, a guess */
+    const Object *object; /* of a shared library */
+    bool optional;        /* a script lists it under AS_NEEDED */
+    bool on_system;       /* the toolchain found it, and not the command line */
+    Wish wish;            /* left for the caller to fill in */
+} Input;
+
+/* What is known of the link beyond its command line. Any of it may be empty. */
+typedef struct {
+    Strings reported;    /* the files that the linker says it opened */
+    Strings system_dirs; /* where the toolchain looks after the -L directories */
+    Target target;
+} Hints;
+
+typedef struct {
+    VEC(Input) all; /* in the order of the line, and then the driver's */
+    Map by_name;    /* for inputs_named */
+    LinkerView view;
+} Inputs;
+
+typedef VEC(const Input *) InputList;
+
+Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints);
+
+/* The shared libraries that this entry of a NEEDED list can stand for. */
+InputList inputs_named(const Inputs *inputs, const char *needed);
+
+/* Whether it is, or may be, a shared library. */
+bool input_may_be_shared(const Input *input);
+
+#endif

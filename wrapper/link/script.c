@@ -1,0 +1,53 @@
+#include "link/script.h"
+
+static const char separators[] = " \t\r\n,;";
+
+/* A word, "(" or ")". NULL at the end. */
+static const char *next_token(Arena *arena, const char **cursor) {
+    const char *at = *cursor + strspn(*cursor, separators);
+    while (text_after(at, "/*")) {
+        const char *end = strstr(at + 2, "*/");
+        if (!end)
+            return NULL;
+        at = end + 2 + strspn(end + 2, separators);
+    }
+    if (!*at)
+        return NULL;
+    bool quoted = *at == '"';
+    at += quoted;
+    size_t len = quoted ? strcspn(at, "\"") : strcspn(at, " \t\r\n,;()");
+    len += !quoted && len == 0;
+    *cursor = at + len + (quoted && at[len]);
+    return text_slice(arena, at, len);
+}
+
+static bool parse_list(Arena *arena, const char **cursor, ScriptInputs *inputs) {
+    if (!text_equal(next_token(arena, cursor), "("))
+        return false;
+    bool as_needed = false;
+    for (const char *token = NULL; (token = next_token(arena, cursor));) {
+        if (text_equal(token, ")")) {
+            if (!as_needed)
+                return true;
+            as_needed = false;
+        } else if (text_equal(token, "AS_NEEDED")) {
+            if (as_needed || !text_equal(next_token(arena, cursor), "("))
+                return false;
+            as_needed = true;
+        } else {
+            PUSH(arena, inputs, (ScriptInput){token, as_needed});
+        }
+    }
+    return false;
+}
+
+bool script_parse(Arena *arena, const char *text, ScriptInputs *inputs) {
+    for (const char *token = NULL; (token = next_token(arena, &text));) {
+        bool lists = text_equal(token, "INPUT") || text_equal(token, "GROUP");
+        bool harmless = text_equal(token, "OUTPUT_FORMAT") || text_equal(token, "OUTPUT_ARCH");
+        ScriptInputs ignored = {0};
+        if (!(lists || harmless) || !parse_list(arena, &text, lists ? inputs : &ignored))
+            return false;
+    }
+    return true;
+}

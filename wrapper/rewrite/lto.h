@@ -1,0 +1,23 @@
+/* Repairs one compiler's LTO flags for another. */
+#ifndef ASNEEDED_REWRITE_LTO_H
+#define ASNEEDED_REWRITE_LTO_H
+
+#include "cmdline/edit.h"
+#include "host/compiler.h"
+
+typedef enum { LTO_AUTO, LTO_TRANSLATE, LTO_OFF, LTO_KEEP } LtoMode;
+
+/* Whether there is any flag that makes it worth asking which compiler this is. */
+bool lto_has_flags(const Command *command);
+
+Edits lto_repair(Arena *arena, const Command *command, LtoMode mode, Compiler compiler);
+
+/* Removes the --thinlto options, for a linker that rejects them. */
+Edits lto_remove_linker_options(Arena *arena, const Command *command, const char *reason);
+
+typedef enum { LTO_UNSTATED, LTO_ENABLED, LTO_DISABLED } LtoState;
+
+/* What the last of -flto and -fno-lto says. */
+LtoState lto_state(const Command *command);
+
+#endif

@@ -1,0 +1,313 @@
+/*
+ * The line as written is not linked. Its NEEDED list is rebuilt from the inputs instead, and the
+ * hoisted output is loaded with both lists. That comparison sees what the loader would do
+ * differently. The checks before it rule out that the linker has done anything differently, which
+ * the output need not show:
+ *
+ *   - bound an import to a later library, or to none;
+ *   - taken a definition from an archive, or zero for a weak reference, because the library that
+ *     had it was not yet needed where it stood;
+ *   - left out an archive member, or an export, that only a dropped library asked for.
+ *
+ * Every check errs towards doubt, which costs a second link and nothing else.
+ */
+#include "rewrite/proof.h"
+
+#include "loader/removal.h"
+
+typedef struct {
+    const Input *input;
+    size_t position; /* in the hoisted output's dependencies, or SIZE_MAX if it was dropped */
+    bool loosened;
+    int anchored; /* 0 until it is known, then 1 or -1 */
+} Library;
+
+typedef struct {
+    Arena *arena;
+    const LinkResult *result;
+    const Hoist *hoist;
+    const Object *output;
+    VEC(Library) written; /* what the line as written needs, in its order */
+    const Library *first_dropped;
+    Unit symtab; /* the output's; read only if there are sources on the line */
+} Proof;
+
+static bool is_dropped(const Library *library) {
+    return library->position == SIZE_MAX;
+}
+
+static const Symbol *offer(const Library *library, const Symbol *reference) {
+    return symbol_find_default(library->input->object->symbols, reference);
+}
+
+static bool is_loosened(const Proof *proof, const Input *input) {
+    if (!input->item)
+        return proof->hoist->covers_driver;
+    return !input->optional &&
+           proof->hoist->loosened[input->item - proof->result->command->line.items.at];
+}
+
+static bool is_strong_import(const Symbol *symbol) {
+    return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK | SYMBOL_HIDDEN));
+}
+
+/* GNU ld keeps an as-needed library for the sake of an underlinked one that is now gone. */
+static bool served_a_dropped_library(const Proof *proof, const Input *input) {
+    EACH (library, proof->written) {
+        const Object *user = library->input->object;
+        if (!is_dropped(library) || strings_have(object_needed(proof->arena, user), input->name))
+            continue;
+        EACH (symbol, user->symbols->all)
+            if (is_strong_import(symbol) && !symbol->version &&
+                symbol_find_default(input->object->symbols, symbol))
+                return true;
+    }
+    return false;
+}
+
+static const char *rebuild_written_list(Proof *proof) {
+    const LinkResult *result = proof->result;
+    Map listed = {0};
+    EACH (input, result->inputs->all) {
+        bool loosened = is_loosened(proof, input);
+        if (input->kind == INPUT_UNKNOWN)
+            return text_format(proof->arena, "%s cannot be read", input->name);
+        if (input->kind != INPUT_SHARED)
+            continue;
+        Library library = {input, result_position(result, input), loosened, 0};
+        const char *protection =
+            loosened && is_dropped(&library)
+                ? hoist_protection(proof->arena, proof->hoist, result->inputs, input)
+                : NULL;
+        if (protection)
+            return text_format(proof->arena, "%s was dropped, but %s", input->name, protection);
+        if ((loosened || !is_dropped(&library) || served_a_dropped_library(proof, input)) &&
+            map_add(proof->arena, &listed, input->name, NULL))
+            PUSH(proof->arena, &proof->written, library);
+    }
+    EACH (library, proof->written)
+        if (is_dropped(library) && !proof->first_dropped)
+            proof->first_dropped = library;
+    return NULL;
+}
+
+static Library *first_definer(const Proof *proof, const Symbol *reference) {
+    EACH (library, proof->written)
+        if (offer(library, reference))
+            return library;
+    return NULL;
+}
+
+static const char *contested(const Proof *proof, const Library *library, const Symbol *symbol) {
+    return text_format(proof->arena, "%s defines %s", library->input->name, symbol->name);
+}
+
+/* A weak C++ definition may move, but leaving that to the comparison of two links is simpler. */
+static const char *check_imports(Proof *proof) {
+    EACH (entry, proof->output->symbols->references) {
+        const Symbol *reference = *entry;
+        const Library *first = symbol_is_import(reference) ? first_definer(proof, reference) : NULL;
+        if (!first || !first->input->item)
+            continue;
+        EACH (other, proof->written)
+            if (is_dropped(first) || (other->input->item && other->position < first->position &&
+                                      offer(other, reference)))
+                return contested(proof, first, reference);
+    }
+    return NULL;
+}
+
+/* Whether an object ahead of the library uses it, so that the linker kept it where it stands. */
+static bool is_anchored(const Proof *proof, Library *library) {
+    Code *code = proof->result->code;
+    for (size_t i = 0; i < code->reached.len && !library->anchored; i++) {
+        const Part *part = code->reached.at[i];
+        if (!part->mandatory || !part->input->item || part->input > library->input)
+            continue;
+        EACH (symbol, part->unit->symbols)
+            if (is_strong_import(symbol) && first_definer(proof, symbol) == library &&
+                !code_definition(code, symbol->name).part && !code_offers(code, symbol->name).len)
+                library->anchored = 1;
+    }
+    library->anchored = library->anchored ? library->anchored : -1;
+    return library->anchored > 0;
+}
+
+static const char *check_reference(const Proof *proof, const Symbol *reference) {
+    Code *code = proof->result->code;
+    Library *library = first_definer(proof, reference);
+    if (!library || (!library->loosened && !is_dropped(library)))
+        return NULL;
+    const Part *own = code_definition(code, reference->name).part;
+    if (own && own->mandatory)
+        return NULL;
+    bool has_rival =
+        code_offers(code, reference->name).len || reference->flags & (SYMBOL_WEAK | SYMBOL_COMMON);
+    if (is_dropped(library) || (has_rival && !is_anchored(proof, library)))
+        return contested(proof, library, reference);
+    return NULL;
+}
+
+static const char *check_objects(Proof *proof) {
+    Code *code = proof->result->code;
+    if (code->unread)
+        return text_format(proof->arena, "the symbols of %s cannot be read", code->unread);
+    EACH (library, proof->written)
+        if (code->offers.len && !is_dropped(library))
+            EACH (symbol, library->input->object->symbols->all)
+                if (is_strong_import(symbol))
+                    code_reach(code, symbol->name);
+    const char *doubt = NULL;
+    EACH (part, code->reached)
+        EACH (symbol, (*part)->unit->symbols)
+            if (!(symbol->flags & SYMBOL_DEFINED) && (doubt = check_reference(proof, symbol)))
+                return doubt;
+    Strings forced = command_values(proof->arena, proof->result->command, ROLE_UNDEFINED);
+    EACH (name, forced)
+        if ((doubt = check_reference(proof, &(Symbol){*name, NULL, symbol_hash(*name), 0})))
+            return doubt;
+    return NULL;
+}
+
+/* The objects made from sources on the line are gone, so the output's own symbols stand in. */
+static const char *check_sources(Proof *proof) {
+    Code *code = proof->result->code;
+    if (!code->source)
+        return NULL;
+    proof->symtab = result_symtab(proof->result);
+    /* GNU ld leaves no trace of an unresolved weak reference in a fixed-address program. */
+    if (proof->first_dropped && (!proof->symtab.has_symbols || proof->output->fixed_address))
+        return text_format(proof->arena, "the output does not show all that %s refers to",
+                           code->source->path);
+    const char *doubt = NULL;
+    EACH (symbol, proof->symtab.symbols) {
+        Symbol reference = *symbol;
+        /* A variable may have been a common symbol, which a library's definition beats. */
+        if (symbol->flags & SYMBOL_DATA && symbol->flags & SYMBOL_DEFINED &&
+            !symbol_find(proof->output->symbols, symbol))
+            reference.flags = SYMBOL_COMMON;
+        if (!(reference.flags & SYMBOL_DEFINED) && (doubt = check_reference(proof, &reference)))
+            return doubt;
+    }
+    EACH (library, proof->written)
+        if (library->loosened && library->input->item)
+            EACH (symbol, library->input->object->symbols->all)
+                if (symbol->flags & SYMBOL_DEFINED && code_offers(code, symbol->name).len)
+                    return contested(proof, library, symbol);
+    return NULL;
+}
+
+static bool is_defined_but_not_exported(const Proof *proof, const Symbol *symbol) {
+    if (symbol_find_default(proof->output->symbols, symbol))
+        return false;
+    const Symbol *own = code_definition(proof->result->code, symbol->name).symbol;
+    if (own)
+        return !(own->flags & SYMBOL_HIDDEN);
+    EACH (linked, proof->symtab.symbols)
+        if (linked->hash == symbol->hash && linked->flags & SYMBOL_DEFINED &&
+            text_equal(linked->name, symbol->name))
+            return true;
+    return false;
+}
+
+static bool is_still_loaded(const Proof *proof, const Library *library) {
+    return map_has(&proof->result->closure->by_name, library->input->name);
+}
+
+/* A program exports only what a library on its line mentions. */
+static const char *check_exports(Proof *proof) {
+    const Closure *closure = proof->result->closure;
+    if (proof->output->kind != OBJECT_PROGRAM || !proof->first_dropped)
+        return NULL;
+    EACH (loaded, closure->order) {
+        if (!loaded_symbols(*loaded) || !(*loaded)->parent || (*loaded)->parent == closure->subject)
+            continue;
+        EACH (reference, loaded_symbols(*loaded)->references)
+            if (is_defined_but_not_exported(proof, *reference))
+                return text_format(proof->arena, "%s refers to the program's %s", (*loaded)->name,
+                                   (*reference)->name);
+    }
+    return NULL;
+}
+
+static const char *check_members(Proof *proof) {
+    const Code *code = proof->result->code;
+    EACH (library, proof->written) {
+        if (!code->offers.len || !library->loosened ||
+            (!is_dropped(library) && is_anchored(proof, library)))
+            continue;
+        EACH (symbol, library->input->object->symbols->all) {
+            Parts offers = is_strong_import(symbol) && !symbol->version
+                               ? code_offers(code, symbol->name)
+                               : (Parts){0};
+            if (offers.len && (offers.at[0]->input->item || is_still_loaded(proof, library)))
+                return text_format(proof->arena, "%s asks %s for %s", library->input->name,
+                                   part_label(proof->arena, offers.at[0]), symbol->name);
+        }
+    }
+    return NULL;
+}
+
+/* The driver's libraries are not on the line: they keep their side of those that are. */
+static Dependencies written_dependencies(const Proof *proof) {
+    Arena *arena = proof->arena;
+    Dependencies now = proof->output->dependencies;
+    bool *on_line = NEW_ARRAY(arena, bool, now.len);
+    size_t leading = SIZE_MAX;
+    EACH (library, proof->written) {
+        if (library->input->item && !is_dropped(library)) {
+            on_line[library->position] = true;
+            leading = library->position < leading ? library->position : leading;
+        }
+    }
+    leading = leading == SIZE_MAX ? 0 : leading;
+    Dependencies list = {0};
+    for (size_t i = 0; i < leading; i++)
+        PUSH(arena, &list, now.at[i]);
+    EACH (library, proof->written)
+        if (library->input->item || is_dropped(library))
+            PUSH(arena, &list,
+                 is_dropped(library) ? (Dependency){library->input->name, DEPENDENCY_NEEDED}
+                                     : now.at[library->position]);
+    for (size_t i = leading; i < now.len; i++)
+        if (!on_line[i])
+            PUSH(arena, &list, now.at[i]);
+    return list;
+}
+
+static const char *check_loading(Proof *proof) {
+    const Closure *hoisted = proof->result->closure;
+    if (proof->first_dropped && !proof->result->reported)
+        return "the linker did not list its inputs";
+    Change change = change_between(removal_reload(hoisted, written_dependencies(proof)), hoisted);
+    return change.kind ? change_describe(proof->arena, change) : NULL;
+}
+
+/* Only lld notices that nothing but discarded code refers to a library. */
+static const char *check_leftovers(Proof *proof) {
+    size_t count = proof->output->dependencies.len;
+    bool *candidates = NEW_ARRAY(proof->arena, bool, count);
+    bool any = false;
+    EACH (library, proof->written)
+        if (!is_dropped(library) && library->input->item && library->input->wish.kind == WISH_DROP)
+            any = candidates[library->position] = true;
+    const Removal *plan = any ? removal_plan(proof->result->closure, candidates) : NULL;
+    for (size_t i = 0; plan && i < count; i++)
+        if (plan[i].goes)
+            return text_format(proof->arena, "the linker kept %s, which nothing uses",
+                               proof->output->dependencies.at[i].name);
+    return NULL;
+}
+
+const char *proof_doubt(const LinkResult *hoisted, const Hoist *hoist) {
+    static const char *(*const checks[])(Proof *) = {
+        rebuild_written_list, check_imports, check_objects, check_sources,
+        check_exports,        check_members, check_loading, check_leftovers,
+    };
+    Proof proof = {hoisted->closure->search.arena, hoisted, hoist,
+                   .output = hoisted->closure->subject->found.object};
+    const char *doubt = NULL;
+    for (size_t i = 0; i < COUNT(checks) && !doubt; i++)
+        doubt = checks[i](&proof);
+    return doubt;
+}
