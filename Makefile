@@ -1,0 +1,64 @@
+VERSION = 0.1.0
+
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+BUILD ?= build
+
+PACKAGES = libelf libpcre2-8
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef -Wvla \
+	-Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
+OWN_FLAGS = -std=c11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DASNEEDED_VERSION='"$(VERSION)"' -Iwrapper -I$(BUILD)/generated $(PACKAGE_CFLAGS) $(WARNINGS)
+
+SOURCES := $(sort $(wildcard wrapper/*/*.c))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+PRESETS := $(wildcard rules/*.rules)
+
+# CMake looks for the last four when the compiler's name starts with "asneeded-".
+ALIASES = cc c++ fc ld gcc g++ clang clang++ gfortran gcc-ar gcc-ranlib llvm-ar llvm-ranlib
+LINKER_SHIMS = ld ld.bfd ld.gold ld.lld ld.mold
+
+# The build directory has the shape of an installed tree, because presets are found from the program.
+TREE = $(BUILD)/bin/asneeded $(ALIASES:%=$(BUILD)/bin/asneeded-%) \
+	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(PRESETS:%=$(BUILD)/share/asneeded/%)
+
+.PHONY: all check lint install uninstall dist clean libraries fuzzers print-flags
+.DELETE_ON_ERROR:
+
+all: $(TREE)
+
+libraries:
+	@$(PKG_CONFIG) --exists $(PACKAGES) || { echo "asneeded needs pkg-config, libelf and PCRE2" \
+		"(Debian: pkg-config libelf-dev libpcre2-dev)" >&2; exit 1; }
+
+$(BUILD)/bin/asneeded: $(BUILD)/wrapper/main.o $(OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PACKAGE_LIBS) $(LDLIBS)
+
+$(BUILD)/%.o: %.c Makefile | libraries $(BUILD)/generated/default_rules.inc
+	@mkdir -p $(@D)
+	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/generated/default_rules.inc: rules/default.rules
+	@mkdir -p $(@D)
+	sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+
+$(BUILD)/bin/asneeded-%: | $(BUILD)/bin/asneeded
+	ln -sf asneeded $@
+
+$(BUILD)/libexec/asneeded/%: | $(BUILD)/bin/asneeded
+	@mkdir -p $(@D)
+	ln -sf ../../bin/asneeded $@
+
+$(BUILD)/share/asneeded/rules/%: rules/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/wrapper/*.d $(BUILD)/wrapper/*/*.d $(BUILD)/tests/*/*.d)

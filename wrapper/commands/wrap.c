@@ -1,0 +1,125 @@
+#include "base/path.h"
+#include "commands/commands.h"
+#include "host/environment.h"
+#include "host/process.h"
+#include "report/message.h"
+#include "wrap/link.h"
+#include "wrap/toolchain.h"
+
+static int no_tool(Tool tool, const Error *error, const char *hint) {
+    say(error->arena, LEVEL_ERROR, "%s%s", error->message, tool.name ? "" : hint);
+    return tool.name ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND;
+}
+
+static int trouble(const Error *error) {
+    say(error->arena, LEVEL_ERROR, "%s", error->message);
+    return EXIT_TROUBLE;
+}
+
+static bool drives_linker(Strings words) {
+    return toolchain_is_linker(words.at[tool_count_launchers(words)]);
+}
+
+static int carry_out(Call *call) {
+    if (call->given->expansion.over_limit && !call->nested)
+        say(call->arena, LEVEL_WARNING, "%s, so the command is passed on as it is",
+            call->given->unclear);
+    Plan *plan = call->command->mode == MODE_LINK && !call->nested ? plan_link(call) : NULL;
+    if (call->rules->matcher.error.message)
+        return trouble(&call->rules->matcher.error);
+    if (plan && link_needs_watching(plan)) {
+        LinkEnd end = link_run(plan);
+        if (end.status != 0)
+            return process_mirror(end.status);
+        return end.unjudged ? EXIT_TROUBLE : end.rejected ? EXIT_RULE_BROKEN : 0;
+    }
+    call_record(call, (Edits){0});
+    call_report(call);
+    process_exec(call->arena, call->tool.path, call_runnable_argv(call, (Edits){0}));
+}
+
+/* `words` starts with the tool's name. */
+static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool untouched) {
+    Lineage above = lineage_inherited();
+    if (above.depth >= LINEAGE_DEEPEST) {
+        say(arena, LEVEL_ERROR,
+            "%s leads back to asneeded, again and again; name the real compiler", words.at[0]);
+        return STATUS_CANNOT_RUN;
+    }
+    Lineage lineage = {above.depth + 1, lineage_tag(tool.path), above.supervised};
+    lineage_bequeath(lineage);
+    if (untouched || environment_flag("ASNEEDED_DISABLE") || (for_linker && above.supervised)) {
+        words.at[0] = tool.name;
+        process_exec(arena, tool.path, words);
+    }
+    Error error = {.arena = arena};
+    Call *call = call_prepare(arena, tool, words, for_linker, &error);
+    if (!call)
+        return trouble(&error);
+    call->lineage = lineage;
+    call->nested = above.supervised;
+    return carry_out(call);
+}
+
+static int wrap_named(Arena *arena, Strings words, bool for_linker, bool untouched,
+                      const char *hint) {
+    Error error = {.arena = arena};
+    Tool tool = tool_find(arena, words.at[0], &error);
+    if (!tool.path)
+        return no_tool(tool, &error, hint);
+    /* Another of our names knows better what it stands for, and does the whole job. */
+    return wrap(arena, tool, words, for_linker, untouched || tool_is_asneeded(arena, tool.path));
+}
+
+int command_launch(Arena *arena, Strings words, const char *hint) {
+    return wrap_named(arena, words, drives_linker(words), false, hint);
+}
+
+int command_alias(Arena *arena, const char *name, Strings args) {
+    Strings words = toolchain_command(arena, name);
+    strings_append(arena, &words, args);
+    return wrap_named(arena, words, toolchain_is_linker(name), toolchain_is_companion(name),
+                      text_format(arena, ", which asneeded-%s stands for", name));
+}
+
+int command_shim(Arena *arena, const char *name, Strings args) {
+    bool for_linker = toolchain_is_linker(name);
+    /* That is where gcc would have looked next. A cross gcc's linker is not the ld on PATH. */
+    Strings first_dirs = for_linker ? environment_dirs(arena, "COMPILER_PATH") : (Strings){0};
+    Error error = {.arena = arena};
+    Tool tool = tool_behind_shim(arena, name, first_dirs, lineage_inherited(), &error);
+    if (!tool.path)
+        return no_tool(tool, &error, "");
+    Strings words = text_split(arena, name, "");
+    strings_append(arena, &words, args);
+    return wrap(arena, tool, words, for_linker, false);
+}
+
+int command_explain(Arena *arena, Strings args) {
+    Error error = {.arena = arena};
+    if (!args.len || args.at[0][0] == '-') {
+        error_set(&error, "usage: asneeded explain COMPILER ARGS...");
+        return trouble(&error);
+    }
+    const char *alias = text_after(path_base(args.at[0]), "asneeded-");
+    Strings words = alias ? toolchain_command(arena, alias) : text_split(arena, args.at[0], "");
+    strings_append(arena, &words, (Strings){.at = args.at + 1, .len = args.len - 1});
+    Tool tool = tool_find(arena, words.at[0], &error);
+    if (!tool.path)
+        return no_tool(tool, &error, "");
+    Call *call = call_prepare(arena, tool, words, drives_linker(words), &error);
+    if (!call)
+        return trouble(&error);
+    const Plan *plan = call->command->mode == MODE_LINK ? plan_link(call) : NULL;
+    if (call->rules->matcher.error.message)
+        return trouble(&call->rules->matcher.error);
+    if (plan && call->probe)
+        call_note(call,
+                  "this is a build system's probe, so no library is dropped and no rule applies");
+    if (plan && plan->hoist.torn)
+        call_note(call, "%s", plan_torn_warning);
+    call_record(call, plan ? plan_edits(plan) : (Edits){0});
+    Buffer out = {.arena = arena};
+    write_record_explanation(&out, &call->record);
+    return emit(&out) ? 0 : EXIT_TROUBLE;
+}

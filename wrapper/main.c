@@ -1,0 +1,61 @@
+/* Picks the role from the program's name, and then from its first argument. */
+#include "base/path.h"
+#include "base/spelling.h"
+#include "commands/commands.h"
+#include "report/message.h"
+
+static const struct {
+    const char *name;
+    int (*run)(Arena *arena, Strings args);
+} commands[] = {
+    {"check", command_check},       {"tree", command_tree},         {"why", command_why},
+    {"snapshot", command_snapshot}, {"explain", command_explain},   {"env", command_env},
+    {"run", command_run},           {"help", command_help},         {"--help", command_help},
+    {"-h", command_help},           {"--version", command_version},
+};
+
+static Strings rest_of(Strings words) {
+    return (Strings){.at = words.at + 1, .len = words.len - 1};
+}
+
+static int run_command(Arena *arena, Strings args) {
+    if (!args.len) {
+        say(arena, LEVEL_ERROR, "a command or a compiler must follow; see asneeded --help");
+        return EXIT_TROUBLE;
+    }
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        if (text_equal(args.at[0], commands[i].name)) {
+            bool help =
+                args.len > 1 && (text_equal(args.at[1], "--help") || text_equal(args.at[1], "-h"));
+            return (help ? command_help : commands[i].run)(arena, rest_of(args));
+        }
+        PUSH(arena, &names, commands[i].name);
+    }
+    const char *hint = spelling_hint(arena, args.at[0], names);
+    if (args.at[0][0] != '-')
+        return command_launch(arena, args, hint);
+    say(arena, LEVEL_ERROR, "unknown option \"%s\"%s", args.at[0],
+        *hint ? hint : "; see asneeded --help");
+    return EXIT_TROUBLE;
+}
+
+static int run_role(Arena *arena, Strings words) {
+    const char *name = path_base(words.at[0]);
+    if (text_equal(name, "asneeded"))
+        return run_command(arena, rest_of(words));
+    const char *alias = text_after(name, "asneeded-");
+    return alias ? command_alias(arena, alias, rest_of(words))
+                 : command_shim(arena, name, rest_of(words));
+}
+
+int main(int argc, char **argv) {
+    Arena arena = {0};
+    Strings words = {0};
+    PUSH(&arena, &words, argc > 0 ? argv[0] : "asneeded");
+    for (int i = 1; i < argc; i++)
+        PUSH(&arena, &words, argv[i]);
+    int code = run_role(&arena, words);
+    arena_free(&arena);
+    return code;
+}

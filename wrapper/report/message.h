@@ -1,0 +1,20 @@
+/* Lines that start with "asneeded:", and getting text to the user. */
+#ifndef ASNEEDED_REPORT_MESSAGE_H
+#define ASNEEDED_REPORT_MESSAGE_H
+
+#include "base/text.h"
+
+typedef enum { LEVEL_PLAIN, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
+
+void write_message(Buffer *out, Level level, bool colour, const char *text);
+
+/* One line on standard error, in one write, so that parallel jobs do not mix. */
+void say(Arena *arena, Level level, const char *format, ...) PRINTF_LIKE(3);
+
+/* Writes to standard output and empties the buffer. If that fails, says so and returns false. */
+bool emit(Buffer *out);
+
+/* Rewrites the progress line on standard error. With `done` equal to `total`, clears it. */
+void show_progress(Arena *arena, size_t done, size_t total);
+
+#endif

@@ -1,0 +1,251 @@
+#include "rules/lexer.h"
+
+#include "host/environment.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <strings.h>
+
+/* clang-format off */
+static const char *const spaces[] = {
+    " ", "\t", "\f", "\v",
+    "\x1a",         /* the DOS end of file */
+    "\xc2\xa0",     /* no-break space */
+    "\xa0",         /* the same in Latin-1 */
+    "\xef\xbb\xbf", /* byte order mark */
+    "\xe2\x80\x82", "\xe2\x80\x83", "\xe2\x80\x87", "\xe2\x80\x89", "\xe2\x80\x8b", "\xe2\x80\xaf",
+    "\xe2\x81\xa0", "\xe3\x80\x80", NULL,
+};
+
+/* What word processors make of quotes and dashes, in UTF-8 and in Windows-1252. */
+static const char *const typographic[] = {
+    "\xe2\x80\x90", "\xe2\x80\x91", "\xe2\x80\x93", "\xe2\x80\x94", "\xe2\x80\x98", "\xe2\x80\x99",
+    "\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x9e", "\xe2\x88\x92",
+    "\x91", "\x92", "\x93", "\x94", "\x96", "\x97", NULL,
+};
+/* clang-format on */
+
+typedef struct {
+    Buffer text, pattern;
+    bool is_regex;
+    char quote;
+    int depth; /* of brackets and braces */
+} Partial;
+
+static const char *utf16_encoding(Bytes file) {
+    const char *d = file.data;
+    if (file.len < 2)
+        return NULL;
+    bool longer = file.len >= 4 && file.len % 2 == 0;
+    if (text_after(d, "\xff\xfe") || (longer && d[0] && !d[1] && d[2] && !d[3]))
+        return "UTF-16LE";
+    return text_after(d, "\xfe\xff") || (longer && !d[0] && d[1] && !d[2]) ? "UTF-16BE" : NULL;
+}
+
+static bool convert(Arena *arena, const char *encoding, Bytes *file) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return false;
+    size_t left = file->len;
+    size_t room = left * 2;
+    char *from = text_slice(arena, file->data, left);
+    char *start = arena_array(arena, room + 1, 1);
+    char *to = start;
+    iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+    *file = (Bytes){start, (size_t)(to - start)};
+    return left == 0;
+}
+
+bool lexer_start(Lexer *lexer, const char *name, Bytes file, Error *error) {
+    const char *encoding = utf16_encoding(file);
+    if (encoding && !convert(error->arena, encoding, &file))
+        return FAIL(error, "%s:1:1: the file starts as %s, but cannot be read as that", name,
+                    encoding);
+    *lexer = (Lexer){error,
+                     name,
+                     file.data,
+                     file.data + file.len,
+                     file.data,
+                     0,
+                     memchr(file.data, '\n', file.len)};
+    return true;
+}
+
+static size_t column(const Lexer *lexer) {
+    return (size_t)(lexer->at - lexer->line_start) + 1;
+}
+
+static bool reject(Lexer *lexer, const char *why) {
+    return FAIL(lexer->error, "%s:%zu:%zu: %s", lexer->name, lexer->line, column(lexer), why);
+}
+
+static size_t starts_with_any(const char *text, const char *const *prefixes) {
+    for (; !isgraph((unsigned char)*text) && *prefixes; prefixes++)
+        if (text_after(text, *prefixes))
+            return strlen(*prefixes);
+    return 0;
+}
+
+static bool at_line_end(const Lexer *lexer) {
+    return lexer->at == lexer->end || *lexer->at == '\n' || *lexer->at == '\r';
+}
+
+static void skip_spaces(Lexer *lexer, bool and_commas) {
+    for (size_t len = 1; len; lexer->at += len)
+        len = and_commas && *lexer->at == ',' ? 1 : starts_with_any(lexer->at, spaces);
+}
+
+/* A comment may hold any bytes, but a lone CR before a directive is a line ending. */
+static void finish_line(Lexer *lexer) {
+    bool in_comment = *lexer->at == '#';
+    for (; lexer->at < lexer->end; lexer->at++) {
+        const char *next = lexer->at + 1;
+        if (*lexer->at == '\r' && *next != '\n') {
+            next += strspn(next, " \t");
+            if (!in_comment || !lexer->has_newlines || isalpha((unsigned char)*next) ||
+                *next == '[')
+                break;
+            lexer->at = next - 1;
+        } else if (*lexer->at == '\n') {
+            break;
+        }
+    }
+    lexer->at += lexer->at < lexer->end;
+}
+
+static void add_text(Partial *word, const char *text, size_t len) {
+    buffer_bytes(&word->text, text, len);
+    buffer_bytes(&word->pattern, text, len);
+}
+
+/* ${NAME} and ${NAME:-DEFAULT}. */
+static bool take_variable(Lexer *lexer, Partial *word) {
+    Arena *arena = lexer->error->arena;
+    size_t len = strcspn(lexer->at + 2, "}\r\n");
+    if (lexer->at[2 + len] != '}')
+        return reject(lexer, "\"${\" has no \"}\"");
+    char *name = text_slice(arena, lexer->at + 2, len);
+    char *fallback = strstr(name, ":-");
+    if (fallback)
+        *fallback = '\0';
+    const char *value = text_equal(name, "ORIGIN") ? "$ORIGIN" : environment_value(name);
+    if (!value && !fallback)
+        return reject(lexer, text_format(arena, "the variable %s is not set", name));
+    for (value = value ? value : fallback + 2; *value; value++) {
+        if (strchr(word->is_regex ? "\\^$.[]|()?*+{}" : "\\[]?*", *value))
+            buffer_char(&word->pattern, '\\');
+        add_text(word, value, 1);
+    }
+    lexer->at += len + 3;
+    return true;
+}
+
+static bool is_bare_variable(const char *text) {
+    return text[0] == '$' && (isalpha((unsigned char)text[1]) || text[1] == '(') &&
+           !text_after(text, "$ORIGIN") && !text_after(text, "$PLATFORM") &&
+           !(text_after(text, "$LIB") && !isalpha((unsigned char)text[4]) && text[4] != '_');
+}
+
+static bool take_character(Lexer *lexer, Partial *word) {
+    const char *at = lexer->at;
+    unsigned char c = (unsigned char)*at;
+    if (iscntrl(c) && c != '\t')
+        return reject(lexer, "a control character stands outside a comment");
+    if (starts_with_any(at, typographic))
+        return reject(lexer, "this is a typographic quote or dash; write \" or -");
+    if (!word->is_regex && is_bare_variable(at))
+        return reject(lexer, "a variable needs braces, as in ${PREFIX}");
+    if (!word->quote && c == '#')
+        return reject(lexer, "put a space before a comment, or quotes around a name with \"#\"");
+    if (!word->quote && !word->is_regex && strchr(";|{", c))
+        return reject(lexer, "separate names with spaces, and directives with new lines");
+    if (!word->quote && word->is_regex && c == ',' && word->depth == 0)
+        return reject(lexer, "put a space after this comma, or quotes around the expression");
+    size_t len = 1;
+    if (c == '\\' && isprint((unsigned char)at[1]))
+        len = 2;
+    while (c >= 0xc2 && len < (c >= 0xf0 ? 4U : c >= 0xe0 ? 3U : 2U) && (at[len] & 0xc0) == 0x80)
+        len++;
+    word->depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    add_text(word, at, len);
+    lexer->at += len;
+    return true;
+}
+
+static bool at_word_end(const Lexer *lexer, const Partial *word, bool in_section) {
+    const char *at = lexer->at;
+    if (at_line_end(lexer) || (!word->quote && starts_with_any(at, spaces)))
+        return true;
+    if (word->quote || word->depth > 0)
+        return false;
+    if (*at != ',')
+        return in_section && *at == ']';
+    /* Flags such as -Wl,-z,now and -fsanitize=a,b have commas of their own. */
+    const char *so_far = buffer_text(&word->text);
+    bool holds_commas =
+        word->is_regex || text_after(so_far, "-W") || (so_far[0] == '-' && at[1] != '-');
+    return !holds_commas || !isgraph((unsigned char)at[1]);
+}
+
+static bool take_word(Lexer *lexer, Line *line) {
+    Arena *arena = lexer->error->arena;
+    size_t start = column(lexer);
+    Partial word = {.text = {.arena = arena}, .pattern = {.arena = arena}};
+    bool taken = true;
+    while (taken && !at_word_end(lexer, &word, line->is_section)) {
+        char c = *lexer->at;
+        if (word.quote ? c == word.quote : c == '"' || c == '\'') {
+            word.quote = word.quote ? '\0' : c;
+            lexer->at++;
+        } else if (!word.text.len && !word.is_regex && strncasecmp(lexer->at, "re:", 3) == 0) {
+            word.is_regex = true;
+            lexer->at += 3;
+        } else {
+            taken = text_after(lexer->at, "${") ? take_variable(lexer, &word)
+                                                : take_character(lexer, &word);
+        }
+    }
+    if (taken && word.quote)
+        return reject(lexer, "a quote is not closed");
+    if (taken && word.is_regex && !word.text.len)
+        return reject(lexer, "\"re:\" has no expression directly after it");
+    PUSH(arena, &line->words,
+         (Word){buffer_text(&word.text), buffer_text(&word.pattern), word.is_regex, start});
+    return taken;
+}
+
+static bool take_line(Lexer *lexer, Line *line) {
+    skip_spaces(lexer, false);
+    line->is_section = *lexer->at == '[';
+    lexer->at += line->is_section;
+    bool open = line->is_section;
+    for (skip_spaces(lexer, true); !at_line_end(lexer) && *lexer->at != '#';
+         skip_spaces(lexer, true)) {
+        if (line->is_section && !open)
+            return reject(lexer, "a section's heading must stand on a line of its own");
+        if (open && *lexer->at == ']') {
+            open = false;
+            lexer->at++;
+        } else if (!take_word(lexer, line)) {
+            return false;
+        }
+    }
+    if (open)
+        return reject(lexer, "\"[\" has no \"]\"");
+    return !line->is_section || line->words.len || reject(lexer, "the section names no file");
+}
+
+bool lexer_next(Lexer *lexer, Line *line) {
+    while (lexer->at < lexer->end) {
+        lexer->line_start = lexer->at;
+        *line = (Line){.number = ++lexer->line};
+        if (!take_line(lexer, line))
+            return false;
+        finish_line(lexer);
+        if (line->words.len)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,186 @@
+#include "rules/load.h"
+
+#include "base/path.h"
+#include "base/spelling.h"
+#include "host/environment.h"
+#include "host/file.h"
+#include "rules/directive.h"
+
+#include <stdlib.h>
+
+enum { LARGEST = 8 << 20, DEEPEST = 16, MOST_INCLUDES = 1000 };
+
+static const char file_name[] = "asneeded.rules";
+static const char preset_suffix[] = ".rules";
+
+static const char default_rules[] =
+#include "default_rules.inc"
+    ;
+
+typedef struct {
+    Arena *arena;
+    Rules *rules;
+    Error *error;
+    Strings open_files; /* outermost first; real paths for included files */
+    size_t includes, bytes;
+} Loading;
+
+static bool add_text(Loading *loading, Setting setting, Bytes text, Section *section);
+
+static bool add_file(Loading *loading, Setting setting, const char *path, Section *section,
+                     const char *blame) {
+    Arena *arena = loading->arena;
+    const char *real = file_real_path(arena, path);
+    if (real && strings_have(loading->open_files, real))
+        return FAIL(loading->error, "%s%s includes itself", blame, path);
+    Error error = {.arena = arena};
+    Bytes text = {0};
+    if (!file_read(arena, path, LARGEST, &text, &error))
+        return FAIL(loading->error, "%sthe rules file %s %s", blame, path, error.message);
+    setting.dir = path_dir(arena, path);
+    PUSH(arena, &loading->open_files, real);
+    bool added = add_text(loading, setting, text, section);
+    loading->open_files.len--;
+    return added;
+}
+
+static const char *preset_dir(Arena *arena) {
+    const char *program = environment_program(arena);
+    return path_join(arena, path_dir(arena, path_dir(arena, program ? program : "")),
+                     "share/asneeded/rules");
+}
+
+static const char *preset_hint(Arena *arena, const char *name) {
+    Strings presets = {0};
+    file_list(arena, preset_dir(arena), &presets);
+    EACH (preset, presets)
+        *preset = text_slice(arena, *preset, strcspn(*preset, "."));
+    return spelling_hint(arena, name, presets);
+}
+
+static bool include(Loading *loading, Setting setting, const Rule *rule, const Line *line,
+                    Section *section) {
+    Arena *arena = loading->arena;
+    const char *blame =
+        text_format(arena, "%s:%zu: ", rule->origin, line->words.at[line->words.len - 1].column);
+    if (loading->open_files.len > DEEPEST)
+        return FAIL(loading->error, "%sincludes are nested past the limit of %d", blame, DEEPEST);
+    if (++loading->includes > MOST_INCLUDES)
+        return FAIL(loading->error, "%sthere are more includes than the limit of %d", blame,
+                    MOST_INCLUDES);
+    const char *path = rule->path;
+    setting.file = path;
+    setting.warn = rule->warn;
+    if (!strpbrk(rule->name, "/.")) {
+        const char *name = text_format(arena, "%s%s", rule->name, preset_suffix);
+        const char *preset = path_join(arena, preset_dir(arena), name);
+        if (file_exists(preset)) {
+            path = preset;
+            setting.file = name;
+        } else if (!file_exists(path)) {
+            return FAIL(loading->error, "%s\"%s\" is neither a preset nor a file%s", blame,
+                        rule->name, preset_hint(arena, rule->name));
+        }
+    }
+    return add_file(loading, setting, path, section, blame);
+}
+
+/* Rules keep the order of their lines, so what follows an included section needs a new one. */
+static Section *resume(Loading *loading, Section *section) {
+    const Rules *rules = loading->rules;
+    return rules->sections.at[rules->sections.len - 1] == section
+               ? section
+               : rules_add_section(loading->rules, section->patterns);
+}
+
+static bool add_rule(Loading *loading, const Setting *setting, const Line *line,
+                     Section **section) {
+    Rule *rule = NEW(loading->arena, Rule);
+    if (!directive_parse(setting, line, rule))
+        return false;
+    *section = resume(loading, *section);
+    if (rule->kind == RULE_INCLUDE)
+        return include(loading, *setting, rule, line, *section);
+    PUSH(loading->arena, &(*section)->rules, rule);
+    loading->rules->kinds |= RULE_BIT(rule->kind);
+    if (rule->kind == RULE_FORBID)
+        loading->rules->faults |= rule->value;
+    return true;
+}
+
+static bool add_text(Loading *loading, Setting setting, Bytes text, Section *section) {
+    if ((loading->bytes += text.len) > LARGEST)
+        return FAIL(loading->error, "with %s, the rules are larger than the limit of %d MiB",
+                    setting.file, LARGEST >> 20);
+    bool included_in_section = setting.in_section;
+    Lexer lexer;
+    if (!lexer_start(&lexer, setting.file, text, loading->error))
+        return false;
+    for (Line line; lexer_next(&lexer, &line);) {
+        Patterns patterns = {0};
+        if (!line.is_section) {
+            if (!add_rule(loading, &setting, &line, &section))
+                return false;
+        } else if (included_in_section) {
+            return FAIL(loading->error,
+                        "%s:%zu:1: a file with sections cannot be included in a section",
+                        setting.file, line.number);
+        } else if (directive_parse_heading(&setting, &line, &patterns)) {
+            section = rules_add_section(loading->rules, patterns);
+            setting.in_section = true;
+        } else {
+            return false;
+        }
+    }
+    return !loading->error->message;
+}
+
+static bool add_outermost(Rules *rules, const char *name, const char *dir, Bytes text,
+                          Error *error) {
+    Loading loading = {.arena = error->arena, .rules = rules, .error = error};
+    PUSH(loading.arena, &loading.open_files, name);
+    Setting setting = {error, &rules->matcher, name, dir, false, false};
+    return add_text(&loading, setting, text, rules_add_section(rules, (Patterns){0}));
+}
+
+bool rules_add_text(Rules *rules, const char *name, Bytes text, Error *error) {
+    return add_outermost(rules, name, ".", text, error);
+}
+
+bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *error) {
+    Error cause = {.arena = error->arena};
+    Bytes text = {0};
+    if (text_equal(path, "/dev/null"))
+        return true;
+    if (!(may_be_pipe ? file_read_stream : file_read)(error->arena, path, LARGEST, &text, &cause))
+        return FAIL(error, "the rules file %s %s", path, cause.message);
+    return add_outermost(rules, path, path_dir(error->arena, path), text, error);
+}
+
+Rules *rules_create(Arena *arena) {
+    Rules *rules = NEW(arena, Rules);
+    rules->matcher.error.arena = arena;
+    rules_add_text(rules, "default.rules", (Bytes){default_rules, sizeof default_rules - 1},
+                   &rules->matcher.error);
+    return rules;
+}
+
+const char *rules_locate(Arena *arena) {
+    const char *chosen = getenv("ASNEEDED_RULES");
+    if (chosen)
+        return *chosen ? chosen : NULL;
+    /* lstat: a dangling symlink is a fault to report, not a reason to go without rules. */
+    struct stat status;
+    if (lstat(file_name, &status) == 0)
+        return file_name;
+    const char *dir = file_working_directory(arena);
+    if (!dir)
+        dir = environment_value("PWD");
+    while (dir && dir[0] == '/' && dir[1]) {
+        dir = path_dir(arena, dir);
+        const char *path = path_join(arena, dir, file_name);
+        if (lstat(path, &status) == 0)
+            return path;
+    }
+    return NULL;
+}

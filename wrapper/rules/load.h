@@ -1,0 +1,19 @@
+/* Finds and reads rules files, with their includes. */
+#ifndef ASNEEDED_RULES_LOAD_H
+#define ASNEEDED_RULES_LOAD_H
+
+#include "rules/rules.h"
+
+/* The built-in rules alone. */
+Rules *rules_create(Arena *arena);
+
+/* The file that ASNEEDED_RULES names or, if it is unset, the nearest asneeded.rules; or NULL. */
+const char *rules_locate(Arena *arena);
+
+/* Only with `may_be_pipe` is anything but a regular file opened. */
+bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *error);
+
+/* `name` stands for the text in messages. Relative paths start at the working directory. */
+bool rules_add_text(Rules *rules, const char *name, Bytes text, Error *error);
+
+#endif

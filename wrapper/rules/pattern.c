@@ -1,0 +1,185 @@
+#include "rules/pattern.h"
+
+#include "base/path.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { LONGEST_PATTERN = 4096, MOST_STEPS = 1000000, MOST_HEAP_KIB = 8192 };
+
+struct Engine {
+    pcre2_compile_context *compiling;
+    pcre2_match_context *matching;
+    pcre2_match_data *data;
+};
+
+struct Regex {
+    pcre2_code *code;
+};
+
+static void *allocate(size_t size, void *arena) {
+    return arena_bytes(arena, size);
+}
+
+static void release(void *block, void *arena) {
+    (void)block;
+    (void)arena;
+}
+
+static struct Engine *engine_of(Matcher *matcher) {
+    if (matcher->engine)
+        return matcher->engine;
+    Arena *arena = matcher->error.arena;
+    pcre2_general_context *memory = pcre2_general_context_create(allocate, release, arena);
+    struct Engine *engine = NEW(arena, struct Engine);
+    engine->compiling = pcre2_compile_context_create(memory);
+    engine->matching = pcre2_match_context_create(memory);
+    engine->data = pcre2_match_data_create(1, memory);
+    pcre2_set_match_limit(engine->matching, MOST_STEPS);
+    pcre2_set_heap_limit(engine->matching, MOST_HEAP_KIB);
+    return matcher->engine = engine;
+}
+
+static const char *describe(Arena *arena, int code) {
+    enum { LONGEST_MESSAGE = 256 };
+    PCRE2_UCHAR *message = arena_array(arena, LONGEST_MESSAGE, 1);
+    pcre2_get_error_message(code, message, LONGEST_MESSAGE);
+    return (const char *)message;
+}
+
+static bool compile_regex(Matcher *matcher, Pattern *pattern, Error *error) {
+    if (strstr(pattern->text, "c++"))
+        return FAIL(error, "in a regular expression \"c++\" means one or more c; write c\\+\\+");
+    int code = 0;
+    PCRE2_SIZE offset = 0;
+    pattern->regex = NEW(matcher->error.arena, struct Regex);
+    pattern->regex->code = pcre2_compile((PCRE2_SPTR)pattern->text, PCRE2_ZERO_TERMINATED,
+                                         PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOTALL |
+                                             PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_UTF,
+                                         &code, &offset, engine_of(matcher)->compiling);
+    return pattern->regex->code ||
+           FAIL(error, "bad regular expression: %s", describe(error->arena, code));
+}
+
+/* fnmatch would take a stray bracket literally, and so match nothing. */
+static bool is_whole_glob(const char *glob) {
+    int depth = 0;
+    for (; *glob && depth >= 0; glob++) {
+        if (*glob != '\\')
+            depth += (*glob == '[') - (*glob == ']');
+        else if (!*++glob)
+            return false;
+    }
+    return depth == 0;
+}
+
+bool pattern_compile(Matcher *matcher, Pattern *pattern, bool is_regex, Error *error) {
+    if (strlen(pattern->text) > LONGEST_PATTERN)
+        return FAIL(error, "the pattern is longer than the limit of %d bytes", LONGEST_PATTERN);
+    if (is_regex)
+        return compile_regex(matcher, pattern, error);
+    pattern->literal = !strpbrk(pattern->text, "*?[\\");
+    return is_whole_glob(pattern->text) ||
+           FAIL(error, "\"%s\" has a stray bracket or backslash", pattern->text);
+}
+
+static bool matches(Matcher *matcher, const Pattern *pattern, const char *text, int flags) {
+    if (pattern->literal)
+        return text_equal(pattern->text, text);
+    if (!pattern->regex)
+        return fnmatch(pattern->text, text, flags) == 0;
+    /* After one costly failure the verdict is void, and further matches would only take time. */
+    if (matcher->error.message)
+        return false;
+    const struct Engine *engine = matcher->engine;
+    int result = pcre2_match(pattern->regex->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
+                             engine->data, engine->matching);
+    if (result < PCRE2_ERROR_NOMATCH)
+        error_set(&matcher->error, "%s: the pattern cannot be matched against %s: %s",
+                  pattern->origin, text, describe(matcher->error.arena, result));
+    return result >= 0;
+}
+
+bool patterns_match_text(Matcher *matcher, Patterns patterns, const char *text) {
+    EACH (pattern, patterns)
+        if (matches(matcher, pattern, text, 0))
+            return true;
+    return false;
+}
+
+bool patterns_match(Matcher *matcher, Patterns patterns, Strings names) {
+    EACH (name, names)
+        if (patterns_match_text(matcher, patterns, *name))
+            return true;
+    return false;
+}
+
+bool pattern_matches_tail(Matcher *matcher, const Pattern *pattern, const char *path) {
+    for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
+        if (matches(matcher, pattern, tail, FNM_PATHNAME))
+            return true;
+    return false;
+}
+
+static void add_stem(Arena *arena, Strings *names, const char *stem) {
+    PUSH(arena, names, stem);
+    if (text_after(stem, "lib") && stem[3])
+        PUSH(arena, names, stem + 3);
+}
+
+Strings library_names(Arena *arena, const char *file) {
+    const char *name = text_copy(arena, path_base(file));
+    Strings names = {0};
+    PUSH(arena, &names, name);
+    const char *suffix = strstr(name, ".so.");
+    if (!suffix && text_ends(name, ".so"))
+        suffix = name + strlen(name) - strlen(".so");
+    if (!suffix)
+        return names;
+    for (size_t len = strlen(name); name + --len > suffix;)
+        if (name[len] == '.')
+            PUSH(arena, &names, text_slice(arena, name, len));
+    const char *stem = text_slice(arena, name, (size_t)(suffix - name));
+    add_stem(arena, &names, stem);
+    /* libtool's -release makes libbfd-2.40.so of libbfd. */
+    const char *release = strrchr(stem, '-');
+    if (release && strchr(release, '.') && !release[1 + strspn(release + 1, "0123456789.")])
+        add_stem(arena, &names, text_slice(arena, stem, (size_t)(release - stem)));
+    return names;
+}
+
+Strings matcher_names(Matcher *matcher, const char *file) {
+    Strings *names = map_get(&matcher->names, file);
+    if (!names) {
+        Arena *arena = matcher->error.arena;
+        names = NEW(arena, Strings);
+        *names = library_names(arena, file);
+        map_put(arena, &matcher->names, text_copy(arena, file), names);
+    }
+    return *names;
+}
+
+const char *library_pattern(Arena *arena, const char *glob) {
+    const char *name = text_after(glob, "-l");
+    if (!name || !*name)
+        return glob;
+    return name[0] == ':' ? name + 1 : text_format(arena, "lib%s", name);
+}
+
+const char *pattern_quote(Arena *arena, const char *text, bool any_dir) {
+    Buffer regex = {.arena = arena};
+    bool plain = text[0] != '-';
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        plain = plain && (isalnum(*c) || strchr("._+-/@~%", *c));
+        if (isalnum(*c) || *c == '/')
+            buffer_char(&regex, (char)*c);
+        else
+            buffer_format(&regex, "\\x%02x", *c);
+    }
+    if (plain)
+        return any_dir && !strchr(text, '/') ? path_join(arena, "*", text) : text;
+    return text_format(arena, "re:%s%s", any_dir ? ".*/" : "", buffer_text(&regex));
+}

@@ -1,0 +1,47 @@
+/* Globs and regular expressions, and the names that a library goes by. */
+#ifndef ASNEEDED_RULES_PATTERN_H
+#define ASNEEDED_RULES_PATTERN_H
+
+#include "base/error.h"
+#include "base/map.h"
+
+typedef struct {
+    const char *text;
+    const char *origin; /* file:line:column */
+    bool literal;
+    struct Regex *regex;
+} Pattern;
+
+typedef VEC(Pattern) Patterns;
+
+/* Ready once `error.arena` is set. A match that hits a limit sets `error`, which must be checked.
+ */
+typedef struct {
+    Error error;
+    struct Engine *engine;
+    Map names;
+} Matcher;
+
+/* The error does not say where. */
+bool pattern_compile(Matcher *matcher, Pattern *pattern, bool is_regex, Error *error);
+
+/* Whether any pattern matches the whole of any name. */
+bool patterns_match(Matcher *matcher, Patterns patterns, Strings names);
+bool patterns_match_text(Matcher *matcher, Patterns patterns, const char *text);
+
+/* Whether it matches the last components of a path, with no glob character matching a slash. */
+bool pattern_matches_tail(Matcher *matcher, const Pattern *pattern, const char *path);
+
+/* libz.so.1.2 gives that, libz.so.1, libz.so, libz and z. */
+Strings library_names(Arena *arena, const char *file);
+
+/* The same, remembered. */
+Strings matcher_names(Matcher *matcher, const char *file);
+
+/* libz for -lz, and any other glob as it is. */
+const char *library_pattern(Arena *arena, const char *glob);
+
+/* A word for a rules file that matches just this text. With `any_dir`, at the end of any path. */
+const char *pattern_quote(Arena *arena, const char *text, bool any_dir);
+
+#endif

@@ -1,0 +1,132 @@
+#include "rules/rules.h"
+
+#include "base/path.h"
+
+#include <stdlib.h>
+
+/* A name that every file has which the pattern matches, or NULL if there is no such name. */
+static const char *index_key(const Pattern *pattern) {
+    const char *last = path_base(pattern->text);
+    return pattern->regex || strpbrk(pattern->text, "[\\") || strpbrk(last, "*?") ? NULL : last;
+}
+
+Section *rules_add_section(Rules *rules, Patterns patterns) {
+    Arena *arena = rules->matcher.error.arena;
+    size_t index = rules->sections.len;
+    Section *section = NEW(arena, Section);
+    section->patterns = patterns;
+    PUSH(arena, &rules->sections, section);
+    bool indexed = patterns.len > 0;
+    EACH (pattern, patterns) {
+        const char *key = index_key(pattern);
+        indexed = indexed && key;
+        if (!key)
+            continue;
+        if (!map_has(&rules->sections_by_name, key))
+            map_put(arena, &rules->sections_by_name, key, NEW(arena, Indexes));
+        Indexes *indexes = map_get(&rules->sections_by_name, key);
+        PUSH(arena, indexes, index);
+    }
+    if (!indexed)
+        PUSH(arena, &rules->other_sections, index);
+    return section;
+}
+
+/* libtool links lt-NAME to run in the build tree, and libNAME.so.1.0.0T to install. */
+static Strings file_names(Arena *arena, const char *path, const char *soname) {
+    const char *name = path_base(path);
+    Strings names = library_names(arena, name);
+    if (text_after(name, "lt-"))
+        strings_append(arena, &names, library_names(arena, name + strlen("lt-")));
+    if (text_ends(name, "T") && strstr(name, ".so"))
+        strings_append(arena, &names,
+                       library_names(arena, text_slice(arena, name, strlen(name) - 1)));
+    if (soname)
+        strings_append(arena, &names, library_names(arena, soname));
+    return names;
+}
+
+static bool section_applies(Matcher *matcher, const Section *section, const char *path,
+                            Strings names) {
+    EACH (pattern, section->patterns)
+        if (strchr(pattern->text, '/') ? pattern_matches_tail(matcher, pattern, path)
+                                       : patterns_match(matcher, (Patterns){pattern, 1, 1}, names))
+            return true;
+    return section->patterns.len == 0;
+}
+
+static int compare_indexes(const void *a, const void *b) {
+    size_t first = *(const size_t *)a;
+    size_t second = *(const size_t *)b;
+    return (first > second) - (first < second);
+}
+
+RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *soname) {
+    RuleSet set = {.matcher = &rules->matcher};
+    Strings names = path ? file_names(arena, path, soname) : (Strings){0};
+    Indexes candidates = {0};
+    EACH (index, rules->other_sections)
+        PUSH(arena, &candidates, *index);
+    EACH (name, names) {
+        const Indexes *named = map_get(&rules->sections_by_name, *name);
+        for (size_t i = 0; named && i < named->len; i++)
+            PUSH(arena, &candidates, named->at[i]);
+    }
+    if (candidates.len > rules->other_sections.len)
+        qsort(candidates.at, candidates.len, sizeof *candidates.at, compare_indexes);
+    for (size_t i = 0; i < candidates.len; i++) {
+        const Section *section = rules->sections.at[candidates.at[i]];
+        if ((i > 0 && candidates.at[i] == candidates.at[i - 1]) ||
+            (path ? !section_applies(set.matcher, section, path, names) : section->patterns.len))
+            continue;
+        EACH (rule, section->rules) {
+            PUSH(arena, &set.rules, *rule);
+            set.kinds |= RULE_BIT((*rule)->kind);
+        }
+    }
+    return set;
+}
+
+const Rule *rules_last(const RuleSet *set, unsigned kinds) {
+    for (size_t i = set->kinds & kinds ? set->rules.len : 0; i-- > 0;)
+        if (RULE_BIT(set->rules.at[i]->kind) & kinds)
+            return set->rules.at[i];
+    return NULL;
+}
+
+const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
+    for (size_t i = set->kinds & kinds ? set->rules.len : 0; i-- > 0;) {
+        const Rule *rule = set->rules.at[i];
+        if (RULE_BIT(rule->kind) & kinds && patterns_match(set->matcher, rule->patterns, names))
+            return rule;
+    }
+    return NULL;
+}
+
+const Rule *rules_forbidding(const RuleSet *set, Fault fault) {
+    for (size_t i = set->rules.len; i-- > 0;) {
+        const Rule *rule = set->rules.at[i];
+        if ((rule->kind == RULE_FORBID || rule->kind == RULE_TOLERATE) && rule->value >> fault & 1)
+            return rule->kind == RULE_FORBID ? rule : NULL;
+    }
+    return NULL;
+}
+
+Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input) {
+    Strings names = library_names(arena, input->name);
+    if (input->path)
+        strings_append(arena, &names, library_names(arena, input->path));
+    /* The name of a linker script speaks for the libraries in it. */
+    if (input->item && input->item->role == ROLE_LIBRARY && !input->optional)
+        strings_append(arena, &names,
+                       library_names(arena, text_format(arena, "lib%s.so", input->item->value)));
+    const Rule *rule =
+        rules_naming(set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP), names);
+    const Rule *rpath = rules_naming(set, RULE_BIT(RULE_ADD_RPATH), names);
+    Wish wish = {WISH_NONE, rule ? rule->origin : NULL, rpath ? rpath->origin : NULL};
+    if (rule)
+        wish.kind = rule->kind == RULE_KEEP  ? WISH_KEEP
+                    : rule->kind == RULE_PIN ? WISH_PIN
+                                             : WISH_DROP;
+    return wish;
+}

@@ -1,0 +1,86 @@
+/* A parsed rules file, and the part of it that applies to one file. */
+#ifndef ASNEEDED_RULES_RULES_H
+#define ASNEEDED_RULES_RULES_H
+
+#include "rewrite/hoist.h"
+#include "rewrite/lto.h"
+#include "rules/finding.h"
+#include "rules/pattern.h"
+
+typedef enum {
+    RULE_DENY,
+    RULE_ONLY,
+    RULE_ALLOW,
+    RULE_REQUIRE,
+    RULE_MAX_VERSION,
+    RULE_WITHIN,
+    RULE_SYSTEM,
+    RULE_RPATH_DENY,
+    RULE_RPATH_ONLY,
+    RULE_HOST,
+    RULE_FORBID,
+    RULE_TOLERATE,
+    RULE_AS_NEEDED,
+    RULE_KEEP,
+    RULE_PIN,
+    RULE_DROP,
+    RULE_ADD_RPATH,
+    RULE_LTO,
+    RULE_STRIP,
+    RULE_INCLUDE, /* never stored */
+} RuleKind;
+
+#define RULE_BIT(kind) (1U << (kind))
+
+typedef struct {
+    RuleKind kind;
+    bool warn;
+    const char *origin; /* file:line */
+    Patterns patterns;  /* for max-version, the versions */
+    const char *path;   /* within and host */
+    const char *name;   /* that path as it was written */
+    unsigned value;     /* a mode, or a bit for each fault */
+} Rule;
+
+typedef VEC(const Rule *) RuleList;
+
+typedef struct {
+    Patterns patterns; /* none if it applies to every file */
+    RuleList rules;
+} Section;
+
+/* Ready once `matcher.error.arena` is set. */
+typedef struct {
+    Matcher matcher;
+    VEC(Section *) sections;
+    Map sections_by_name; /* to Indexes, so that a snapshot's thousands are not all tried */
+    Indexes other_sections;
+    unsigned kinds;  /* RULE_BIT of each kind of rule that there is */
+    unsigned faults; /* a bit for each fault that is forbidden anywhere */
+} Rules;
+
+/* In the order of their lines. */
+typedef struct {
+    Matcher *matcher;
+    RuleList rules;
+    unsigned kinds;
+} RuleSet;
+
+Section *rules_add_section(Rules *rules, Patterns patterns);
+
+/* The rules for the file at this absolute path. With a NULL path, those outside any section. */
+RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *soname);
+
+/* The last rule of one of these kinds, or NULL. */
+const Rule *rules_last(const RuleSet *set, unsigned kinds);
+
+/* The last rule of one of these kinds that names any of `names`, or NULL. */
+const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
+
+/* The `forbid` that is in force for this fault, or NULL. */
+const Rule *rules_forbidding(const RuleSet *set, Fault fault);
+
+/* What `keep`, `pin`, `drop` and `add-rpath` say of a linker's input. */
+Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input);
+
+#endif

@@ -1,0 +1,13 @@
+/* Symbol versions such as GLIBC_2.17: a family, and a number with dots. */
+#ifndef ASNEEDED_RULES_VERSION_H
+#define ASNEEDED_RULES_VERSION_H
+
+#include <stdbool.h>
+
+bool version_is_numbered(const char *version);
+bool version_same_family(const char *a, const char *b);
+
+/* The two must be of one family. */
+bool version_is_newer(const char *version, const char *limit);
+
+#endif

@@ -1,0 +1,188 @@
+/*
+ *   1. Link with the hoist. If the result is shown to be the same program, that is all.
+ *   2. Otherwise link as written, and find in that output the libraries that can go.
+ *   3. Link without them, and compare the two outputs. If they differ, try one library at a time.
+ *
+ * No output is set aside, so no temporary file exists: the attempt that counts is run last, again
+ * if need be. That also keeps map files and the like in step with the output.
+ */
+#include "wrap/attempts.h"
+
+#include "host/file.h"
+#include "host/process.h"
+#include "link/depfile.h"
+#include "rewrite/proof.h"
+
+#include <sys/wait.h>
+
+static bool run(Attempts *attempts, const Call *call, Edits edits, bool capture) {
+    Record *record = &attempts->plan->call->record;
+    if (record->links++)
+        record->repeat_time = process_cpu_time(true);
+    attempts->outcome = supervisor_run(attempts->supervisor, call->tool.path,
+                                       call_runnable_argv(call, edits), capture);
+    attempts->is_read = false;
+    return attempts->outcome.status == 0;
+}
+
+/* A crash may be our flags' doing. A link that somebody has stopped must stay stopped. */
+static bool is_stopped(Attempts *attempts) {
+    int status = attempts->outcome.status;
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return supervisor_interrupt(attempts->supervisor) ||
+           (number && number != SIGSEGV && number != SIGABRT && number != SIGBUS &&
+            number != SIGILL);
+}
+
+/* Links with `edits` and those that every attempt has. `helpers` change nothing in the output. */
+static bool attempt(Attempts *attempts, Edits edits, Edits helpers) {
+    const Plan *plan = attempts->plan;
+    const Call *call = plan->call;
+    Arena *arena = call->arena;
+    attempts->edits = edits_join(arena, edits_join(arena, edits, plan->fixed), plan->rpaths);
+    bool may_repeat =
+        attempts->edits.len || plan->may_drop || plan->adds_rpaths || call->command != call->given;
+    return run(attempts, call, edits_join(arena, attempts->edits, helpers),
+               may_repeat && call->command->repeatable);
+}
+
+static const LinkResult *read_output(Attempts *attempts, bool thorough) {
+    output_read(attempts->output, thorough);
+    attempts->is_read = true;
+    return attempts->output->result.closure ? &attempts->output->result : NULL;
+}
+
+/* Returns what is in doubt, or NULL if the hoisted link stands. */
+static const char *try_hoisted(Attempts *attempts) {
+    const Plan *plan = attempts->plan;
+    Arena *arena = plan->call->arena;
+    const char *list = command_value(arena, plan->call->command, ROLE_DEPENDENCY_FILE);
+    Edits helpers = {0};
+    if (!list && (list = file_in_memory(arena, "", false)))
+        PUSH(arena, &helpers,
+             (Edit){EDIT_LINKER_LAST, .text = text_format(arena, "--dependency-file=%s", list)});
+    if (!attempt(attempts, plan->hoist.edits, helpers))
+        return capture_mentions(&attempts->outcome.messages, "dependency-file")
+                   ? "this linker cannot list its inputs"
+                   : "the link failed";
+    if (list)
+        output_learn_inputs(attempts->output, depfile_read(arena, list));
+    const LinkResult *hoisted = read_output(attempts, true);
+    if (hoisted)
+        return proof_doubt(hoisted, &plan->hoist);
+    const Object *object = attempts->output->object;
+    return object && object->kind != OBJECT_NOT_ELF ? "the output is not a dynamic ELF file" : NULL;
+}
+
+/* Returns why the libraries cannot go in this way, or NULL. */
+static const char *try_without(Attempts *attempts, const LinkResult *written, Edits edits) {
+    if (!attempt(attempts, edits, (Edits){0}))
+        return "the link fails without it";
+    const LinkResult *relinked = read_output(attempts, false);
+    return relinked ? drop_difference(written, &attempts->plan->hoist, relinked->closure)
+                    : "the output is not a dynamic ELF file without it";
+}
+
+static void drop_one_at_a_time(Attempts *attempts, const LinkResult *written) {
+    Edits accepted = {0};
+    bool current = false;
+    EACH (drop, attempts->drops) {
+        if (!drop->edits.len || is_stopped(attempts))
+            continue;
+        Edits edits = edits_join(attempts->plan->call->arena, accepted, drop->edits);
+        drop->obstacle = try_without(attempts, written, edits);
+        current = !drop->obstacle;
+        accepted = current ? edits : accepted;
+    }
+    if (!current && !is_stopped(attempts))
+        attempt(attempts, accepted, (Edits){0});
+}
+
+static void drop_from_written(Attempts *attempts) {
+    if (!read_output(attempts, true))
+        return;
+    LinkResult written = attempts->output->result;
+    attempts->drops = drop_plan(&written, &attempts->plan->hoist);
+    Edits all = {0};
+    Drop *last = NULL;
+    EACH (drop, attempts->drops) {
+        all = edits_join(attempts->plan->call->arena, all, drop->edits);
+        last = drop->edits.len ? drop : last;
+    }
+    const char *obstacle = last ? try_without(attempts, &written, all) : NULL;
+    if (!obstacle)
+        return;
+    /* With one library, that trial was the only one that there is. */
+    if (last->edits.len == all.len)
+        *last = (Drop){last->library, obstacle, {0}};
+    drop_one_at_a_time(attempts, &written);
+}
+
+/* Our repairs have failed, so the line decides. If it fails too, they gave the better message. */
+static void fall_back(Attempts *attempts) {
+    Call *call = attempts->plan->call;
+    if (!call->command->repeatable || (!attempts->edits.len && call->command == call->given))
+        return;
+    Outcome repaired = attempts->outcome;
+    Call plain = call_as_given(call);
+    if (run(attempts, &plain, (Edits){0}, true)) {
+        plain.record = call->record;
+        *call = plain;
+        attempts->edits = (Edits){0};
+        attempts->plan = plan_link(call);
+        attempts->output->plan = attempts->plan;
+        attempts->output->result = (LinkResult){.command = call->command};
+        call_note(call, "linked as given, because the repaired link failed");
+    } else if (!is_stopped(attempts)) {
+        attempts->outcome = repaired;
+    }
+}
+
+/* Returns false if the link failed, or only worked with no repair at all. */
+static bool settle(Attempts *attempts) {
+    Plan *plan = attempts->plan;
+    if (plan->hoist.edits.len) {
+        const char *doubt = try_hoisted(attempts);
+        if (!doubt || is_stopped(attempts))
+            return !doubt;
+        call_note(plan->call, "linked again as written, because with --as-needed ahead %s", doubt);
+    }
+    if (!attempt(attempts, (Edits){0}, (Edits){0})) {
+        if (!is_stopped(attempts))
+            fall_back(attempts);
+        return false;
+    }
+    if (plan->may_drop)
+        drop_from_written(attempts);
+    return attempts->outcome.status == 0;
+}
+
+static bool same_texts(Edits a, Edits b) {
+    for (size_t i = 0; i < a.len && a.len == b.len; i++)
+        if (!text_equal(a.at[i].text, b.at[i].text))
+            return false;
+    return a.len == b.len;
+}
+
+/* Returns whether the guess at which libraries are needed led to other run paths. */
+static bool correct_rpaths(Attempts *attempts) {
+    Plan *plan = attempts->plan;
+    if (!plan->adds_rpaths || !plan->call->command->repeatable || !read_output(attempts, false))
+        return false;
+    const LinkResult *result = &attempts->output->result;
+    InputList needed = {0};
+    EACH (input, result->inputs->all)
+        if (input->item && input->wish.rpath_rule && result_position(result, input) != SIZE_MAX)
+            PUSH(plan->call->arena, &needed, input);
+    Edits guessed = plan->rpaths;
+    plan->rpaths = plan_rpaths(plan, needed);
+    return !same_texts(guessed, plan->rpaths);
+}
+
+void attempts_run(Attempts *attempts) {
+    if (settle(attempts) && correct_rpaths(attempts)) {
+        call_note(attempts->plan->call,
+                  "linked again, with run paths for the libraries that are needed");
+        settle(attempts);
+    }
+}
