@@ -39,6 +39,7 @@ typedef enum {
     ROLE_RPATH,
     ROLE_RPATH_LINK,
     ROLE_DEPENDENCY_FILE,
+    ROLE_MAP,
     ROLE_PLUGIN,
     ROLE_THINLTO,
 } Role;

@@ -187,6 +187,13 @@ int file_above_standard(int fd) {
     return moved;
 }
 
+const char *file_temporary(Arena *arena) {
+    const char *dir = getenv("TMPDIR");
+    char *path = text_format(arena, "%s/asneeded-XXXXXX", dir && *dir ? dir : "/tmp");
+    int fd = mkstemp(path);
+    return fd >= 0 && close(fd) == 0 ? path : NULL;
+}
+
 const char *file_in_memory(Arena *arena, const char *contents, bool inherited) {
     int fd = file_above_standard(memfd_create("asneeded", MFD_CLOEXEC));
     if (fd < 0)

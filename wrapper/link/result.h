@@ -11,6 +11,7 @@ typedef struct {
     Code *code;
     const Closure *closure; /* with symbols, and with the linker's view */
     bool reported;          /* the linker listed its inputs, so the driver's are known too */
+    const Map *members;     /* see mapfile_members; NULL if no map was asked for */
 } LinkResult;
 
 /* The position of a shared input in the output's dependencies, or SIZE_MAX. */

@@ -66,7 +66,7 @@ static Change match_libraries(Comparison *comparison) {
         if (now == after->subject)
             continue;
         if (!was)
-            return (Change){CHANGE_PLACE, comparison->earlier[now->parent->position], NULL, NULL};
+            return (Change){CHANGE_ARRIVAL, NULL, NULL, now->name};
         if (was->found.object != now->found.object ||
             (linking && was->found.object && was->parent && now->parent &&
              !found_alike_when_run(comparison, was, now)))
@@ -166,6 +166,8 @@ const char *change_describe(Arena *arena, Change change) {
                            change.symbol, library);
     case CHANGE_PLACE:
         return text_format(arena, "without it, %s would not be found in the same place", library);
+    case CHANGE_ARRIVAL:
+        return text_format(arena, "without it, %s would be loaded", change.symbol);
     case CHANGE_UNKNOWN:
         return text_format(arena, "%s cannot be read here, so dropping it cannot be shown safe",
                            library);

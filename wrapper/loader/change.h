@@ -8,10 +8,11 @@ typedef enum {
     CHANGE_NONE,
     CHANGE_BINDING, /* `user` took `symbol` from `library`, and no longer does */
     CHANGE_PLACE,   /* `library` would not be found in the same place */
+    CHANGE_ARRIVAL, /* a library that was not loaded would be; `symbol` is its name */
     CHANGE_UNKNOWN, /* `library` cannot be read, so nothing can be shown */
 } ChangeKind;
 
-/* `library` and `user` belong to the earlier closure. A binding's `library` may be NULL. */
+/* `library` and `user` belong to the earlier closure. Either may be NULL. */
 typedef struct {
     ChangeKind kind;
     const Loaded *library, *user;

@@ -13,10 +13,10 @@ typedef struct {
 
 typedef VEC(Drop) Drops;
 
-/* One for each entry of the output's NEEDED list. */
-Drops drop_plan(const LinkResult *written, const Hoist *hoist);
+/* One for each entry of the output's NEEDED list. `made` is the drops that it was linked with. */
+Drops drop_plan(const LinkResult *written, const Hoist *hoist, Edits made);
 
 /* How a relinked output differs from the one as written, or NULL if the program is the same. */
-const char *drop_difference(const LinkResult *written, const Hoist *hoist, const Closure *relinked);
+const char *drop_difference(const LinkResult *written, const Hoist *hoist, const LinkResult *trial);
 
 #endif

@@ -51,6 +51,11 @@ static bool is_strong_import(const Symbol *symbol) {
     return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK | SYMBOL_HIDDEN));
 }
 
+/* mold takes a member even for a library's weak reference. */
+static bool wants_member(const Symbol *symbol) {
+    return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_HIDDEN)) && !symbol->version;
+}
+
 /* GNU ld keeps an as-needed library for the sake of an underlinked one that is now gone. */
 static bool served_a_dropped_library(const Proof *proof, const Input *input) {
     EACH (library, proof->written) {
@@ -152,12 +157,17 @@ static const char *check_objects(Proof *proof) {
     Code *code = proof->result->code;
     if (code->unread)
         return text_format(proof->arena, "the symbols of %s cannot be read", code->unread);
-    EACH (library, proof->written)
-        if (code->offers.len && !is_dropped(library))
-            EACH (symbol, library->input->object->symbols->all)
-                if (is_strong_import(symbol))
-                    code_reach(code, symbol->name);
     const char *doubt = NULL;
+    /* An archive answers a library's reference too, if the library that did has been skipped. */
+    EACH (library, proof->written) {
+        EACH (symbol, library->input->object->symbols->all) {
+            if (symbol->flags & SYMBOL_DEFINED || !code_offers(code, symbol->name).len)
+                continue;
+            code_reach(code, symbol->name);
+            if (!is_dropped(library) && (doubt = check_reference(proof, symbol)))
+                return doubt;
+        }
+    }
     EACH (part, code->reached)
         EACH (symbol, (*part)->unit->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && (doubt = check_reference(proof, symbol)))
@@ -210,10 +220,6 @@ static bool is_defined_but_not_exported(const Proof *proof, const Symbol *symbol
     return false;
 }
 
-static bool is_still_loaded(const Proof *proof, const Library *library) {
-    return map_has(&proof->result->closure->by_name, library->input->name);
-}
-
 /* A program exports only what a library on its line mentions. */
 static const char *check_exports(Proof *proof) {
     const Closure *closure = proof->result->closure;
@@ -230,21 +236,30 @@ static const char *check_exports(Proof *proof) {
     return NULL;
 }
 
-static const char *check_members(Proof *proof) {
-    const Code *code = proof->result->code;
-    EACH (library, proof->written) {
-        if (!code->offers.len || !library->loosened ||
-            (!is_dropped(library) && is_anchored(proof, library)))
-            continue;
-        EACH (symbol, library->input->object->symbols->all) {
-            Parts offers = is_strong_import(symbol) && !symbol->version
-                               ? code_offers(code, symbol->name)
-                               : (Parts){0};
-            if (offers.len && (offers.at[0]->input->item || is_still_loaded(proof, library)))
-                return text_format(proof->arena, "%s asks %s for %s", library->input->name,
-                                   part_label(proof->arena, offers.at[0]), symbol->name);
-        }
+static const char *asks_for_member(const Proof *proof, const Input *input) {
+    bool loaded = map_has(&proof->result->closure->by_name, input->name);
+    EACH (symbol, input->object->symbols->all) {
+        Parts offers =
+            wants_member(symbol) ? code_offers(proof->result->code, symbol->name) : (Parts){0};
+        if (offers.len && (offers.at[0]->input->item || loaded))
+            return text_format(proof->arena, "%s asks %s for %s", input->name,
+                               part_label(proof->arena, offers.at[0]), symbol->name);
     }
+    return NULL;
+}
+
+/* A library that was as-needed already may have been live only through one that is now dropped. */
+static const char *check_members(Proof *proof) {
+    const LinkResult *result = proof->result;
+    const char *doubt = NULL;
+    EACH (input, result->inputs->all)
+        if (proof->first_dropped && input->kind == INPUT_SHARED && input->item &&
+            result_position(result, input) == SIZE_MAX && (doubt = asks_for_member(proof, input)))
+            return doubt;
+    EACH (library, proof->written)
+        if (library->loosened && (doubt = asks_for_member(proof, library->input)) &&
+            !is_anchored(proof, library))
+            return doubt;
     return NULL;
 }
 
@@ -283,14 +298,32 @@ static const char *check_loading(Proof *proof) {
     return change.kind ? change_describe(proof->arena, change) : NULL;
 }
 
-/* Only lld notices that nothing but discarded code refers to a library. */
+/* Whether an object refers to something that only this library defines, if perhaps in dead code. */
+static bool is_referred_to(const Proof *proof, const Library *library) {
+    Code *code = proof->result->code;
+    EACH (part, code->reached)
+        EACH (symbol, (*part)->unit->symbols)
+            if (!(symbol->flags & SYMBOL_DEFINED) && offer(library, symbol) &&
+                !code_definition(code, symbol->name).part)
+                return true;
+    return code->source;
+}
+
+/*
+ * A linker keeps a library whose definition an archive member has since replaced. All but lld also
+ * keep one that only discarded code refers to, which it takes `drop` to go past.
+ */
 static const char *check_leftovers(Proof *proof) {
     size_t count = proof->output->dependencies.len;
     bool *candidates = NEW_ARRAY(proof->arena, bool, count);
     bool any = false;
-    EACH (library, proof->written)
-        if (!is_dropped(library) && library->input->item && library->input->wish.kind == WISH_DROP)
+    EACH (library, proof->written) {
+        const Input *input = library->input;
+        if (!is_dropped(library) && input->item &&
+            (input->wish.kind == WISH_DROP || (library->loosened && input->wish.kind == WISH_NONE &&
+                                               !is_referred_to(proof, library))))
             any = candidates[library->position] = true;
+    }
     const Removal *plan = any ? removal_plan(proof->result->closure, candidates) : NULL;
     for (size_t i = 0; plan && i < count; i++)
         if (plan[i].goes)

@@ -3,7 +3,7 @@
  *   2. Otherwise link as written, and find in that output the libraries that can go.
  *   3. Link without them, and compare the two outputs. If they differ, try one library at a time.
  *
- * No output is set aside, so no temporary file exists: the attempt that counts is run last, again
+ * No output is set aside: the attempt that counts is run last, again
  * if need be. That also keeps map files and the like in step with the output.
  */
 #include "wrap/attempts.h"
@@ -11,9 +11,11 @@
 #include "host/file.h"
 #include "host/process.h"
 #include "link/depfile.h"
+#include "link/mapfile.h"
 #include "rewrite/proof.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 static bool run(Attempts *attempts, const Call *call, Edits edits, bool capture) {
     Record *record = &attempts->plan->call->record;
@@ -46,6 +48,32 @@ static bool attempt(Attempts *attempts, Edits edits, Edits helpers) {
                may_repeat && call->command->repeatable);
 }
 
+/* Only a link with archives needs a map, and only one that writes none itself can be given ours. */
+static bool wants_map(const Plan *plan) {
+    EACH (item, plan->call->command->line.items)
+        if (item->role == ROLE_MAP)
+            return false;
+    return plan->may_drop && plan->code->offers.len;
+}
+
+static bool attempt_with_map(Attempts *attempts, Edits edits) {
+    Arena *arena = attempts->plan->call->arena;
+    /* lld will not write a map to a file in memory. Signals are held, so this one is removed. */
+    const char *map = wants_map(attempts->plan) ? file_temporary(arena) : NULL;
+    attempts->output->result.members = NULL;
+    if (!map)
+        return attempt(attempts, edits, (Edits){0});
+    Edit helper = {EDIT_LINKER_LAST, .text = text_format(arena, "-Map=%s", map)};
+    bool linked = attempt(attempts, edits, (Edits){&helper, 1, 1});
+    if (linked)
+        attempts->output->result.members = mapfile_members(arena, map);
+    unlink(map);
+    const Capture *messages = &attempts->outcome.messages;
+    if (!linked && (capture_mentions(messages, map) || capture_mentions(messages, "map file")))
+        return attempt(attempts, edits, (Edits){0});
+    return linked;
+}
+
 static const LinkResult *read_output(Attempts *attempts, bool thorough) {
     output_read(attempts->output, thorough);
     attempts->is_read = true;
@@ -76,46 +104,56 @@ static const char *try_hoisted(Attempts *attempts) {
 
 /* Returns why the libraries cannot go in this way, or NULL. */
 static const char *try_without(Attempts *attempts, const LinkResult *written, Edits edits) {
-    if (!attempt(attempts, edits, (Edits){0}))
+    if (!attempt_with_map(attempts, edits))
         return "the link fails without it";
     const LinkResult *relinked = read_output(attempts, false);
-    return relinked ? drop_difference(written, &attempts->plan->hoist, relinked->closure)
+    return relinked ? drop_difference(written, &attempts->plan->hoist, relinked)
                     : "the output is not a dynamic ELF file without it";
 }
 
-static void drop_one_at_a_time(Attempts *attempts, const LinkResult *written) {
-    Edits accepted = {0};
+/* Returns the edits that held, after `accepted`. The last attempt is one with just those. */
+static Edits drop_one_at_a_time(Attempts *attempts, const LinkResult *before, Edits accepted) {
     bool current = false;
     EACH (drop, attempts->drops) {
         if (!drop->edits.len || is_stopped(attempts))
             continue;
         Edits edits = edits_join(attempts->plan->call->arena, accepted, drop->edits);
-        drop->obstacle = try_without(attempts, written, edits);
+        drop->obstacle = try_without(attempts, before, edits);
         current = !drop->obstacle;
         accepted = current ? edits : accepted;
     }
     if (!current && !is_stopped(attempts))
-        attempt(attempts, accepted, (Edits){0});
+        attempt_with_map(attempts, accepted);
+    return accepted;
 }
 
-static void drop_from_written(Attempts *attempts) {
-    if (!read_output(attempts, true))
-        return;
-    LinkResult written = attempts->output->result;
-    attempts->drops = drop_plan(&written, &attempts->plan->hoist);
-    Edits all = {0};
+/* The same, starting from the present output. */
+static Edits drop_round(Attempts *attempts, Edits accepted) {
+    LinkResult before = attempts->output->result;
+    attempts->drops = drop_plan(&before, &attempts->plan->hoist, accepted);
+    Edits all = accepted;
     Drop *last = NULL;
     EACH (drop, attempts->drops) {
         all = edits_join(attempts->plan->call->arena, all, drop->edits);
         last = drop->edits.len ? drop : last;
     }
-    const char *obstacle = last ? try_without(attempts, &written, all) : NULL;
+    const char *obstacle = last ? try_without(attempts, &before, all) : NULL;
     if (!obstacle)
-        return;
+        return all;
     /* With one library, that trial was the only one that there is. */
-    if (last->edits.len == all.len)
+    if (accepted.len + last->edits.len == all.len)
         *last = (Drop){last->library, obstacle, {0}};
-    drop_one_at_a_time(attempts, &written);
+    return drop_one_at_a_time(attempts, &before, accepted);
+}
+
+/* Archive members may leave with a library, and with them the only use of another. */
+static void drop_from_written(Attempts *attempts) {
+    Edits accepted = {0};
+    size_t known = SIZE_MAX;
+    while (known != accepted.len && attempts->outcome.status == 0 && read_output(attempts, true)) {
+        known = accepted.len;
+        accepted = drop_round(attempts, accepted);
+    }
 }
 
 /* Our repairs have failed, so the line decides. If it fails too, they gave the better message. */
@@ -147,7 +185,10 @@ static bool settle(Attempts *attempts) {
             return !doubt;
         call_note(plan->call, "linked again as written, because with --as-needed ahead %s", doubt);
     }
-    if (!attempt(attempts, (Edits){0}, (Edits){0})) {
+    /* A first link is exactly the line as written, which `drop` alone may leave it. */
+    bool first = !plan->call->record.links;
+    if (!(first ? attempt(attempts, (Edits){0}, (Edits){0})
+                : attempt_with_map(attempts, (Edits){0}))) {
         if (!is_stopped(attempts))
             fall_back(attempts);
         return false;
