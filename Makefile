@@ -28,6 +28,7 @@ TREE = $(BUILD)/bin/asneeded $(ALIASES:%=$(BUILD)/bin/asneeded-%) \
 
 .PHONY: all check lint install uninstall dist clean libraries fuzzers print-flags
 .DELETE_ON_ERROR:
+.SECONDARY:
 
 all: $(TREE)
 
@@ -57,6 +58,51 @@ $(BUILD)/libexec/asneeded/%: | $(BUILD)/bin/asneeded
 $(BUILD)/share/asneeded/rules/%: rules/%
 	@mkdir -p $(@D)
 	cp $< $@
+
+check: all
+	ASNEEDED_BUILD="$(abspath $(BUILD))" bats tests
+
+lint:
+	scripts/lint
+
+# For scripts/lint.
+print-flags: $(BUILD)/generated/default_rules.inc
+	@echo $(OWN_FLAGS:-DASNEEDED_VERSION=%=)
+
+fuzzers: $(patsubst tests/fuzz/%.c,$(BUILD)/bin/fuzz-%,$(wildcard tests/fuzz/*.c))
+
+$(BUILD)/bin/fuzz-%: $(BUILD)/tests/fuzz/%.o $(OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -pthread $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(PACKAGE_LIBS) $(LDLIBS)
+
+# SOURCE:DESTINATION, for all that is installed beside the programs.
+DATA = $(foreach file,$(PRESETS),$(file):share/asneeded/$(file)) \
+	docs/man/asneeded.1:share/man/man1/asneeded.1 \
+	docs/man/asneeded.rules.5:share/man/man5/asneeded.rules.5 \
+	scripts/cmake/toolchain.cmake:share/asneeded/cmake/toolchain.cmake \
+	scripts/cmake/asneeded-config.cmake:share/asneeded/cmake/asneeded-config.cmake \
+	scripts/completions/asneeded.bash:share/bash-completion/completions/asneeded \
+	scripts/completions/_asneeded:share/zsh/site-functions/_asneeded
+LINKS = $(ALIASES:%=asneeded:bin/asneeded-%) $(LINKER_SHIMS:%=../../bin/asneeded:libexec/asneeded/%) \
+	$(foreach name,cc c++ fc ld,asneeded.1:share/man/man1/asneeded-$(name).1)
+ROOT = $(DESTDIR)$(PREFIX)
+
+install: all
+	install -D -m 755 $(BUILD)/bin/asneeded "$(ROOT)/bin/asneeded"
+	@for pair in $(DATA); do install -D -m 644 "$${pair%:*}" "$(ROOT)/$${pair#*:}" || exit; done
+	@install -d "$(ROOT)/libexec/asneeded"
+	@for pair in $(LINKS); do ln -sf "$${pair%:*}" "$(ROOT)/$${pair#*:}" || exit; done
+
+uninstall:
+	@for pair in :bin/asneeded $(DATA) $(LINKS); do rm -f "$(ROOT)/$${pair#*:}" || exit; done
+	@for dir in share/asneeded/rules share/asneeded/cmake share/asneeded libexec/asneeded; do \
+		[ ! -d "$(ROOT)/$$dir" ] || rmdir --ignore-fail-on-non-empty "$(ROOT)/$$dir"; done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --gzip --file $(BUILD)/asneeded-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+		--exclude=__pycache__ --transform 's,^,asneeded-$(VERSION)/,S' Makefile README.md asneeded.rules \
+		.clang-format .clang-tidy docs examples rules scripts tests wrapper
 
 clean:
 	rm -rf $(BUILD)

@@ -170,6 +170,8 @@ def same(written, other):
     """Libraries may leave, with their references. Those that stay must bind as they did."""
     if other is None or other[0] != written[0]:
         return False
+    if any(user == "out" != giver and (user, symbol, giver) not in written[1] for user, symbol, giver in other[1]):
+        return False
     staying = {user for user, _, _ in other[1]} - {"out"}
     return {b for b in written[1] if b[0] in staying} == {b for b in other[1] if b[0] in staying}
 

@@ -11,7 +11,7 @@
 
 enum {
     STRINGS_BLOCK = 23,
-    SYMBOLS_BLOCK = 26,
+    SYMBOLS_BLOCK = 25,
     BLOB_LENGTH_BIT = 24,
     SYMBOL_RANGE_AT = 28,
     SYMBOL_SIZE = 24,

@@ -3,7 +3,7 @@
 #include "host/environment.h"
 
 #include <ctype.h>
-#include <iconv.h>
+
 #include <stdint.h>
 #include <strings.h>
 
@@ -43,26 +43,35 @@ static const char *utf16_encoding(Bytes file) {
     return text_after(d, "\xfe\xff") || (longer && !d[0] && d[1] && !d[2]) ? "UTF-16BE" : NULL;
 }
 
-static bool convert(Arena *arena, const char *encoding, Bytes *file) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return false;
-    size_t left = file->len;
-    size_t room = left * 2;
-    char *from = text_slice(arena, file->data, left);
-    char *start = arena_array(arena, room + 1, 1);
-    char *to = start;
-    iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-    *file = (Bytes){start, (size_t)(to - start)};
-    return left == 0;
+static uint32_t unit_at(Bytes file, size_t at, bool big_endian) {
+    return (uint32_t)(unsigned char)file.data[at + !big_endian] << 8 |
+           (unsigned char)file.data[at + big_endian];
+}
+
+/* Not iconv, which needs modules at run time and, in a conda build, another library. */
+static Bytes from_utf16(Arena *arena, Bytes file, bool big_endian) {
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    Buffer text = {.arena = arena};
+    for (size_t at = 0; at + 1 < file.len; at += 2) {
+        uint32_t code = unit_at(file, at, big_endian);
+        if (code >> 10 == 0x36 && at + 3 < file.len && unit_at(file, at + 2, big_endian) >> 10 == 0x37) {
+            at += 2;
+            code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(file, at, big_endian) & 0x3ff));
+        }
+        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        buffer_char(&text, (char)(leads[more] | code >> 6 * more));
+        while (more-- > 0)
+            buffer_char(&text, (char)(0x80 | (code >> 6 * more & 0x3f)));
+    }
+    return (Bytes){buffer_text(&text), text.len};
 }
 
 bool lexer_start(Lexer *lexer, const char *name, Bytes file, Error *error) {
     const char *encoding = utf16_encoding(file);
-    if (encoding && !convert(error->arena, encoding, &file))
-        return FAIL(error, "%s:1:1: the file starts as %s, but cannot be read as that", name,
-                    encoding);
+    if (encoding && file.len % 2)
+        return FAIL(error, "%s:1:1: the file starts as %s, but does not go on so", name, encoding);
+    if (encoding)
+        file = from_utf16(error->arena, file, text_ends(encoding, "BE"));
     *lexer = (Lexer){error,
                      name,
                      file.data,

@@ -1,0 +1,227 @@
+#!/usr/bin/env bats
+# Lines that a plain hoist breaks. Each is linked three ways on every linker.
+load helpers
+
+setup() {
+    isolate "$BATS_TEST_TMPDIR"
+    library libidle.so "$(says idle)"
+    program host '#include <dlfcn.h>
+int main(void) { void *h = dlopen("./out", RTLD_NOW); return h ? ((int (*)(void))dlsym(h, "main"))() : 9; }'
+}
+
+# Prints what the linked program does, or that there is none.
+behaviour() {
+    rm -f out
+    if ! "$@" -o out 2>/dev/null; then
+        echo 'no link'
+    elif [[ " $* " == *' -shared '* ]]; then
+        ./host 2>/dev/null || echo 'no run'
+    else
+        ./out 2>/dev/null || echo 'no run'
+    fi
+}
+
+# survives EXPECTED ARGS...: a plain hoist must go wrong on some linker, and asneeded on none.
+survives() {
+    local linker strip broken=${HARMLESS:-0}
+    local driver=${DRIVER:-clang} line=(-L. "-Wl,-rpath,$PWD" -lidle "${@:2}" "$LATE")
+    for linker in "${LINKERS[@]}"; do
+        equal "$(behaviour "$driver" -fuse-ld="$linker" "${line[@]}" | xargs)" "$1"
+        [[ $(behaviour "$driver" -fuse-ld="$linker" "$LATE" "${line[@]}" | xargs) == "$1" ]] || broken=1
+        for strip in -O0 -s; do
+            equal "$linker $(behaviour asneeded "$driver" -fuse-ld="$linker" $strip "${line[@]}" | xargs)" "$linker $1"
+            lacks out libidle
+        done
+    done
+    ((broken)) || fail 'a plain hoist does not break this line'
+    equal "$(ls -A "$TMPDIR")" ''
+}
+
+@test "a library listed before its user stays needed" {
+    library libfoo.so "$(says foo)"
+    object main.o "$(calls foo)"
+    ar rcs libmain.a main.o
+    survives foo -lfoo main.o
+    survives foo -shared -lfoo main.o
+    survives foo -lfoo libmain.a
+}
+
+@test "a library keeps the symbol that a later archive also defines" {
+    library libfoo.so "$(says foo shared) $(says bar)"
+    object alt.o "$(says foo archive)"
+    ar rcs libalt.a alt.o
+    calls foo >main.c
+    clang -c main.c
+    survives shared -lfoo main.o libalt.a
+    survives shared -lfoo main.c libalt.a
+    object both.o "$(calls foo bar)"
+    survives 'shared bar' -lfoo both.o libalt.a -lfoo
+}
+
+@test "what an underlinked library uses stays, in either order" {
+    library libB.so "$(says b)"
+    library libA.so 'void b(void); void a(void) { b(); }'
+    object main.o "$(calls a)"
+    survives b main.o -lA -lB
+    survives b main.o -lB -lA -Wl,--allow-shlib-undefined
+}
+
+@test "a library stays if only the program's RUNPATH finds it, and goes if its user finds it too" {
+    library libB.so "$(says b)"
+    library libA.so 'void b(void); void a(void) { b(); }' -lB
+    object main.o "$(calls a)"
+    survives b main.o -lA -lB
+    library libA.so 'void b(void); void a(void) { b(); }' -lB "-Wl,-rpath,$PWD"
+    HARMLESS=1 survives b main.o -lA -lB
+    lacks out libB
+}
+
+@test "a run path that leads nowhere yet is not mistaken for one that is not needed" {
+    library libB.so "$(says b)"
+    library libA.so 'void b(void); void a(void) { b(); }' -lB
+    object main.o "$(calls a)"
+    asneeded clang main.o -L. -lA -lB -lidle "-Wl,-rpath,$PWD/installed" "$LATE" -o out
+    lacks out libidle
+    mkdir installed
+    mv libA.so libB.so installed
+    equal "$(./out)" b
+}
+
+@test "libraries are read where the linker found them, not from an older installed copy" {
+    library installed/libA.so 'void a(void) {}'
+    library libB.so "$(says b)"
+    library libA.so 'void b(void); void a(void) { b(); }'
+    object main.o "$(calls a)"
+    asneeded clang -fuse-ld=lld main.o -L. -lA -lB -lidle "-Wl,-rpath,$PWD/installed" "$LATE" -o out
+    cp libA.so libB.so installed
+    equal "$(./out)" b
+    lacks out libidle
+}
+
+@test "an umbrella library stays under a shared output" {
+    library libpart.so "$(says part)"
+    library libumbrella.so '' -lpart "-Wl,-rpath,$PWD"
+    object main.o "$(calls part)"
+    survives part -shared main.o -lumbrella
+}
+
+@test "a weak reference keeps its library, also where the output would show no trace of it" {
+    library libopt.so "$(says opt)"
+    echo 'int puts(const char *); __attribute__((weak)) void opt(void);
+int main(void) { if (opt) opt(); else puts("none"); return 0; }' >main.c
+    clang -c -fPIC main.c
+    survives opt main.o -lopt
+    survives opt -fno-pie -no-pie main.c -lopt
+}
+
+@test "an allocator that only libc or libstdc++ calls stays" {
+    library libmine.so '#include <unistd.h>
+void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine ", 5); return __libc_malloc(n); }'
+    object main.o 'char *strdup(const char *); int main(void) { return !strdup("hello"); }' -fno-builtin
+    survives mine main.o -lmine
+    object main.o 'void *_Znwm(unsigned long); int main(void) { return !_Znwm(6); }'
+    DRIVER=clang++ survives mine main.o -lmine
+}
+
+@test "sanitizer runtimes that are named by hand stay, and work" {
+    object leak.o 'char *strdup(const char *); int main(void) { for (int i = 0; i < 9; i++) strdup("x"); }' -fno-builtin
+    for linker in "${LINKERS[@]}"; do
+        for runtime in asan lsan; do
+            clang -fuse-ld="$linker" "$LATE" leak.o -l$runtime -o control
+            asneeded clang -fuse-ld="$linker" leak.o -l$runtime -L. -lidle "$LATE" -o out
+            lacks out libidle
+            run ! env -i ./out
+            has 'detected memory leaks'
+        done
+        lacks control liblsan
+    done
+}
+
+@test "libtool's C++ line keeps libc" {
+    object leaf.o 'int leaf(void) { return 1; }'
+    line=(-shared -nostdlib leaf.o -L. -lidle -lstdc++ -lm -lc -lgcc_s "$LATE")
+    for linker in "${LINKERS[@]}"; do
+        clang++ -fuse-ld="$linker" "$LATE" "${line[@]}" -o control.so
+        lacks control.so libc
+        asneeded clang++ -fuse-ld="$linker" "${line[@]}" -o out.so
+        equal "$(needed out.so)" libc.so.6
+    done
+}
+
+@test "a versioned symbol keeps its library and its version" {
+    echo 'ONE { foo; };' >one.map
+    echo 'TWO { foo; };' >two.map
+    library libone.so "$(says foo one)" -Wl,--version-script=one.map
+    library libtwo.so "$(says foo two)" -Wl,--version-script=two.map
+    object main.o "$(calls foo)"
+    survives one -lone main.o -ltwo
+    lacks out libtwo
+    readelf -W --dyn-syms out | grep -q foo@ONE
+}
+
+@test "data with a copy relocation keeps its library" {
+    library libone.so 'char text[8] = "one";'
+    library libtwo.so 'char text[8] = "two";'
+    object main.o 'int puts(const char *); extern char text[8]; int main(void) { return puts(text) < 0; }' -fno-pic
+    survives one -no-pie -lone main.o -ltwo
+    readelf -rW out | grep -q COPY
+}
+
+@test "a common symbol gets the value that it gets as written" {
+    library libdata.so 'int block = 7;'
+    object main.o 'int printf(const char *, ...); int block; int main(void) { printf("%d", block); }' -fcommon
+    for linker in "${LINKERS[@]}"; do
+        line=(-fuse-ld="$linker" -L. "-Wl,-rpath,$PWD" -lidle -ldata main.o "$LATE")
+        equal "$(behaviour asneeded clang "${line[@]}")" "$(behaviour clang "${line[@]}")"
+    done
+    equal "$(behaviour clang -L. "-Wl,-rpath,$PWD" -ldata main.o)" 7
+}
+
+@test "a C++ template's copy is no reason to stay, and exceptions still cross libraries" {
+    echo 'template <class T> T twice(T t) { return t + t; } struct Oops { virtual ~Oops() {} int n = 0; };' >t.h
+    echo 'int spare() { Oops o; return twice(o.n); }' >spare.cc
+    echo 'void raise_it() { Oops o; o.n = twice(21); throw o; }' >thrower.cc
+    echo 'extern "C" int printf(const char *, ...); void raise_it();
+int main() { try { raise_it(); } catch (Oops &o) { printf("%d", o.n); } }' >main.cc
+    for name in spare thrower; do clang++ -include t.h -shared -fPIC $name.cc -o lib$name.so; done
+    clang++ -include t.h -c main.cc
+    DRIVER=clang++ survives 42 -lspare -lthrower main.o
+    lacks out libspare
+}
+
+@test "a linker script's libraries are judged one by one" {
+    library libfoo.so.1 "$(says foo)"
+    library libextra.so "$(says extra)"
+    object main.o "$(calls foo)"
+    echo '/* both */ GROUP ( libfoo.so.1 -lextra )' >libboth.so
+    HARMLESS=1 survives foo main.o -lboth
+    lacks out libextra
+    survives foo -lboth main.o
+}
+
+@test "a callback from a library that is now only loaded indirectly still reaches the program" {
+    library libB.so 'void callback(void); void b(void) { callback(); }'
+    library libA.so 'void b(void); void a(void) { b(); }' -lB "-Wl,-rpath,$PWD"
+    object main.o "$(says callback) $(calls a)"
+    HARMLESS=1 survives callback main.o -lA -lB
+}
+
+@test "an archive member that only an unused library asks for keeps answering a weak reference" {
+    library libasker.so 'void helper(void); void asks(void) { helper(); }'
+    object member.o "$(says helper) $(says opt)"
+    ar rcs libstatic.a member.o
+    object main.o 'int puts(const char *); __attribute__((weak)) void opt(void);
+int main(void) { if (opt) opt(); else puts("none"); return 0; }'
+    survives opt main.o -lasker libstatic.a
+}
+
+@test "nothing goes on the word of a library that cannot be read" {
+    library gone/libgone.so 'void b(void); void gone(void) { b(); }'
+    library libB.so "$(says b)"
+    library libA.so 'void gone(void); void a(void) { gone(); }' -Lgone -lgone
+    object main.o "$(calls a)"
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang -shared main.o -L. -lA -lB "$LATE" -o out
+    has 'libgone.so cannot be read'
+    LD_LIBRARY_PATH=.:gone run -0 ./host
+    equal "$output" b
+}

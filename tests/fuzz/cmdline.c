@@ -1,0 +1,53 @@
+/* Command lines, as a response file, and what a linker reads or writes beside them. */
+#include "fuzz.h"
+
+#include "cmdline/probe.h"
+#include "link/depfile.h"
+#include "link/mapfile.h"
+#include "link/script.h"
+#include "rewrite/lto.h"
+
+/* Enclosing inputs must change their state, and leave every item in its place. */
+static void check_enclosing(Arena *arena, const Command *command) {
+    Edits edits = {0};
+    EACH (item, command->line.items)
+        if (item_is_input(item))
+            PUSH(arena, &edits, (Edit){EDIT_ENCLOSE, NULL, item, "--as-needed", ""});
+    const Command *again = command_parse(arena, edits_apply(arena, command, edits), command->for_linker);
+    size_t seen = 0;
+    EACH (item, again->line.items) {
+        if (!item_is_input(item))
+            continue;
+        REQUIRE(seen < edits.len && text_equal(item->value, edits.at[seen++].item->value));
+        REQUIRE(item->state.as_needed == AS_NEEDED_ON);
+    }
+    REQUIRE(seen == edits.len && text_equal(again->output, command->output));
+}
+
+static void check_command(Arena *arena, Strings words, bool for_linker) {
+    const Command *command = command_parse(arena, words, for_linker);
+    command_is_probe(arena, command, "/build");
+    if (command->unclear)
+        return;
+    Compiler clang = {FAMILY_CLANG, 14};
+    edits_apply(arena, command, lto_repair(arena, command, LTO_AUTO, clang));
+    if (command->mode == MODE_LINK)
+        check_enclosing(arena, command);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    Bytes text = fuzz_bytes(&arena, data, size);
+    int fd = -1;
+    const char *path = fuzz_file(&arena, text, &fd);
+    Strings words = {0};
+    PUSH(&arena, &words, text_format(&arena, "@%s", path));
+    check_command(&arena, words, false);
+    check_command(&arena, words, true);
+    script_parse(&arena, text.data, &(ScriptInputs){0});
+    depfile_read(&arena, path);
+    mapfile_members(&arena, path);
+    close(fd);
+    arena_free(&arena);
+    return 0;
+}

@@ -1,0 +1,17 @@
+#include "fuzz.h"
+
+#include "rules/load.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    Error error = {.arena = &arena};
+    Rules *rules = rules_create(&arena);
+    bool parsed = rules_add_text(rules, "input", fuzz_bytes(&arena, data, size), &error);
+    REQUIRE(parsed == (error.message == NULL));
+    if (parsed) {
+        RuleSet set = rules_select(&arena, rules, "/opt/lib/.libs/libmpi.so.40.1T", "libmpi.so.40");
+        rules_naming(&set, ~0U, library_names(&arena, "libcudart-1.2.so.13"));
+    }
+    arena_free(&arena);
+    return 0;
+}

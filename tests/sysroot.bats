@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# Whole root directories with a loader's cache of their own, run under qemu-user.
+load helpers
+
+# make_root COMPILER LIBDIR LOADER: /opt/pkg/bin/app needs libmpi, which reaches CUDA outside /opt/pkg.
+make_root() {
+    COMPILER=$1
+    mkdir -p root/{etc,lib} "root/$(dirname "$3")"
+    cp "$2/libc.so.6" root/lib
+    cp "$2/${3##*/}" "root/$3"
+    library root/usr/local/cuda/libcudart.so.13 "$(says cuda)"
+    library root/opt/pkg/lib/libmpi.so 'void cuda(void); void mpi(void) { cuda(); }' root/usr/local/cuda/libcudart.so.13
+    # shellcheck disable=SC2016
+    program root/opt/pkg/bin/app "$(calls mpi)" -Lroot/opt/pkg/lib -lmpi '-Wl,-rpath,$ORIGIN/../lib' \
+        -Wl,-rpath-link,root/usr/local/cuda
+    rules 'include glibc' 'within /opt/pkg'
+}
+
+# ldconfig indexes its own machine's libraries only, so this writes a cache with one entry.
+write_cache() {
+    python3 - "$@" <<'END'
+import struct, sys
+flags, name, path = int(sys.argv[1], 16), b"libcudart.so.13\0", b"/usr/local/cuda/libcudart.so.13\0"
+header = b"glibc-ld.so.cache1.1" + struct.pack("<IIB3xI12x", 1, len(name + path), 2, 0)
+open("root/etc/ld.so.cache", "wb").write(header + struct.pack("<iIIIQ", flags, 72, 72 + len(name), 0, 0) + name + path)
+END
+}
+
+caught_through_cache() {
+    equal "$("$1" -L root root/opt/pkg/bin/app)" cuda
+    run -1 asneeded check --sysroot root root/opt/pkg
+    has 'loads libcudart.so.13 from outside /opt/pkg' '(cache)' 'app -> libmpi.so -> libcudart.so.13'
+    run -1 asneeded check --sysroot root --no-ld-cache root/opt/pkg
+    has '[missing'
+}
+
+@test "within catches a library that comes from outside through the cache, in every cache format" {
+    make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
+    echo /usr/local/cuda >root/etc/ld.so.conf
+    for format in new compat; do
+        /sbin/ldconfig -r root -c $format
+        caught_through_cache qemu-x86_64
+    done
+}
+
+@test "the same holds for an aarch64 tree" {
+    make_root aarch64-linux-gnu-gcc /usr/aarch64-linux-gnu/lib /lib/ld-linux-aarch64.so.1
+    write_cache 0a03
+    caught_through_cache qemu-aarch64
+}
+
+@test "symlinks and .. stay inside the sysroot" {
+    library root/real/libx.so 'int x;' -nostdlib
+    library outside/liby.so 'int y;' -nostdlib
+    library root/libapp.so '' -nostdlib -Lroot/real -Loutside -lx -ly -Wl,-rpath,/links:/../outside
+    mkdir root/links
+    ln -s /real/libx.so root/links/libx.so
+    ln -s "$PWD/outside/liby.so" root/links/liby.so
+    run -0 asneeded tree --sysroot root --format json root/libapp.so
+    equal "$(jq -r '.files[0].libraries[].path' <<<"$output" | xargs)" "$PWD/root/links/libx.so null"
+}
+
+@test "a damaged cache leaves the default directories" {
+    make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
+    printf 'glibc-ld.so.cache1.1\xff\xff\xff\x7f%040d' 0 >root/etc/ld.so.cache
+    run -1 asneeded check --sysroot root root/opt/pkg/bin/app
+    has 'libcudart.so.13, which is not found'
+    has_no libc.so.6
+}
