@@ -182,7 +182,7 @@ assert json.loads(sys.stdin.buffer.read())["findings"][0]["library"] == "lib\x1b
     has "  libmid.so => $PWD/libmid.so (rpath)" "    libused.so => $PWD/libused.so (runpath)"
     equal "$(asneeded tree --format json app | jq -r '.files[0].libraries[] | select(.name == "libused.so").needed_by')" libmid.so
     asneeded tree --format dot app | dot -Tplain | grep -q "^edge \"$PWD/libmid.so\" \"$PWD/libused.so\""
-    run -0 asneeded why app -- -lused
+    run -0 asneeded why app -lused
     has 'app -> libmid.so -> libused.so' 'libmid.so uses used'
     run -0 asneeded why app idle
     has 'nothing uses it'
@@ -202,4 +202,29 @@ assert json.loads(sys.stdin.buffer.read())["findings"][0]["library"] == "lib\x1b
     asneeded check two
     patchelf --add-needed libz.so.1 two/lib/libfoo.so two/libbare.so two/foo
     equal "$(findings two)" 'unlisted:libz.so.1 unlisted:libz.so.1 unlisted:libz.so.1'
+}
+
+@test "a string table that runs past its segment reads the same with symbols and without" {
+    library libodd.so 'int x;' -nostdlib -lz
+    python3 - <<'END'
+import re, struct, subprocess
+table = int(re.search(r"\(STRTAB\)\s+(\w+)", subprocess.check_output(["readelf", "-d", "libodd.so"], text=True))[1], 16)
+with open("libodd.so", "r+b") as file:
+    file.seek(64 + 32)  # the first segment's size in the file
+    file.write(struct.pack("<Q", table + 1))
+END
+    equal "$(findings --rule 'deny libz' libodd.so)" denied:libz.so.1
+    equal "$(findings --rule 'forbid unused' libodd.so)" unused:libz.so.1
+}
+
+@test "a library is used if a symbol is asked of it by version, though another has it here" {
+    echo 'V1 { moved; };' >v.map
+    library libpart.so "$(says moved)" -Wl,--version-script=v.map
+    library libcore.so "$(says core)"
+    program app "$(calls moved core)" -lpart -lcore "-Wl,-rpath,$PWD"
+    library libpart.so '' -Wl,--version-script=v.map
+    library libcore.so "$(says core) $(says moved)" -Wl,--version-script=v.map
+    run ldd -u app
+    has libpart.so
+    asneeded check --rule 'forbid unused' app
 }

@@ -225,3 +225,12 @@ int main(void) { if (opt) opt(); else puts("none"); return 0; }'
     LD_LIBRARY_PATH=.:gone run -0 ./host
     equal "$output" b
 }
+
+@test "an idle library does not stay just because it is a shared library's only way to libc" {
+    object main.o 'int main(void) { return 0; }'
+    clang++ -shared main.o -L. -lidle "$LATE" -o control
+    lacks control libc
+    asneeded clang++ -shared main.o -L. -lidle "$LATE" -o out
+    lacks out libidle
+    ./host
+}

@@ -119,3 +119,13 @@ wait_for() {
     done
     fail "$1 did not appear"
 }
+
+# The demo must do its job with the tree that is installed at $1, also once that has moved.
+works_here_and_moved() {
+    "$ROOT/scripts/demo" "$1/bin"
+    mv "$1" 'moved to here'
+    "$ROOT/scripts/demo" 'moved to here/bin'
+    run -1 'moved to here/bin/asneeded' check --rule 'include glibc' --rule 'within /nowhere' /usr/bin/readelf
+    has '[outside'
+    has_no 'loads libc.so.6'
+}

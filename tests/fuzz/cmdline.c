@@ -13,7 +13,8 @@ static void check_enclosing(Arena *arena, const Command *command) {
     EACH (item, command->line.items)
         if (item_is_input(item))
             PUSH(arena, &edits, (Edit){EDIT_ENCLOSE, NULL, item, "--as-needed", ""});
-    const Command *again = command_parse(arena, edits_apply(arena, command, edits), command->for_linker);
+    const Command *again =
+        command_parse(arena, edits_apply(arena, command, edits), command->for_linker);
     size_t seen = 0;
     EACH (item, again->line.items) {
         if (!item_is_input(item))

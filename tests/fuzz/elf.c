@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = fuzz_file(&arena, fuzz_bytes(&arena, data, size), &fd);
     check_object(&arena, path);
     unit_read(&arena, path);
-    Archive archive = archive_read(&arena, path);
+    archive_read(&arena, path, true);
+Archive archive = archive_read(&arena, path, false);
     EACH (symbol, archive.index)
         REQUIRE(symbol->member < archive.members.len);
     EACH (member, archive.members)

@@ -46,13 +46,15 @@ char *text_copy(Arena *arena, const char *text) {
 }
 
 char *text_vformat(Arena *arena, const char *format, va_list args) {
+    char usual[256];
     va_list again;
     va_copy(again, args);
-    int len = vsnprintf(NULL, 0, format, again);
+    int len = vsnprintf(usual, sizeof usual, format, again);
     va_end(again);
-    size_t size = len < 0 ? 1 : (size_t)len + 1;
-    char *text = arena_array(arena, size, 1);
-    vsnprintf(text, size, format, args);
+    if (len < (int)sizeof usual)
+        return text_slice(arena, usual, len < 0 ? 0 : (size_t)len);
+    char *text = arena_bytes(arena, (size_t)len + 1);
+    vsnprintf(text, (size_t)len + 1, format, args);
     return text;
 }
 

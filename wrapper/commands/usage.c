@@ -67,7 +67,8 @@ bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *option
     Error error = {.arena = arena};
     bool ended = false;
     for (size_t i = 0; i < args.len && !error.message; i++) {
-        if (ended || args.at[i][0] != '-') {
+        /* -lz is a library's name, for `why`. */
+        if (ended || args.at[i][0] != '-' || args.at[i][1] == 'l') {
             PUSH(arena, &options->operands, args.at[i]);
             ended = ended || usage->takes_command;
         } else if (text_equal(args.at[i], "--")) {

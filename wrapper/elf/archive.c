@@ -15,7 +15,7 @@ typedef struct {
     const char *path;
     int fd;
     uint64_t size;
-    bool thin;
+    bool thin, index_only;
     Bytes long_names, index;
     size_t index_width;
     Archive archive;
@@ -72,6 +72,8 @@ static bool read_members(Reader *reader) {
         ArchiveMember member = {NULL, reader->path, at + sizeof header, strtoull(digits, NULL, 10),
                                 at};
         bool table = field[0] == '/' && !text_is_digit(field[1]);
+        if (reader->index_only && (!table || field[1] == '/'))
+            return true;
         Bytes *contents = field[1] == '/' ? &reader->long_names : &reader->index;
         if (!text_is_digit(digits[0]) || (table && contents->data) ||
             !(table ? read_bytes(reader, &member, contents) : add_member(reader, field, member)))
@@ -101,7 +103,7 @@ static int compare_offsets(const void *key, const void *element) {
 static bool read_index(Reader *reader) {
     Archive *archive = &reader->archive;
     size_t numbers = reader->index.len / reader->index_width;
-    if (numbers == 0 || archive->members.len == 0)
+    if (numbers == 0)
         return true;
     if (index_number(reader, 0) >= numbers)
         return false;
@@ -109,21 +111,23 @@ static bool read_index(Reader *reader) {
     size_t name_at = (count + 1) * reader->index_width;
     for (size_t i = 1; i <= count; i++) {
         uint64_t offset = index_number(reader, i);
-        const ArchiveMember *member = bsearch(&offset, archive->members.at, archive->members.len,
-                                              sizeof *member, compare_offsets);
-        if (!member || name_at >= reader->index.len)
+        const ArchiveMember *member =
+            archive->members.len ? bsearch(&offset, archive->members.at, archive->members.len,
+                                           sizeof *member, compare_offsets)
+                                 : NULL;
+        if (!(member || reader->index_only) || name_at >= reader->index.len)
             return false;
         const char *name = reader->index.data + name_at;
         PUSH(reader->arena, &archive->index,
-             (ArchiveSymbol){name, (size_t)(member - archive->members.at)});
+             (ArchiveSymbol){name, member ? (size_t)(member - archive->members.at) : 0});
         name_at += strlen(name) + 1;
     }
     return true;
 }
 
-Archive archive_read(Arena *arena, const char *path) {
+Archive archive_read(Arena *arena, const char *path, bool index_only) {
     struct stat status;
-    Reader reader = {.arena = arena, .path = path, .index_width = 4};
+    Reader reader = {.arena = arena, .path = path, .index_only = index_only, .index_width = 4};
     reader.fd = file_open(path, &status, &(Error){.arena = arena});
     if (reader.fd < 0)
         return reader.archive;

@@ -27,6 +27,8 @@ typedef struct {
 } Archive;
 
 bool archive_has_magic(const char *bytes);
-Archive archive_read(Arena *arena, const char *path);
+
+/* With `index_only` it has no members, and the index's member numbers mean nothing. */
+Archive archive_read(Arena *arena, const char *path, bool index_only);
 
 #endif

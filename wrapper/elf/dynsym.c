@@ -28,6 +28,7 @@ typedef struct {
     VEC(Relocation) relocations;
     const GElf_Versym *version_of; /* for each symbol, or NULL */
     const char **version_names;
+    size_t *version_needs; /* for each version, 1 + its index among the needs, or 0 */
     size_t version_count;
 } Reader;
 
@@ -141,8 +142,11 @@ static Elf_Data *version_table(Reader *reader, int64_t tag, uint64_t entries, El
 }
 
 static void name_version(Reader *reader, size_t index, const char *name) {
-    if (index >= FIRST_OWN_VERSION && index < reader->version_count)
-        reader->version_names[index] = name;
+    if (index < FIRST_OWN_VERSION || index >= reader->version_count)
+        return;
+    reader->version_names[index] = name;
+    /* Definitions are read first, when there is no need yet. */
+    reader->version_needs[index] = reader->table->version_needs.len;
 }
 
 /* An offset into a version table for libelf, or one that it will refuse. */
@@ -176,7 +180,8 @@ static bool read_version_needs(Reader *reader) {
             if (!gelf_getvernaux(data, checked_offset(data, part), &need) ||
                 reader->table->version_needs.len > VERSION_INDEX)
                 return false;
-            VersionNeed found = {name_at(reader, entry.vn_file), name_at(reader, need.vna_name)};
+            VersionNeed found = {name_at(reader, entry.vn_file), name_at(reader, need.vna_name),
+                                 NULL};
             PUSH(reader->arena, &reader->table->version_needs, found);
             name_version(reader, need.vna_other & VERSION_INDEX, found.version);
         }
@@ -196,6 +201,7 @@ static void read_versions(Reader *reader) {
         if ((reader->version_of[i] & VERSION_INDEX) >= reader->version_count)
             reader->version_count = (size_t)(reader->version_of[i] & VERSION_INDEX) + 1;
     reader->version_names = NEW_ARRAY(image->scratch, const char *, reader->version_count);
+    reader->version_needs = NEW_ARRAY(image->scratch, size_t, reader->version_count);
     if (!read_version_definitions(reader) || !read_version_needs(reader))
         image_damaged(image, "its symbol versions cannot be read");
 }
@@ -238,8 +244,15 @@ static void read_symbols(Reader *reader) {
         if (all_looked_up)
             mark_looked_up(&symbols[i], false);
     }
-    EACH (relocation, reader->relocations)
-        mark_looked_up(&symbols[relocation->symbol], relocation->copy);
+    EACH (relocation, reader->relocations) {
+        size_t index = relocation->symbol;
+        mark_looked_up(&symbols[index], relocation->copy);
+        size_t need = reader->version_of
+                          ? reader->version_needs[reader->version_of[index] & VERSION_INDEX]
+                          : 0;
+        if (need)
+            reader->table->version_needs.at[need - 1].symbol = symbols[index].name;
+    }
     reader->table->all = (Symbols){symbols, reader->count, reader->count};
 }
 

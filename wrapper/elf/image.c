@@ -136,13 +136,14 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
     return table;
 }
 
-const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t size) {
+const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip,
+                        uint64_t size) {
     uint64_t offset = 0;
-    if (!locate(image, address, size, &offset))
+    if (!locate(image, address, skip + size, &offset))
         return NULL;
     char *bytes = arena_bytes(arena, (size_t)size + 1);
     bytes[size] = '\0';
-    if (file_read_at(image->fd, bytes, (size_t)size, offset))
+    if (file_read_at(image->fd, bytes, (size_t)size, offset + skip))
         return bytes;
     image_damaged(image, truncated);
     return NULL;

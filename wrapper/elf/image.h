@@ -44,8 +44,8 @@ uint64_t image_extent(const Image *image, uint64_t address);
 /* A table at an address, in this machine's byte order. It lasts until the image is closed. */
 Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type type);
 
-/* Bytes at an address, copied into `arena`, with a NUL after them. */
-const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t size);
+/* Bytes from `skip` into the table at an address, copied into `arena`, with a NUL after them. */
+const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip, uint64_t size);
 
 /* The SYMBOL_* flags that follow from a symbol table entry alone. */
 uint32_t image_symbol_flags(const GElf_Sym *entry);

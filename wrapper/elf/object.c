@@ -17,7 +17,7 @@ typedef struct {
 static bool move_window(Window *window, Image *image, Arena *arena, uint64_t start, uint64_t len) {
     uint64_t left = image_tag(image, DT_STRSZ) - start;
     len = len < left ? len : left;
-    const char *bytes = image_bytes(image, arena, image_tag(image, DT_STRTAB) + start, len);
+    const char *bytes = image_bytes(image, arena, image_tag(image, DT_STRTAB), start, len);
     *window = (Window){start, {bytes, bytes ? (size_t)len : 0}};
     return bytes;
 }
@@ -79,7 +79,7 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Ob
     const GElf_Phdr *interpreter = image_segment(image, PT_INTERP);
     if (interpreter)
         object->interpreter =
-            image_bytes(image, arena, interpreter->p_vaddr, interpreter->p_filesz);
+            image_bytes(image, arena, interpreter->p_vaddr, 0, interpreter->p_filesz);
     object->fixed_address = image->header.e_type == ET_EXEC;
     object->no_default_dirs = image_tag(image, DT_FLAGS_1) & DF_1_NODEFLIB;
     object->symbolic = object->symbolic || image_tag(image, DT_FLAGS) & DF_SYMBOLIC;

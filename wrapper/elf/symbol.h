@@ -29,6 +29,7 @@ typedef VEC(Symbol) Symbols;
 
 typedef struct {
     const char *library, *version;
+    const char *symbol; /* one that is looked up in this version of this library, or NULL */
 } VersionNeed;
 
 typedef struct {

@@ -32,8 +32,9 @@ const char *environment_invoked_path(void) {
 }
 
 const char *environment_program(Arena *arena) {
-    const char *path = file_real_path(arena, "/proc/self/exe");
-    return path ? path : file_real_path(arena, environment_invoked_path());
+    /* A process's first look into /proc is slow enough to show in every compile. */
+    const char *path = file_real_path(arena, environment_invoked_path());
+    return path ? path : file_real_path(arena, "/proc/self/exe");
 }
 
 bool environment_is_terminal(int fd) {

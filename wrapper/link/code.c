@@ -61,7 +61,7 @@ static const Archive *archive_of(Code *code, const char *path) {
     Archive *archive = map_get(code->files, key);
     if (!archive) {
         archive = NEW(code->arena, Archive);
-        *archive = archive_read(code->arena, path);
+        *archive = archive_read(code->arena, path, false);
         map_put(code->arena, code->files, key, archive);
     }
     return archive;
@@ -76,12 +76,21 @@ static void add_offer(Code *code, const char *name, Part *part) {
     PUSH(code->arena, parts, part);
 }
 
+/* The driver's archives are the toolchain's own. It is enough to know which names they offer. */
+static void add_drivers_archive(Code *code, const Input *input) {
+    Part *part = NEW(code->arena, Part);
+    *part = (Part){.input = input, .unit = NEW(code->arena, Unit)};
+    Archive archive = archive_read(code->arena, input->path, true);
+    EACH (symbol, archive.index)
+        add_offer(code, symbol->name, part);
+}
+
 /* Members that the index cannot vouch for are added to `doubtful`. */
 static void add_archive(Code *code, const Input *input, Parts *doubtful) {
     const Archive *archive = archive_of(code, input->path);
     if (!archive->whole)
         code->unread = input->path;
-    bool mandatory = input->item && input->item->state.whole_archive;
+    bool mandatory = input->item->state.whole_archive;
     Part *parts = NEW_ARRAY(code->arena, Part, archive->members.len);
     EACH (symbol, archive->index) {
         /* That is all that an `ar` without GCC's plugin sees in a slim object. */
@@ -95,7 +104,7 @@ static void add_archive(Code *code, const Input *input, Parts *doubtful) {
         parts[i] = (Part){input, &archive->members.at[i], NULL, mandatory, parts[i].indexed};
         if (mandatory)
             reach(code, &parts[i]);
-        else if (input->item && (code->source || !parts[i].indexed))
+        else if (code->source || !parts[i].indexed)
             PUSH(code->arena, doubtful, &parts[i]);
     }
 }
@@ -108,7 +117,9 @@ Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs
             code->source = input;
     Parts doubtful = {0};
     EACH (input, inputs->all) {
-        if (input->kind == INPUT_ARCHIVE) {
+        if (input->kind == INPUT_ARCHIVE && !input->item) {
+            add_drivers_archive(code, input);
+        } else if (input->kind == INPUT_ARCHIVE) {
             add_archive(code, input, &doubtful);
         } else if (input->kind == INPUT_OBJECT) {
             Part *part = NEW(arena, Part);

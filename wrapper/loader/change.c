@@ -104,6 +104,12 @@ static bool interchangeable(Binding a, Binding b) {
            !text_matches_any(a.definition->name, replaceable);
 }
 
+/* Whatever a shared library needs, the process that loads it has libc already. */
+static bool is_always_there(const Closure *closure, const Loaded *library) {
+    return closure->subject->found.object->kind == OBJECT_LIBRARY &&
+           text_matches_any(library->name, (const char *const[]){"libc.so*", "libc.musl-*", NULL});
+}
+
 static bool is_suspect(const Comparison *comparison, const Symbol *reference) {
     const Closure *after = comparison->after;
     EACH (suspect, comparison->suspects)
@@ -125,7 +131,7 @@ static Change compare_references(const Comparison *comparison, const Loaded *use
         bool same = was.provider && now.provider
                         ? comparison->earlier[now.provider->position] == was.provider ||
                               interchangeable(was, now)
-                        : was.provider == now.provider;
+                        : !now.provider && (!was.provider || is_always_there(comparison->before, was.provider));
         if (!same)
             return (Change){CHANGE_BINDING, was.provider, earlier_user, reference->name};
     }

@@ -49,8 +49,8 @@ static Strings embedded_dirs(Arena *arena, Bytes loader) {
     Strings dirs = {0};
     const char *at = loader.data;
     const char *end = loader.data + loader.len;
-    while (!dirs.len && (at = memmem(at, (size_t)(end - at), "\0/", 2)))
-        for (at++; at < end && is_library_dir(at); at += strlen(at) + 1)
+    while (!dirs.len && ++at < end && (at = memchr(at, '/', (size_t)(end - at))))
+        for (; at < end && !at[-1] && is_library_dir(at); at += strlen(at) + 1)
             PUSH(arena, &dirs, path_clean(arena, at));
     return dirs;
 }
@@ -96,10 +96,11 @@ static void describe_glibc(Store *store, Platform *platform) {
     Cpu cpu = platform->target.machine == EM_X86_64 ? cpu_describe() : (Cpu){0};
     if (cpu.haswell)
         platform->name = "haswell";
-    if (!loader.data || holds(loader, "glibc-hwcaps"))
+    bool has_levels = !loader.data || holds(loader, "Subdirectories of glibc-hwcaps");
+    if (has_levels)
         for (int level = cpu.level; level >= 2; level--)
             PUSH(arena, &platform->subdirs, text_format(arena, "glibc-hwcaps/x86-64-v%d", level));
-    if (loader.data && (holds(loader, "Legacy HWCAP") || !holds(loader, "glibc-hwcaps")))
+    if (!has_levels || (loader.data && holds(loader, "Legacy HWCAP subdirectories")))
         add_legacy_subdirs(arena, platform);
 }
 

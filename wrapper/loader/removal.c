@@ -38,6 +38,12 @@ static void keep_what_is_used(const Closure *closure, Removal *plan) {
         if (provider && !taken[provider->position])
             taken[provider->position] = (*reference)->name;
     }
+    /* glibc 2.34 moved libpthread's symbols to libc, but an older one still has them there. */
+    EACH (need, loaded_symbols(subject)->version_needs) {
+        const Loaded *library = map_get(&closure->by_name, need->library);
+        if (library && library->position < closure->order.len && !taken[library->position])
+            taken[library->position] = need->symbol;
+    }
     for (size_t i = 0; i < subject->needs.len; i++) {
         const Loaded *library = subject->needs.at[i];
         if (plan[i].goes && !library->found.object)

@@ -19,6 +19,7 @@ typedef struct {
     const Input *input;
     size_t position; /* in the hoisted output's dependencies, or SIZE_MAX if it was dropped */
     bool loosened;
+    bool used;    /* the output imports from it */
     int anchored; /* 0 until it is known, then 1 or -1 */
 } Library;
 
@@ -79,7 +80,7 @@ static const char *rebuild_written_list(Proof *proof) {
             return text_format(proof->arena, "%s cannot be read", input->name);
         if (input->kind != INPUT_SHARED)
             continue;
-        Library library = {input, result_position(result, input), loosened, 0};
+        Library library = {input, result_position(result, input), loosened, false, 0};
         const char *protection =
             loosened && is_dropped(&library)
                 ? hoist_protection(proof->arena, proof->hoist, result->inputs, input)
@@ -111,9 +112,10 @@ static const char *contested(const Proof *proof, const Library *library, const S
 static const char *check_imports(Proof *proof) {
     EACH (entry, proof->output->symbols->references) {
         const Symbol *reference = *entry;
-        const Library *first = symbol_is_import(reference) ? first_definer(proof, reference) : NULL;
+        Library *first = symbol_is_import(reference) ? first_definer(proof, reference) : NULL;
         if (!first || !first->input->item)
             continue;
+        first->used = true;
         EACH (other, proof->written)
             if (is_dropped(first) || (other->input->item && other->position < first->position &&
                                       offer(other, reference)))
@@ -143,14 +145,12 @@ static const char *check_reference(const Proof *proof, const Symbol *reference) 
     Library *library = first_definer(proof, reference);
     if (!library || (!library->loosened && !is_dropped(library)))
         return NULL;
-    const Part *own = code_definition(code, reference->name).part;
-    if (own && own->mandatory)
-        return NULL;
     bool has_rival =
         code_offers(code, reference->name).len || reference->flags & (SYMBOL_WEAK | SYMBOL_COMMON);
-    if (is_dropped(library) || (has_rival && !is_anchored(proof, library)))
-        return contested(proof, library, reference);
-    return NULL;
+    if (!is_dropped(library) && (!has_rival || is_anchored(proof, library)))
+        return NULL;
+    const Part *own = code_definition(code, reference->name).part;
+    return own && own->mandatory ? NULL : contested(proof, library, reference);
 }
 
 static const char *check_objects(Proof *proof) {
@@ -319,7 +319,7 @@ static const char *check_leftovers(Proof *proof) {
     bool any = false;
     EACH (library, proof->written) {
         const Input *input = library->input;
-        if (!is_dropped(library) && input->item &&
+        if (!is_dropped(library) && !library->used && input->item &&
             (input->wish.kind == WISH_DROP || (library->loosened && input->wish.kind == WISH_NONE &&
                                                !is_referred_to(proof, library))))
             any = candidates[library->position] = true;

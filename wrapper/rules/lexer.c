@@ -54,7 +54,8 @@ static Bytes from_utf16(Arena *arena, Bytes file, bool big_endian) {
     Buffer text = {.arena = arena};
     for (size_t at = 0; at + 1 < file.len; at += 2) {
         uint32_t code = unit_at(file, at, big_endian);
-        if (code >> 10 == 0x36 && at + 3 < file.len && unit_at(file, at + 2, big_endian) >> 10 == 0x37) {
+        if (code >> 10 == 0x36 && at + 3 < file.len &&
+            unit_at(file, at + 2, big_endian) >> 10 == 0x37) {
             at += 2;
             code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(file, at, big_endian) & 0x3ff));
         }
@@ -198,6 +199,18 @@ static bool at_word_end(const Lexer *lexer, const Partial *word, bool in_section
     return !holds_commas || !isgraph((unsigned char)at[1]);
 }
 
+/* The rules are read for every compile, and nearly all their words need no care. */
+static bool take_simple_word(Lexer *lexer, Line *line) {
+    size_t len =
+        strspn(lexer->at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.*/");
+    if (len == 0 || (lexer->at[len] != ' ' && lexer->at[len] != '\n'))
+        return false;
+    const char *text = text_slice(lexer->error->arena, lexer->at, len);
+    PUSH(lexer->error->arena, &line->words, (Word){text, text, false, column(lexer)});
+    lexer->at += len;
+    return true;
+}
+
 static bool take_word(Lexer *lexer, Line *line) {
     Arena *arena = lexer->error->arena;
     size_t start = column(lexer);
@@ -237,7 +250,7 @@ static bool take_line(Lexer *lexer, Line *line) {
         if (open && *lexer->at == ']') {
             open = false;
             lexer->at++;
-        } else if (!take_word(lexer, line)) {
+        } else if (!take_simple_word(lexer, line) && !take_word(lexer, line)) {
             return false;
         }
     }

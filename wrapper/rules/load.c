@@ -21,7 +21,8 @@ typedef struct {
     Arena *arena;
     Rules *rules;
     Error *error;
-    Strings open_files; /* outermost first; real paths for included files */
+    Strings open_files; /* outermost first; each included one by its file_stamp */
+    const char *presets;
     size_t includes, bytes;
 } Loading;
 
@@ -30,29 +31,35 @@ static bool add_text(Loading *loading, Setting setting, Bytes text, Section *sec
 static bool add_file(Loading *loading, Setting setting, const char *path, Section *section,
                      const char *blame) {
     Arena *arena = loading->arena;
-    const char *real = file_real_path(arena, path);
-    if (real && strings_have(loading->open_files, real))
+    const char *stamp = file_stamp(arena, path);
+    if (stamp && strings_have(loading->open_files, stamp))
         return FAIL(loading->error, "%s%s includes itself", blame, path);
     Error error = {.arena = arena};
     Bytes text = {0};
     if (!file_read(arena, path, LARGEST, &text, &error))
         return FAIL(loading->error, "%sthe rules file %s %s", blame, path, error.message);
     setting.dir = path_dir(arena, path);
-    PUSH(arena, &loading->open_files, real);
+    PUSH(arena, &loading->open_files, stamp);
     bool added = add_text(loading, setting, text, section);
     loading->open_files.len--;
     return added;
 }
 
-static const char *preset_dir(Arena *arena) {
-    const char *program = environment_program(arena);
-    return path_join(arena, path_dir(arena, path_dir(arena, program ? program : "")),
-                     "share/asneeded/rules");
+static const char *preset_dir(Loading *loading) {
+    Arena *arena = loading->arena;
+    if (!loading->presets) {
+        const char *program = environment_program(arena);
+        loading->presets =
+            path_join(arena, path_dir(arena, path_dir(arena, program ? program : "")),
+                      "share/asneeded/rules");
+    }
+    return loading->presets;
 }
 
-static const char *preset_hint(Arena *arena, const char *name) {
+static const char *preset_hint(Loading *loading, const char *name) {
+    Arena *arena = loading->arena;
     Strings presets = {0};
-    file_list(arena, preset_dir(arena), &presets);
+    file_list(arena, preset_dir(loading), &presets);
     EACH (preset, presets)
         *preset = text_slice(arena, *preset, strcspn(*preset, "."));
     return spelling_hint(arena, name, presets);
@@ -73,13 +80,13 @@ static bool include(Loading *loading, Setting setting, const Rule *rule, const L
     setting.warn = rule->warn;
     if (!strpbrk(rule->name, "/.")) {
         const char *name = text_format(arena, "%s%s", rule->name, preset_suffix);
-        const char *preset = path_join(arena, preset_dir(arena), name);
+        const char *preset = path_join(arena, preset_dir(loading), name);
         if (file_exists(preset)) {
             path = preset;
             setting.file = name;
         } else if (!file_exists(path)) {
             return FAIL(loading->error, "%s\"%s\" is neither a preset nor a file%s", blame,
-                        rule->name, preset_hint(arena, rule->name));
+                        rule->name, preset_hint(loading, rule->name));
         }
     }
     return add_file(loading, setting, path, section, blame);
