@@ -12,7 +12,7 @@ PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef -Wvla \
 	-Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
 OWN_FLAGS = -std=c11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DASNEEDED_VERSION='"$(VERSION)"' -Iwrapper -I$(BUILD)/generated $(PACKAGE_CFLAGS) $(WARNINGS)
+	-Iwrapper -I$(BUILD)/generated $(PACKAGE_CFLAGS) $(WARNINGS)
 
 SOURCES := $(sort $(wildcard wrapper/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
@@ -42,7 +42,7 @@ $(BUILD)/bin/asneeded: $(BUILD)/wrapper/main.o $(OBJECTS)
 
 $(BUILD)/%.o: %.c Makefile | libraries $(BUILD)/generated/default_rules.inc
 	@mkdir -p $(@D)
-	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(OWN_FLAGS) -DASNEEDED_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/generated/default_rules.inc: rules/default.rules
 	@mkdir -p $(@D)
@@ -67,7 +67,7 @@ lint:
 
 # For scripts/lint.
 print-flags: $(BUILD)/generated/default_rules.inc
-	@echo $(OWN_FLAGS:-DASNEEDED_VERSION=%=)
+	@echo $(OWN_FLAGS)
 
 fuzzers: $(patsubst tests/fuzz/%.c,$(BUILD)/bin/fuzz-%,$(wildcard tests/fuzz/*.c))
 

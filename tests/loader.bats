@@ -35,11 +35,9 @@ loads() {
 # Runs the function `scenario` for each C library. It calls `expect GLIBC MUSL`.
 on_both() {
     for COMPILER in clang musl-gcc; do
-        mkdir $COMPILER
-        cd $COMPILER
+        isolate "$BATS_TEST_TMPDIR/$COMPILER"
         copies built
         scenario
-        cd ..
     done
 }
 

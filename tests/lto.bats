@@ -31,9 +31,9 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
         for flag in -flto -flto=auto -flto=jobserver -flto=4 -flto=thin -flto=full -flto-partition=none \
             -flto-compression-level=3 -flto-odr-type-merging -fdevirtualize-at-ltrans -f{,no-}fat-lto-objects \
             -f{,no-}use-linker-plugin -flto-jobs=2 -fsplit-lto-unit -fno-lto; do
-            run -0 asneeded explain $compiler -Werror $flag -c part.c
-            if $compiler -Werror $flag -c part.c 2>/dev/null; then has 'nothing to repair'; else has "remove $flag"; fi
-            asneeded $compiler -Werror $flag -c part.c
+            run -0 asneeded explain $compiler -Werror "$flag" -c part.c
+            if $compiler -Werror "$flag" -c part.c 2>/dev/null; then has 'nothing to repair'; else has "remove $flag"; fi
+            asneeded $compiler -Werror "$flag" -c part.c
         done
     done
 }

@@ -27,7 +27,7 @@ denied() { asneeded check --format json "$@" tool | jq -r '[.findings[].library]
     iconv -t UTF-16 crlf >utf16
     iconv -t UTF-16LE clean >utf16le
     { printf '\xfe\xff' && iconv -t UTF-16BE clean; } >utf16be
-    sed 's/ /\t/g; s/^/\t/' clean >tabs
+    sed 's/ /\t/g; s/^/\t/' clean >tabbed
     sed 's/ /\xc2\xa0/g' clean >nbsp
     sed 's/ /\xa0/g' clean >latin1
     head -c -1 clean >unended
@@ -35,7 +35,7 @@ denied() { asneeded check --format json "$@" tool | jq -r '[.findings[].library]
     sed 's/ libb/,libb/; s/d libm/d , libm,/; s/tool /tool, /' clean >commas
     sed 's/\[/[ /; s/\]/ ] # heading/' clean >spaced
     { printf '# \x00\xff\xfe\x1b\r\x0e "unclosed $''{\n' && cat clean; } >bytes
-    for file in clean crlf cr bom utf16 utf16le utf16be tabs nbsp latin1 unended capitals commas spaced bytes; do
+    for file in clean crlf cr bom utf16 utf16le utf16be tabbed nbsp latin1 unended capitals commas spaced bytes; do
         equal "$file: $(denied --rules $file)" "$file: libcudart.so.13 libbfd-2.40.so"
     done
 }

@@ -4,7 +4,7 @@ load helpers
 
 # make_root COMPILER LIBDIR LOADER: /opt/pkg/bin/app needs libmpi, which reaches CUDA outside /opt/pkg.
 make_root() {
-    COMPILER=$1
+    export COMPILER=$1
     mkdir -p root/{etc,lib} "root/$(dirname "$3")"
     cp "$2/libc.so.6" root/lib
     cp "$2/${3##*/}" "root/$3"

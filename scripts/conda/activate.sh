@@ -2,21 +2,16 @@
 # In a package's build, puts shims in front of the compilers and picks up the recipe's rules.
 # Elsewhere it does nothing: there, use `asneeded run` or `asneeded env`.
 
-if [ -n "${CONDA_BUILD:-}" ] && [ -z "${ASNEEDED_CONDA_UNDO:-}" ]; then
-    ASNEEDED_CONDA_UNDO=:
+if [ -n "${CONDA_BUILD:-}" ] && [ -z "${ASNEEDED_CONDA_SHIMS:-}" ]; then
     if [ -z "${ASNEEDED_RULES+set}" ] && [ -f "${RECIPE_DIR:-}/asneeded.rules" ]; then
-        export ASNEEDED_RULES="$RECIPE_DIR/asneeded.rules"
-        ASNEEDED_CONDA_UNDO='unset ASNEEDED_RULES'
+        export ASNEEDED_RULES="$RECIPE_DIR/asneeded.rules" ASNEEDED_CONDA_RULES=1
     fi
     # The directory has a neutral name, because some builds record their compiler's path.
-    ASNEEDED_CONDA_SHIMS=$CONDA_PREFIX/libexec/compilers
+    export ASNEEDED_CONDA_SHIMS="$CONDA_PREFIX/libexec/compilers"
     _asneeded_text=$("$CONDA_PREFIX/bin/asneeded" env --dir "$ASNEEDED_CONDA_SHIMS")
     for _asneeded_name in $(echo "$_asneeded_text" | sed -n '/^export PATH=/d; s/^export \([A-Z0-9_]*\)=.*/\1/p'); do
-        eval "export ASNEEDED_CONDA_$_asneeded_name=\"\$$_asneeded_name\""
-        ASNEEDED_CONDA_UNDO="$ASNEEDED_CONDA_UNDO; [ -z \"\${$_asneeded_name:-}\" ] ||
-            $_asneeded_name=\$ASNEEDED_CONDA_$_asneeded_name; unset ASNEEDED_CONDA_$_asneeded_name"
+        eval "export ASNEEDED_CONDA_WAS_$_asneeded_name=\"\$$_asneeded_name\""
     done
     eval "$_asneeded_text"
-    export ASNEEDED_CONDA_UNDO ASNEEDED_CONDA_SHIMS
     unset _asneeded_text _asneeded_name
 fi

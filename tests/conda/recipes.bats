@@ -25,7 +25,7 @@ make_recipes() {
     cp -r "$FIXTURES/recipe" wrapped
     rm "wrapped/$1"
     cp -r "$FIXTURES/mpilib" wrapped/source
-    autoreconf -i wrapped/source 2>/dev/null
+    autoreconf -i wrapped/source &>/dev/null
     cp -a wrapped control
     sed -i '/# added$/d' control/*.yaml
     rm control/asneeded.rules

@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_object(&arena, path);
     unit_read(&arena, path);
     archive_read(&arena, path, true);
-Archive archive = archive_read(&arena, path, false);
+    Archive archive = archive_read(&arena, path, false);
     EACH (symbol, archive.index)
         REQUIRE(symbol->member < archive.members.len);
     EACH (member, archive.members)

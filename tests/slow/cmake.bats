@@ -5,7 +5,7 @@ load ../helpers
 ubuntu_mpi() {
     # shellcheck disable=SC2016
     script mpi/mpicc 'set -o pipefail
-mpicc.mpich "$@" | sed "s/^[^ ]*gcc /&-Wl,-Bsymbolic-functions -flto=auto -ffat-lto-objects -flto=auto /"'
+mpicc.mpich "$@" | sed "s/^[^ ]* /&-Wl,-Bsymbolic-functions -flto=auto -ffat-lto-objects -flto=auto /"'
     mpi/mpicc -show | grep -q fat-lto
     MPI=(-S "$FIXTURES/findmpi" -DMPI_C_COMPILER="$PWD/mpi/mpicc" -DCMAKE_C_FLAGS=-Werror)
 }

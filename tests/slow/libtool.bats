@@ -10,24 +10,27 @@ setup() {
     ln -s libcudart.so.13 deps/libcudart.so
     library deps/libucc.so 'int ucc_size(void) { return 4; }'
     cp -r "$FIXTURES/mpilib" source
-    autoreconf -i source 2>/dev/null
+    autoreconf -i source &>/dev/null
     export DEPS=$PWD/deps LDFLAGS=${CONDA_LDFLAGS//$'\n'/ } CFLAGS=-O0 CXXFLAGS=-O0 ASNEEDED_CC=clang ASNEEDED_CXX=clang++
 }
 
 configure() {
     mkdir "$1"
-    (cd "$1" && ../source/configure -q "${@:2}")
+    (cd "$1" && ../source/configure -q --prefix="$PWD/usr" "${@:2}")
 }
 
 @test "Open MPI's link line loses its unused CUDA library, in C and in C++" {
     configure plain CC=clang CXX=clang++
     configure wrapped CC=asneeded-cc CXX=asneeded-c++
     cmp plain/config.h wrapped/config.h
-    for build in plain wrapped; do make -s -C $build install prefix="$PWD/$build/usr" >/dev/null; done
+    run -0 make -C plain
+    has --whole-archive "-Wl,-rpath -Wl,$DEPS" ./.libs/libpal.so
+    for build in plain wrapped; do make -s -C $build install >/dev/null; done
     for name in libmpi libmpicxx; do
         needs plain/usr/lib/$name.so libcudart
         lacks wrapped/usr/lib/$name.so libcudart
         needs wrapped/usr/lib/$name.so libucc
+        needs wrapped/usr/lib/$name.so libpal
     done
     rm deps/libcudart.so.13
     run -127 env LD_LIBRARY_PATH=plain/usr/lib plain/usr/bin/mpirun

@@ -133,13 +133,18 @@ static const char *gcc_companion(Arena *arena, const char *compiler, const char 
     return NULL;
 }
 
+/* clang's own answer is the one on PATH where it has several versions, so that comes second. */
+static const char *llvm_companion(Arena *arena, Strings words, const char *name) {
+    const char *real = file_real_path(arena, words.at[0]);
+    const char *beside = real ? path_join(arena, path_dir(arena, real), name) : NULL;
+    if (beside && strstr(path_base(real), "clang") && file_exists(beside))
+        return beside;
+    const char *answer = ask(arena, words, text_format(arena, "-print-prog-name=%s", name));
+    return answer ? text_split(arena, answer, "\n").at[0] : NULL;
+}
+
 const char *compiler_companion(Arena *arena, Strings words, const char *name) {
-    const char *path = NULL;
-    if (text_after(name, "gcc-")) {
-        path = gcc_companion(arena, words.at[0], name);
-    } else {
-        const char *answer = ask(arena, words, text_format(arena, "-print-prog-name=%s", name));
-        path = answer ? text_split(arena, answer, "\n").at[0] : NULL;
-    }
+    const char *path = text_after(name, "gcc-") ? gcc_companion(arena, words.at[0], name)
+                                                : llvm_companion(arena, words, name);
     return path && path[0] == '/' && file_exists(path) ? path : NULL;
 }

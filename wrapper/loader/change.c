@@ -131,7 +131,8 @@ static Change compare_references(const Comparison *comparison, const Loaded *use
         bool same = was.provider && now.provider
                         ? comparison->earlier[now.provider->position] == was.provider ||
                               interchangeable(was, now)
-                        : !now.provider && (!was.provider || is_always_there(comparison->before, was.provider));
+                        : !now.provider &&
+                              (!was.provider || is_always_there(comparison->before, was.provider));
         if (!same)
             return (Change){CHANGE_BINDING, was.provider, earlier_user, reference->name};
     }
