@@ -13,7 +13,6 @@ both() {
 
 ltdl_source() {
     libtoolize -q --ltdl=ltdl --subproject --copy
-    autoreconf -i ltdl 2>/dev/null
     printf '#include "ltdl.h"\nint main(void) { return lt_dlinit() || !lt_dlopen("libm.so.6"); }\n' >user.c
 }
 

@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+bool text_equal(const char *a, const char *b) {
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
+}
+
 const char *text_after(const char *text, const char *prefix) {
     for (; *prefix; prefix++, text++)
         if (*text != *prefix)

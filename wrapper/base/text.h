@@ -24,9 +24,7 @@ typedef struct {
 } Buffer;
 
 /* Either string may be NULL, which equals only NULL. */
-static inline bool text_equal(const char *a, const char *b) {
-    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
-}
+bool text_equal(const char *a, const char *b);
 
 /* What follows `prefix` in `text`, or NULL if `text` starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
