@@ -6,8 +6,8 @@ CONDA_LDFLAGS='-Wl,-O2 -Wl,--sort-common -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
 
 setup() {
     isolate "$BATS_TEST_TMPDIR"
-    library deps/libcudart.so.13 'int cudaFree(void *p) { return 0; }'
-    ln -s libcudart.so.13 deps/libcudart.so
+    library deps/libcudart.so.0 'int cudaFree(void *p) { return 0; }'
+    ln -s libcudart.so.0 deps/libcudart.so
     library deps/libucc.so 'int ucc_size(void) { return 4; }'
     cp -r "$FIXTURES/mpilib" source
     autoreconf -i source &>/dev/null
@@ -32,7 +32,7 @@ configure() {
         needs wrapped/usr/lib/$name.so libucc
         needs wrapped/usr/lib/$name.so libpal
     done
-    rm deps/libcudart.so.13
+    rm deps/libcudart.so.0
     run -127 env LD_LIBRARY_PATH=plain/usr/lib plain/usr/bin/mpirun
     equal "$(LD_LIBRARY_PATH=wrapped/usr/lib wrapped/usr/bin/mpirun)" '4 4'
 }
@@ -44,7 +44,7 @@ configure() {
     make -s -C wrapped libmpi.la libmpicxx.la
     for _ in 1 2; do
         run -2 make -s -C wrapped libgpu.la
-        has 'needs libcudart.so.13' 'gpu.o uses cudaFree'
+        has 'needs libcudart.so.0' 'gpu.o uses cudaFree'
     done
 }
 
@@ -57,5 +57,5 @@ configure() {
     has_no asneeded-c
     [[ ! -e log ]]
     ASNEEDED_LOG=$PWD/log make -s -j4 -C wrapped distcheck
-    jq -e -s 'any(.libraries[]?; .name == "libcudart.so.13" and .fate == "dropped")' log
+    jq -e -s 'any(.libraries[]?; .name == "libcudart.so.0" and .fate == "dropped")' log
 }

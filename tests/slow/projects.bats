@@ -13,6 +13,8 @@ both() {
 
 ltdl_source() {
     libtoolize -q --ltdl=ltdl --subproject --copy
+    chmod +x ltdl/configure
+    find ltdl -exec touch -r ltdl/configure {} +
     printf '#include "ltdl.h"\nint main(void) { return lt_dlinit() || !lt_dlopen("libm.so.6"); }\n' >user.c
 }
 
@@ -20,7 +22,7 @@ same_cache() { diff <(grep -v _cv_env_ plain/config.cache) <(grep -v _cv_env_ wr
 
 @test "libltdl" {
     ltdl_source
-    CC=clang LDFLAGS=$LATE LIBS=-lz both '../ltdl/configure -qC --enable-ltdl-install; make -s'
+    CC=clang LDFLAGS=$LATE LIBS=-lz both '../ltdl/configure -q -C --enable-ltdl-install; make -s'
     same_cache
     cmp plain/config.h wrapped/config.h
     needs plain/.libs/libltdl.so libz
@@ -32,7 +34,7 @@ same_cache() { diff <(grep -v _cv_env_ plain/config.cache) <(grep -v _cv_env_ wr
 @test "libltdl for aarch64, run under qemu" {
     ltdl_source
     export CC=aarch64-linux-gnu-gcc LDFLAGS=$LATE LIBS=-lresolv CFLAGS=-fsanitize=undefined
-    both '../ltdl/configure -qC --enable-ltdl-install --host=aarch64-linux-gnu; make -s'
+    both '../ltdl/configure -q -C --enable-ltdl-install --host=aarch64-linux-gnu; make -s'
     same_cache
     needs plain/.libs/libltdl.so libresolv
     lacks wrapped/.libs/libltdl.so libresolv
