@@ -14,8 +14,8 @@ both() {
 ltdl_source() {
     libtoolize -q --ltdl=ltdl --subproject --copy
     chmod +x ltdl/configure
-    find ltdl -exec touch -r ltdl/configure {} +
-    printf '#include "ltdl.h"\nint main(void) { return lt_dlinit() || !lt_dlopen("libm.so.6"); }\n' >user.c
+    export ACLOCAL=: AUTOCONF=: AUTOHEADER=: AUTOMAKE=:
+    printf '#include "ltdl.h"\nint main(void) { return lt_dlinit() || !lt_dlopen(0); }\n' >user.c
 }
 
 same_cache() { diff <(grep -v _cv_env_ plain/config.cache) <(grep -v _cv_env_ wrapped/config.cache); }
