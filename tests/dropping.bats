@@ -169,10 +169,14 @@ void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine
 
 @test "a common symbol gets the value that it gets as written" {
     library libdata.so 'int block = 7;'
-    object main.o 'int printf(const char *, ...); int block; int main(void) { printf("%d", block); }' -fcommon
+    echo 'int printf(const char *, ...); int block; int main(void) { printf("%d", block); }' >main.c
+    clang -c -fPIC -fcommon main.c
     for linker in "${LINKERS[@]}"; do
-        line=(-fuse-ld="$linker" -L. "-Wl,-rpath,$PWD" -lidle -ldata main.o "$LATE")
-        equal "$(behaviour asneeded clang "${line[@]}")" "$(behaviour clang "${line[@]}")"
+        for input in main.o 'main.c -fcommon' 'main.c -fcommon -rdynamic' 'main.c -fcommon -fPIC -shared'; do
+            read -ra words <<<"$input"
+            line=(-fuse-ld="$linker" -L. "-Wl,-rpath,$PWD" -lidle -ldata "${words[@]}" "$LATE")
+            equal "$input: $(behaviour asneeded clang "${line[@]}")" "$input: $(behaviour clang "${line[@]}")"
+        done
     done
     equal "$(behaviour clang -L. "-Wl,-rpath,$PWD" -ldata main.o)" 7
 }
@@ -233,4 +237,14 @@ int main(void) { if (opt) opt(); else puts("none"); return 0; }'
     asneeded clang++ -shared main.o -L. -lidle "$LATE" -o out
     lacks out libidle
     ./host
+}
+
+@test "a weak reference in an archive that the compiler adds keeps its library" {
+    library libopt.so "$(says opt)"
+    object runtime.o 'int puts(const char *); __attribute__((weak)) void opt(void);
+void runtime(void) { if (opt) opt(); else puts("none"); }'
+    ar rcs libruntime.a runtime.o
+    object main.o "$(calls runtime)"
+    script driver 'exec clang "$@" libruntime.a'
+    DRIVER=./driver survives opt main.o -lopt
 }

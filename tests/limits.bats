@@ -46,7 +46,8 @@ load helpers
     echo '@loop @loop' >loop
     yes '@leaf' | head -3000 >many
     touch leaf
-    for case in 'huge:64 MiB' 'loop:64 levels' 'many:2000 files'; do
+    yes a.o | head -2100000 >wordy
+    for case in 'huge:64 MiB' 'loop:64 levels' 'many:2000 files' 'wordy:2000000 words'; do
         run -0 capped 256 asneeded ./show "@${case%:*}" -flto=4 -c x.c
         has "limit of ${case#*:}" "got @${case%:*} -flto=4 -c x.c"
     done

@@ -142,6 +142,8 @@ Command *command_parse(Arena *arena, Strings words, bool for_linker) {
     Strings expanded = {0};
     EACH (word, words)
         response_expand(&command->expansion, *word, &expanded);
+    if (command->expansion.over_limit)
+        expanded = words;
     parse_arguments(&parser, expanded);
     line_parse(arena, &command->line, for_linker);
 

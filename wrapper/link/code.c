@@ -36,10 +36,19 @@ Parts code_offers(const Code *code, const char *name) {
     return parts ? *parts : (Parts){0};
 }
 
+static void add_archive(Code *code, const Input *input, Parts *doubtful);
+
 static void reach_offers(Code *code, const char *name) {
-    Parts parts = code_offers(code, name);
-    EACH (part, parts)
-        reach(code, *part);
+    /* The list grows while it is gone through, if a stand-in is replaced by its members. */
+    const Parts *parts = map_get(&code->offers, name);
+    for (size_t i = 0; parts && i < parts->len; i++) {
+        Part *part = parts->at[i];
+        if (!part->member && !part->unit) {
+            part->unit = NEW(code->arena, Unit);
+            add_archive(code, part->input, &(Parts){0});
+        }
+        reach(code, part);
+    }
 }
 
 static void follow_references(Code *code) {
@@ -76,10 +85,10 @@ static void add_offer(Code *code, const char *name, Part *part) {
     PUSH(code->arena, parts, part);
 }
 
-/* The driver's archives are the toolchain's own. It is enough to know which names they offer. */
+/* Most links take nothing from the driver's archives, so one part stands in for all the members. */
 static void add_drivers_archive(Code *code, const Input *input) {
     Part *part = NEW(code->arena, Part);
-    *part = (Part){.input = input, .unit = NEW(code->arena, Unit)};
+    part->input = input;
     Archive archive = archive_read(code->arena, input->path, true);
     EACH (symbol, archive.index)
         add_offer(code, symbol->name, part);
@@ -90,7 +99,7 @@ static void add_archive(Code *code, const Input *input, Parts *doubtful) {
     const Archive *archive = archive_of(code, input->path);
     if (!archive->whole)
         code->unread = input->path;
-    bool mandatory = input->item->state.whole_archive;
+    bool mandatory = input->item && input->item->state.whole_archive;
     Part *parts = NEW_ARRAY(code->arena, Part, archive->members.len);
     EACH (symbol, archive->index) {
         /* That is all that an `ar` without GCC's plugin sees in a slim object. */

@@ -12,10 +12,11 @@
 
 typedef struct {
     const Input *input;
-    const ArchiveMember *member; /* NULL for an object file, and for an archive of the driver's */
-    const Unit *unit;            /* NULL until the part is reached */
-    bool mandatory;              /* the linker takes it whether or not it is referred to */
-    bool indexed;                /* its archive's index lists a symbol of it */
+    const ArchiveMember
+        *member;      /* NULL for an object file, and for a whole archive of the driver's */
+    const Unit *unit; /* NULL until the part is reached */
+    bool mandatory;   /* the linker takes it whether or not it is referred to */
+    bool indexed;     /* its archive's index lists a symbol of it */
 } Part;
 
 typedef VEC(Part *) Parts;

@@ -193,8 +193,9 @@ static const char *check_sources(Proof *proof) {
     EACH (symbol, proof->symtab.symbols) {
         Symbol reference = *symbol;
         /* A variable may have been a common symbol, which a library's definition beats. */
+        const Symbol *exported = symbol_find_default(proof->output->symbols, symbol);
         if (symbol->flags & SYMBOL_DATA && symbol->flags & SYMBOL_DEFINED &&
-            !symbol_find(proof->output->symbols, symbol))
+            !(symbol->flags & SYMBOL_WEAK) && !(exported && exported->flags & SYMBOL_COPIED))
             reference.flags = SYMBOL_COMMON;
         if (!(reference.flags & SYMBOL_DEFINED) && (doubt = check_reference(proof, &reference)))
             return doubt;

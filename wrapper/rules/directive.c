@@ -75,12 +75,18 @@ static const Word *take(Cursor *cursor) {
     return cursor->next < cursor->line->words.len ? &cursor->line->words.at[cursor->next++] : NULL;
 }
 
+static const char *listing(Arena *arena, Strings choices) {
+    Strings distinct = {0};
+    EACH (choice, choices)
+        strings_add_once(arena, &distinct, *choice);
+    return strings_join(arena, distinct, ", ");
+}
+
 /* Takes one of `choices`, in any case, and gives its index. */
 static bool take_choice(Cursor *cursor, const char *what, Strings choices, unsigned *index) {
     const Word *word = take(cursor);
     if (!word)
-        return reject(cursor, "a %s must follow: %s", what,
-                      strings_join(cursor->arena, choices, ", "));
+        return reject(cursor, "a %s must follow: %s", what, listing(cursor->arena, choices));
     char *lower = text_copy(cursor->arena, word->text);
     for (char *c = lower; *c; c++)
         *c = (char)tolower((unsigned char)*c);
@@ -89,8 +95,7 @@ static bool take_choice(Cursor *cursor, const char *what, Strings choices, unsig
             return true;
     const char *hint = spelling_hint(cursor->arena, lower, choices);
     if (!*hint)
-        hint = text_format(cursor->arena, "; it can be %s",
-                           strings_join(cursor->arena, choices, ", "));
+        hint = text_format(cursor->arena, "; it can be %s", listing(cursor->arena, choices));
     return reject(cursor, "unknown %s \"%s\"%s", what, word->text, hint);
 }
 
