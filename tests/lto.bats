@@ -49,11 +49,12 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     compiles_to bitcode clang-14 -flto=thin
     compiles_to bitcode clang-16 -flto=thin "${UBUNTU[@]}"
     compiles_to lto gcc -flto=auto
-    asneeded gcc -O2 -flto=auto main.c part.o -o out
-    equal "$(./out) $(nm out | grep -c ' T part$')" 'part 0'
-    asneeded clang -O2 -flto=thin -c part.c
-    asneeded clang -O2 -flto=thin main.c part.o -o out
-    equal "$(./out) $(nm out | grep -c ' T part$')" 'part 0'
+    # Only LTO can inline across two files.
+    for case in 'gcc -fno-lto 1' 'gcc -flto=auto 0' 'clang -fno-lto 1' 'clang -flto=thin 0'; do
+        read -r compiler flag count <<<"$case"
+        asneeded "$compiler" -O2 "$flag" main.c part.c -o out
+        equal "$case: $(./out) $(objdump -d out | grep -c 'call.*<part>')" "$case: part $count"
+    done
 }
 
 @test "-flto stays beside a flag that needs it" {

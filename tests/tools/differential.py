@@ -141,11 +141,18 @@ class Bench:
         givers = {giver for user, _, giver in bindings if user != giver}
         # Libraries behind a flag that the author placed are the linker's to keep.
         ahead = line[: line.index("-Wl,--as-needed")]
+        own = {symbol for _, symbol, giver in bindings if giver == "out"}
+
+        def definers():
+            """The loader says only that the output gave these. Their text says which object did."""
+            return {tag for tag in re.findall(r"(?:m|main)\d:[fv]\d", (world.dir / "out").read_text("latin-1")) if tag[-2:] in own}
+
+        before = definers()
         for name in needed:
             if f"lib{name}.so" in givers or f"-l{name}" not in ahead:
                 continue
             gone = {f"-l{other}" for other in world.libraries if other == name or other not in needed} & set(ahead)
-            if same(written, self.observe(world, linker, [word for word in line if word not in gone])):
+            if same(written, self.observe(world, linker, [word for word in line if word not in gone])) and definers() >= before:
                 return name
         return None
 
