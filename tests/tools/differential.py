@@ -152,7 +152,12 @@ class Bench:
             if f"lib{name}.so" in givers or f"-l{name}" not in ahead:
                 continue
             gone = {f"-l{other}" for other in world.libraries if other == name or other not in needed} & set(ahead)
-            if same(written, self.observe(world, linker, [word for word in line if word not in gone])) and definers() >= before:
+            without = self.observe(world, linker, [word for word in line if word not in gone])
+            if not same(written, without) or not definers() >= before:
+                continue
+            # The output may lose a binding only together with the code that referred to it.
+            lost = {symbol for user, symbol, _ in bindings - without[1] if user == "out"}
+            if not lost & set(re.findall(r" w (\w+)", run(["nm", "-D", "out"], world.dir).stdout)):
                 return name
         return None
 
