@@ -248,3 +248,13 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     script driver 'exec clang "$@" libruntime.a'
     DRIVER=./driver survives opt main.o -lopt
 }
+
+@test "a library behind the flag is not taken in to stand for one that was dropped" {
+    library libfirst.so "$(says f first)"
+    library libsecond.so "$(says f second)"
+    library libumbrella.so '' -lfirst -lsecond "-Wl,-rpath,$PWD"
+    library libuser.so 'void f(void); void user(void) { f(); }'
+    object main.o "$(calls user)"
+    line=(-L. "-Wl,-rpath,$PWD" main.o -lumbrella -luser "$LATE" -lsecond)
+    equal "$(behaviour clang "${line[@]}") $(behaviour asneeded clang "${line[@]}")" 'first first'
+}

@@ -57,11 +57,12 @@ static bool wants_member(const Symbol *symbol) {
     return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_HIDDEN)) && !symbol->version;
 }
 
-/* GNU ld keeps an as-needed library for the sake of an underlinked one that is now gone. */
-static bool served_a_dropped_library(const Proof *proof, const Input *input) {
+/* GNU ld keeps an as-needed library for the sake of an underlinked one, dropped or not. */
+static bool serves_underlinked(const Proof *proof, const Input *input, bool dropped) {
     EACH (library, proof->written) {
         const Object *user = library->input->object;
-        if (!is_dropped(library) || strings_have(object_needed(proof->arena, user), input->name))
+        if (is_dropped(library) != dropped ||
+            strings_have(object_needed(proof->arena, user), input->name))
             continue;
         EACH (symbol, user->symbols->all)
             if (is_strong_import(symbol) && !symbol->version &&
@@ -87,7 +88,7 @@ static const char *rebuild_written_list(Proof *proof) {
                 : NULL;
         if (protection)
             return text_format(proof->arena, "%s was dropped, but %s", input->name, protection);
-        if ((loosened || !is_dropped(&library) || served_a_dropped_library(proof, input)) &&
+        if ((loosened || !is_dropped(&library) || serves_underlinked(proof, input, true)) &&
             map_add(proof->arena, &listed, input->name, NULL))
             PUSH(proof->arena, &proof->written, library);
     }
@@ -113,9 +114,11 @@ static const char *check_imports(Proof *proof) {
     EACH (entry, proof->output->symbols->references) {
         const Symbol *reference = *entry;
         Library *first = symbol_is_import(reference) ? first_definer(proof, reference) : NULL;
-        if (!first || !first->input->item)
+        if (!first)
             continue;
         first->used = true;
+        if (!first->input->item)
+            continue;
         EACH (other, proof->written)
             if (is_dropped(first) || (other->input->item && other->position < first->position &&
                                       offer(other, reference)))
@@ -295,6 +298,12 @@ static const char *check_loading(Proof *proof) {
     const Closure *hoisted = proof->result->closure;
     if (proof->first_dropped && !proof->result->reported)
         return "the linker did not list its inputs";
+    /* As written, a dropped library's dependency may have done that service, and this one gone. */
+    EACH (library, proof->written)
+        if (proof->first_dropped && !library->loosened && !is_dropped(library) && !library->used &&
+            serves_underlinked(proof, library->input, false))
+            return text_format(proof->arena, "%s may be needed only since the move",
+                               library->input->name);
     Change change = change_between(removal_reload(hoisted, written_dependencies(proof)), hoisted);
     return change.kind ? change_describe(proof->arena, change) : NULL;
 }
