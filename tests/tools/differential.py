@@ -6,7 +6,8 @@ loader: what the program prints, and the bindings that LD_DEBUG reports. A line 
 links and runs as written.
 
 A library is idle if it is still in NEEDED, nothing binds to it, and the line gives the same program
-with that library deleted.
+with that library deleted: no other library or archive member takes its place, and no reference that
+remains gets another definition.
 """
 
 import argparse
@@ -137,27 +138,23 @@ class Bench:
         return result.stdout, {(Path(user).name, symbol, Path(giver).name) for user, giver, symbol in found}
 
     def idle_library(self, world, linker, line, written, bindings):
-        needed = re.findall(r"NEEDED.*\[lib(\w+)\.so\]", run(["readelf", "-d", "out"], world.dir).stdout)
+        needed, definitions = contents(world)
         givers = {giver for user, _, giver in bindings if user != giver}
+        # The loader says only that the output gave these. Their text says which object did.
+        given = {tag for tag in definitions if any((symbol, giver) == (tag[-2:], "out") for _, symbol, giver in bindings)}
         # Libraries behind a flag that the author placed are the linker's to keep.
-        ahead = line[: line.index("-Wl,--as-needed")]
-        own = {symbol for _, symbol, giver in bindings if giver == "out"}
-
-        def definers():
-            """The loader says only that the output gave these. Their text says which object did."""
-            return {tag for tag in re.findall(r"(?:m|main)\d:[fv]\d", (world.dir / "out").read_text("latin-1")) if tag[-2:] in own}
-
-        before = definers()
-        for name in needed:
+        ahead = set(line[: line.index("-Wl,--as-needed")])
+        for name in sorted(needed):
             if f"lib{name}.so" in givers or f"-l{name}" not in ahead:
                 continue
-            gone = {f"-l{other}" for other in world.libraries if other == name or other not in needed} & set(ahead)
+            gone = {f"-l{other}" for other in world.libraries if other == name or other not in needed} & ahead
             without = self.observe(world, linker, [word for word in line if word not in gone])
-            if not same(written, without) or not definers() >= before:
+            if not same(written, without):
                 continue
-            # The output may lose a binding only together with the code that referred to it.
+            still_needed, still_defined = contents(world)
             lost = {symbol for user, symbol, _ in bindings - without[1] if user == "out"}
-            if not lost & set(re.findall(r" w (\w+)", run(["nm", "-D", "out"], world.dir).stdout)):
+            unbound = lost & set(re.findall(r" w (\w+)", run(["nm", "-D", "out"], world.dir).stdout))
+            if still_needed <= needed and given <= still_defined <= definitions and not unbound:
                 return name
         return None
 
@@ -176,6 +173,12 @@ class Bench:
         idle = None if from_source else self.idle_library(world, linker, line, written, wrapped[1])
         tally["idle"] += idle is not None
         return idle and f"lib{idle}.so is idle"
+
+
+def contents(world):
+    """The world's libraries that the output needs, and the definitions in it, such as "m2:f5"."""
+    needed = re.findall(r"NEEDED.*\[lib(\w+)\.so\]", run(["readelf", "-d", "out"], world.dir).stdout)
+    return set(needed), set(re.findall(r"(?:m|main)\d:[fv]\d", (world.dir / "out").read_text("latin-1")))
 
 
 def same(written, other):
