@@ -55,6 +55,11 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     done
 }
 
+@test "a bracket after the late flag does not cancel it" {
+    link "$LATE" -Wl,-lc,--as-needed,-lm,--no-as-needed
+    equal "$(needed out)" 'libused.so libc.so.6'
+}
+
 @test "every way to name a library obeys the hoist, also beside one that is kept" {
     echo 'INPUT(libother.so)' >libscript.so
     echo '-lother -ljemalloc' >libs.rsp

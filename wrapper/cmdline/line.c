@@ -4,6 +4,8 @@ typedef struct {
     LinkState state;
     bool holds_library; /* since the as-needed state last changed */
     bool after_bracket; /* the region before this one was as-needed, and held a library */
+    bool repeated;      /* it is as-needed, and the flag has been given a second time */
+    bool after_repeat;  /* so it was with the region before */
 } Region;
 
 const char *item_words(Arena *arena, const LinkLine *line, const LinkItem *item) {
@@ -74,7 +76,8 @@ static void enter(LinkLine *line, Region *region, AsNeeded state) {
         return;
     line->torn = line->torn || (old == AS_NEEDED_OFF && !region->holds_library);
     region->after_bracket = old == AS_NEEDED_ON && region->holds_library;
-    region->holds_library = false;
+    region->after_repeat = region->repeated;
+    region->holds_library = region->repeated = false;
     region->state.as_needed = state;
 }
 
@@ -113,14 +116,23 @@ static void follow_states(Arena *arena, LinkLine *line, bool from_driver) {
             drivers_own--;
             continue;
         }
+        if (item->role == ROLE_AS_NEEDED && user.state.as_needed == AS_NEEDED_ON) {
+            user.repeated = true;
+            user.holds_library = false;
+        }
         apply(&wanted, item->role);
         enter(line, &user, wanted.as_needed);
         user.holds_library = user.holds_library || (item_is_input(item) && !item_is_object(item));
     }
     line->final_state = user.state.as_needed;
+    if (line->final_state != AS_NEEDED_OFF || user.holds_library)
+        return;
     /* A last --no-as-needed is in order if it closes "--as-needed -lfoo". */
-    if (line->final_state == AS_NEEDED_OFF && !user.holds_library && !user.after_bracket)
-        line->torn = true;
+    line->torn = line->torn || !user.after_bracket;
+    /* binutils puts such a bracket after LDFLAGS. It closes its own flag, and not the one before.
+     */
+    if (user.after_bracket && user.after_repeat)
+        line->final_state = AS_NEEDED_ON;
 }
 
 void line_parse(Arena *arena, LinkLine *line, bool from_driver) {
