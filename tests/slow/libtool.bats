@@ -57,5 +57,5 @@ configure() {
     has_no asneeded-c
     [[ ! -e log ]]
     ASNEEDED_LOG=$PWD/log make -s -j4 -C wrapped distcheck
-    jq -e -s 'any(.libraries[]?; .name == "libcudart.so.0" and .fate == "dropped")' log
+    jq -e -s 'any(.[].libraries[]?; .name == "libcudart.so.0" and .fate == "dropped")' log
 }
