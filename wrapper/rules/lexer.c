@@ -219,7 +219,7 @@ static bool take_word(Lexer *lexer, Line *line) {
     while (taken && !at_word_end(lexer, &word, line->is_section)) {
         char c = *lexer->at;
         if (word.quote ? c == word.quote : c == '"' || c == '\'') {
-            word.quote = word.quote ? '\0' : c;
+            word.quote = (char)(word.quote ? '\0' : c);
             lexer->at++;
         } else if (!word.text.len && !word.is_regex && strncasecmp(lexer->at, "re:", 3) == 0) {
             word.is_regex = true;

@@ -99,7 +99,7 @@ bool verdict_reach(const Output *output, Findings *findings, Error *error) {
         return FAIL(error, "%s %s", output->result.command->output, object->problem);
     const Closure *closure = output->result.closure;
     if (closure && plan->judged) {
-        RuleSet set = plan_rules(plan->call, object->soname);
+        RuleSet set = plan_rules(plan->call, closure->subject->found.object->soname);
         *findings = judge(closure, &set, true);
         EACH (finding, *findings)
             explain(&output->result, finding);
