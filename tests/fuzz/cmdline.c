@@ -46,6 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_command(&arena, words, false);
     check_command(&arena, words, true);
     script_parse(&arena, text.data, &(ScriptInputs){0});
+    script_references(&arena, text.data);
     depfile_read(&arena, path);
     mapfile_members(&arena, path);
     close(fd);

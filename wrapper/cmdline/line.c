@@ -88,6 +88,8 @@ static void apply(LinkState *state, Role role) {
         state->whole_archive = role == ROLE_WHOLE_ARCHIVE;
     else if (role == ROLE_BSTATIC || role == ROLE_BDYNAMIC)
         state->only_static = role == ROLE_BSTATIC;
+    else if (role == ROLE_START_LIB || role == ROLE_END_LIB)
+        state->lazy = role == ROLE_START_LIB;
 }
 
 /* Follows two states: the linker's, and the one that the user's own flags would give. */

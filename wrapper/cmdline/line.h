@@ -23,6 +23,7 @@ typedef enum { AS_NEEDED_DEFAULT, AS_NEEDED_ON, AS_NEEDED_OFF } AsNeeded;
 typedef struct {
     AsNeeded as_needed;
     bool whole_archive, only_static;
+    bool lazy; /* after --start-lib, an object is taken as an archive's member would be */
 } LinkState;
 
 /* An input, or an option with its value. */

@@ -35,6 +35,10 @@ typedef enum {
     ROLE_NO_WHOLE_ARCHIVE,
     ROLE_BSTATIC,
     ROLE_BDYNAMIC,
+    ROLE_START_LIB,
+    ROLE_END_LIB,
+    ROLE_WRAP,
+    ROLE_DEFSYM,
     ROLE_SONAME,
     ROLE_RPATH,
     ROLE_RPATH_LINK,
@@ -43,6 +47,9 @@ typedef enum {
     ROLE_PLUGIN,
     ROLE_THINLTO,
 } Role;
+
+/* For sets of the roles that a driver's options have. */
+#define ROLE_BIT(role) (1U << (role))
 
 typedef struct {
     Role role;

@@ -87,7 +87,7 @@ Unit bitcode_read(Arena *arena, const char *bytes, size_t size) {
         if (!(flags & IS_GLOBAL) || flags & IS_INTRINSIC)
             continue;
         const char *text = text_slice(arena, name.data, name.len);
-        PUSH(arena, &unit.symbols, (Symbol){text, NULL, symbol_hash(text), convert_flags(flags)});
+        PUSH(arena, &unit.symbols, symbol_named(text, convert_flags(flags)));
     }
     return unit;
 }

@@ -7,6 +7,10 @@ uint32_t symbol_hash(const char *name) {
     return hash | 1;
 }
 
+Symbol symbol_named(const char *name, uint32_t flags) {
+    return (Symbol){name, NULL, symbol_hash(name), flags};
+}
+
 bool symbol_is_import(const Symbol *symbol) {
     return !(symbol->flags & SYMBOL_DEFINED) || symbol->flags & SYMBOL_COPIED;
 }

@@ -43,6 +43,9 @@ typedef struct {
 /* The GNU hash with its lowest bit set, which is how it can be had from a file for free. */
 uint32_t symbol_hash(const char *name);
 
+/* One without a version. */
+Symbol symbol_named(const char *name, uint32_t flags);
+
 /* Whether the symbol is a definition that must come from another file. */
 bool symbol_is_import(const Symbol *symbol);
 

@@ -8,8 +8,7 @@
 
 static void add_symbol(Arena *arena, Unit *unit, const char *name, uint32_t flags) {
     /* .symver and some linkers write name@VERSION. */
-    const char *bare = text_slice(arena, name, strcspn(name, "@"));
-    PUSH(arena, &unit->symbols, (Symbol){bare, NULL, symbol_hash(bare), flags});
+    PUSH(arena, &unit->symbols, symbol_named(text_slice(arena, name, strcspn(name, "@")), flags));
 }
 
 static void read_symtab(Arena *arena, Elf *elf, Elf_Scn *section, const GElf_Shdr *header,

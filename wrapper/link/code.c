@@ -118,29 +118,63 @@ static void add_archive(Code *code, const Input *input, Parts *doubtful) {
     }
 }
 
+static void add_object(Code *code, const Input *input, Parts *lazy) {
+    Part *part = NEW(code->arena, Part);
+    *part = (Part){.input = input, .mandatory = !(input->item && input->item->state.lazy)};
+    if (part->mandatory)
+        reach(code, part);
+    else
+        PUSH(code->arena, lazy, part);
+}
+
+/* Such an object has no index to go by, so it is read whether or not it is wanted. */
+static void add_lazy_object(Code *code, Part *part) {
+    part->indexed = true;
+    reach(code, part);
+    EACH (symbol, part->unit->symbols)
+        if (symbol->flags & SYMBOL_DEFINED)
+            add_offer(code, symbol->name, part);
+}
+
+/* They stand in a part of their own, so that they are followed as any object's references are. */
+static void add_demands(Code *code) {
+    static const Input line = {INPUT_OBJECT, .path = "the command line"};
+    Arena *arena = code->arena;
+    Unit *unit = NEW(arena, Unit);
+    *unit = (Unit){.code = CODE_NATIVE, .has_symbols = true};
+    EACH (name, code->demands.certain)
+        PUSH(arena, &unit->symbols, symbol_named(*name, 0));
+    EACH (name, code->demands.possible) {
+        PUSH(arena, &unit->symbols, symbol_named(*name, 0));
+        PUSH(arena, &unit->symbols, symbol_named(*name, SYMBOL_WEAK));
+    }
+    Part *part = NEW(arena, Part);
+    *part = (Part){&line, .unit = unit, .mandatory = true};
+    PUSH(arena, &code->reached, part);
+}
+
 Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs *inputs) {
     Code *code = NEW(arena, Code);
-    *code = (Code){.arena = arena, .files = files};
+    *code = (Code){arena, files, demands_gather(arena, command), .source = NULL};
+    code->unread = code->demands.unread;
     EACH (input, inputs->all)
         if (input->kind == INPUT_SOURCE && !code->source)
             code->source = input;
     Parts doubtful = {0};
+    Parts lazy = {0};
     EACH (input, inputs->all) {
-        if (input->kind == INPUT_ARCHIVE && !input->item) {
+        if (input->kind == INPUT_ARCHIVE && !input->item)
             add_drivers_archive(code, input);
-        } else if (input->kind == INPUT_ARCHIVE) {
+        else if (input->kind == INPUT_ARCHIVE)
             add_archive(code, input, &doubtful);
-        } else if (input->kind == INPUT_OBJECT) {
-            Part *part = NEW(arena, Part);
-            *part = (Part){.input = input, .mandatory = true};
-            reach(code, part);
-        }
+        else if (input->kind == INPUT_OBJECT)
+            add_object(code, input, &lazy);
     }
+    add_demands(code);
+    EACH (part, lazy)
+        add_lazy_object(code, *part);
     EACH (part, doubtful)
         reach(code, *part);
-    Strings roots = command_values(arena, command, ROLE_UNDEFINED);
-    EACH (name, roots)
-        reach_offers(code, *name);
     code_reach(code, "main");
     return code;
 }

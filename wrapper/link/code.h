@@ -8,22 +8,23 @@
 
 #include "elf/archive.h"
 #include "elf/unit.h"
+#include "link/demands.h"
 #include "link/inputs.h"
 
 typedef struct {
     const Input *input;
-    const ArchiveMember
-        *member;      /* NULL for an object file, and for a whole archive of the driver's */
-    const Unit *unit; /* NULL until the part is reached */
-    bool mandatory;   /* the linker takes it whether or not it is referred to */
-    bool indexed;     /* its archive's index lists a symbol of it */
+    const ArchiveMember *member; /* NULL unless it is one member of an archive */
+    const Unit *unit;            /* NULL until the part is reached */
+    bool mandatory;              /* the linker takes it whether or not it is referred to */
+    bool indexed;                /* its archive's index lists a symbol of it */
 } Part;
 
 typedef VEC(Part *) Parts;
 
 typedef struct {
     Arena *arena;
-    Map *files;    /* archives and units that have been read, by name */
+    Map *files; /* archives and units that have been read, by name */
+    Demands demands;
     Parts reached; /* mandatory parts come first */
     Map offers;    /* a name to the Parts that archives would give for it */
     Map definitions;

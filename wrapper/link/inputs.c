@@ -5,7 +5,7 @@
 #include "host/file.h"
 #include "link/script.h"
 
-enum { LARGEST_SCRIPT = 1 << 20, MOST_SCRIPTS_AN_ITEM = 64 };
+enum { MOST_SCRIPTS_AN_ITEM = 64 };
 
 typedef struct {
     Arena *arena;
@@ -96,11 +96,9 @@ static void add(Resolver *resolver, Input input);
 
 static bool add_script(Resolver *resolver, const Input *script) {
     Arena *arena = resolver->arena;
-    Bytes text = {0};
+    const char *text = script_read(arena, script->path);
     ScriptInputs listed = {0};
-    if (++resolver->scripts > MOST_SCRIPTS_AN_ITEM ||
-        !file_read(arena, script->path, LARGEST_SCRIPT, &text, &(Error){.arena = arena}) ||
-        !script_parse(arena, text.data, &listed))
+    if (++resolver->scripts > MOST_SCRIPTS_AN_ITEM || !text || !script_parse(arena, text, &listed))
         return false;
     EACH (entry, listed) {
         Input input = {.item = script->item, .optional = script->optional || entry->as_needed};

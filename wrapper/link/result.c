@@ -11,6 +11,19 @@ size_t result_position(const LinkResult *result, const Input *input) {
     return SIZE_MAX;
 }
 
+const char *result_demand(const LinkResult *result, const char *library) {
+    const Closure *closure = result->closure;
+    const Loaded *loaded = map_get(&closure->by_name, library);
+    EACH (name, result->code->demands.certain) {
+        Symbol reference = symbol_named(*name, 0);
+        const Part *own = code_definition(result->code, *name).part;
+        if (loaded && !(own && own->mandatory) &&
+            binding_resolve(closure, closure->subject, &reference).provider == loaded)
+            return text_format(closure->search.arena, "the command line asks for %s", *name);
+    }
+    return NULL;
+}
+
 Unit result_symtab(const LinkResult *result) {
     return unit_read(result->closure->search.arena, result->command->output);
 }

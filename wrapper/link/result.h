@@ -17,6 +17,9 @@ typedef struct {
 /* The position of a shared input in the output's dependencies, or SIZE_MAX. */
 size_t result_position(const LinkResult *result, const Input *input);
 
+/* If -u or its like asks for a symbol that this library supplies, a clause that says so. */
+const char *result_demand(const LinkResult *result, const char *library);
+
 /* The output's own .symtab. It has no symbols if it was stripped. */
 Unit result_symtab(const LinkResult *result);
 

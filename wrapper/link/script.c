@@ -1,5 +1,9 @@
 #include "link/script.h"
 
+#include "host/file.h"
+
+enum { LARGEST_SCRIPT = 1 << 20 };
+
 static const char separators[] = " \t\r\n,;";
 
 /* A word, "(" or ")". NULL at the end. */
@@ -50,4 +54,21 @@ bool script_parse(Arena *arena, const char *text, ScriptInputs *inputs) {
             return false;
     }
     return true;
+}
+
+Strings script_references(Arena *arena, const char *text) {
+    ScriptInputs listed = {0};
+    for (const char *token = NULL; (token = next_token(arena, &text));)
+        if (text_equal(token, "EXTERN") || text_equal(token, "ENTRY"))
+            parse_list(arena, &text, &listed);
+    Strings names = {0};
+    EACH (entry, listed)
+        PUSH(arena, &names, entry->name);
+    return names;
+}
+
+const char *script_read(Arena *arena, const char *path) {
+    Bytes text = {0};
+    file_read(arena, path, LARGEST_SCRIPT, &text, &(Error){.arena = arena});
+    return text.data;
 }

@@ -9,7 +9,7 @@ static const char *protection_of(const LinkResult *result, const Hoist *hoist, c
     const char *protection = mentions.len ? NULL : "the compiler adds it";
     for (size_t i = 0; i < mentions.len && !protection; i++)
         protection = hoist_protection(result->code->arena, hoist, result->inputs, mentions.at[i]);
-    return protection;
+    return protection ? protection : result_demand(result, name);
 }
 
 /* Whether deleting the item, which may be a linker script, takes nothing away that must stay. */

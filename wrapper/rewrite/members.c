@@ -47,8 +47,9 @@ static bool has_rival(const Code *code, const Part *part, const char *name, bool
 /* Maps hide members that went through LTO, and name those of thin archives each in its own way. */
 static bool shows_in_map(const LinkResult *result, const Part *part) {
     const char *archive = part->input->path;
-    return result->members && part->unit->code == CODE_NATIVE && part->member->offset > 0 &&
-           text_ends(archive, ".a") && !strpbrk(part_label(result->code->arena, part), " \t");
+    return result->members && part->member && part->member->offset > 0 &&
+           part->unit->code == CODE_NATIVE && text_ends(archive, ".a") &&
+           !strpbrk(part_label(result->code->arena, part), " \t");
 }
 
 static Map weakly_mentioned(const Code *code) {

@@ -136,7 +136,8 @@ static bool is_anchored(const Proof *proof, Library *library) {
             continue;
         EACH (symbol, part->unit->symbols)
             if (is_strong_import(symbol) && first_definer(proof, symbol) == library &&
-                !code_definition(code, symbol->name).part && !code_offers(code, symbol->name).len)
+                !code_definition(code, symbol->name).part && !code_offers(code, symbol->name).len &&
+                !strings_have(code->demands.possible, symbol->name))
                 library->anchored = 1;
     }
     library->anchored = library->anchored ? library->anchored : -1;
@@ -175,10 +176,6 @@ static const char *check_objects(Proof *proof) {
         EACH (symbol, (*part)->unit->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && (doubt = check_reference(proof, symbol)))
                 return doubt;
-    Strings forced = command_values(proof->arena, proof->result->command, ROLE_UNDEFINED);
-    EACH (name, forced)
-        if ((doubt = check_reference(proof, &(Symbol){*name, NULL, symbol_hash(*name), 0})))
-            return doubt;
     return NULL;
 }
 

@@ -52,6 +52,4 @@ void call_report(Call *call);
 /* Adds a line to the record's notes. */
 void call_note(Call *call, const char *format, ...) PRINTF_LIKE(2);
 
-#define ROLE_BIT(role) (1U << (role))
-
 #endif

@@ -16,7 +16,7 @@ static const char *why_kept(const Attempts *attempts, const char *name) {
     if (mentions.len)
         protection =
             hoist_protection(arena, &attempts->plan->hoist, result->inputs, mentions.at[0]);
-    if (protection)
+    if (protection || (protection = result_demand(result, name)))
         return protection;
     EACH (user, closure->order) {
         symbols = library ? binding_uses(closure, *user, library) : symbols;

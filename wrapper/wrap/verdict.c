@@ -26,10 +26,10 @@ static void explain_unused(const LinkResult *result, Finding *finding, size_t in
     bool *candidates = NEW_ARRAY(arena, bool, result->closure->subject->needs.len);
     candidates[index] = true;
     Removal removal = removal_plan(result->closure, candidates)[index];
-    if (!removal.goes) {
-        PUSH(
-            arena, &finding->notes,
-            text_format(arena, "it cannot be dropped: %s", change_describe(arena, removal.reason)));
+    const char *obstacle = removal.goes ? result_demand(result, finding->library)
+                                        : change_describe(arena, removal.reason);
+    if (obstacle) {
+        PUSH(arena, &finding->notes, text_format(arena, "it cannot be dropped: %s", obstacle));
         return;
     }
     PUSH(arena, &finding->notes, "nothing uses it");
