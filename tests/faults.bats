@@ -70,6 +70,19 @@ link_works() {
     [[ ! -e out ]]
 }
 
+@test "a link that cannot be watched runs with all its libraries, unless a rule could fail it" {
+    unwatchable=(traced -o /dev/null -e inject=signalfd4:error=ENOSYS)
+    run -0 "${unwatchable[@]}" asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    has warning 'cannot be watched'
+    equal "$(./out)" used
+    needs out libidle
+    rm out
+    rules 'deny libcuda'
+    run -2 "${unwatchable[@]}" asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    has error 'cannot be watched'
+    [[ ! -e out ]]
+}
+
 @test "SIGINT and SIGTERM in any attempt stop the linker, and leave no file" {
     ar rcs libmain.a main.o
     # The spy hangs in the attempt that `when` names, once the linker has written the output.

@@ -2,6 +2,7 @@
 
 #include "host/environment.h"
 #include "host/file.h"
+#include "host/process.h"
 #include "report/findings.h"
 #include "report/message.h"
 #include "wrap/fates.h"
@@ -65,13 +66,25 @@ static void tell(const Attempts *attempts, LinkEnd end, const char *problem) {
         say(call->arena, LEVEL_ERROR, "%s cannot be judged: %s", call->command->output, problem);
 }
 
+/* A sandbox may refuse what that takes. Nothing could be shown safe, so nothing is dropped. */
+static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
+    const Call *call = plan->call;
+    if (plan->judged || plan->lto_at_risk) {
+        say(call->arena, LEVEL_ERROR, "%s cannot be judged: the link cannot be watched: %s",
+            call->command->output, cause);
+        return (LinkEnd){.unjudged = true};
+    }
+    if (!call->probe)
+        say(call->arena, LEVEL_WARNING, "%s: no library is dropped: the link cannot be watched: %s",
+            call->command->output, cause);
+    process_exec(call->arena, call->tool.path, call_runnable_argv(call, plan->fixed));
+}
+
 LinkEnd link_run(Plan *plan) {
     Call *call = plan->call;
     Supervisor supervisor;
-    if (!supervisor_start(&supervisor, call->arena)) {
-        say(call->arena, LEVEL_ERROR, "cannot watch the link: %s", strerror(errno));
-        return (LinkEnd){.unjudged = true};
-    }
+    if (!supervisor_start(&supervisor, call->arena))
+        return run_unwatched(plan, strerror(errno));
     call->lineage.supervised = true;
     lineage_bequeath(call->lineage);
     Attempts attempts = {plan, output_watch(plan), .supervisor = &supervisor};
