@@ -14,10 +14,6 @@ static const struct {
     {"-h", command_help},           {"--version", command_version},
 };
 
-static Strings rest_of(Strings words) {
-    return (Strings){.at = words.at + 1, .len = words.len - 1};
-}
-
 static int run_command(Arena *arena, Strings args) {
     if (!args.len) {
         say(arena, LEVEL_ERROR, "a command or a compiler must follow; see asneeded --help");
@@ -28,7 +24,7 @@ static int run_command(Arena *arena, Strings args) {
         if (text_equal(args.at[0], commands[i].name)) {
             bool help =
                 args.len > 1 && (text_equal(args.at[1], "--help") || text_equal(args.at[1], "-h"));
-            return (help ? command_help : commands[i].run)(arena, rest_of(args));
+            return (help ? command_help : commands[i].run)(arena, strings_after(args, 1));
         }
         PUSH(arena, &names, commands[i].name);
     }
@@ -42,11 +38,11 @@ static int run_command(Arena *arena, Strings args) {
 
 static int run_role(Arena *arena, Strings words) {
     const char *name = path_base(words.at[0]);
+    Strings args = strings_after(words, 1);
     if (text_equal(name, "asneeded"))
-        return run_command(arena, rest_of(words));
+        return run_command(arena, args);
     const char *alias = text_after(name, "asneeded-");
-    return alias ? command_alias(arena, alias, rest_of(words))
-                 : command_shim(arena, name, rest_of(words));
+    return alias ? command_alias(arena, alias, args) : command_shim(arena, name, args);
 }
 
 int main(int argc, char **argv) {

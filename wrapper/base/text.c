@@ -81,6 +81,16 @@ Strings text_split(Arena *arena, const char *text, const char *separators) {
     }
 }
 
+Strings strings_of(Arena *arena, const char *only) {
+    Strings strings = {0};
+    PUSH(arena, &strings, only);
+    return strings;
+}
+
+Strings strings_after(Strings strings, size_t skipped) {
+    return (Strings){.at = strings.at + skipped, .len = strings.len - skipped};
+}
+
 bool strings_have(Strings strings, const char *text) {
     EACH (item, strings)
         if (text_equal(*item, text))

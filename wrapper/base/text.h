@@ -44,6 +44,11 @@ char *text_vformat(Arena *arena, const char *format, va_list args)
 /* Splits at each of `separators`, and keeps empty parts. */
 Strings text_split(Arena *arena, const char *text, const char *separators);
 
+Strings strings_of(Arena *arena, const char *only);
+
+/* All but the first `skipped`, not copied. */
+Strings strings_after(Strings strings, size_t skipped);
+
 bool strings_have(Strings strings, const char *text);
 void strings_add_once(Arena *arena, Strings *strings, const char *text);
 void strings_append(Arena *arena, Strings *strings, Strings more);

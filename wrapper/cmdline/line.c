@@ -131,8 +131,7 @@ static void follow_states(Arena *arena, LinkLine *line, bool from_driver) {
         return;
     /* A last --no-as-needed is in order if it closes "--as-needed -lfoo". */
     line->torn = line->torn || !user.after_bracket;
-    /* binutils puts such a bracket after LDFLAGS. It closes its own flag, and not the one before.
-     */
+    /* binutils puts such a bracket after LDFLAGS. It closes its own flag, not the one before. */
     if (user.after_bracket && user.after_repeat)
         line->final_state = AS_NEEDED_ON;
 }

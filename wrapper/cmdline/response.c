@@ -17,8 +17,7 @@ static void exceed(Expansion *expansion, const char *path, const char *what, int
         expansion->arena, "the response file %s is past the limit of %d %s", path, limit, what);
 }
 
-/* Unquotes the word at `*cursor` in place. Returns false if it is cut off by the end of the file.
- */
+/* Unquotes the word at `*cursor` in place. False if the end of the file cuts it off. */
 static bool take_word(char **cursor) {
     char *from = *cursor;
     char *to = from;

@@ -35,7 +35,7 @@ static int carry_out(Call *call) {
     }
     call_record(call, (Edits){0});
     call_report(call);
-    process_exec(call->arena, call->tool.path, call_runnable_argv(call, (Edits){0}));
+    process_exec(call->arena, call->tool.path, call_argv(call, (Edits){0}));
 }
 
 /* `words` starts with the tool's name. */
@@ -90,7 +90,7 @@ int command_shim(Arena *arena, const char *name, Strings args) {
     Tool tool = tool_behind_shim(arena, name, first_dirs, lineage_inherited(), &error);
     if (!tool.path)
         return no_tool(tool, &error, "");
-    Strings words = text_split(arena, name, "");
+    Strings words = strings_of(arena, name);
     strings_append(arena, &words, args);
     return wrap(arena, tool, words, for_linker, false);
 }
@@ -102,8 +102,8 @@ int command_explain(Arena *arena, Strings args) {
         return trouble(&error);
     }
     const char *alias = text_after(path_base(args.at[0]), "asneeded-");
-    Strings words = alias ? toolchain_command(arena, alias) : text_split(arena, args.at[0], "");
-    strings_append(arena, &words, (Strings){.at = args.at + 1, .len = args.len - 1});
+    Strings words = alias ? toolchain_command(arena, alias) : strings_of(arena, args.at[0]);
+    strings_append(arena, &words, strings_after(args, 1));
     Tool tool = tool_find(arena, words.at[0], &error);
     if (!tool.path)
         return no_tool(tool, &error, "");

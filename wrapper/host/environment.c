@@ -25,6 +25,11 @@ Strings environment_dirs(Arena *arena, const char *name) {
     return dirs;
 }
 
+const char *environment_temporary_dir(void) {
+    const char *dir = environment_value("TMPDIR");
+    return dir ? dir : "/tmp";
+}
+
 const char *environment_invoked_path(void) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval returns addresses as numbers */
     const char *path = (const char *)getauxval(AT_EXECFN);

@@ -13,6 +13,9 @@ bool environment_flag(const char *name);
 /* The directories of a variable such as PATH, with "." for an empty entry. */
 Strings environment_dirs(Arena *arena, const char *name);
 
+/* $TMPDIR, or else /tmp. */
+const char *environment_temporary_dir(void);
+
 /* The path that was given to exec, symlinks unresolved. */
 const char *environment_invoked_path(void);
 

@@ -71,6 +71,10 @@ bool file_read_at(int fd, void *bytes, size_t len, uint64_t offset) {
     return true;
 }
 
+static bool refuse_size(size_t limit, Error *error) {
+    return FAIL(error, "is larger than the limit of %zu MiB", limit >> 20);
+}
+
 bool file_read(Arena *arena, const char *path, size_t limit, Bytes *contents, Error *error) {
     struct stat status;
     int fd = file_open(path, &status, error);
@@ -78,7 +82,7 @@ bool file_read(Arena *arena, const char *path, size_t limit, Bytes *contents, Er
         return false;
     if ((uintmax_t)status.st_size > limit) {
         close(fd);
-        return FAIL(error, "is larger than the limit of %zu MiB", limit >> 20);
+        return refuse_size(limit, error);
     }
     size_t len = (size_t)status.st_size;
     char *data = arena_bytes(arena, len + 1);
@@ -99,8 +103,7 @@ bool file_read_stream(Arena *arena, const char *path, size_t limit, Bytes *conte
         return file_read(arena, path, limit, contents, error);
     *contents = file_drain(arena, fd, limit);
     close(fd);
-    return contents->len <= limit ||
-           FAIL(error, "is larger than the limit of %zu MiB", limit >> 20);
+    return contents->len <= limit || refuse_size(limit, error);
 }
 
 Bytes file_drain(Arena *arena, int fd, size_t limit) {
@@ -187,9 +190,8 @@ int file_above_standard(int fd) {
     return moved;
 }
 
-const char *file_temporary(Arena *arena) {
-    const char *dir = getenv("TMPDIR");
-    char *path = text_format(arena, "%s/asneeded-XXXXXX", dir && *dir ? dir : "/tmp");
+const char *file_temporary(Arena *arena, const char *dir) {
+    char *path = text_format(arena, "%s/asneeded-XXXXXX", dir);
     int fd = mkstemp(path);
     return fd >= 0 && close(fd) == 0 ? path : NULL;
 }

@@ -55,8 +55,8 @@ const char *file_absolute(Arena *arena, const char *path);
 /* Moves a descriptor above the standard three, which the caller may have closed. */
 int file_above_standard(int fd);
 
-/* The name of a new, empty file that the caller must remove, or NULL. */
-const char *file_temporary(Arena *arena);
+/* The name of a new, empty file in `dir`, which the caller must remove; or NULL. */
+const char *file_temporary(Arena *arena, const char *dir);
 
 /*
  * The name of a new file in memory, or NULL. It lasts as long as this process, also across exec

@@ -16,9 +16,7 @@ const char *shims_default_root(Arena *arena, Error *error) {
     const char *root = cache ? path_join(arena, cache, "shims") : NULL;
     if (root && file_make_directory(arena, root) && access(root, W_OK) == 0)
         return root;
-    const char *temporary = environment_value("TMPDIR");
-    root =
-        text_format(arena, "%s/asneeded-%ju", temporary ? temporary : "/tmp", (uintmax_t)geteuid());
+    root = text_format(arena, "%s/asneeded-%ju", environment_temporary_dir(), (uintmax_t)geteuid());
     mkdir(root, 0700);
     /* Whoever can write here chooses the compiler. */
     struct stat status;

@@ -67,7 +67,7 @@ static Strings dirs_after_shim(Arena *arena, const char *shim, Strings dirs) {
     const char *own = path_dir(arena, shim);
     for (size_t i = 0; i < dirs.len; i++)
         if (file_is_same(dirs.at[i], own))
-            return (Strings){.at = dirs.at + i + 1, .len = dirs.len - i - 1};
+            return strings_after(dirs, i + 1);
     return dirs;
 }
 

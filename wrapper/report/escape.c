@@ -60,7 +60,7 @@ void write_dot(Buffer *out, const char *text) {
     write_escaped(out, text, FOR_DOT);
 }
 
-void write_json(Buffer *out, const char *text) {
+static void write_json(Buffer *out, const char *text) {
     if (!text) {
         buffer_add(out, "null");
         return;

@@ -7,8 +7,7 @@
 /* For a terminal: control characters, and bytes that are not UTF-8, become \xNN. */
 void write_visible(Buffer *out, const char *text);
 
-/* A JSON string, or null. Bytes that are not UTF-8 become the text \xNN. */
-void write_json(Buffer *out, const char *text);
+/* In JSON a NULL string is null, and a byte that is not UTF-8 becomes the text \xNN. */
 void write_json_list(Buffer *out, Strings strings);
 
 /* `"name":value`, after a comma unless it is the first member of its object. */

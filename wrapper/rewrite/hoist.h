@@ -8,8 +8,7 @@
 typedef enum { AS_NEEDED_LATE, AS_NEEDED_ALWAYS, AS_NEEDED_NEVER } AsNeededMode;
 
 typedef struct {
-    const char
-        *reason; /* why the libraries ahead of any flag are as-needed; NULL if they are not */
+    const char *reason; /* why the libraries ahead of any flag are as-needed, or NULL */
     bool covers_driver; /* so are the driver's, which were not as written */
     bool torn;          /* there would be a hoist, but libtool has lost the author's intent */
     bool *loosened;     /* for each item: the edits make it as-needed */

@@ -3,7 +3,6 @@
 #include "host/environment.h"
 
 #include <ctype.h>
-
 #include <stdint.h>
 #include <strings.h>
 

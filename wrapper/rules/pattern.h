@@ -14,8 +14,7 @@ typedef struct {
 
 typedef VEC(Pattern) Patterns;
 
-/* Ready once `error.arena` is set. A match that hits a limit sets `error`, which must be checked.
- */
+/* Ready once `error.arena` is set. A match that hits a limit sets `error`, so check it. */
 typedef struct {
     Error error;
     struct Engine *engine;

@@ -3,11 +3,12 @@
  *   2. Otherwise link as written, and find in that output the libraries that can go.
  *   3. Link without them, and compare the two outputs. If they differ, try one library at a time.
  *
- * No output is set aside: the attempt that counts is run last, again
- * if need be. That also keeps map files and the like in step with the output.
+ * No output is set aside: the attempt that counts is run last, again if need be. That also keeps
+ * map files and the like in step with the output.
  */
 #include "wrap/attempts.h"
 
+#include "host/environment.h"
 #include "host/file.h"
 #include "host/process.h"
 #include "link/depfile.h"
@@ -21,8 +22,8 @@ static bool run(Attempts *attempts, const Call *call, Edits edits, bool capture)
     Record *record = &attempts->plan->call->record;
     if (record->links++)
         record->repeat_time = process_cpu_time(true);
-    attempts->outcome = supervisor_run(attempts->supervisor, call->tool.path,
-                                       call_runnable_argv(call, edits), capture);
+    attempts->outcome =
+        supervisor_run(attempts->supervisor, call->tool.path, call_argv(call, edits), capture);
     attempts->is_read = false;
     return attempts->outcome.status == 0;
 }
@@ -59,7 +60,8 @@ static bool wants_map(const Plan *plan) {
 static bool attempt_with_map(Attempts *attempts, Edits edits) {
     Arena *arena = attempts->plan->call->arena;
     /* lld will not write a map to a file in memory. Signals are held, so this one is removed. */
-    const char *map = wants_map(attempts->plan) ? file_temporary(arena) : NULL;
+    const char *map =
+        wants_map(attempts->plan) ? file_temporary(arena, environment_temporary_dir()) : NULL;
     attempts->output->result.members = NULL;
     if (!map)
         return attempt(attempts, edits, (Edits){0});
@@ -208,9 +210,12 @@ static bool same_texts(Edits a, Edits b) {
 /* Returns whether the guess at which libraries are needed led to other run paths. */
 static bool correct_rpaths(Attempts *attempts) {
     Plan *plan = attempts->plan;
-    if (!plan->adds_rpaths || !plan->call->command->repeatable || !read_output(attempts, false))
+    if (!plan->adds_rpaths || !plan->call->command->repeatable)
         return false;
-    const LinkResult *result = &attempts->output->result;
+    const LinkResult *result =
+        attempts->is_read ? &attempts->output->result : read_output(attempts, false);
+    if (!result || !result->closure)
+        return false;
     InputList needed = {0};
     EACH (input, result->inputs->all)
         if (input->item && input->wish.rpath_rule && result_position(result, input) != SIZE_MAX)

@@ -96,8 +96,8 @@ Call *call_prepare(Arena *arena, Tool tool, Strings words, bool for_linker, Erro
     const char *file = rules_locate(arena);
     if (file && !rules_add_file(call->rules, file, false, error))
         return NULL;
-    call->given = call->stripped = call->command = command_parse(
-        arena, (Strings){.at = words.at + prefix, .len = words.len - prefix}, for_linker);
+    call->given = call->stripped = call->command =
+        command_parse(arena, strings_after(words, prefix), for_linker);
     call->directory = file_working_directory(arena);
     call->probe = command_is_probe(arena, call->given, call->directory);
     call->record =
@@ -107,7 +107,7 @@ Call *call_prepare(Arena *arena, Tool tool, Strings words, bool for_linker, Erro
     return error->message ? NULL : call;
 }
 
-Strings call_argv(const Call *call, Edits edits) {
+static Strings whole_argv(const Call *call, Edits edits) {
     Strings argv = {0};
     strings_append(call->arena, &argv, call->prefix);
     argv.at[0] = call->tool.name;
@@ -115,14 +115,13 @@ Strings call_argv(const Call *call, Edits edits) {
     return argv;
 }
 
-Strings call_runnable_argv(const Call *call, Edits edits) {
+Strings call_argv(const Call *call, Edits edits) {
     Arena *arena = call->arena;
-    Strings argv = call_argv(call, edits);
+    Strings argv = whole_argv(call, edits);
     if (!call->given->expansion.files || (!edits.len && call->command == call->given))
         return argv;
     size_t prefix = call->prefix.len;
-    const char *text =
-        response_write(arena, (Strings){.at = argv.at + prefix, .len = argv.len - prefix});
+    const char *text = response_write(arena, strings_after(argv, prefix));
     const char *file = strlen(text) > LONGEST_INLINE ? file_in_memory(arena, text, true) : NULL;
     if (file) {
         argv.len = prefix;
@@ -139,7 +138,7 @@ Call call_as_given(const Call *call) {
 }
 
 void call_record(Call *call, Edits edits) {
-    call->record.argv = call_argv(call, edits);
+    call->record.argv = whole_argv(call, edits);
     record_add_edits(call->arena, &call->record, call->given, call->strips);
     record_add_edits(call->arena, &call->record, call->stripped, call->repairs);
     record_add_edits(call->arena, &call->record, call->command, edits);

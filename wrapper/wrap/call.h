@@ -34,11 +34,9 @@ Compiler call_compiler(const Call *call);
 /* Whether the tool takes no linker flag from us. */
 bool call_is_nvcc(const Call *call);
 
-/* The whole argv, with these edits to `command`. */
+/* The argv with these edits to `command`. What came from large response files goes back into one.
+ */
 Strings call_argv(const Call *call, Edits edits);
-
-/* The same in a form that exec takes: what came from large response files goes back into one. */
-Strings call_runnable_argv(const Call *call, Edits edits);
 
 /* The call with no repair at all. */
 Call call_as_given(const Call *call);

@@ -77,7 +77,7 @@ static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
     if (!call->probe)
         say(call->arena, LEVEL_WARNING, "%s: no library is dropped: the link cannot be watched: %s",
             call->command->output, cause);
-    process_exec(call->arena, call->tool.path, call_runnable_argv(call, plan->fixed));
+    process_exec(call->arena, call->tool.path, call_argv(call, plan->fixed));
 }
 
 LinkEnd link_run(Plan *plan) {

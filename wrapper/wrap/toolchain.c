@@ -35,10 +35,6 @@ bool toolchain_is_companion(const char *name) {
     return text_among(name, names);
 }
 
-static Strings one_word(Arena *arena, const char *word) {
-    return text_split(arena, word, "");
-}
-
 static Strings generic_command(Arena *arena, const Generic *generic) {
     const char *value = environment_value(generic->variable);
     Strings words = value ? toolchain_split(arena, value) : (Strings){0};
@@ -47,7 +43,7 @@ static Strings generic_command(Arena *arena, const Generic *generic) {
     const char *host = environment_value("CONDA_TOOLCHAIN_HOST");
     const char *conda = host ? text_format(arena, "%s-%s", host, generic->usual) : NULL;
     bool installed = conda && tool_find(arena, conda, &(Error){.arena = arena}).path;
-    return one_word(arena, installed ? conda : generic->usual);
+    return strings_of(arena, installed ? conda : generic->usual);
 }
 
 /* LTO objects need the archiver of their own compiler's version. */
@@ -59,7 +55,7 @@ static const char *companion(Arena *arena, const char *name) {
             Strings words = generic_command(arena, &generics[i]);
             const char *compiler = tool_without_shims(arena, words.at[tool_count_launchers(words)]);
             const char *path =
-                compiler ? compiler_companion(arena, one_word(arena, compiler), name) : NULL;
+                compiler ? compiler_companion(arena, strings_of(arena, compiler), name) : NULL;
             if (path)
                 return path;
         }
@@ -71,5 +67,5 @@ Strings toolchain_command(Arena *arena, const char *name) {
     for (size_t i = 0; i < COUNT(generics); i++)
         if (text_equal(name, generics[i].name))
             return generic_command(arena, &generics[i]);
-    return one_word(arena, toolchain_is_companion(name) ? companion(arena, name) : name);
+    return strings_of(arena, toolchain_is_companion(name) ? companion(arena, name) : name);
 }
