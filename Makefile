@@ -4,10 +4,20 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
+# Whether libelf and PCRE2 are linked into the program: yes, no, or auto for wherever that works.
+STATIC ?= auto
 
 PACKAGES = libelf libpcre2-8
 PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
+# libc stays shared, so that tools which work through LD_PRELOAD still see the compiler being run.
+STATIC_LIBS = -Wl,-Bstatic $(filter-out -lc -ldl -lm -lpthread -lrt,\
+	$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) -Wl,-Bdynamic
+
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^
+LINK_no = $(LINK) $(PACKAGE_LIBS) $(LDLIBS)
+LINK_yes = $(LINK) $(STATIC_LIBS) $(LDLIBS)
+LINK_auto = $(LINK_yes) 2>/dev/null || $(LINK_no)
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef -Wvla \
 	-Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
@@ -38,7 +48,7 @@ libraries:
 
 $(BUILD)/bin/asneeded: $(BUILD)/wrapper/main.o $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PACKAGE_LIBS) $(LDLIBS)
+	$(or $(LINK_$(STATIC)),$(error STATIC can be auto, yes or no))
 
 $(BUILD)/%.o: %.c Makefile | libraries $(BUILD)/generated/default_rules.inc
 	@mkdir -p $(@D)
@@ -73,7 +83,7 @@ fuzzers: $(patsubst tests/fuzz/%.c,$(BUILD)/bin/fuzz-%,$(wildcard tests/fuzz/*.c
 
 $(BUILD)/bin/fuzz-%: $(BUILD)/tests/fuzz/%.o $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) -pthread $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(PACKAGE_LIBS) $(LDLIBS)
+	$(LINK_no) -fsanitize=fuzzer
 
 # SOURCE:DESTINATION, for all that is installed beside the programs.
 DATA = $(foreach file,$(PRESETS),$(file):share/asneeded/$(file)) \

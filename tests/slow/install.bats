@@ -46,8 +46,29 @@ setup() {
 }
 
 @test "asneeded builds with itself, and passes its own rules" {
-    ASNEEDED_CC=clang make -s -C "$ROOT" BUILD="$PWD/self" CC="$BUILD/bin/asneeded-cc" CFLAGS=-O0 LDLIBS="-lz -lm $LATE"
+    ASNEEDED_CC=clang make -s -C "$ROOT" BUILD="$PWD/self" CC="$BUILD/bin/asneeded-cc" CFLAGS=-O0 STATIC=no \
+        LDLIBS="-lz -lm $LATE"
     equal "$(needed self/bin/asneeded)" 'libelf.so.1 libpcre2-8.so.0 libc.so.6'
-    run -0 self/bin/asneeded check --rules "$ROOT/asneeded.rules" self/bin
-    has '1 file checked'
+    run -0 self/bin/asneeded check --rules "$ROOT/asneeded.rules" self/bin "$BUILD/bin"
+    has '2 files checked'
+}
+
+@test "a build's own libelf on LD_LIBRARY_PATH does not stop the wrapper, where make found the archives" {
+    ordinary
+    library foreign/libelf.so.1 'int unfinished;'
+    build() { make -s -C "$ROOT" BUILD="$PWD/own" CFLAGS=-O0 "$@"; }
+    link() { LD_LIBRARY_PATH=foreign own/bin/asneeded clang "${ORDINARY[@]}" "$LATE" -o out; }
+    # This pkg-config names a library that has no archive, so make falls back to shared ones.
+    # shellcheck disable=SC2016
+    script pkg-config '[[ $1 != --static ]] || echo -lnowhere; exec /usr/bin/pkg-config "$@"'
+    build PKG_CONFIG="$PWD/pkg-config"
+    run -127 link
+    has elf_
+    rm own/bin/asneeded
+    run -2 build PKG_CONFIG="$PWD/pkg-config" STATIC=yes
+    has -lnowhere
+    build
+    link
+    lacks out libidle
+    equal "$(./out)" used
 }
