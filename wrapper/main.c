@@ -28,9 +28,9 @@ static int run_command(Arena *arena, Strings args) {
         }
         PUSH(arena, &names, commands[i].name);
     }
-    const char *hint = spelling_hint(arena, args.at[0], names);
     if (args.at[0][0] != '-')
-        return command_launch(arena, args, hint);
+        return command_launch(arena, args, names);
+    const char *hint = spelling_hint(arena, args.at[0], names);
     say(arena, LEVEL_ERROR, "unknown option \"%s\"%s", args.at[0],
         *hint ? hint : "; see asneeded --help");
     return EXIT_TROUBLE;

@@ -8,7 +8,7 @@ enum {
 };
 
 typedef struct {
-    const char *name;
+    char name[32]; /* not a pointer, which the loader would have to relocate for every call */
     unsigned forms;
     Role role;
 } Row;

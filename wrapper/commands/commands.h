@@ -22,7 +22,7 @@ int command_alias(Arena *arena, const char *name, Strings args);
 /* As a symlink with the real tool's name. */
 int command_shim(Arena *arena, const char *name, Strings args);
 
-/* As "asneeded COMPILER ARGS". `hint` is added to the message if there is no such compiler. */
-int command_launch(Arena *arena, Strings words, const char *hint);
+/* As "asneeded COMPILER ARGS". If there is no such compiler, one of `commands` may be meant. */
+int command_launch(Arena *arena, Strings words, Strings commands);
 
 #endif

@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "base/spelling.h"
 #include "commands/commands.h"
 #include "host/environment.h"
 #include "host/process.h"
@@ -61,25 +62,24 @@ static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool un
     return carry_out(call);
 }
 
-static int wrap_named(Arena *arena, Strings words, bool for_linker, bool untouched,
-                      const char *hint) {
+int command_launch(Arena *arena, Strings words, Strings commands) {
     Error error = {.arena = arena};
     Tool tool = tool_find(arena, words.at[0], &error);
     if (!tool.path)
-        return no_tool(tool, &error, hint);
+        return no_tool(tool, &error, spelling_hint(arena, words.at[0], commands));
     /* Another of our names knows better what it stands for, and does the whole job. */
-    return wrap(arena, tool, words, for_linker, untouched || tool_is_asneeded(arena, tool.path));
-}
-
-int command_launch(Arena *arena, Strings words, const char *hint) {
-    return wrap_named(arena, words, drives_linker(words), false, hint);
+    return wrap(arena, tool, words, drives_linker(words), tool_is_asneeded(arena, tool.path));
 }
 
 int command_alias(Arena *arena, const char *name, Strings args) {
     Strings words = toolchain_command(arena, name);
     strings_append(arena, &words, args);
-    return wrap_named(arena, words, toolchain_is_linker(name), toolchain_is_companion(name),
-                      text_format(arena, ", which asneeded-%s stands for", name));
+    Error error = {.arena = arena};
+    Tool tool = tool_find(arena, words.at[0], &error);
+    if (!tool.path)
+        return no_tool(tool, &error, text_format(arena, ", which asneeded-%s stands for", name));
+    return wrap(arena, tool, words, toolchain_is_linker(name),
+                toolchain_is_companion(name) || tool_is_asneeded(arena, tool.path));
 }
 
 int command_shim(Arena *arena, const char *name, Strings args) {

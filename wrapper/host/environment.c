@@ -38,7 +38,7 @@ const char *environment_invoked_path(void) {
 
 const char *environment_program(Arena *arena) {
     /* A process's first look into /proc is slow enough to show in every compile. */
-    const char *path = file_real_path(arena, environment_invoked_path());
+    const char *path = file_follow(arena, environment_invoked_path());
     return path ? path : file_real_path(arena, "/proc/self/exe");
 }
 

@@ -19,7 +19,7 @@ const char *environment_temporary_dir(void);
 /* The path that was given to exec, symlinks unresolved. */
 const char *environment_invoked_path(void);
 
-/* The real path of this program, or NULL. */
+/* This program's own file, or NULL. The directories on the way may be relative, or symlinks. */
 const char *environment_program(Arena *arena);
 
 /* Whether a person is watching `fd` on a terminal that takes escape sequences. */

@@ -163,6 +163,16 @@ const char *file_link_target(Arena *arena, const char *path) {
     }
 }
 
+const char *file_follow(Arena *arena, const char *path) {
+    for (int symlinks = 0; symlinks <= MOST_SYMLINKS; symlinks++) {
+        const char *target = file_link_target(arena, path);
+        if (!target)
+            return errno == EINVAL ? path : NULL;
+        path = path_from(arena, path_dir(arena, path), target);
+    }
+    return NULL;
+}
+
 static const char *take(Arena *arena, char *allocated) {
     const char *copy = allocated ? text_copy(arena, allocated) : NULL;
     free(allocated);

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
+enum { MOST_SYMLINKS = 40 }; /* in one path, as in Linux */
+
 bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 bool file_is_directory(const char *path);
@@ -43,6 +45,10 @@ bool file_make_directory(Arena *arena, const char *path);
 
 /* The sorted names in a directory, without "." and "..". Sets errno on failure. */
 bool file_list(Arena *arena, const char *dir, Strings *names);
+
+/* The path with a symlink in its last component followed, and no other; NULL if there is no file.
+ */
+const char *file_follow(Arena *arena, const char *path);
 
 /* These three return NULL on failure. */
 const char *file_link_target(Arena *arena, const char *path);

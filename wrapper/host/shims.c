@@ -42,7 +42,7 @@ static bool make_link(Arena *arena, const char *dir, const char *name, const cha
 const char *shims_make(Arena *arena, const char *root, Strings tools, Strings neighbours,
                        Error *error) {
     const char *program = environment_program(arena);
-    if (!program) {
+    if (!program || !(program = file_real_path(arena, program))) {
         error_set(error, "cannot find where asneeded itself is installed");
         return NULL;
     }

@@ -5,8 +5,6 @@
 
 #include <errno.h>
 
-enum { MOST_SYMLINKS = 40 }; /* as in Linux */
-
 const char *sysroot_place(Arena *arena, const char *sysroot, const char *path) {
     return sysroot && path[0] == '/' ? path_join(arena, sysroot, path + 1) : path;
 }

@@ -15,7 +15,7 @@ bool tool_is_runnable(const char *path) {
 }
 
 bool tool_is_asneeded(Arena *arena, const char *path) {
-    const char *real = file_real_path(arena, path);
+    const char *real = file_follow(arena, path);
     return real && (text_equal(path_base(real), "asneeded") ||
                     file_is_same(real, environment_invoked_path()));
 }

@@ -198,10 +198,16 @@ static bool at_word_end(const Lexer *lexer, const Partial *word, bool in_section
     return !holds_commas || !isgraph((unsigned char)at[1]);
 }
 
+static bool is_simple(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || text_is_digit(c) || c == '_' ||
+           c == '-' || c == '+' || c == '.' || c == '*' || c == '/';
+}
+
 /* The rules are read for every compile, and nearly all their words need no care. */
 static bool take_simple_word(Lexer *lexer, Line *line) {
-    size_t len =
-        strspn(lexer->at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.*/");
+    size_t len = 0;
+    while (is_simple(lexer->at[len]))
+        len++;
     if (len == 0 || (lexer->at[len] != ' ' && lexer->at[len] != '\n'))
         return false;
     const char *text = text_slice(lexer->error->arena, lexer->at, len);
@@ -261,7 +267,8 @@ static bool take_line(Lexer *lexer, Line *line) {
 bool lexer_next(Lexer *lexer, Line *line) {
     while (lexer->at < lexer->end) {
         lexer->line_start = lexer->at;
-        *line = (Line){.number = ++lexer->line};
+        line->number = ++lexer->line;
+        line->words.len = 0;
         if (!take_line(lexer, line))
             return false;
         finish_line(lexer);

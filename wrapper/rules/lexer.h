@@ -27,7 +27,7 @@ typedef struct {
 
 bool lexer_start(Lexer *lexer, const char *name, Bytes file, Error *error);
 
-/* Skips empty lines. False at the end, and on an error. */
+/* Skips empty lines, and reuses `line`, which starts zeroed. False at the end, and on an error. */
 bool lexer_next(Lexer *lexer, Line *line);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
     Arena *arena;
     Rules *rules;
     Error *error;
-    Strings open_files; /* outermost first; each included one by its file_stamp */
+    Strings open_files; /* the includes that are being read, outermost first */
     const char *presets;
     size_t includes, bytes;
 } Loading;
@@ -31,15 +31,15 @@ static bool add_text(Loading *loading, Setting setting, Bytes text, Section *sec
 static bool add_file(Loading *loading, Setting setting, const char *path, Section *section,
                      const char *blame) {
     Arena *arena = loading->arena;
-    const char *stamp = file_stamp(arena, path);
-    if (stamp && strings_have(loading->open_files, stamp))
-        return FAIL(loading->error, "%s%s includes itself", blame, path);
+    EACH (open, loading->open_files)
+        if (file_is_same(*open, path))
+            return FAIL(loading->error, "%s%s includes itself", blame, path);
     Error error = {.arena = arena};
     Bytes text = {0};
     if (!file_read(arena, path, LARGEST, &text, &error))
         return FAIL(loading->error, "%sthe rules file %s %s", blame, path, error.message);
     setting.dir = path_dir(arena, path);
-    PUSH(arena, &loading->open_files, stamp);
+    PUSH(arena, &loading->open_files, path);
     bool added = add_text(loading, setting, text, section);
     loading->open_files.len--;
     return added;
@@ -50,8 +50,7 @@ static const char *preset_dir(Loading *loading) {
     if (!loading->presets) {
         const char *program = environment_program(arena);
         loading->presets =
-            path_join(arena, path_dir(arena, path_dir(arena, program ? program : "")),
-                      "share/asneeded/rules");
+            path_join(arena, path_dir(arena, program ? program : ""), "../share/asneeded/rules");
     }
     return loading->presets;
 }
@@ -70,7 +69,7 @@ static bool include(Loading *loading, Setting setting, const Rule *rule, const L
     Arena *arena = loading->arena;
     const char *blame =
         text_format(arena, "%s:%zu: ", rule->origin, line->words.at[line->words.len - 1].column);
-    if (loading->open_files.len > DEEPEST)
+    if (loading->open_files.len >= DEEPEST)
         return FAIL(loading->error, "%sincludes are nested past the limit of %d", blame, DEEPEST);
     if (++loading->includes > MOST_INCLUDES)
         return FAIL(loading->error, "%sthere are more includes than the limit of %d", blame,
@@ -123,7 +122,7 @@ static bool add_text(Loading *loading, Setting setting, Bytes text, Section *sec
     Lexer lexer;
     if (!lexer_start(&lexer, setting.file, text, loading->error))
         return false;
-    for (Line line; lexer_next(&lexer, &line);) {
+    for (Line line = {0}; lexer_next(&lexer, &line);) {
         Patterns patterns = {0};
         if (!line.is_section) {
             if (!add_rule(loading, &setting, &line, &section))
@@ -145,7 +144,7 @@ static bool add_text(Loading *loading, Setting setting, Bytes text, Section *sec
 static bool add_outermost(Rules *rules, const char *name, const char *dir, Bytes text,
                           Error *error) {
     Loading loading = {.arena = error->arena, .rules = rules, .error = error};
-    PUSH(loading.arena, &loading.open_files, name);
+
     Setting setting = {error, &rules->matcher, name, dir, false, false};
     return add_text(&loading, setting, text, rules_add_section(rules, (Patterns){0}));
 }

@@ -38,7 +38,7 @@ Compiler call_compiler(const Call *call) {
 
 bool call_is_nvcc(const Call *call) {
     const char *path = compiler_path(call);
-    const char *real = file_real_path(call->arena, path);
+    const char *real = file_follow(call->arena, path);
     return text_after(path_base(path), "nvcc") || (real && text_after(path_base(real), "nvcc"));
 }
 
@@ -98,11 +98,13 @@ Call *call_prepare(Arena *arena, Tool tool, Strings words, bool for_linker, Erro
         return NULL;
     call->given = call->stripped = call->command =
         command_parse(arena, strings_after(words, prefix), for_linker);
-    call->directory = file_working_directory(arena);
-    call->probe = command_is_probe(arena, call->given, call->directory);
-    call->record =
-        (Record){.command = call->given, .directory = call->directory, .probe = call->probe};
+    call->record.command = call->given;
     repair_flags(call);
+    /* Most calls are compiles with nothing to repair, and nothing is said or logged of those. */
+    if (call->given->mode == MODE_LINK || call->command != call->given || call->given->unclear) {
+        call->record.directory = call->directory = file_working_directory(arena);
+        call->record.probe = call->probe = command_is_probe(arena, call->given, call->directory);
+    }
     error->message = call->rules->matcher.error.message;
     return error->message ? NULL : call;
 }

@@ -19,6 +19,7 @@ typedef struct {
     Edits repairs; /* lead from `stripped` to `command` */
     Rules *rules;
     LtoMode lto;
+    /* These two are not set for a compile that is passed through. */
     const char *directory; /* NULL if it has been deleted */
     bool probe;
     Record record;
