@@ -1,8 +1,8 @@
 """Measures asneeded beside its peers. Commands take turns, and each figure is a ratio of medians."""
 
-import json
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 ASNEEDED = str(ROOT / "build/bin/asneeded")
+BINUTILS = ROOT / "tests/binutils.bash"
 RULES = "include no-cuda\ninclude glibc\nmax-version GLIBC_2.99\n[libmpi]\nrequire libopen-pal\n"
 
 # A compiler that takes no time, so that what is added to it can be seen. It notes each probe.
@@ -21,6 +22,24 @@ STUB = r"""
 int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "-dM") == 0)
         return puts("#define __clang_major__ 14") < 0 || fputc('\n', fopen("probes", "a")) < 0;
+}
+"""
+
+# Runs NEXT in its own place, and notes in the file NOTES the processor time that this took.
+METER = r"""
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+int main(int argc, char **argv, char **environment) {
+    struct rusage used;
+    int child, status;
+    argv[0] = NEXT;
+    if (posix_spawn(&child, NEXT, NULL, NULL, argv, environment) || wait4(child, &status, 0, &used) < 0)
+        return 127;
+    fprintf(fopen(NOTES, "a"), "%d %f\n", LEVEL,
+            used.ru_utime.tv_sec + used.ru_stime.tv_sec + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128;
 }
 """
 
@@ -54,15 +73,10 @@ def report(work, figure, limit, detail):
         missed.append(work)
 
 
-def compile_overheads():
-    """Milliseconds that are added to a compile: by ccache, by asneeded, and by it for an LTO flag."""
+def bench_compile():
     line = [os.path.abspath("stub/gcc"), "-O2", "-g", "-Wall", "-I.", "-DHAVE_CONFIG_H", "-c", "a.c", "-o", "a.o"]
     bare, *others = race(1500, line, ["ccache", *line], [ASNEEDED, *line], [ASNEEDED, *line, "-flto=4"])
-    return [other - bare for other in others]
-
-
-def bench_compile():
-    ccache, plain, lto = compile_overheads()
+    ccache, plain, lto = (other - bare for other in others)
     report("time added to a compile / ccache's", plain / ccache, 0.5, f"{plain:.2f} ms, {ccache:.2f} ms")
     report("the same with an LTO flag", lto / ccache, 0.6, f"{lto:.2f} ms")
     report("compiler probes after the first", len(Path("probes").read_text()) - 1, 0, "")
@@ -118,23 +132,40 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def bench_binutils():
-    """Links report their own cost in the log. Every other call costs what a compile does."""
-    counter = Path("counting/asneeded-cc").resolve()
-    counter.parent.mkdir()
-    counter.write_text(f'#!/bin/sh\necho >>"{counter.parent}/calls"\nexec "{ASNEEDED}" clang "$@"\n')
-    counter.chmod(0o755)
-    prelude = f'. "{ROOT}/tests/binutils.bash"; '
-    shell(prelude + "unpack_binutils")
+def build_meters(meters, wrapper):
+    """Makes the chain 0/asneeded-cc, 1/asneeded-cc, the wrapper if there is one, 2/clang, clang."""
+    names = [meters / "0/asneeded-cc", meters / "1/asneeded-cc", meters / "2/clang"]
+    for level, next_ in enumerate([names[1], wrapper or names[2], shutil.which("clang")]):
+        names[level].parent.mkdir(parents=True)
+        macros = [f"-DLEVEL={level}", f'-DNEXT="{next_}"', f'-DNOTES="{meters}/notes"']
+        subprocess.run(["gcc", "-O2", *macros, "-x", "c", "-", "-o", names[level]], input=METER, text=True, check=True)
+
+
+def metered_binutils(name, wrapper):
+    """Processor seconds without the meters': of the build, and of all between them but a run of clang a call."""
+    meters = Path(f"meters-{name}").resolve()
+    build_meters(meters, wrapper)
     start = processor_seconds()
-    shell(prelude + "build_binutils build-plain clang")
-    plain = processor_seconds() - start
-    shell(prelude + f'ASNEEDED_LOG=$PWD/log.json build_binutils build-wrapped "{counter}"')
-    links = [entry for entry in map(json.loads, Path("log.json").read_text().splitlines()) if entry["kind"] == "link"]
-    calls = len((counter.parent / "calls").read_text())
-    own = sum(link["cpu_us"] + link["repeat_cpu_us"] for link in links) / 1e6
-    own += (calls - len(links)) * compile_overheads()[1] / 1000
-    report("binutils: own time and extra links, in %", 100 * own / plain, 1, f"{own:.2f} s, {plain:.0f} s, {calls} calls")
+    shell(f'. "{BINUTILS}"; PATH="{meters}/2:$PATH" build_binutils {name} "{meters}/0/asneeded-cc"')
+    whole, between, runs = processor_seconds() - start, [], []
+    for level, seconds in map(str.split, (meters / "notes").read_text().splitlines()):
+        runs.append(float(seconds))
+        if level == "0":
+            *compiler_runs, inner, outer = runs
+            meter = outer - inner
+            whole -= 3 * meter
+            between.append(inner - max(compiler_runs) - meter)
+            runs = []
+    return whole, sum(between), len(between)
+
+
+def bench_binutils():
+    """With no wrapper the meters should read zero. What they read is their error, and is taken off."""
+    shell(f'. "{BINUTILS}"; unpack_binutils')
+    plain, error, _ = metered_binutils("plain-build", None)
+    _, reading, calls = metered_binutils("wrapped-build", f"{ASNEEDED}-cc")
+    detail = f"{reading:.2f} s less {error:.2f} s, {plain:.0f} s, {calls} calls"
+    report("binutils: own time and extra links, in %", 100 * (reading - error) / plain, 1, detail)
 
 
 PARTS = {"compile": bench_compile, "link": bench_link, "check": bench_check, "scale": bench_scale, "binutils": bench_binutils}
