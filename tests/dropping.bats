@@ -226,3 +226,19 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     line=(-L. "-Wl,-rpath,$PWD" main.o -lumbrella -luser "$LATE" -lsecond)
     equal "$(behaviour clang "${line[@]}") $(behaviour asneeded clang "${line[@]}")" 'first first'
 }
+
+@test "once a trial link has held one library back, another that it finds can go" {
+    library libdeep.so 'void user(void); void deep(void) { user(); }'
+    library libuser.so "$(says user)" -ldeep
+    library libheld.so "$(says __wrap_user)" -ldeep "-Wl,-rpath,$PWD"
+    object member.o "$(says __wrap_user)"
+    ar rcs libstatic.a member.o
+    library libmore.so "$(says more)"
+    object main.o "$(calls more)"
+    # libuser cannot find libdeep by itself. libheld can, and stays because lld would take the member.
+    rules 'keep libuser'
+    equal "$(behaviour asneeded clang -fuse-ld=lld -L. "-Wl,-rpath,$PWD,--wrap=user" main.o \
+        -ldeep -lheld -luser -lmore libstatic.a "$LATE")" more
+    needs out libheld
+    lacks out libdeep
+}

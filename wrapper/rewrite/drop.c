@@ -63,14 +63,23 @@ static Edits edits_for(const LinkResult *result, const Hoist *hoist, const Remov
     return edits;
 }
 
-Drops drop_plan(const LinkResult *written, const Hoist *hoist, Edits made) {
+static const char *refusal_of(Drops drops, const char *name) {
+    EACH (drop, drops)
+        if (drop->refused && text_equal(drop->library, name))
+            return drop->obstacle;
+    return NULL;
+}
+
+Drops drop_plan(const LinkResult *written, const Hoist *hoist, Edits made, Drops earlier) {
     Arena *arena = written->code->arena;
     Dependencies dependencies = written->closure->subject->found.object->dependencies;
     bool *candidates = NEW_ARRAY(arena, bool, dependencies.len);
     const char **obstacles = NEW_ARRAY(arena, const char *, dependencies.len);
     for (size_t i = 0; i < dependencies.len; i++) {
         const char *name = dependencies.at[i].name;
-        obstacles[i] = protection_of(written, hoist, name);
+        obstacles[i] = refusal_of(earlier, name);
+        if (!obstacles[i])
+            obstacles[i] = protection_of(written, hoist, name);
         if (!obstacles[i])
             obstacles[i] = members_obstacle(written, inputs_named(written->inputs, name).at[0]);
         candidates[i] = !obstacles[i] && dependencies.at[i].kind == DEPENDENCY_NEEDED;
@@ -78,7 +87,8 @@ Drops drop_plan(const LinkResult *written, const Hoist *hoist, Edits made) {
     const Removal *plan = removal_plan(written->closure, candidates);
     Drops drops = {0};
     for (size_t i = 0; i < dependencies.len; i++) {
-        Drop drop = {dependencies.at[i].name, obstacles[i], {0}};
+        const char *name = dependencies.at[i].name;
+        Drop drop = {name, obstacles[i], .refused = refusal_of(earlier, name)};
         if (plan[i].goes)
             drop.edits = edits_for(written, hoist, plan, drop.library, made);
         else if (candidates[i])

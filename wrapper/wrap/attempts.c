@@ -121,7 +121,8 @@ static Edits drop_one_at_a_time(Attempts *attempts, const LinkResult *before, Ed
             continue;
         Edits edits = edits_join(attempts->plan->call->arena, accepted, drop->edits);
         drop->obstacle = try_without(attempts, before, edits);
-        current = !drop->obstacle;
+        drop->refused = drop->obstacle;
+        current = !drop->refused;
         accepted = current ? edits : accepted;
     }
     if (!current && !is_stopped(attempts))
@@ -130,9 +131,9 @@ static Edits drop_one_at_a_time(Attempts *attempts, const LinkResult *before, Ed
 }
 
 /* The same, starting from the present output. */
-static Edits drop_round(Attempts *attempts, Edits accepted) {
+static Edits drop_round(Attempts *attempts, Edits accepted, Drops earlier) {
     LinkResult before = attempts->output->result;
-    attempts->drops = drop_plan(&before, &attempts->plan->hoist, accepted);
+    attempts->drops = drop_plan(&before, &attempts->plan->hoist, accepted, earlier);
     Edits all = accepted;
     Drop *last = NULL;
     EACH (drop, attempts->drops) {
@@ -144,17 +145,30 @@ static Edits drop_round(Attempts *attempts, Edits accepted) {
         return all;
     /* With one library, that trial was the only one that there is. */
     if (accepted.len + last->edits.len == all.len)
-        *last = (Drop){last->library, obstacle, {0}};
+        *last = (Drop){last->library, obstacle, .refused = true};
     return drop_one_at_a_time(attempts, &before, accepted);
 }
 
-/* Archive members may leave with a library, and with them the only use of another. */
+static size_t count_refused(Drops drops) {
+    size_t count = 0;
+    EACH (drop, drops)
+        count += drop->refused;
+    return count;
+}
+
+/*
+ * Archive members may leave with a library, and with them the only use of another. And a library
+ * that turns out to stay may do the job for which another was kept.
+ */
 static void drop_from_written(Attempts *attempts) {
     Edits accepted = {0};
-    size_t known = SIZE_MAX;
-    while (known != accepted.len && attempts->outcome.status == 0 && read_output(attempts, true)) {
-        known = accepted.len;
-        accepted = drop_round(attempts, accepted);
+    Drops earlier = {0};
+    while (attempts->outcome.status == 0 && read_output(attempts, true)) {
+        size_t known = accepted.len;
+        accepted = drop_round(attempts, accepted, earlier);
+        if (accepted.len == known && count_refused(attempts->drops) == count_refused(earlier))
+            return;
+        earlier = accepted.len == known ? attempts->drops : (Drops){0};
     }
 }
 
