@@ -5,9 +5,9 @@ Each line is linked as written, with a plain hoist, and through asneeded. The ju
 loader: what the program prints, and the bindings that LD_DEBUG reports. A line counts only if it
 links and runs as written.
 
-A library is idle if it is still in NEEDED, nothing binds to it, and the line gives the same program
-with that library deleted: no other library or archive member takes its place, and no reference that
-remains gets another definition.
+A library is idle if it is still in NEEDED, nothing binds to it or asks for it with -u, and the line
+gives the same program with that library deleted: no other library or archive member takes its
+place, and no reference that remains gets another definition.
 """
 
 import argparse
@@ -20,7 +20,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-FUNCTIONS = [f"f{n}" for n in range(9)]
+FUNCTIONS = [f"f{n}" for n in range(8)] + ["__wrap_f0"]
 VARIABLES = ["v0", "v1"]
 LINES_A_WORLD = 40
 HOST = r"""
@@ -77,6 +77,7 @@ class World:
         self.dir.mkdir()
         names = [f"s{n}" for n in range(6)] + [f"m{n}" for n in range(5)]
         defined = {name: rng.sample(FUNCTIONS + VARIABLES, rng.choice([1, 1, 2, 3])) for name in names}
+        self.defined = defined
         known = sorted({symbol for symbols in defined.values() for symbol in symbols})
         files = {name: source(rng, name, defined[name], known) for name in names}
         for n in range(2):
@@ -110,8 +111,11 @@ class World:
         inputs.insert(rng.choice([0, 0, rng.randrange(len(inputs) + 1)]), main)
         if rng.random() < 0.2:
             inputs.insert(rng.randrange(len(inputs) + 1), "-Wl,--as-needed")
+        if "-la1" in inputs and rng.random() < 0.1:
+            inputs[inputs.index("-la1")] = "-Wl,--start-lib,m3.o,m4.o,--end-lib"
         flags = rng.choice([["-pie"], ["-pie"], ["-no-pie"], ["-shared"], ["-shared"]])
         flags += [flag for flag in ["-s", "-Wl,--allow-shlib-undefined", "-Wl,--disable-new-dtags"] if rng.random() < 0.3]
+        flags += [flag for flag in ["-Wl,--wrap=f0", f"-u{rng.choice(FUNCTIONS)}"] if rng.random() < 0.15]
         return ["-fPIC", "-L.", f"-Wl,-rpath,{self.dir}", *flags, *inputs, "-Wl,--as-needed"]
 
 
@@ -134,18 +138,19 @@ class Bench:
         result = run(program, world.dir, {"LD_BIND_NOW": "1", "LD_DEBUG": "bindings"})
         if result.returncode:
             return None
-        found = re.findall(r"binding file (\S+) \S+ to (\S+) \S+ normal symbol `([fv]\d|printf)'", result.stderr)
+        found = re.findall(r"binding file (\S+) \S+ to (\S+) \S+ normal symbol `(\w*[fv]\d|printf)'", result.stderr)
         return result.stdout, {(Path(user).name, symbol, Path(giver).name) for user, giver, symbol in found}
 
     def idle_library(self, world, linker, line, written, bindings):
         needed, definitions = contents(world)
         givers = {giver for user, _, giver in bindings if user != giver}
         # The loader says only that the output gave these. Their text says which object did.
-        given = {tag for tag in definitions if any((symbol, giver) == (tag[-2:], "out") for _, symbol, giver in bindings)}
+        given = {tag for tag in definitions if any((symbol, giver) == (tag.split(":")[1], "out") for _, symbol, giver in bindings)}
         # Libraries behind a flag that the author placed are the linker's to keep.
         ahead = set(line[: line.index("-Wl,--as-needed")])
         for name in sorted(needed):
-            if f"lib{name}.so" in givers or f"-l{name}" not in ahead:
+            demanded = any(f"-u{symbol}" in line for symbol in world.defined.get(name, []))
+            if f"lib{name}.so" in givers or f"-l{name}" not in ahead or demanded:
                 continue
             gone = {f"-l{other}" for other in world.libraries if other == name or other not in needed} & ahead
             without = self.observe(world, linker, [word for word in line if word not in gone])
@@ -168,9 +173,9 @@ class Bench:
         if not same(written, wrapped):
             tally["changed"] += 1
             return f"changed: {written} became {wrapped}"
-        # What a source file refers to weakly cannot always be seen, and a library may stay for that.
-        from_source = any(word.endswith(".c") for word in line)
-        idle = None if from_source else self.idle_library(world, linker, line, written, wrapped[1])
+        # No file shows a source's weak references or what --start-lib gave, and a library may stay for those.
+        opaque = any(word.endswith(".c") or "--start-lib" in word for word in line)
+        idle = None if opaque else self.idle_library(world, linker, line, written, wrapped[1])
         tally["idle"] += idle is not None
         return idle and f"lib{idle}.so is idle"
 
@@ -178,7 +183,7 @@ class Bench:
 def contents(world):
     """The world's libraries that the output needs, and the definitions in it, such as "m2:f5"."""
     needed = re.findall(r"NEEDED.*\[lib(\w+)\.so\]", run(["readelf", "-d", "out"], world.dir).stdout)
-    return set(needed), set(re.findall(r"(?:m|main)\d:[fv]\d", (world.dir / "out").read_text("latin-1")))
+    return set(needed), set(re.findall(r"(?:m|main)\d:(?:__wrap_)?[fv]\d", (world.dir / "out").read_text("latin-1")))
 
 
 def same(written, other):
