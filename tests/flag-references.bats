@@ -101,3 +101,14 @@ anchors() {
     local LINKERS=(gold lld mold)
     survives foo main.o -lasker -Wl,--start-lib member.o -Wl,--end-lib
 }
+
+@test "a wrapper that nothing calls is no reason for a library to stay" {
+    library libfoo.so "$(says foo)"
+    object wrapper.o "$(says __wrap_foo)"
+    ar rcs libwrapper.a wrapper.o
+    object main.o "$(says own) $(calls own)"
+    # lld takes the member just because libfoo defines the name.
+    equal "$(behaviour asneeded clang -fuse-ld=lld main.o libwrapper.a -L. -lfoo \
+        "-Wl,--wrap=foo,-rpath,$PWD" "$LATE")" own
+    lacks out libfoo
+}

@@ -142,14 +142,19 @@ static void add_demands(Code *code) {
     Arena *arena = code->arena;
     Unit *unit = NEW(arena, Unit);
     *unit = (Unit){.code = CODE_NATIVE, .has_symbols = true};
-    EACH (name, code->demands.certain)
+    EACH (name, code->demands.symbols)
         PUSH(arena, &unit->symbols, symbol_named(*name, 0));
-    EACH (name, code->demands.possible) {
-        PUSH(arena, &unit->symbols, symbol_named(*name, 0));
-        PUSH(arena, &unit->symbols, symbol_named(*name, SYMBOL_WEAK));
+    /* A reference that --wrap redirects may be of either kind, and may be in a source. */
+    EACH (name, code->demands.wrapped) {
+        const char *targets[] = {*name, text_format(arena, "__wrap_%s", *name)};
+        for (size_t i = 0; i < COUNT(targets); i++) {
+            PUSH(arena, &unit->symbols, symbol_named(targets[i], 0));
+            PUSH(arena, &unit->symbols, symbol_named(targets[i], SYMBOL_WEAK));
+        }
     }
     Part *part = NEW(arena, Part);
     *part = (Part){&line, .unit = unit, .mandatory = true};
+    code->demands_part = part;
     PUSH(arena, &code->reached, part);
 }
 

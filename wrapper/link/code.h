@@ -25,8 +25,9 @@ typedef struct {
     Arena *arena;
     Map *files; /* archives and units that have been read, by name */
     Demands demands;
-    Parts reached; /* mandatory parts come first */
-    Map offers;    /* a name to the Parts that archives would give for it */
+    const Part *demands_part; /* the one in `reached` that stands for those */
+    Parts reached;            /* mandatory parts come first */
+    Map offers;               /* a name to the Parts that archives would give for it */
     Map definitions;
     size_t followed, registered; /* how much of `reached` has been gone through for those two */
     const Input *source;         /* the first source on the line, whose symbols nobody knows */

@@ -10,25 +10,20 @@ static void add_script(Arena *arena, const Command *command, const char *name, D
     for (size_t i = 0; i < dirs.len && !text; i++)
         text = script_read(arena, path_join(arena, dirs.at[i], name));
     if (text)
-        strings_append(arena, &demands->certain, script_references(arena, text));
+        strings_append(arena, &demands->symbols, script_references(arena, text));
     else
         demands->unread = name;
 }
 
 Demands demands_gather(Arena *arena, const Command *command) {
-    Demands demands = {.certain = command_values(arena, command, ROLE_UNDEFINED)};
+    Demands demands = {command_values(arena, command, ROLE_UNDEFINED),
+                       command_values(arena, command, ROLE_WRAP), NULL};
     Strings scripts = command_values(arena, command, ROLE_SCRIPT);
     EACH (name, scripts)
         add_script(arena, command, *name, &demands);
-    /* A reference to NAME becomes one to __wrap_NAME, and one to __real_NAME one to NAME. */
-    Strings wrapped = command_values(arena, command, ROLE_WRAP);
-    EACH (name, wrapped) {
-        PUSH(arena, &demands.possible, *name);
-        PUSH(arena, &demands.possible, text_format(arena, "__wrap_%s", *name));
-    }
     Strings assignments = command_values(arena, command, ROLE_DEFSYM);
     EACH (assignment, assignments)
-        strings_append(arena, &demands.possible,
+        strings_append(arena, &demands.symbols,
                        text_split(arena, *assignment + strcspn(*assignment, "="), "= +-()"));
     return demands;
 }

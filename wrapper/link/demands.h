@@ -5,8 +5,8 @@
 #include "cmdline/command.h"
 
 typedef struct {
-    Strings certain;    /* -u, -e, EXTERN and their like ask for these */
-    Strings possible;   /* --wrap and --defsym may lead a reference to these, even a weak one */
+    Strings symbols; /* -u, -e, --defsym, EXTERN and their like ask for these */
+    Strings wrapped; /* a reference to NAME goes to __wrap_NAME, and one to __real_NAME to NAME */
     const char *unread; /* a script that could not be read, or NULL */
 } Demands;
 

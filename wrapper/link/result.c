@@ -14,7 +14,7 @@ size_t result_position(const LinkResult *result, const Input *input) {
 const char *result_demand(const LinkResult *result, const char *library) {
     const Closure *closure = result->closure;
     const Loaded *loaded = map_get(&closure->by_name, library);
-    EACH (name, result->code->demands.certain) {
+    EACH (name, result->code->demands.symbols) {
         Symbol reference = symbol_named(*name, 0);
         const Part *own = code_definition(result->code, *name).part;
         if (loaded && !(own && own->mandatory) &&

@@ -87,16 +87,29 @@ static bool is_in(const LinkResult *result, const Part *part) {
            map_has(result->members, part_label(result->code->arena, part));
 }
 
+static void add_demands(const Code *code, Map *names) {
+    Arena *arena = code->arena;
+    EACH (name, code->demands.symbols)
+        map_add(arena, names, *name, NULL);
+    EACH (name, code->demands.wrapped) {
+        if (map_has(names, *name))
+            map_add(arena, names, text_format(arena, "__wrap_%s", *name), NULL);
+        if (map_has(names, text_format(arena, "__real_%s", *name)))
+            map_add(arena, names, *name, NULL);
+    }
+}
+
 /* Every name that the code in the output mentions. False if those of a source are not all known. */
 static bool find_mentions(const LinkResult *result, Map *names) {
     Code *code = result->code;
     EACH (part, code->reached)
-        if (is_in(result, *part))
+        if (*part != code->demands_part && is_in(result, *part))
             EACH (symbol, (*part)->unit->symbols)
                 map_add(code->arena, names, symbol->name, NULL);
     Unit symtab = code->source ? result_symtab(result) : (Unit){.has_symbols = true};
     EACH (symbol, symtab.symbols)
         map_add(code->arena, names, symbol->name, NULL);
+    add_demands(code, names);
     return !code->unread && symtab.has_symbols &&
            !(code->source && result->closure->subject->found.object->fixed_address);
 }

@@ -137,7 +137,7 @@ static bool is_anchored(const Proof *proof, Library *library) {
         EACH (symbol, part->unit->symbols)
             if (is_strong_import(symbol) && first_definer(proof, symbol) == library &&
                 !code_definition(code, symbol->name).part && !code_offers(code, symbol->name).len &&
-                !strings_have(code->demands.possible, symbol->name))
+                !strings_have(code->demands.wrapped, symbol->name))
                 library->anchored = 1;
     }
     library->anchored = library->anchored ? library->anchored : -1;
