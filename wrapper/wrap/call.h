@@ -35,8 +35,7 @@ Compiler call_compiler(const Call *call);
 /* Whether the tool takes no linker flag from us. */
 bool call_is_nvcc(const Call *call);
 
-/* The argv with these edits to `command`. What came from large response files goes back into one.
- */
+/* The argv with these edits to `command`. What came from a large response file goes into one. */
 Strings call_argv(const Call *call, Edits edits);
 
 /* The call with no repair at all. */

@@ -66,7 +66,7 @@ static void tell(const Attempts *attempts, LinkEnd end, const char *problem) {
         say(call->arena, LEVEL_ERROR, "%s cannot be judged: %s", call->command->output, problem);
 }
 
-/* A sandbox may refuse what that takes. Nothing could be shown safe, so nothing is dropped. */
+/* A sandbox may refuse signalfd. No drop could then be shown safe, so none is made. */
 static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
     const Call *call = plan->call;
     if (plan->judged || plan->lto_at_risk) {
