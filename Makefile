@@ -4,11 +4,11 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
-# Whether libelf and PCRE2 are linked into the program: yes, no, or auto for wherever that works.
+# Whether libelf, PCRE2 and json-c are linked into the program: yes, no, or auto for wherever that works.
 STATIC ?= auto
 
-PACKAGES = libelf libpcre2-8
-PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+PACKAGES = libelf libpcre2-8 json-c
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 # libc stays shared, so that tools which work through LD_PRELOAD still see the compiler being run.
 STATIC_LIBS = -Wl,-Bstatic $(filter-out -lc -ldl -lm -lpthread -lrt,\
@@ -36,15 +36,15 @@ LINKER_SHIMS = ld ld.bfd ld.gold ld.lld ld.mold
 TREE = $(BUILD)/bin/asneeded $(ALIASES:%=$(BUILD)/bin/asneeded-%) \
 	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(PRESETS:%=$(BUILD)/share/asneeded/%)
 
-.PHONY: all check lint install uninstall dist clean libraries fuzzers print-flags
+.PHONY: all unit check lint install uninstall dist clean libraries fuzzers print-flags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(TREE)
 
 libraries:
-	@$(PKG_CONFIG) --exists $(PACKAGES) || { echo "asneeded needs pkg-config, libelf and PCRE2" \
-		"(Debian: pkg-config libelf-dev libpcre2-dev)" >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(PACKAGES) || { echo "asneeded needs pkg-config, libelf, PCRE2 and json-c" \
+		"(Debian: pkg-config libelf-dev libpcre2-dev libjson-c-dev)" >&2; exit 1; }
 
 $(BUILD)/bin/asneeded: $(BUILD)/wrapper/main.o $(OBJECTS)
 	@mkdir -p $(@D)
@@ -69,7 +69,16 @@ $(BUILD)/share/asneeded/rules/%: rules/%
 	@mkdir -p $(@D)
 	cp $< $@
 
-check: all
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+
+unit: $(UNIT_TESTS)
+	@status=0; for test in $^; do $$test || { status=1; echo "not ok - $$test failed"; }; done; exit $$status
+
+$(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK_no)
+
+check: all unit
 	ASNEEDED_BUILD="$(abspath $(BUILD))" bats tests
 
 lint:

@@ -2,7 +2,7 @@
 # Sourced by the scripts that set up a fresh Debian machine.
 
 # shellcheck disable=SC2034
-BUILD_PACKAGES=(gcc libc6-dev make pkg-config libelf-dev libpcre2-dev)
+BUILD_PACKAGES=(gcc libc6-dev make pkg-config libelf-dev libpcre2-dev libjson-c-dev)
 
 # Says which of the named Debian packages are missing, and installs them.
 need_packages() {

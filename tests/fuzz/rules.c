@@ -1,11 +1,12 @@
 #include "fuzz.h"
 
+#include "judge/judge.h"
 #include "rules/load.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena arena = {0};
     Error error = {.arena = &arena};
-    Rules *rules = rules_create(&arena);
+    Rules *rules = judge_default_rules(&arena);
     bool parsed = rules_add_text(rules, "input", fuzz_bytes(&arena, data, size), &error);
     REQUIRE(parsed == (error.message == NULL));
     if (parsed) {

@@ -25,6 +25,10 @@ bool text_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+const char *text_plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
 bool text_among(const char *text, const char *const *words) {
     for (; *words; words++)
         if (text_equal(text, *words))
@@ -49,50 +53,12 @@ char *text_copy(Arena *arena, const char *text) {
     return text_slice(arena, text, strlen(text));
 }
 
-/* Writes the digits so that they end at `end`, and returns the first. */
-static const char *spell_number(char *end, size_t number) {
-    *end = '\0';
-    do
-        *--end = (char)('0' + number % 10);
-    while (number /= 10);
-    return end;
-}
-
-/*
- * vsnprintf for %s and %zu alone, because paging in the real one is a measurable part of a
- * compile's overhead. Negative for any other format, and for a text that does not fit.
- */
-static int format_plainly(char *out, size_t room, const char *format, va_list args) {
-    size_t len = 0;
-    for (; *format; format++) {
-        char spelt[24] = {*format};
-        const char *piece = *format == '%' ? NULL : spelt;
-        if (text_after(format, "%s")) {
-            piece = va_arg(args, const char *);
-            format++;
-        } else if (text_after(format, "%zu")) {
-            piece = spell_number(&spelt[sizeof spelt - 1], va_arg(args, size_t));
-            format += 2;
-        }
-        for (; piece && *piece && len < room; piece++)
-            out[len++] = *piece;
-        if (!piece || len == room)
-            return -1;
-    }
-    return (int)len;
-}
-
 char *text_vformat(Arena *arena, const char *format, va_list args) {
     char usual[256];
     va_list again;
     va_copy(again, args);
-    int len = format_plainly(usual, sizeof usual, format, again);
+    int len = vsnprintf(usual, sizeof usual, format, again);
     va_end(again);
-    if (len < 0) {
-        va_copy(again, args);
-        len = vsnprintf(usual, sizeof usual, format, again);
-        va_end(again);
-    }
     if (len < (int)sizeof usual)
         return text_slice(arena, usual, len < 0 ? 0 : (size_t)len);
     char *text = arena_bytes(arena, (size_t)len + 1);

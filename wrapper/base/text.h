@@ -21,6 +21,7 @@ typedef struct {
     Arena *arena;
     char *data;
     size_t len, cap;
+    bool colour; /* the text is for a terminal that takes escape sequences */
 } Buffer;
 
 /* Either string may be NULL, which equals only NULL. */
@@ -30,6 +31,9 @@ bool text_equal(const char *a, const char *b);
 const char *text_after(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 bool text_is_digit(char c);
+
+/* The ending of a noun that follows this number. */
+const char *text_plural(size_t count);
 
 /* `words` and `globs` end with NULL. */
 bool text_among(const char *text, const char *const *words);

@@ -1,10 +1,10 @@
 #include "commands/commands.h"
 #include "commands/usage.h"
 #include "host/process.h"
-#include "host/shims.h"
 #include "report/escape.h"
 #include "report/message.h"
-#include "wrap/masquerade.h"
+#include "shims/directory.h"
+#include "shims/masquerade.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,8 @@ static bool prepare(Arena *arena, const Usage *usage, Strings args, Options *opt
     if (!usage_parse(arena, usage, args, options))
         return false;
     Error error = {.arena = arena};
-    const char *root = options->dir ? options->dir : shims_default_root(arena, &error);
+    const char *dir = usage_value(options, "--dir");
+    const char *root = dir ? dir : shims_default_root(arena, &error);
     if (root && masquerade(arena, root, options->operands, variables, &error))
         return true;
     say(arena, LEVEL_ERROR, "%s", error.message);
@@ -21,7 +22,7 @@ static bool prepare(Arena *arena, const Usage *usage, Strings args, Options *opt
 }
 
 int command_env(Arena *arena, Strings args) {
-    static const Usage usage = {"env [--dir DIR]", "--dir", "", 0, 0, false};
+    static const Usage usage = {"env [--dir DIR]", "--dir=", NULL, 0, 0, false};
     Options options;
     Variables variables = {0};
     if (!prepare(arena, &usage, args, &options, &variables))
@@ -36,7 +37,7 @@ int command_env(Arena *arena, Strings args) {
 }
 
 int command_run(Arena *arena, Strings args) {
-    static const Usage usage = {"run [--dir DIR] -- COMMAND...", "--dir", "", 1, SIZE_MAX, true};
+    static const Usage usage = {"run [--dir DIR] -- COMMAND...", "--dir=", NULL, 1, SIZE_MAX, true};
     Options options;
     Variables variables = {0};
     if (!prepare(arena, &usage, args, &options, &variables))

@@ -2,45 +2,58 @@
 
 #include "base/spelling.h"
 #include "commands/commands.h"
+#include "host/environment.h"
 #include "host/file.h"
 #include "host/sysroot.h"
 #include "report/message.h"
+#include "rules/load.h"
 
-static bool set_format(const Usage *usage, const char *value, Options *options, Error *error) {
-    Strings formats = text_split(error->arena, usage->formats, " ");
-    for (size_t i = 0; i < formats.len; i++) {
-        options->format = (Format)i;
-        if (text_equal(formats.at[i], value))
-            return true;
+#include <unistd.h>
+
+Strings usage_values(const Options *options, const char *name) {
+    const Strings *values = map_get(&options->values, name);
+    return values ? *values : (Strings){0};
+}
+
+const char *usage_value(const Options *options, const char *name) {
+    Strings values = usage_values(options, name);
+    return values.len ? values.at[values.len - 1] : NULL;
+}
+
+static void choose_format(const Format *formats, Options *options, Error *error) {
+    const char *wanted = usage_value(options, "--format");
+    Strings names = {0};
+    for (const Format *format = formats; format->name; format++) {
+        if (text_equal(format->name, wanted ? wanted : "text"))
+            options->format = format;
+        PUSH(error->arena, &names, format->name);
     }
-    return FAIL(error, "unknown format \"%s\"; it can be %s", value,
-                strings_join(error->arena, formats, ", "));
+    if (!options->format)
+        error_set(error, "unknown format \"%s\"; it can be %s", wanted,
+                  strings_join(error->arena, names, ", "));
 }
 
-static bool set_sysroot(const char *value, Options *options, Error *error) {
-    const char *real = file_real_path(error->arena, value);
-    if (!real || !file_is_directory(real))
-        return FAIL(error, "the sysroot %s is not a directory", value);
-    options->loader.store.sysroot = text_equal(real, "/") ? NULL : real;
-    return true;
-}
-
-static bool set_option(const Usage *usage, const char *name, const char *value, Options *options,
-                       Error *error) {
+static void set_up_loader(Options *options, Error *error) {
     Arena *arena = error->arena;
-    if (text_equal(name, "--format"))
-        return set_format(usage, value, options, error);
-    if (text_equal(name, "--sysroot"))
-        return set_sysroot(value, options, error);
-    if (text_equal(name, "--rules"))
-        PUSH(arena, &options->rule_files, value);
-    else if (text_equal(name, "--rule"))
-        PUSH(arena, &options->rule_lines, value);
-    else if (text_equal(name, "--dir"))
-        options->dir = value;
-    else if (*value)
-        strings_append(arena, &options->loader.library_path, text_split(arena, value, ":;"));
-    return true;
+    Loader *loader = &options->loader;
+    const char *sysroot = usage_value(options, "--sysroot");
+    const char *real = sysroot ? file_real_path(arena, sysroot) : "/";
+    if (!real || !file_is_directory(real))
+        error_set(error, "the sysroot %s is not a directory", sysroot);
+    loader->store.sysroot = text_equal(real, "/") ? NULL : real;
+    loader->ignore_cache = usage_value(options, "--no-ld-cache");
+    Strings lists = usage_values(options, "--library-path");
+    EACH (list, lists)
+        if (**list)
+            strings_append(arena, &loader->library_path, text_split(arena, *list, ":;"));
+    EACH (dir, loader->library_path)
+        *dir = **dir ? sysroot_place_either(arena, loader->store.sysroot, *dir) : ".";
+}
+
+static bool refuse_option(Strings known, const char *name, Error *error) {
+    EACH (option, known)
+        *option = text_split(error->arena, *option, "=").at[0];
+    return FAIL(error, "unknown option \"%s\"%s", name, spelling_hint(error->arena, name, known));
 }
 
 /* Advances `*index` past the option's value. */
@@ -51,15 +64,19 @@ static bool take_option(const Usage *usage, Strings args, size_t *index, Options
     const char *name = text_slice(arena, word, strcspn(word, "="));
     const char *value = word[strlen(name)] ? word + strlen(name) + 1 : NULL;
     Strings known = text_split(arena, usage->options, " ");
-    if (!strings_have(known, name))
-        return FAIL(error, "unknown option \"%s\"%s", name, spelling_hint(arena, name, known));
-    if (text_equal(name, "--no-ld-cache")) {
-        options->loader.ignore_cache = true;
-        return !value || FAIL(error, "%s takes no value", name);
-    }
-    if (!value && ++*index == args.len)
+    if (usage->formats)
+        PUSH(arena, &known, "--format=");
+    bool is_flag = strings_have(known, name);
+    if (!is_flag && !strings_have(known, text_format(arena, "%s=", name)))
+        return refuse_option(known, name, error);
+    if (is_flag && value)
+        return FAIL(error, "%s takes no value", name);
+    if (!is_flag && !value && ++*index == args.len)
         return FAIL(error, "%s needs a value", name);
-    return set_option(usage, name, value ? value : args.at[*index], options, error);
+    map_add(arena, &options->values, name, NEW(arena, Strings));
+    Strings *values = map_get(&options->values, name);
+    PUSH(arena, values, is_flag ? "" : value ? value : args.at[*index]);
+    return true;
 }
 
 bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *options) {
@@ -77,17 +94,39 @@ bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *option
             take_option(usage, args, &i, options, &error);
         }
     }
+    if (usage->formats)
+        choose_format(usage->formats, options, &error);
+    set_up_loader(options, &error);
     if (options->operands.len < usage->fewest || options->operands.len > usage->most)
         error_set(&error, "usage: asneeded %s", usage->synopsis);
-    EACH (dir, options->loader.library_path)
-        *dir = **dir ? sysroot_place_either(arena, options->loader.store.sysroot, *dir) : ".";
     if (error.message)
         say(arena, LEVEL_ERROR, "%s", error.message);
     return !error.message;
 }
 
-int usage_finish(Buffer *out, Strings errors, int code) {
+bool usage_add_rules(Arena *arena, const Options *options, Rules *rules) {
+    Error error = {.arena = arena};
+    Strings files = usage_values(options, "--rules");
+    const char *usual = files.len ? NULL : rules_locate(arena);
+    if (usual)
+        rules_add_file(rules, usual, false, &error);
+    EACH (file, files)
+        if (**file && !error.message)
+            rules_add_file(rules, *file, true, &error);
+    const char *lines = strings_join(arena, usage_values(options, "--rule"), "\n");
+    if (*lines && !error.message)
+        rules_add_text(rules, "--rule", (Bytes){lines, strlen(lines)}, &error);
+    if (error.message)
+        say(arena, LEVEL_ERROR, "%s", error.message);
+    return !error.message;
+}
+
+int usage_finish(Arena *arena, const Options *options, const void *result, Strings errors,
+                 int code) {
+    Buffer out = {.arena = arena, .colour = environment_wants_colour(STDOUT_FILENO)};
+    if (result)
+        options->format->write(&out, result);
     EACH (error, errors)
-        say(out->arena, LEVEL_ERROR, "%s", *error);
-    return emit(out) && !errors.len ? code : EXIT_TROUBLE;
+        say(arena, LEVEL_ERROR, "%s", *error);
+    return emit(&out) && !errors.len ? code : EXIT_TROUBLE;
 }

@@ -2,33 +2,45 @@
 #ifndef ASNEEDED_COMMANDS_USAGE_H
 #define ASNEEDED_COMMANDS_USAGE_H
 
-#include "base/error.h"
 #include "loader/loader.h"
-
-typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT } Format;
+#include "report/format.h"
+#include "rules/rules.h"
 
 typedef struct {
     const char *synopsis;
-    const char *options; /* those that it takes, with spaces between */
-    const char *formats;
-    size_t fewest, most; /* operands */
-    bool takes_command;  /* the first operand ends the options */
+    const char *options;   /* with spaces between, and "=" after each that takes a value */
+    const Format *formats; /* NULL if it has no --format */
+    size_t fewest, most;   /* operands */
+    bool takes_command;    /* the first operand ends the options */
 } Usage;
+
+#define LOADER_OPTIONS "--library-path= --sysroot= --no-ld-cache"
+#define RULES_OPTIONS "--rules= --rule="
 
 typedef struct {
     Strings operands;
-    Strings rule_files, rule_lines;
-    const char *dir;
-    Format format;
-    Loader loader;
+    Map values; /* an option's name to the Strings that it was given */
+    const Format *format;
+    Loader loader; /* set up by LOADER_OPTIONS */
 } Options;
 
 /* On failure it has said why. */
 bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *options);
 
-/* Says each error, writes the output, and returns 2 if either calls for that or else `code`. */
-int usage_finish(Buffer *out, Strings errors, int code);
+/* One for each time that the option was given. A flag's value is "". */
+Strings usage_values(const Options *options, const char *name);
 
-#define LOADER_OPTIONS "--library-path --sysroot --no-ld-cache --format"
+/* The last of them, or NULL. */
+const char *usage_value(const Options *options, const char *name);
+
+/* Adds what RULES_OPTIONS name, or else the usual rules file. On failure it has said why. */
+bool usage_add_rules(Arena *arena, const Options *options, Rules *rules);
+
+/*
+ * Says each error, and prints `result` unless it is NULL. Returns 2 if there is an error or the
+ * output cannot be written, and otherwise `code`.
+ */
+int usage_finish(Arena *arena, const Options *options, const void *result, Strings errors,
+                 int code);
 
 #endif

@@ -4,8 +4,8 @@
 #include "host/environment.h"
 #include "host/process.h"
 #include "report/message.h"
+#include "shims/toolchain.h"
 #include "wrap/link.h"
-#include "wrap/toolchain.h"
 
 static int no_tool(Tool tool, const Error *error, const char *hint) {
     say(error->arena, LEVEL_ERROR, "%s%s", error->message, tool.name ? "" : hint);
@@ -41,14 +41,14 @@ static int carry_out(Call *call) {
 
 /* `words` starts with the tool's name. */
 static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool untouched) {
-    Lineage above = lineage_inherited();
-    if (above.depth >= LINEAGE_DEEPEST) {
+    Nesting above = nesting_inherited();
+    if (above.depth >= NESTING_DEEPEST) {
         say(arena, LEVEL_ERROR,
             "%s leads back to asneeded, again and again; name the real compiler", words.at[0]);
         return STATUS_CANNOT_RUN;
     }
-    Lineage lineage = {above.depth + 1, lineage_tag(tool.path), above.supervised};
-    lineage_bequeath(lineage);
+    Nesting nesting = {above.depth + 1, nesting_tag(tool.path), above.supervised};
+    nesting_pass_on(nesting);
     if (untouched || environment_flag("ASNEEDED_DISABLE") || (for_linker && above.supervised)) {
         words.at[0] = tool.name;
         process_exec(arena, tool.path, words);
@@ -57,7 +57,7 @@ static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool un
     Call *call = call_prepare(arena, tool, words, for_linker, &error);
     if (!call)
         return trouble(&error);
-    call->lineage = lineage;
+    call->nesting = nesting;
     call->nested = above.supervised;
     return carry_out(call);
 }
@@ -87,7 +87,7 @@ int command_shim(Arena *arena, const char *name, Strings args) {
     /* That is where gcc would have looked next. A cross gcc's linker is not the ld on PATH. */
     Strings first_dirs = for_linker ? environment_dirs(arena, "COMPILER_PATH") : (Strings){0};
     Error error = {.arena = arena};
-    Tool tool = tool_behind_shim(arena, name, first_dirs, lineage_inherited(), &error);
+    Tool tool = tool_behind_shim(arena, name, first_dirs, nesting_inherited(), &error);
     if (!tool.path)
         return no_tool(tool, &error, "");
     Strings words = strings_of(arena, name);

@@ -9,42 +9,43 @@ const char *part_label(Arena *arena, const Part *part) {
 }
 
 static void reach(Code *code, Part *part) {
-    if (part->unit)
+    if (part->object)
         return;
     Arena *arena = code->arena;
     const ArchiveMember *member = part->member;
     const char *key = member
                           ? text_format(arena, "%s\n%ju", member->path, (uintmax_t)member->offset)
                           : part->input->path;
-    Unit *unit = map_get(code->files, key);
-    if (!unit) {
-        unit = NEW(arena, Unit);
-        *unit = member ? unit_read_part(arena, member->path, member->offset, member->size)
-                       : unit_read(arena, key);
-        map_put(arena, code->files, key, unit);
+    ObjectFile *object = map_get(code->files, key);
+    if (!object) {
+        object = NEW(arena, ObjectFile);
+        *object = member ? object_file_read_part(arena, member->path, member->offset, member->size)
+                         : object_file_read(arena, key);
+        map_put(arena, code->files, key, object);
     }
-    part->unit = unit;
+    part->object = object;
     /* An archive may hold data beside its objects, and an object may have no symbol at all. */
-    if (unit->code == CODE_NONE ? !member || part->indexed
-                                : unit->linked || (!unit->has_symbols && unit->code != CODE_NATIVE))
+    if (object->code == CODE_NONE
+            ? !member || part->indexed
+            : object->linked || (!object->has_symbols && object->code != CODE_NATIVE))
         code->unread = part_label(arena, part);
     PUSH(arena, &code->reached, part);
 }
 
-Parts code_offers(const Code *code, const char *name) {
-    const Parts *parts = map_get(&code->offers, name);
+Parts code_archive_definers(const Code *code, const char *name) {
+    const Parts *parts = map_get(&code->archive_definers, name);
     return parts ? *parts : (Parts){0};
 }
 
 static void add_archive(Code *code, const Input *input, Parts *doubtful);
 
-static void reach_offers(Code *code, const char *name) {
+static void reach_definers(Code *code, const char *name) {
     /* The list grows while it is gone through, if a stand-in is replaced by its members. */
-    const Parts *parts = map_get(&code->offers, name);
+    const Parts *parts = map_get(&code->archive_definers, name);
     for (size_t i = 0; parts && i < parts->len; i++) {
         Part *part = parts->at[i];
-        if (!part->member && !part->unit) {
-            part->unit = NEW(code->arena, Unit);
+        if (!part->member && !part->object) {
+            part->object = NEW(code->arena, ObjectFile);
             add_archive(code, part->input, &(Parts){0});
         }
         reach(code, part);
@@ -52,16 +53,16 @@ static void reach_offers(Code *code, const char *name) {
 }
 
 static void follow_references(Code *code) {
-    while (code->offers.len && code->followed < code->reached.len) {
-        const Unit *unit = code->reached.at[code->followed++]->unit;
-        EACH (symbol, unit->symbols)
+    while (code->archive_definers.len && code->followed < code->reached.len) {
+        const ObjectFile *object = code->reached.at[code->followed++]->object;
+        EACH (symbol, object->symbols)
             if (!(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)))
-                reach_offers(code, symbol->name);
+                reach_definers(code, symbol->name);
     }
 }
 
 void code_reach(Code *code, const char *name) {
-    reach_offers(code, name);
+    reach_definers(code, name);
     follow_references(code);
 }
 
@@ -76,11 +77,11 @@ static const Archive *archive_of(Code *code, const char *path) {
     return archive;
 }
 
-static void add_offer(Code *code, const char *name, Part *part) {
-    Parts *parts = map_get(&code->offers, name);
+static void add_definer(Code *code, const char *name, Part *part) {
+    Parts *parts = map_get(&code->archive_definers, name);
     if (!parts) {
         parts = NEW(code->arena, Parts);
-        map_put(code->arena, &code->offers, name, parts);
+        map_put(code->arena, &code->archive_definers, name, parts);
     }
     PUSH(code->arena, parts, part);
 }
@@ -91,7 +92,7 @@ static void add_drivers_archive(Code *code, const Input *input) {
     part->input = input;
     Archive archive = archive_read(code->arena, input->path, true);
     EACH (symbol, archive.index)
-        add_offer(code, symbol->name, part);
+        add_definer(code, symbol->name, part);
 }
 
 /* Members that the index cannot vouch for are added to `doubtful`. */
@@ -107,7 +108,7 @@ static void add_archive(Code *code, const Input *input, Parts *doubtful) {
             continue;
         parts[symbol->member].indexed = true;
         if (!mandatory)
-            add_offer(code, symbol->name, &parts[symbol->member]);
+            add_definer(code, symbol->name, &parts[symbol->member]);
     }
     for (size_t i = 0; i < archive->members.len; i++) {
         parts[i] = (Part){input, &archive->members.at[i], NULL, mandatory, parts[i].indexed};
@@ -131,29 +132,29 @@ static void add_object(Code *code, const Input *input, Parts *lazy) {
 static void add_lazy_object(Code *code, Part *part) {
     part->indexed = true;
     reach(code, part);
-    EACH (symbol, part->unit->symbols)
+    EACH (symbol, part->object->symbols)
         if (symbol->flags & SYMBOL_DEFINED)
-            add_offer(code, symbol->name, part);
+            add_definer(code, symbol->name, part);
 }
 
 /* They stand in a part of their own, so that they are followed as any object's references are. */
 static void add_demands(Code *code) {
     static const Input line = {INPUT_OBJECT, .path = "the command line"};
     Arena *arena = code->arena;
-    Unit *unit = NEW(arena, Unit);
-    *unit = (Unit){.code = CODE_NATIVE, .has_symbols = true};
+    ObjectFile *object = NEW(arena, ObjectFile);
+    *object = (ObjectFile){.code = CODE_NATIVE, .has_symbols = true};
     EACH (name, code->demands.symbols)
-        PUSH(arena, &unit->symbols, symbol_named(*name, 0));
+        PUSH(arena, &object->symbols, symbol_named(*name, 0));
     /* A reference that --wrap redirects may be of either kind, and may be in a source. */
     EACH (name, code->demands.wrapped) {
         const char *targets[] = {*name, text_format(arena, "__wrap_%s", *name)};
         for (size_t i = 0; i < COUNT(targets); i++) {
-            PUSH(arena, &unit->symbols, symbol_named(targets[i], 0));
-            PUSH(arena, &unit->symbols, symbol_named(targets[i], SYMBOL_WEAK));
+            PUSH(arena, &object->symbols, symbol_named(targets[i], 0));
+            PUSH(arena, &object->symbols, symbol_named(targets[i], SYMBOL_WEAK));
         }
     }
     Part *part = NEW(arena, Part);
-    *part = (Part){&line, .unit = unit, .mandatory = true};
+    *part = (Part){&line, .object = object, .mandatory = true};
     code->demands_part = part;
     PUSH(arena, &code->reached, part);
 }
@@ -187,7 +188,7 @@ Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs
 Definition code_definition(Code *code, const char *name) {
     while (code->registered < code->reached.len) {
         const Part *part = code->reached.at[code->registered++];
-        EACH (symbol, part->unit->symbols) {
+        EACH (symbol, part->object->symbols) {
             if (!(symbol->flags & SYMBOL_DEFINED))
                 continue;
             Definition *definition = NEW(code->arena, Definition);

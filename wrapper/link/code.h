@@ -7,14 +7,14 @@
 #define ASNEEDED_LINK_CODE_H
 
 #include "elf/archive.h"
-#include "elf/unit.h"
+#include "elf/object_file.h"
 #include "link/demands.h"
 #include "link/inputs.h"
 
 typedef struct {
     const Input *input;
     const ArchiveMember *member; /* NULL unless it is one member of an archive */
-    const Unit *unit;            /* NULL until the part is reached */
+    const ObjectFile *object;    /* NULL until the part is reached */
     bool mandatory;              /* the linker takes it whether or not it is referred to */
     bool indexed;                /* its archive's index lists a symbol of it */
 } Part;
@@ -27,7 +27,7 @@ typedef struct {
     Demands demands;
     const Part *demands_part; /* the one in `reached` that stands for those */
     Parts reached;            /* mandatory parts come first */
-    Map offers;               /* a name to the Parts that archives would give for it */
+    Map archive_definers;     /* a name to the Parts that archives would give for it */
     Map definitions;
     size_t followed, registered; /* how much of `reached` has been gone through for those two */
     const Input *source;         /* the first source on the line, whose symbols nobody knows */
@@ -40,7 +40,7 @@ Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs
 /* Adds the members that a reference to `name` could bring in. */
 void code_reach(Code *code, const char *name);
 
-Parts code_offers(const Code *code, const char *name);
+Parts code_archive_definers(const Code *code, const char *name);
 
 /* The first reached part that defines `name`, and its symbol. Both NULL if there is none. */
 typedef struct {

@@ -26,10 +26,10 @@ bool input_may_be_shared(const Input *input) {
 
 /* Linkers pass over a library for another machine. */
 static bool is_usable(const Resolver *resolver, const char *path) {
-    const Object *object = store_object(resolver->store, path);
-    return object && object->kind != OBJECT_UNREADABLE &&
-           (!object->target.machine || !resolver->hints->target.machine ||
-            target_equal(object->target, resolver->hints->target));
+    const Binary *binary = store_binary(resolver->store, path);
+    return binary && binary->kind != BINARY_UNREADABLE &&
+           (!binary->target.machine || !resolver->hints->target.machine ||
+            target_equal(binary->target, resolver->hints->target));
 }
 
 static const char *search(const Resolver *resolver, Strings dirs, Strings files) {
@@ -108,14 +108,14 @@ static bool add_script(Resolver *resolver, const Input *script) {
     return true;
 }
 
-static InputKind kind_of(const Object *object, const char *path) {
-    if (object->kind == OBJECT_LIBRARY)
+static InputKind kind_of(const Binary *binary, const char *path) {
+    if (binary->kind == BINARY_LIBRARY)
         return INPUT_SHARED;
-    if (object->kind == OBJECT_ARCHIVE)
+    if (binary->kind == BINARY_ARCHIVE)
         return INPUT_ARCHIVE;
     bool bitcode =
-        object->kind == OBJECT_NOT_ELF && (text_ends(path, ".lo") || text_ends(path, ".obj"));
-    return object->kind == OBJECT_STATIC || bitcode ? INPUT_OBJECT : INPUT_UNKNOWN;
+        binary->kind == BINARY_NOT_ELF && (text_ends(path, ".lo") || text_ends(path, ".obj"));
+    return binary->kind == BINARY_STATIC || bitcode ? INPUT_OBJECT : INPUT_UNKNOWN;
 }
 
 static void add(Resolver *resolver, Input input) {
@@ -124,17 +124,17 @@ static void add(Resolver *resolver, Input input) {
     /* A line may have a hundred thousand objects, so those are taken at their word. */
     if (input.path && input.kind == INPUT_UNKNOWN && text_ends(input.path, ".o"))
         input.kind = INPUT_OBJECT;
-    const Object *object = input.path && input.kind == INPUT_UNKNOWN
-                               ? store_object(resolver->store, input.path)
+    const Binary *binary = input.path && input.kind == INPUT_UNKNOWN
+                               ? store_binary(resolver->store, input.path)
                                : NULL;
-    if (object)
-        input.kind = kind_of(object, input.path);
-    if (object && input.kind == INPUT_SHARED) {
-        input.object = object;
-        input.name = object->soname ? object->soname : input.name;
+    if (binary)
+        input.kind = kind_of(binary, input.path);
+    if (binary && input.kind == INPUT_SHARED) {
+        input.binary = binary;
+        input.name = binary->soname ? binary->soname : input.name;
     }
     if (input.kind == INPUT_UNKNOWN &&
-        (!input.item || (object && object->kind == OBJECT_NOT_ELF && add_script(resolver, &input))))
+        (!input.item || (binary && binary->kind == BINARY_NOT_ELF && add_script(resolver, &input))))
         return;
     PUSH(resolver->arena, &resolver->inputs->all, input);
 }
@@ -177,7 +177,7 @@ static void build_view(Resolver *resolver, const Command *command) {
             continue;
         add_name(resolver, input->name, input);
         /* Without a SONAME, some linkers record the path and others its last part. */
-        if (!input->object->soname && !text_equal(path_base(input->path), input->name))
+        if (!input->binary->soname && !text_equal(path_base(input->path), input->name))
             add_name(resolver, path_base(input->path), input);
         const char *dir = path_dir(arena, input->path);
         if (map_add(arena, &dirs, dir, NULL))

@@ -28,7 +28,7 @@ typedef struct {
     const LinkItem *item; /* NULL for what the driver added */
     const char *path;     /* NULL if it was not found */
     const char *name;     /* what NEEDED would say; for an unknown input, a guess */
-    const Object *object; /* of a shared library */
+    const Binary *binary; /* of a shared library */
     bool optional;        /* a script lists it under AS_NEEDED */
     bool on_system;       /* the toolchain found it, and not the command line */
     Wish wish;            /* left for the caller to fill in */

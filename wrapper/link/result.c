@@ -1,7 +1,7 @@
 #include "link/result.h"
 
 size_t result_position(const LinkResult *result, const Input *input) {
-    Dependencies dependencies = result->closure->subject->found.object->dependencies;
+    Dependencies dependencies = result->closure->subject->found.binary->dependencies;
     for (size_t i = 0; i < dependencies.len; i++) {
         InputList named = inputs_named(result->inputs, dependencies.at[i].name);
         EACH (other, named)
@@ -24,15 +24,15 @@ const char *result_demand(const LinkResult *result, const char *library) {
     return NULL;
 }
 
-Unit result_symtab(const LinkResult *result) {
-    return unit_read(result->closure->search.arena, result->command->output);
+ObjectFile result_symtab(const LinkResult *result) {
+    return object_file_read(result->closure->search.arena, result->command->output);
 }
 
 /* Not every member that could be reached was taken, but one that was has left a definition. */
 static bool was_taken(const Part *part, const Map *linked) {
-    if (part->mandatory || !linked->len || part->unit->code != CODE_NATIVE)
+    if (part->mandatory || !linked->len || part->object->code != CODE_NATIVE)
         return true;
-    EACH (symbol, part->unit->symbols)
+    EACH (symbol, part->object->symbols)
         if (symbol->flags & SYMBOL_DEFINED && map_has(linked, symbol->name))
             return true;
     return false;
@@ -50,14 +50,14 @@ Strings result_users(const LinkResult *result, Strings symbols) {
     Map linked = {0};
     EACH (name, symbols)
         map_add(arena, &wanted, *name, NULL);
-    Unit symtab = result_symtab(result);
+    ObjectFile symtab = result_symtab(result);
     EACH (symbol, symtab.symbols)
         if (symbol->flags & SYMBOL_DEFINED)
             map_add(arena, &linked, symbol->name, NULL);
     Strings lines = {0};
     EACH (part, result->code->reached) {
         Strings used = {0};
-        EACH (symbol, (*part)->unit->symbols)
+        EACH (symbol, (*part)->object->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && map_has(&wanted, symbol->name))
                 PUSH(arena, &used, symbol->name);
         if (!used.len || !was_taken(*part, &linked))

@@ -21,7 +21,7 @@ size_t result_position(const LinkResult *result, const Input *input);
 const char *result_demand(const LinkResult *result, const char *library);
 
 /* The output's own .symtab. It has no symbols if it was stripped. */
-Unit result_symtab(const LinkResult *result);
+ObjectFile result_symtab(const LinkResult *result);
 
 /* For each object or member that refers to any of `symbols`, a line that says so. */
 Strings result_users(const LinkResult *result, Strings symbols);

@@ -11,38 +11,40 @@ typedef struct {
 } Leftovers;
 
 const SymbolTable *loaded_symbols(const Loaded *loaded) {
-    return loaded->found.object ? loaded->found.object->symbols : NULL;
+    return loaded->found.binary ? loaded->found.binary->symbols : NULL;
 }
 
-const Symbol *binding_offer(const Closure *closure, const Loaded *loaded, const Symbol *reference) {
+const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
+                                    const Symbol *reference) {
     return closure->search.platform->musl ? symbol_find_default(loaded_symbols(loaded), reference)
                                           : symbol_find(loaded_symbols(loaded), reference);
 }
 
 Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference) {
-    if (!symbol_is_import(reference) && user->found.object->symbolic &&
+    if (!symbol_is_import(reference) && user->found.binary->symbolic &&
         !closure->search.platform->musl)
         return (Binding){user, reference};
     EACH (loaded, closure->order) {
         /* A copy relocation fills the user's own definition from the next one. */
         if (*loaded == user && reference->flags & SYMBOL_COPIED)
             continue;
-        const Symbol *definition = binding_offer(closure, *loaded, reference);
+        const Symbol *definition = binding_definition_in(closure, *loaded, reference);
         if (definition)
             return (Binding){*loaded, definition};
     }
     return (Binding){0};
 }
 
-Strings binding_uses(const Closure *closure, const Loaded *user, const Loaded *provider) {
+Strings binding_uses(Arena *arena, const Closure *closure, const Loaded *user,
+                     const Loaded *provider) {
     Strings names = {0};
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || user == provider)
         return names;
     EACH (reference, symbols->references)
-        if (binding_offer(closure, provider, *reference) &&
+        if (binding_definition_in(closure, provider, *reference) &&
             binding_resolve(closure, user, *reference).provider == provider)
-            PUSH(closure->search.arena, &names, (*reference)->name);
+            PUSH(arena, &names, (*reference)->name);
     strings_sort(names);
     return names;
 }
@@ -56,13 +58,13 @@ static bool has_same_needs(const Leftovers *known, const Loaded *user) {
     return true;
 }
 
-static const Leftovers *leftovers_of(const Closure *closure, const Loaded *user) {
+static const Leftovers *leftovers_of(Arena *scratch, const Closure *closure, const Loaded *user) {
     Loader *loader = closure->search.loader;
     Leftovers *known = map_get(&loader->leftovers, user->found.path);
     if (known && has_same_needs(known, user))
         return known;
     bool lasting = !known && user != closure->subject;
-    Arena *arena = lasting ? loader->store.arena : closure->search.arena;
+    Arena *arena = lasting ? loader->store.arena : scratch;
     known = NEW(arena, Leftovers);
     known->symbols = loaded_symbols(user);
     EACH (need, user->needs)
@@ -70,7 +72,8 @@ static const Leftovers *leftovers_of(const Closure *closure, const Loaded *user)
     EACH (reference, known->symbols->references) {
         bool settled = !symbol_is_import(*reference) || (*reference)->flags & SYMBOL_WEAK;
         for (size_t i = user->needs.len; i-- > 0 && !settled;)
-            settled = user->needs.at[i] && binding_offer(closure, user->needs.at[i], *reference);
+            settled =
+                user->needs.at[i] && binding_definition_in(closure, user->needs.at[i], *reference);
         if (!settled)
             PUSH(arena, &known->imports, *reference);
     }
@@ -79,12 +82,11 @@ static const Leftovers *leftovers_of(const Closure *closure, const Loaded *user)
     return known;
 }
 
-Strings binding_undefined(const Closure *closure, const Loaded *user) {
-    Arena *arena = closure->search.arena;
+Strings binding_undefined(Arena *arena, const Closure *closure, const Loaded *user) {
     Strings labels = {0};
     if (!loaded_symbols(user))
         return labels;
-    const Leftovers *leftovers = leftovers_of(closure, user);
+    const Leftovers *leftovers = leftovers_of(arena, closure, user);
     EACH (reference, leftovers->imports)
         if (!binding_resolve(closure, user, *reference).provider)
             PUSH(arena, &labels, symbol_label(arena, *reference));

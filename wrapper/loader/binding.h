@@ -13,14 +13,16 @@ typedef struct {
 const SymbolTable *loaded_symbols(const Loaded *loaded);
 
 /* What `loaded` offers for the reference, whoever comes before it. */
-const Symbol *binding_offer(const Closure *closure, const Loaded *loaded, const Symbol *reference);
+const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
+                                    const Symbol *reference);
 
 Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference);
 
 /* The sorted names of the references of `user` that bind to `provider`. */
-Strings binding_uses(const Closure *closure, const Loaded *user, const Loaded *provider);
+Strings binding_uses(Arena *arena, const Closure *closure, const Loaded *user,
+                     const Loaded *provider);
 
 /* The sorted labels of the references of `user` that the loader fails on. */
-Strings binding_undefined(const Closure *closure, const Loaded *user);
+Strings binding_undefined(Arena *arena, const Closure *closure, const Loaded *user);
 
 #endif

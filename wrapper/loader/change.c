@@ -18,10 +18,10 @@ static Loaded *counterpart(const Closure *before, const Closure *after, const Lo
     if (loaded == after->subject)
         return before->subject;
     Loaded *named = map_get(&before->by_name, loaded->name);
-    if (named || !loaded->found.object)
+    if (named || !loaded->found.binary)
         return named;
     EACH (other, before->order)
-        if ((*other)->found.object == loaded->found.object)
+        if ((*other)->found.binary == loaded->found.binary)
             return *other;
     return NULL;
 }
@@ -46,9 +46,9 @@ static bool found_alike_when_run(const Comparison *comparison, const Loaded *was
                                  const Loaded *now) {
     const Search *before = &comparison->before->search;
     const Search *after = &comparison->after->search;
-    const Object *linked = was->found.object;
-    const Object *first = search_at_run_time(before, was->parent, was->name).object;
-    const Object *second = search_at_run_time(after, now->parent, now->name).object;
+    const Binary *linked = was->found.binary;
+    const Binary *first = search_at_run_time(before, was->parent, was->name).binary;
+    const Binary *second = search_at_run_time(after, now->parent, now->name).binary;
     if (second == linked && (first == linked || !first))
         return true;
     return first == second && (map_has(&before->loader->linker->on_system, was->name) ||
@@ -67,8 +67,8 @@ static Change match_libraries(Comparison *comparison) {
             continue;
         if (!was)
             return (Change){CHANGE_ARRIVAL, NULL, NULL, now->name};
-        if (was->found.object != now->found.object ||
-            (linking && was->found.object && was->parent && now->parent &&
+        if (was->found.binary != now->found.binary ||
+            (linking && was->found.binary && was->parent && now->parent &&
              !found_alike_when_run(comparison, was, now)))
             return (Change){CHANGE_PLACE, was, NULL, NULL};
     }
@@ -91,7 +91,7 @@ static void find_suspects(Comparison *comparison) {
         if (steady[(*loaded)->position])
             continue;
         PUSH(after->search.arena, &comparison->suspects, *loaded);
-        if (!(*loaded)->found.object && !map_has(&after->by_name, (*loaded)->name))
+        if (!(*loaded)->found.binary && !map_has(&after->by_name, (*loaded)->name))
             comparison->departed_unread = *loaded;
     }
 }
@@ -106,16 +106,16 @@ static bool interchangeable(Binding a, Binding b) {
 
 /* Whatever a shared library needs, the process that loads it has libc already. */
 static bool is_always_there(const Closure *closure, const Loaded *library) {
-    return closure->subject->found.object->kind == OBJECT_LIBRARY &&
+    return closure->subject->found.binary->kind == BINARY_LIBRARY &&
            text_matches_any(library->name, (const char *const[]){"libc.so*", "libc.musl-*", NULL});
 }
 
 static bool is_suspect(const Comparison *comparison, const Symbol *reference) {
     const Closure *after = comparison->after;
     EACH (suspect, comparison->suspects)
-        if (binding_offer(after, *suspect, reference) ||
+        if (binding_definition_in(after, *suspect, reference) ||
             (*suspect == comparison->before->subject &&
-             binding_offer(after, after->subject, reference)))
+             binding_definition_in(after, after->subject, reference)))
             return true;
     return false;
 }
@@ -146,7 +146,7 @@ static Change compare_user(const Comparison *comparison, const Loaded *user) {
         return after->search.loader->linker
                    ? (Change){CHANGE_UNKNOWN, comparison->earlier[user->position], NULL, NULL}
                    : (Change){0};
-    if (comparison->departed_unread && binding_undefined(after, user).len)
+    if (comparison->departed_unread && binding_undefined(after->search.arena, after, user).len)
         return (Change){CHANGE_UNKNOWN, comparison->departed_unread, NULL, NULL};
     return compare_references(comparison, user);
 }

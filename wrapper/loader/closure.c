@@ -21,8 +21,8 @@ static Loaded *new_entry(Closure *closure, const char *name, Found found, Loaded
     *loaded = (Loaded){.name = name, .found = found, .parent = parent, .position = UNPLACED};
     map_add(arena, &closure->by_name, name, loaded);
     /* musl matches a library by the name of its file, and never by its SONAME. */
-    if (found.object && found.object->soname && !closure->search.platform->musl)
-        map_add(arena, &closure->by_name, found.object->soname, loaded);
+    if (found.binary && found.binary->soname && !closure->search.platform->musl)
+        map_add(arena, &closure->by_name, found.binary->soname, loaded);
     return loaded;
 }
 
@@ -32,11 +32,11 @@ static bool is_part_of_musl(const char *name) {
     return text_matches_any(name, parts);
 }
 
-static Loaded *already_loaded(const Closure *closure, const Object *object) {
-    if (closure->interpreter && closure->interpreter->found.object == object)
+static Loaded *already_loaded(const Closure *closure, const Binary *binary) {
+    if (closure->interpreter && closure->interpreter->found.binary == binary)
         return closure->interpreter;
     EACH (loaded, closure->order)
-        if ((*loaded)->found.object == object)
+        if ((*loaded)->found.binary == binary)
             return *loaded;
     return NULL;
 }
@@ -48,9 +48,9 @@ static Loaded *load(Closure *closure, Loaded *requester, const Dependency *depen
     if (loaded)
         return loaded;
     Found found = search_library(&closure->search, requester, dependency->name);
-    if (!found.object && dependency->kind == DEPENDENCY_AUXILIARY)
+    if (!found.binary && dependency->kind == DEPENDENCY_AUXILIARY)
         return NULL;
-    loaded = found.object ? already_loaded(closure, found.object) : NULL;
+    loaded = found.binary ? already_loaded(closure, found.binary) : NULL;
     if (!loaded)
         return new_entry(closure, dependency->name, found, requester);
     map_add(closure->search.arena, &closure->by_name, dependency->name, loaded);
@@ -58,7 +58,7 @@ static Loaded *load(Closure *closure, Loaded *requester, const Dependency *depen
 }
 
 static void load_dependencies(Closure *closure, Loaded *requester) {
-    EACH (dependency, requester->found.object->dependencies) {
+    EACH (dependency, requester->found.binary->dependencies) {
         bool filtee = dependency->kind != DEPENDENCY_NEEDED;
         closure->too_large = closure->too_large || closure->order.len > CLOSURE_LARGEST;
         bool skipped = closure->too_large || (filtee && closure->search.platform->musl);
@@ -79,48 +79,48 @@ static void load_dependencies(Closure *closure, Loaded *requester) {
 static void load_from(Closure *closure, size_t next) {
     while (next < closure->order.len) {
         Loaded *loaded = closure->order.at[next];
-        if (loaded->found.object && loaded->needs.len < loaded->found.object->dependencies.len)
+        if (loaded->found.binary && loaded->needs.len < loaded->found.binary->dependencies.len)
             load_dependencies(closure, loaded);
         else
             next++;
     }
 }
 
-static Platform *platform_for(Arena *arena, Loader *loader, const Object *object) {
-    const char *key = platform_key(arena, object);
+static Platform *platform_for(Arena *arena, Loader *loader, const Binary *binary) {
+    const char *key = platform_key(arena, binary);
     Platform *platform = map_get(&loader->platforms, key);
     if (!platform) {
         Arena *lasting = loader->store.arena;
-        platform = platform_describe(&loader->store, object);
+        platform = platform_describe(&loader->store, binary);
         map_put(lasting, &loader->platforms, text_copy(lasting, key), platform);
     }
     return platform;
 }
 
-static void load_interpreter(Closure *closure, const Object *root) {
+static void load_interpreter(Closure *closure, const Binary *root) {
     const Platform *platform = closure->search.platform;
     Loader *loader = closure->search.loader;
     const char *path = platform->interpreter;
     if (!path || !(root->interpreter || platform->musl))
         return;
-    const Object *object = store_object(&loader->store, path);
-    bool usable = object && object_is_dynamic(object) && target_equal(object->target, root->target);
+    const Binary *binary = store_binary(&loader->store, path);
+    bool usable = binary && binary_is_dynamic(binary) && target_equal(binary->target, root->target);
     /* The linker's copy counts at link time, and a library needs no particular loader. */
     if (loader->linker || (!usable && !root->interpreter))
         return;
-    Found found = usable ? (Found){FOUND_AS_INTERPRETER, path, object, NULL}
-                         : (Found){.obstacle = object ? path : NULL};
+    Found found = usable ? (Found){FOUND_AS_INTERPRETER, path, binary, NULL}
+                         : (Found){.unusable = binary ? path : NULL};
     const char *name = root->interpreter ? root->interpreter : path_base(path);
     closure->interpreter = new_entry(closure, name, found, closure->subject);
 }
 
-Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Object *object) {
+Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary) {
     Closure *closure = NEW(arena, Closure);
-    closure->search = (Search){arena, loader, platform_for(arena, loader, object)};
+    closure->search = (Search){arena, loader, platform_for(arena, loader, binary)};
     closure->subject = new_entry(closure, path_join(arena, path[0] == '/' ? "" : ".", path),
-                                 (Found){FOUND_AS_ROOT, path, object, NULL}, NULL);
+                                 (Found){FOUND_AS_ROOT, path, binary, NULL}, NULL);
     place(closure, closure->subject, 0);
-    load_interpreter(closure, object);
+    load_interpreter(closure, binary);
     load_from(closure, 0);
     Loaded *interpreter = closure->interpreter;
     if (interpreter && interpreter->position == UNPLACED) {
@@ -130,19 +130,18 @@ Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Obje
     return closure;
 }
 
-void closure_add_plugin(Closure *closure, const char *path, const Object *object) {
-    Loaded *plugin = already_loaded(closure, object);
+void closure_add_plugin(Closure *closure, const char *path, const Binary *binary) {
+    Loaded *plugin = already_loaded(closure, binary);
     if (!plugin) {
         plugin =
-            new_entry(closure, path, (Found){FOUND_BY_PATH, path, object, NULL}, closure->subject);
+            new_entry(closure, path, (Found){FOUND_BY_PATH, path, binary, NULL}, closure->subject);
         place(closure, plugin, closure->order.len);
         load_from(closure, plugin->position);
     }
     closure->subject = plugin;
 }
 
-Loaded **closure_ways(const Closure *closure) {
-    Arena *arena = closure->search.arena;
+Loaded **closure_ways(Arena *arena, const Closure *closure) {
     Loaded **ways = NEW_ARRAY(arena, Loaded *, closure->order.len);
     LoadedList queue = {0};
     PUSH(arena, &queue, closure->subject);
@@ -161,14 +160,28 @@ Loaded **closure_ways(const Closure *closure) {
     return ways;
 }
 
-Strings closure_chain(const Closure *closure, Loaded *const *ways, const Loaded *library) {
+Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *ways,
+                      const Loaded *library) {
     size_t len = 1;
     for (const Loaded *step = library; step && step != closure->subject;
          step = ways[step->position])
         len++;
-    Strings chain = {NEW_ARRAY(closure->search.arena, const char *, len), len, len};
+    Strings chain = {NEW_ARRAY(arena, const char *, len), len, len};
     for (const Loaded *step = library; len > 1; step = ways[step->position])
         chain.at[--len] = step->name;
     chain.at[0] = closure->subject->found.path;
     return chain;
+}
+
+const char *closure_problem(Arena *arena, const Closure *closure) {
+    if (closure->too_large)
+        return text_format(arena, "%s loads more libraries than the limit of %d",
+                           closure->subject->found.path, CLOSURE_LARGEST);
+    EACH (loaded, closure->order) {
+        const char *path = (*loaded)->found.unusable;
+        const Binary *binary = path ? store_binary(&closure->search.loader->store, path) : NULL;
+        if (binary && binary->kind == BINARY_DAMAGED)
+            return text_format(arena, "%s %s", path, binary->problem);
+    }
+    return NULL;
 }

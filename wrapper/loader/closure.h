@@ -15,16 +15,20 @@ typedef struct {
     bool too_large; /* loading stopped at CLOSURE_LARGEST */
 } Closure;
 
-/* `object` must be dynamic. It need not be what is at `path` now. */
-Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Object *object);
+/* `binary` must be dynamic. It need not be what is at `path` now. */
+Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary);
 
 /* Adds a plugin, as dlopen from the first file would, and makes it the subject. */
-void closure_add_plugin(Closure *closure, const char *path, const Object *object);
+void closure_add_plugin(Closure *closure, const char *path, const Binary *binary);
 
 /* For each position, who leads to it on a shortest way from the subject; NULL if nobody does. */
-Loaded **closure_ways(const Closure *closure);
+Loaded **closure_ways(Arena *arena, const Closure *closure);
 
 /* The names from the subject, by its path, to `library`. */
-Strings closure_chain(const Closure *closure, Loaded *const *ways, const Loaded *library);
+Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *ways,
+                      const Loaded *library);
+
+/* Why a closure cannot be trusted, or NULL. */
+const char *closure_problem(Arena *arena, const Closure *closure);
 
 #endif

@@ -11,6 +11,7 @@
 typedef struct {
     Map by_name;        /* a name in NEEDED to the path of the linker's input */
     Map on_system;      /* those of them that the toolchain found by itself */
+    Map link_names;     /* a name in NEEDED to the Strings that the line calls that library */
     Strings first_dirs; /* -rpath-link */
     Strings last_dirs;  /* tried when the loader would find nothing */
 } LinkerView;
@@ -43,8 +44,8 @@ typedef enum {
 typedef struct {
     FoundBy by;
     const char *path;     /* NULL if not found */
-    const Object *object; /* likewise */
-    const char *obstacle; /* the unusable file at which the loader gives up, if any */
+    const Binary *binary; /* likewise */
+    const char *unusable; /* the file at which the loader gives up, if any */
 } Found;
 
 typedef struct {

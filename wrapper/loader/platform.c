@@ -14,19 +14,19 @@
 
 enum { LARGEST_LOADER = 16 << 20 };
 
-static bool is_musl(const Object *object) {
-    if (object->interpreter)
-        return text_after(path_base(object->interpreter), "ld-musl-");
-    EACH (dependency, object->dependencies)
+static bool is_musl(const Binary *binary) {
+    if (binary->interpreter)
+        return text_after(path_base(binary->interpreter), "ld-musl-");
+    EACH (dependency, binary->dependencies)
         if (text_equal(dependency->name, "libc.so") || text_after(dependency->name, "libc.musl-"))
             return true;
     return false;
 }
 
-const char *platform_key(Arena *arena, const Object *object) {
-    Target target = object->target;
+const char *platform_key(Arena *arena, const Binary *binary) {
+    Target target = binary->target;
     return text_format(arena, "%d %d %d %d %s", target.machine, target.wide, target.big_endian,
-                       is_musl(object), object->interpreter ? object->interpreter : "");
+                       is_musl(binary), binary->interpreter ? binary->interpreter : "");
 }
 
 static Bytes read_whole(Store *store, const char *path) {
@@ -120,13 +120,13 @@ static void describe_musl(Store *store, Platform *platform) {
             PUSH(arena, &platform->default_dirs, *dir);
 }
 
-Platform *platform_describe(Store *store, const Object *object) {
+Platform *platform_describe(Store *store, const Binary *binary) {
     Arena *arena = store->arena;
     Platform *platform = NEW(arena, Platform);
-    platform->target = object->target;
-    platform->musl = is_musl(object);
-    const Architecture *architecture = target_architecture(object->target);
-    const char *interpreter = object->interpreter;
+    platform->target = binary->target;
+    platform->musl = is_musl(binary);
+    const Architecture *architecture = target_architecture(binary->target);
+    const char *interpreter = binary->interpreter;
     if (!interpreter && architecture)
         interpreter = platform->musl
                           ? text_format(arena, "/lib/ld-musl-%s.so.1", architecture->musl_name)

@@ -17,9 +17,9 @@ typedef struct {
 } Platform;
 
 /* Text that is equal for two files if they are loaded by the same loader. */
-const char *platform_key(Arena *arena, const Object *object);
+const char *platform_key(Arena *arena, const Binary *binary);
 
-Platform *platform_describe(Store *store, const Object *object);
+Platform *platform_describe(Store *store, const Binary *binary);
 
 /* Whether some Linux loader searches this directory by default. */
 bool platform_is_default_dir(const char *dir);

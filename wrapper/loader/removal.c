@@ -4,28 +4,29 @@
  */
 #include "loader/removal.h"
 
-Closure *removal_reload(const Closure *closure, Dependencies dependencies) {
+Closure *removal_reload(Arena *arena, const Closure *closure, Dependencies dependencies) {
     const Search *search = &closure->search;
-    Object *object = NEW(search->arena, Object);
-    *object = *closure->subject->found.object;
-    object->dependencies = dependencies;
+    Binary *binary = NEW(arena, Binary);
+    *binary = *closure->subject->found.binary;
+    binary->dependencies = dependencies;
     const Loaded *first = closure->order.at[0];
     bool hosted = first != closure->subject;
-    Closure *other = closure_load(search->arena, search->loader, first->found.path,
-                                  hosted ? first->found.object : object);
+    Closure *other = closure_load(arena, search->loader, first->found.path,
+                                  hosted ? first->found.binary : binary);
     if (hosted)
-        closure_add_plugin(other, closure->subject->found.path, object);
+        closure_add_plugin(other, closure->subject->found.path, binary);
     return other;
 }
 
 static Change try_plan(const Closure *closure, const Removal *plan) {
-    Dependencies all = closure->subject->found.object->dependencies;
+    Dependencies all = closure->subject->found.binary->dependencies;
     Dependencies left = {0};
     for (size_t i = 0; i < all.len; i++)
         if (!plan[i].goes)
             PUSH(closure->search.arena, &left, all.at[i]);
-    return left.len == all.len ? (Change){0}
-                               : change_between(closure, removal_reload(closure, left));
+    return left.len == all.len
+               ? (Change){0}
+               : change_between(closure, removal_reload(closure->search.arena, closure, left));
 }
 
 static void keep_what_is_used(const Closure *closure, Removal *plan) {
@@ -46,7 +47,7 @@ static void keep_what_is_used(const Closure *closure, Removal *plan) {
     }
     for (size_t i = 0; i < subject->needs.len; i++) {
         const Loaded *library = subject->needs.at[i];
-        if (plan[i].goes && !library->found.object)
+        if (plan[i].goes && !library->found.binary)
             plan[i] = (Removal){false, {CHANGE_UNKNOWN, library, NULL, NULL}};
         else if (plan[i].goes && taken[library->position])
             plan[i] =
@@ -67,7 +68,7 @@ static size_t to_blame(const Closure *closure, const Removal *plan, Change chang
     return first;
 }
 
-Removal *removal_plan(const Closure *closure, const bool *candidates) {
+Removal *removal_plan(Arena *arena, const Closure *closure, const bool *candidates) {
     const Loaded *subject = closure->subject;
     Removal *plan = NEW_ARRAY(closure->search.arena, Removal, subject->needs.len);
     for (size_t i = 0; i < subject->needs.len; i++)
@@ -78,7 +79,7 @@ Removal *removal_plan(const Closure *closure, const bool *candidates) {
     for (Change change; (change = try_plan(closure, plan)).kind;) {
         size_t blamed = to_blame(closure, plan, change);
         plan[blamed] = (Removal){false, change};
-        PUSH(closure->search.arena, &restored, blamed);
+        PUSH(arena, &restored, blamed);
     }
     /* One that came back early may have been made needless by a later one. */
     for (size_t i = 0; i + 1 < restored.len; i++) {

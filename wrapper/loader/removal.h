@@ -13,9 +13,9 @@ typedef struct {
  * `candidates` and the result have one element for each dependency of the subject. A library from
  * which the subject itself takes a symbol always stays, even if another would bring it in.
  */
-Removal *removal_plan(const Closure *closure, const bool *candidates);
+Removal *removal_plan(Arena *arena, const Closure *closure, const bool *candidates);
 
 /* The closure as it would be if the subject had these dependencies. */
-Closure *removal_reload(const Closure *closure, Dependencies dependencies);
+Closure *removal_reload(Arena *arena, const Closure *closure, Dependencies dependencies);
 
 #endif

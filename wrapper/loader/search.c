@@ -28,7 +28,7 @@ const char *found_by_name(FoundBy by) {
 const char *search_origin(const Search *search, const Loaded *loaded) {
     /* The kernel resolves a program's symlinks. Nobody resolves a library's. */
     const char *path = loaded->found.path;
-    const char *real = !loaded->parent && loaded->found.object->interpreter
+    const char *real = !loaded->parent && loaded->found.binary->interpreter
                            ? store_real_path(&search->loader->store, path)
                            : NULL;
     return path_dir(search->arena, real ? real : file_absolute(search->arena, path));
@@ -71,10 +71,10 @@ static const char *expand(const Search *search, const Loaded *owner, const char 
 }
 
 static void add_run_path(const Search *search, SearchDirs *dirs, const Loaded *owner, FoundBy by) {
-    const Object *object = owner->found.object;
-    const char *list = by == FOUND_BY_RPATH ? object->rpath : object->runpath;
+    const Binary *binary = owner->found.binary;
+    const char *list = by == FOUND_BY_RPATH ? binary->rpath : binary->runpath;
     /* An object with both tags has no RPATH. */
-    if (!list || !*list || (by == FOUND_BY_RPATH && object->runpath))
+    if (!list || !*list || (by == FOUND_BY_RPATH && binary->runpath))
         return;
     bool musl = search->platform->musl;
     size_t before = dirs->len;
@@ -108,7 +108,7 @@ SearchDirs search_dirs(const Search *search, Loaded *requester) {
         }
     } else {
         /* glibc ignores every inherited RPATH once the requester has a RUNPATH. */
-        if (!requester->found.object->runpath)
+        if (!requester->found.binary->runpath)
             for (const Loaded *owner = requester; owner; owner = owner->parent)
                 add_run_path(search, dirs, owner, FOUND_BY_RPATH);
         add_library_path(search, dirs);
@@ -119,21 +119,21 @@ SearchDirs search_dirs(const Search *search, Loaded *requester) {
 }
 
 static bool settled(Found found) {
-    return found.object || found.obstacle;
+    return found.binary || found.unusable;
 }
 
 static Found try_file(const Search *search, const char *path, FoundBy by) {
-    const Object *object = store_object(&search->loader->store, path);
-    if (!object || (object->kind == OBJECT_UNREADABLE && !file_is_directory(path)))
+    const Binary *binary = store_binary(&search->loader->store, path);
+    if (!binary || (binary->kind == BINARY_UNREADABLE && !file_is_directory(path)))
         return (Found){0};
     bool foreign =
-        object->target.machine && !target_equal(object->target, search->platform->target);
+        binary->target.machine && !target_equal(binary->target, search->platform->target);
     /* glibc looks further. musl has no such check, and fails. */
     if (foreign && !search->platform->musl)
         return (Found){0};
-    if (foreign || object->kind != OBJECT_LIBRARY)
-        return (Found){.obstacle = path};
-    return (Found){by, path, object, NULL};
+    if (foreign || binary->kind != BINARY_LIBRARY)
+        return (Found){.unusable = path};
+    return (Found){by, path, binary, NULL};
 }
 
 static Strings dir_variants(const Search *search, const char *dir) {
@@ -237,7 +237,7 @@ static Found try_system(const Search *search, const char *name) {
 }
 
 static bool skips_default_dirs(const Search *search, const Loaded *requester) {
-    return requester->found.object->no_default_dirs && !search->platform->musl;
+    return requester->found.binary->no_default_dirs && !search->platform->musl;
 }
 
 Found search_at_run_time(const Search *search, Loaded *requester, const char *name) {
@@ -268,11 +268,11 @@ Found search_library(const Search *search, Loaded *requester, const char *name) 
         return search_at_run_time(search, requester, name);
     const char *input = map_get(&linker->by_name, name);
     Found found = input ? try_file(search, input, FOUND_BY_LINKER) : (Found){0};
-    if (!found.object)
+    if (!found.binary)
         found = try_dirs(search, linker->first_dirs, name, FOUND_BY_LINKER);
-    if (!found.object)
+    if (!found.binary)
         found = search_at_run_time(search, requester, name);
-    if (!found.object)
+    if (!found.binary)
         found = try_dirs(search, linker->last_dirs, name, FOUND_BY_LINKER);
     return found;
 }

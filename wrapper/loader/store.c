@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *path;
-    Object *object;
+    Binary *binary;
 } Pending;
 
 typedef struct {
@@ -30,45 +30,45 @@ static const char *openable(Store *store, const char *path) {
     return real ? real : "";
 }
 
-static Object *read_once(Store *store, const char *path) {
+static Binary *read_once(Store *store, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
     const char *identity = file_identity(store->arena, &status);
-    Object *object = map_get(&store->by_identity, identity);
-    if (!object) {
-        object = object_read(store->arena, path, store->with_symbols);
-        map_put(store->arena, &store->by_identity, identity, object);
+    Binary *binary = map_get(&store->by_identity, identity);
+    if (!binary) {
+        binary = binary_read(store->arena, path, store->with_symbols);
+        map_put(store->arena, &store->by_identity, identity, binary);
     }
-    return object;
+    return binary;
 }
 
-const Object *store_object(Store *store, const char *path) {
-    Object *object = map_get(&store->by_path, path);
-    if (!object && !map_has(&store->by_path, path)) {
-        object = read_once(store, openable(store, path));
-        map_put(store->arena, &store->by_path, text_copy(store->arena, path), object);
+const Binary *store_binary(Store *store, const char *path) {
+    Binary *binary = map_get(&store->by_path, path);
+    if (!binary && !map_has(&store->by_path, path)) {
+        binary = read_once(store, openable(store, path));
+        map_put(store->arena, &store->by_path, text_copy(store->arena, path), binary);
     }
-    return object;
+    return binary;
 }
 
 static void read_pending(Arena *arena, void *context, size_t index) {
     const Batch *batch = context;
     Pending *file = &batch->files.at[index];
-    *file->object = *object_read(arena, file->path, batch->with_symbols);
+    *file->binary = *binary_read(arena, file->path, batch->with_symbols);
 }
 
 void store_preload(Store *store, const WalkedFile *files, size_t count) {
     Arena *arena = store->arena;
     Batch batch = {.with_symbols = store->with_symbols};
     for (size_t i = 0; i < count; i++) {
-        Object *object = map_get(&store->by_identity, files[i].identity);
-        if (!object) {
-            object = NEW(arena, Object);
-            map_put(arena, &store->by_identity, files[i].identity, object);
-            PUSH(arena, &batch.files, (Pending){openable(store, files[i].path), object});
+        Binary *binary = map_get(&store->by_identity, files[i].identity);
+        if (!binary) {
+            binary = NEW(arena, Binary);
+            map_put(arena, &store->by_identity, files[i].identity, binary);
+            PUSH(arena, &batch.files, (Pending){openable(store, files[i].path), binary});
         }
-        map_put(arena, &store->by_path, files[i].path, object);
+        map_put(arena, &store->by_path, files[i].path, binary);
     }
     parallel_for(arena, batch.files.len, read_pending, &batch);
 }

@@ -3,7 +3,7 @@
 #define ASNEEDED_LOADER_STORE_H
 
 #include "base/map.h"
-#include "elf/object.h"
+#include "elf/binary.h"
 #include "host/walk.h"
 
 /* Ready once the first three fields are set. */
@@ -15,7 +15,7 @@ typedef struct {
 } Store;
 
 /* NULL if there is no such file. Two names of one file give the same pointer. */
-const Object *store_object(Store *store, const char *path);
+const Binary *store_binary(Store *store, const char *path);
 
 /* Reads these files now, in parallel. */
 void store_preload(Store *store, const WalkedFile *files, size_t count);

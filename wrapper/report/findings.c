@@ -1,5 +1,6 @@
 #include "report/findings.h"
 
+#include "base/map.h"
 #include "report/escape.h"
 #include "report/message.h"
 
@@ -14,23 +15,18 @@ static const char *message_of(Arena *arena, const Finding *finding) {
     return text_format(arena, "%s %s", finding->file, finding->predicate);
 }
 
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static void write_detail(Buffer *out, const char *label, const char *text) {
     buffer_format(out, "  %s", label);
     write_visible(out, text);
     buffer_char(out, '\n');
 }
 
-static void write_group(Buffer *out, const Group *group, bool colour) {
+static void write_group(Buffer *out, const Group *group) {
     Arena *arena = out->arena;
     const Finding *finding = group->first;
-    write_message(out, finding->warning ? LEVEL_WARNING : LEVEL_ERROR, colour,
-                  text_format(arena, "%s [%s%s%s]", message_of(arena, finding),
-                              fault_name(finding->fault), finding->rule ? ", " : "",
-                              finding->rule ? finding->rule : ""));
+    write_message(out, finding->warning ? LEVEL_WARNING : LEVEL_ERROR,
+                  text_format(arena, "%s [%s%s%s]", message_of(arena, finding), finding->fault,
+                              finding->rule ? ", " : "", finding->rule ? finding->rule : ""));
     if (finding->chain.len > 2)
         write_detail(out, "", strings_join(arena, finding->chain, " -> "));
     if (finding->symbols.len && !finding->notes.len)
@@ -40,17 +36,18 @@ static void write_group(Buffer *out, const Group *group, bool colour) {
     size_t others = group->other_files.len;
     if (others)
         write_detail(
-            out, text_format(arena, "%zu files in all; the other%s: ", others + 1, plural(others)),
+            out,
+            text_format(arena, "%zu files in all; the other%s: ", others + 1, text_plural(others)),
             strings_summary(arena, group->other_files, NAMES_SHOWN));
     write_detail(out, "", finding->advice);
 }
 
-void write_findings(Buffer *out, Findings findings, bool colour) {
+void write_findings(Buffer *out, Findings findings) {
     Arena *arena = out->arena;
     Map by_cause = {0};
     VEC(Group *) groups = {0};
     EACH (finding, findings) {
-        const char *cause = text_format(arena, "%d %s %s", (int)finding->fault,
+        const char *cause = text_format(arena, "%s %s %s", finding->fault,
                                         finding->rule ? finding->rule : "", finding->predicate);
         Group *group = map_get(&by_cause, cause);
         if (group) {
@@ -63,7 +60,7 @@ void write_findings(Buffer *out, Findings findings, bool colour) {
         PUSH(arena, &groups, group);
     }
     EACH (group, groups)
-        write_group(out, *group, colour);
+        write_group(out, *group);
 }
 
 void write_findings_json(Buffer *out, Findings findings) {
@@ -72,7 +69,7 @@ void write_findings_json(Buffer *out, Findings findings) {
         write_json_comma(out);
         buffer_char(out, '{');
         write_json_member(out, "file", finding->file);
-        write_json_member(out, "fault", fault_name(finding->fault));
+        write_json_member(out, "fault", finding->fault);
         write_json_member(out, "severity", finding->warning ? "warning" : "error");
         write_json_member(out, "library", finding->library);
         write_json_key(out, "chain");
@@ -84,25 +81,4 @@ void write_findings_json(Buffer *out, Findings findings) {
         buffer_char(out, '}');
     }
     buffer_char(out, ']');
-}
-
-void write_audit(Buffer *out, const Audit *audit, bool colour) {
-    write_findings(out, audit->findings, colour);
-    size_t errors = findings_errors(audit->findings);
-    size_t warnings = audit->findings.len - errors;
-    buffer_format(out, "%zu file%s checked: %zu error%s, %zu warning%s", audit->checked,
-                  plural(audit->checked), errors, plural(errors), warnings, plural(warnings));
-    if (audit->errors.len)
-        buffer_format(out, "; %zu could not be judged", audit->errors.len);
-    buffer_char(out, '\n');
-}
-
-void write_audit_json(Buffer *out, const Audit *audit) {
-    buffer_format(out, "{\"version\":1,\"checked\":%zu,\"findings\":", audit->checked);
-    write_findings_json(out, audit->findings);
-    if (audit->errors.len) {
-        write_json_key(out, "errors");
-        write_json_list(out, audit->errors);
-    }
-    buffer_add(out, "}\n");
 }

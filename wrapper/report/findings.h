@@ -2,16 +2,12 @@
 #ifndef ASNEEDED_REPORT_FINDINGS_H
 #define ASNEEDED_REPORT_FINDINGS_H
 
-#include "rules/audit.h"
+#include "judge/finding.h"
 
 /* One entry for each cause, however many files it affects. */
-void write_findings(Buffer *out, Findings findings, bool colour);
+void write_findings(Buffer *out, Findings findings);
 
 /* A JSON array. */
 void write_findings_json(Buffer *out, Findings findings);
-
-/* All that `check` prints. */
-void write_audit(Buffer *out, const Audit *audit, bool colour);
-void write_audit_json(Buffer *out, const Audit *audit);
 
 #endif

@@ -7,12 +7,14 @@
 #include <errno.h>
 #include <unistd.h>
 
-void write_message(Buffer *out, Level level, bool colour, const char *text) {
+void write_message(Buffer *out, Level level, const char *text) {
     static const struct {
         const char *label, *colour;
-    } levels[] = {{"", ""}, {"note:", "36"}, {"warning:", "35"}, {"error:", "31"}};
+    } levels[] = {[LEVEL_NOTE] = {"note:", "36"},
+                  [LEVEL_WARNING] = {"warning:", "35"},
+                  [LEVEL_ERROR] = {"error:", "31"}};
     buffer_add(out, "asneeded: ");
-    if (level != LEVEL_PLAIN && colour)
+    if (level != LEVEL_PLAIN && out->colour)
         buffer_format(out, "\033[1;%sm%s\033[0m ", levels[level].colour, levels[level].label);
     else if (level != LEVEL_PLAIN)
         buffer_format(out, "%s ", levels[level].label);
@@ -25,8 +27,8 @@ void say(Arena *arena, Level level, const char *format, ...) {
     va_start(args, format);
     const char *text = text_vformat(arena, format, args);
     va_end(args);
-    Buffer line = {.arena = arena};
-    write_message(&line, level, environment_wants_colour(STDERR_FILENO), text);
+    Buffer line = {.arena = arena, .colour = environment_wants_colour(STDERR_FILENO)};
+    write_message(&line, level, text);
     file_write_all(STDERR_FILENO, line.data, line.len);
 }
 

@@ -6,7 +6,7 @@
 
 typedef enum { LEVEL_PLAIN, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
 
-void write_message(Buffer *out, Level level, bool colour, const char *text);
+void write_message(Buffer *out, Level level, const char *text);
 
 /* One line on standard error, in one write, so that parallel jobs do not mix. */
 void say(Arena *arena, Level level, const char *format, ...) PRINTF_LIKE(3);

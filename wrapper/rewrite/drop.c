@@ -50,9 +50,9 @@ static Edits edits_for(const LinkResult *result, const Hoist *hoist, const Remov
     }
     /* GNU ld has to find what the other libraries need, and may have had it from the line. */
     EACH (loaded, result->closure->order) {
-        const Object *object = (*loaded)->found.object;
-        if (edits.len && edits.at[0].kind == EDIT_DELETE && object && (*loaded)->parent &&
-            strings_have(object_needed(arena, object), name)) {
+        const Binary *binary = (*loaded)->found.binary;
+        if (edits.len && edits.at[0].kind == EDIT_DELETE && binary && (*loaded)->parent &&
+            strings_have(binary_needed(arena, binary), name)) {
             const char *dir = path_dir(arena, mentions.at[0]->path);
             PUSH(arena, &edits,
                  (Edit){EDIT_LINKER_LAST, .text = text_format(arena, "-rpath-link=%s", dir),
@@ -72,7 +72,7 @@ static const char *refusal_of(Drops drops, const char *name) {
 
 Drops drop_plan(const LinkResult *written, const Hoist *hoist, Edits made, Drops earlier) {
     Arena *arena = written->code->arena;
-    Dependencies dependencies = written->closure->subject->found.object->dependencies;
+    Dependencies dependencies = written->closure->subject->found.binary->dependencies;
     bool *candidates = NEW_ARRAY(arena, bool, dependencies.len);
     const char **obstacles = NEW_ARRAY(arena, const char *, dependencies.len);
     for (size_t i = 0; i < dependencies.len; i++) {
@@ -84,7 +84,7 @@ Drops drop_plan(const LinkResult *written, const Hoist *hoist, Edits made, Drops
             obstacles[i] = members_obstacle(written, inputs_named(written->inputs, name).at[0]);
         candidates[i] = !obstacles[i] && dependencies.at[i].kind == DEPENDENCY_NEEDED;
     }
-    const Removal *plan = removal_plan(written->closure, candidates);
+    const Removal *plan = removal_plan(arena, written->closure, candidates);
     Drops drops = {0};
     for (size_t i = 0; i < dependencies.len; i++) {
         const char *name = dependencies.at[i].name;
@@ -132,8 +132,8 @@ const char *drop_difference(const LinkResult *written, const Hoist *hoist,
                             const LinkResult *trial) {
     const Closure *relinked = trial->closure;
     Arena *arena = written->code->arena;
-    Strings before = object_needed(arena, written->closure->subject->found.object);
-    Strings after = object_needed(arena, relinked->subject->found.object);
+    Strings before = binary_needed(arena, written->closure->subject->found.binary);
+    Strings after = binary_needed(arena, relinked->subject->found.binary);
     bool members_may_leave = false;
     EACH (name, before) {
         if (strings_have(after, *name))

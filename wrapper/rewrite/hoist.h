@@ -4,8 +4,7 @@
 
 #include "cmdline/edit.h"
 #include "link/inputs.h"
-
-typedef enum { AS_NEEDED_LATE, AS_NEEDED_ALWAYS, AS_NEEDED_NEVER } AsNeededMode;
+#include "rules/rules.h"
 
 typedef struct {
     const char *reason; /* why the libraries ahead of any flag are as-needed, or NULL */

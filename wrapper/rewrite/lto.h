@@ -4,8 +4,7 @@
 
 #include "cmdline/edit.h"
 #include "host/compiler.h"
-
-typedef enum { LTO_AUTO, LTO_TRANSLATE, LTO_OFF, LTO_KEEP } LtoMode;
+#include "rules/rules.h"
 
 /* Whether there is any flag that makes it worth asking which compiler this is. */
 bool lto_has_flags(const Command *command);

@@ -5,18 +5,18 @@ static Parts pulled_by(const LinkResult *result, const Input *library) {
     Code *code = result->code;
     Parts pulled = {0};
     Map seen = {0};
-    const Symbols *symbols = &library->object->symbols->all;
-    for (size_t next = 0; symbols && code->offers.len; next++) {
+    const Symbols *symbols = &library->binary->symbols->all;
+    for (size_t next = 0; symbols && code->archive_definers.len; next++) {
         EACH (symbol, *symbols) {
             if (symbol->flags & SYMBOL_DEFINED || !map_add(code->arena, &seen, symbol->name, NULL))
                 continue;
             code_reach(code, symbol->name);
-            Parts offers = code_offers(code, symbol->name);
-            EACH (part, offers)
+            Parts archive_definers = code_archive_definers(code, symbol->name);
+            EACH (part, archive_definers)
                 if ((*part)->input->item)
                     PUSH(code->arena, &pulled, *part);
         }
-        symbols = next < pulled.len ? &pulled.at[next]->unit->symbols : NULL;
+        symbols = next < pulled.len ? &pulled.at[next]->object->symbols : NULL;
     }
     return pulled;
 }
@@ -35,9 +35,9 @@ static bool is_own_definition(const Symbol *symbol) {
 }
 
 static bool has_rival(const Code *code, const Part *part, const char *name, bool of_same_label) {
-    Parts offers = code_offers(code, name);
-    EACH (other, offers)
-        if ((*other)->unit != part->unit &&
+    Parts archive_definers = code_archive_definers(code, name);
+    EACH (other, archive_definers)
+        if ((*other)->object != part->object &&
             (!of_same_label ||
              text_equal(part_label(code->arena, *other), part_label(code->arena, part))))
             return true;
@@ -48,14 +48,14 @@ static bool has_rival(const Code *code, const Part *part, const char *name, bool
 static bool shows_in_map(const LinkResult *result, const Part *part) {
     const char *archive = part->input->path;
     return result->members && part->member && part->member->offset > 0 &&
-           part->unit->code == CODE_NATIVE && text_ends(archive, ".a") &&
+           part->object->code == CODE_NATIVE && text_ends(archive, ".a") &&
            !strpbrk(part_label(result->code->arena, part), " \t");
 }
 
 static Map weakly_mentioned(const Code *code) {
     Map names = {0};
     EACH (part, code->reached)
-        EACH (symbol, (*part)->unit->symbols)
+        EACH (symbol, (*part)->object->symbols)
             if (symbol->flags & (SYMBOL_WEAK | SYMBOL_COMMON))
                 map_add(code->arena, &names, symbol->name, NULL);
     return names;
@@ -73,7 +73,7 @@ const char *members_obstacle(const LinkResult *written, const Input *library) {
     EACH (entry, pulled) {
         const Part *part = *entry;
         bool mapped = shows_in_map(written, part);
-        EACH (symbol, part->unit->symbols)
+        EACH (symbol, part->object->symbols)
             if (is_own_definition(symbol) &&
                 (has_rival(code, part, symbol->name, mapped) ||
                  (!mapped && (code->source || code->unread || map_has(&weak, symbol->name)))))
@@ -104,14 +104,14 @@ static bool find_mentions(const LinkResult *result, Map *names) {
     Code *code = result->code;
     EACH (part, code->reached)
         if (*part != code->demands_part && is_in(result, *part))
-            EACH (symbol, (*part)->unit->symbols)
+            EACH (symbol, (*part)->object->symbols)
                 map_add(code->arena, names, symbol->name, NULL);
-    Unit symtab = code->source ? result_symtab(result) : (Unit){.has_symbols = true};
+    ObjectFile symtab = code->source ? result_symtab(result) : (ObjectFile){.has_symbols = true};
     EACH (symbol, symtab.symbols)
         map_add(code->arena, names, symbol->name, NULL);
     add_demands(code, names);
     return !code->unread && symtab.has_symbols &&
-           !(code->source && result->closure->subject->found.object->fixed_address);
+           !(code->source && result->closure->subject->found.binary->fixed_address);
 }
 
 const char *members_difference(const LinkResult *written, const LinkResult *relinked) {
@@ -132,7 +132,7 @@ const char *members_difference(const LinkResult *written, const LinkResult *reli
             return text_format(code->arena, "without it, %s is linked in",
                                part_label(code->arena, part));
         if (is_in(written, part) && !is_in(relinked, part))
-            EACH (symbol, part->unit->symbols)
+            EACH (symbol, part->object->symbols)
                 if (is_own_definition(symbol) && (!all_known || map_has(&mentions, symbol->name)))
                     return supplier(code->arena, part, symbol);
     }

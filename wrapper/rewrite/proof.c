@@ -27,10 +27,10 @@ typedef struct {
     Arena *arena;
     const LinkResult *result;
     const Hoist *hoist;
-    const Object *output;
+    const Binary *output;
     VEC(Library) written; /* what the line as written needs, in its order */
     const Library *first_dropped;
-    Unit symtab; /* the output's; read only if there are sources on the line */
+    ObjectFile symtab; /* the output's; read only if there are sources on the line */
 } Proof;
 
 static bool is_dropped(const Library *library) {
@@ -38,7 +38,7 @@ static bool is_dropped(const Library *library) {
 }
 
 static const Symbol *offer(const Library *library, const Symbol *reference) {
-    return symbol_find_default(library->input->object->symbols, reference);
+    return symbol_find_default(library->input->binary->symbols, reference);
 }
 
 static bool is_loosened(const Proof *proof, const Input *input) {
@@ -60,13 +60,13 @@ static bool wants_member(const Symbol *symbol) {
 /* GNU ld keeps an as-needed library for the sake of an underlinked one, dropped or not. */
 static bool serves_underlinked(const Proof *proof, const Input *input, bool dropped) {
     EACH (library, proof->written) {
-        const Object *user = library->input->object;
+        const Binary *user = library->input->binary;
         if (is_dropped(library) != dropped ||
-            strings_have(object_needed(proof->arena, user), input->name))
+            strings_have(binary_needed(proof->arena, user), input->name))
             continue;
         EACH (symbol, user->symbols->all)
             if (is_strong_import(symbol) && !symbol->version &&
-                symbol_find_default(input->object->symbols, symbol))
+                symbol_find_default(input->binary->symbols, symbol))
                 return true;
     }
     return false;
@@ -134,9 +134,10 @@ static bool is_anchored(const Proof *proof, Library *library) {
         const Part *part = code->reached.at[i];
         if (!part->mandatory || !part->input->item || part->input > library->input)
             continue;
-        EACH (symbol, part->unit->symbols)
+        EACH (symbol, part->object->symbols)
             if (is_strong_import(symbol) && first_definer(proof, symbol) == library &&
-                !code_definition(code, symbol->name).part && !code_offers(code, symbol->name).len &&
+                !code_definition(code, symbol->name).part &&
+                !code_archive_definers(code, symbol->name).len &&
                 !strings_have(code->demands.wrapped, symbol->name))
                 library->anchored = 1;
     }
@@ -149,8 +150,8 @@ static const char *check_reference(const Proof *proof, const Symbol *reference) 
     Library *library = first_definer(proof, reference);
     if (!library || (!library->loosened && !is_dropped(library)))
         return NULL;
-    bool has_rival =
-        code_offers(code, reference->name).len || reference->flags & (SYMBOL_WEAK | SYMBOL_COMMON);
+    bool has_rival = code_archive_definers(code, reference->name).len ||
+                     reference->flags & (SYMBOL_WEAK | SYMBOL_COMMON);
     if (!is_dropped(library) && (!has_rival || is_anchored(proof, library)))
         return NULL;
     const Part *own = code_definition(code, reference->name).part;
@@ -164,8 +165,8 @@ static const char *check_objects(Proof *proof) {
     const char *doubt = NULL;
     /* An archive answers a library's reference too, if the library that did has been skipped. */
     EACH (library, proof->written) {
-        EACH (symbol, library->input->object->symbols->all) {
-            if (symbol->flags & SYMBOL_DEFINED || !code_offers(code, symbol->name).len)
+        EACH (symbol, library->input->binary->symbols->all) {
+            if (symbol->flags & SYMBOL_DEFINED || !code_archive_definers(code, symbol->name).len)
                 continue;
             code_reach(code, symbol->name);
             if (!is_dropped(library) && (doubt = check_reference(proof, symbol)))
@@ -173,7 +174,7 @@ static const char *check_objects(Proof *proof) {
         }
     }
     EACH (part, code->reached)
-        EACH (symbol, (*part)->unit->symbols)
+        EACH (symbol, (*part)->object->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && (doubt = check_reference(proof, symbol)))
                 return doubt;
     return NULL;
@@ -202,8 +203,8 @@ static const char *check_sources(Proof *proof) {
     }
     EACH (library, proof->written)
         if (library->loosened && library->input->item)
-            EACH (symbol, library->input->object->symbols->all)
-                if (symbol->flags & SYMBOL_DEFINED && code_offers(code, symbol->name).len)
+            EACH (symbol, library->input->binary->symbols->all)
+                if (symbol->flags & SYMBOL_DEFINED && code_archive_definers(code, symbol->name).len)
                     return contested(proof, library, symbol);
     return NULL;
 }
@@ -224,7 +225,7 @@ static bool is_defined_but_not_exported(const Proof *proof, const Symbol *symbol
 /* A program exports only what a library on its line mentions. */
 static const char *check_exports(Proof *proof) {
     const Closure *closure = proof->result->closure;
-    if (proof->output->kind != OBJECT_PROGRAM || !proof->first_dropped)
+    if (proof->output->kind != BINARY_PROGRAM || !proof->first_dropped)
         return NULL;
     EACH (loaded, closure->order) {
         if (!loaded_symbols(*loaded) || !(*loaded)->parent || (*loaded)->parent == closure->subject)
@@ -239,12 +240,13 @@ static const char *check_exports(Proof *proof) {
 
 static const char *asks_for_member(const Proof *proof, const Input *input) {
     bool loaded = map_has(&proof->result->closure->by_name, input->name);
-    EACH (symbol, input->object->symbols->all) {
-        Parts offers =
-            wants_member(symbol) ? code_offers(proof->result->code, symbol->name) : (Parts){0};
-        if (offers.len && (offers.at[0]->input->item || loaded))
+    EACH (symbol, input->binary->symbols->all) {
+        Parts archive_definers = wants_member(symbol)
+                                     ? code_archive_definers(proof->result->code, symbol->name)
+                                     : (Parts){0};
+        if (archive_definers.len && (archive_definers.at[0]->input->item || loaded))
             return text_format(proof->arena, "%s asks %s for %s", input->name,
-                               part_label(proof->arena, offers.at[0]), symbol->name);
+                               part_label(proof->arena, archive_definers.at[0]), symbol->name);
     }
     return NULL;
 }
@@ -301,7 +303,8 @@ static const char *check_loading(Proof *proof) {
             serves_underlinked(proof, library->input, false))
             return text_format(proof->arena, "%s may be needed only since the move",
                                library->input->name);
-    Change change = change_between(removal_reload(hoisted, written_dependencies(proof)), hoisted);
+    Change change =
+        change_between(removal_reload(proof->arena, hoisted, written_dependencies(proof)), hoisted);
     return change.kind ? change_describe(proof->arena, change) : NULL;
 }
 
@@ -309,7 +312,7 @@ static const char *check_loading(Proof *proof) {
 static bool is_referred_to(const Proof *proof, const Library *library) {
     Code *code = proof->result->code;
     EACH (part, code->reached)
-        EACH (symbol, (*part)->unit->symbols)
+        EACH (symbol, (*part)->object->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && offer(library, symbol) &&
                 !code_definition(code, symbol->name).part)
                 return true;
@@ -331,7 +334,8 @@ static const char *check_leftovers(Proof *proof) {
                                                !is_referred_to(proof, library))))
             any = candidates[library->position] = true;
     }
-    const Removal *plan = any ? removal_plan(proof->result->closure, candidates) : NULL;
+    const Removal *plan =
+        any ? removal_plan(proof->arena, proof->result->closure, candidates) : NULL;
     for (size_t i = 0; plan && i < count; i++)
         if (plan[i].goes)
             return text_format(proof->arena, "the linker kept %s, which nothing uses",
@@ -345,7 +349,7 @@ const char *proof_doubt(const LinkResult *hoisted, const Hoist *hoist) {
         check_exports,        check_members, check_loading, check_leftovers,
     };
     Proof proof = {hoisted->closure->search.arena, hoisted, hoist,
-                   .output = hoisted->closure->subject->found.object};
+                   .output = hoisted->closure->subject->found.binary};
     const char *doubt = NULL;
     for (size_t i = 0; i < COUNT(checks) && !doubt; i++)
         doubt = checks[i](&proof);

@@ -6,19 +6,19 @@ static bool uses_lld(const LtoLink *link) {
     return link->linker && strstr(path_base(link->linker), "lld");
 }
 
-static bool is_gcc_code(const Unit *unit) {
-    return unit->code == CODE_GCC_FAT || unit->code == CODE_GCC_SLIM;
+static bool is_gcc_code(const ObjectFile *object) {
+    return object->code == CODE_GCC_FAT || object->code == CODE_GCC_SLIM;
 }
 
-static bool is_from_other_gcc(const Unit *unit, Compiler compiler) {
+static bool is_from_other_gcc(const ObjectFile *object, Compiler compiler) {
     enum { FIRST_TO_SAY = 10 };
-    return is_gcc_code(unit) &&
-           (unit->gcc_major ? unit->gcc_major != compiler.major : compiler.major >= FIRST_TO_SAY);
+    return is_gcc_code(object) && (object->gcc_major ? object->gcc_major != compiler.major
+                                                     : compiler.major >= FIRST_TO_SAY);
 }
 
 bool rescue_is_relevant(const Code *code) {
     EACH (part, code->reached)
-        if (is_gcc_code((*part)->unit) || (*part)->unit->code == CODE_BITCODE)
+        if (is_gcc_code((*part)->object) || (*part)->object->code == CODE_BITCODE)
             return true;
     return false;
 }
@@ -34,12 +34,12 @@ Edits rescue_edits(const Code *code, const LtoLink *link) {
     const Part *own = NULL;
     const Part *other_fat = NULL;
     EACH (part, code->reached) {
-        const Unit *unit = (*part)->unit;
-        bool other = family == FAMILY_GCC && is_from_other_gcc(unit, link->compiler);
-        if (!other_fat && other && unit->code == CODE_GCC_FAT)
+        const ObjectFile *object = (*part)->object;
+        bool other = family == FAMILY_GCC && is_from_other_gcc(object, link->compiler);
+        if (!other_fat && other && object->code == CODE_GCC_FAT)
             other_fat = *part;
-        if (!own && ((family == FAMILY_CLANG && unit->code == CODE_BITCODE) ||
-                     (family == FAMILY_GCC && unit->code == CODE_GCC_SLIM && !other)))
+        if (!own && ((family == FAMILY_CLANG && object->code == CODE_BITCODE) ||
+                     (family == FAMILY_GCC && object->code == CODE_GCC_SLIM && !other)))
             own = *part;
     }
     /* lld reads bitcode unasked, and gcc reads its own bytecode unless it is told not to. */
@@ -57,14 +57,14 @@ Edits rescue_edits(const Code *code, const LtoLink *link) {
 }
 
 const char *rescue_obstacle(Arena *arena, const Part *part, const LtoLink *link) {
-    const Unit *unit = part->unit;
+    const ObjectFile *object = part->object;
     Family family = link->compiler.family;
-    bool slim = unit->code == CODE_GCC_SLIM;
-    if ((!slim && unit->code != CODE_BITCODE) || link->own_plugin || family == FAMILY_UNKNOWN ||
+    bool slim = object->code == CODE_GCC_SLIM;
+    if ((!slim && object->code != CODE_BITCODE) || link->own_plugin || family == FAMILY_UNKNOWN ||
         family == FAMILY_NVCC)
         return NULL;
     bool readable =
-        slim ? family == FAMILY_GCC && !uses_lld(link) && !is_from_other_gcc(unit, link->compiler)
+        slim ? family == FAMILY_GCC && !uses_lld(link) && !is_from_other_gcc(object, link->compiler)
              : family == FAMILY_CLANG || uses_lld(link);
     const char *label = part_label(arena, part);
     if (!readable)
@@ -73,7 +73,7 @@ const char *rescue_obstacle(Arena *arena, const Part *part, const LtoLink *link)
             "%s holds only %s, which %s cannot link: build it with the same compiler, or without "
             "-flto",
             label,
-            slim ? text_format(arena, "the LTO bytecode of GCC %d", unit->gcc_major)
+            slim ? text_format(arena, "the LTO bytecode of GCC %d", object->gcc_major)
                  : "LLVM bitcode",
             uses_lld(link) ? "lld" : compiler_describe(arena, link->compiler));
     if (!part->mandatory && !part->indexed)
@@ -102,7 +102,7 @@ Parts rescue_lost_parts(const LinkResult *result, const LtoLink *link) {
     EACH (part, result->code->reached) {
         bool wanted = false;
         if (rescue_obstacle(arena, *part, link))
-            EACH (symbol, (*part)->unit->symbols)
+            EACH (symbol, (*part)->object->symbols)
                 wanted = wanted || (symbol->flags & SYMBOL_DEFINED &&
                                     ((*part)->mandatory || map_has(&unresolved, symbol->name)));
         if (wanted)

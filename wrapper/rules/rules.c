@@ -111,22 +111,3 @@ const Rule *rules_forbidding(const RuleSet *set, Fault fault) {
     }
     return NULL;
 }
-
-Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input) {
-    Strings names = library_names(arena, input->name);
-    if (input->path)
-        strings_append(arena, &names, library_names(arena, input->path));
-    /* The name of a linker script speaks for the libraries in it. */
-    if (input->item && input->item->role == ROLE_LIBRARY && !input->optional)
-        strings_append(arena, &names,
-                       library_names(arena, text_format(arena, "lib%s.so", input->item->value)));
-    const Rule *rule =
-        rules_naming(set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP), names);
-    const Rule *rpath = rules_naming(set, RULE_BIT(RULE_ADD_RPATH), names);
-    Wish wish = {WISH_NONE, rule ? rule->origin : NULL, rpath ? rpath->origin : NULL};
-    if (rule)
-        wish.kind = rule->kind == RULE_KEEP  ? WISH_KEEP
-                    : rule->kind == RULE_PIN ? WISH_PIN
-                                             : WISH_DROP;
-    return wish;
-}

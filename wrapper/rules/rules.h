@@ -2,9 +2,7 @@
 #ifndef ASNEEDED_RULES_RULES_H
 #define ASNEEDED_RULES_RULES_H
 
-#include "rewrite/hoist.h"
-#include "rewrite/lto.h"
-#include "rules/finding.h"
+#include "judge/finding.h"
 #include "rules/pattern.h"
 
 typedef enum {
@@ -29,6 +27,10 @@ typedef enum {
     RULE_STRIP,
     RULE_INCLUDE, /* never stored */
 } RuleKind;
+
+typedef enum { AS_NEEDED_LATE, AS_NEEDED_ALWAYS, AS_NEEDED_NEVER } AsNeededMode;
+
+typedef enum { LTO_AUTO, LTO_TRANSLATE, LTO_OFF, LTO_KEEP } LtoMode;
 
 #define RULE_BIT(kind) (1U << (kind))
 
@@ -79,8 +81,5 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
 
 /* The `forbid` that is in force for this fault, or NULL. */
 const Rule *rules_forbidding(const RuleSet *set, Fault fault);
-
-/* What `keep`, `pin`, `drop` and `add-rpath` say of a linker's input. */
-Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input);
 
 #endif

@@ -54,7 +54,7 @@ static bool wants_map(const Plan *plan) {
     EACH (item, plan->call->command->line.items)
         if (item->role == ROLE_MAP)
             return false;
-    return plan->may_drop && plan->code->offers.len;
+    return plan->may_drop && plan->code->archive_definers.len;
 }
 
 static bool attempt_with_map(Attempts *attempts, Edits edits) {
@@ -100,8 +100,8 @@ static const char *try_hoisted(Attempts *attempts) {
     const LinkResult *hoisted = read_output(attempts, true);
     if (hoisted)
         return proof_doubt(hoisted, &plan->hoist);
-    const Object *object = attempts->output->object;
-    return object && object->kind != OBJECT_NOT_ELF ? "the output is not a dynamic ELF file" : NULL;
+    const Binary *binary = attempts->output->binary;
+    return binary && binary->kind != BINARY_NOT_ELF ? "the output is not a dynamic ELF file" : NULL;
 }
 
 /* Returns why the libraries cannot go in this way, or NULL. */

@@ -6,9 +6,10 @@
 #include "host/file.h"
 #include "host/journal.h"
 #include "host/process.h"
+#include "judge/judge.h"
 #include "report/message.h"
+#include "rewrite/strip.h"
 #include "rules/load.h"
-#include "rules/strip.h"
 
 #include <unistd.h>
 
@@ -92,7 +93,7 @@ Call *call_prepare(Arena *arena, Tool tool, Strings words, bool for_linker, Erro
     Call *call = NEW(arena, Call);
     size_t prefix = tool_count_launchers(words) + 1;
     *call = (Call){.arena = arena, .tool = tool, .prefix = {words.at, prefix, prefix}};
-    call->rules = rules_create(arena);
+    call->rules = judge_default_rules(arena);
     const char *file = rules_locate(arena);
     if (file && !rules_add_file(call->rules, file, false, error))
         return NULL;

@@ -2,14 +2,15 @@
 #ifndef ASNEEDED_WRAP_CALL_H
 #define ASNEEDED_WRAP_CALL_H
 
-#include "host/tool.h"
-#include "report/record.h"
+#include "rewrite/lto.h"
 #include "rules/rules.h"
+#include "shims/tool.h"
+#include "wrap/record.h"
 
 typedef struct {
     Arena *arena;
     Tool tool;
-    Lineage lineage; /* what the tool will inherit */
+    Nesting nesting; /* what the tool will inherit */
     bool nested;     /* a wrapper above this one answers for the link */
     Strings prefix;  /* launchers, and the compiler's name */
     const Command *given;

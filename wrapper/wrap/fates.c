@@ -5,7 +5,8 @@ static const char *why_kept(const Attempts *attempts, const char *name) {
     const Closure *closure = result->closure;
     Arena *arena = closure->search.arena;
     const Loaded *library = map_get(&closure->by_name, name);
-    Strings symbols = library ? binding_uses(closure, closure->subject, library) : (Strings){0};
+    Strings symbols =
+        library ? binding_uses(arena, closure, closure->subject, library) : (Strings){0};
     if (symbols.len)
         return text_format(arena, "the output uses %s", strings_summary(arena, symbols, 3));
     EACH (drop, attempts->drops)
@@ -19,7 +20,7 @@ static const char *why_kept(const Attempts *attempts, const char *name) {
     if (protection || (protection = result_demand(result, name)))
         return protection;
     EACH (user, closure->order) {
-        symbols = library ? binding_uses(closure, *user, library) : symbols;
+        symbols = library ? binding_uses(arena, closure, *user, library) : symbols;
         if (symbols.len)
             return text_format(arena, "%s uses %s", (*user)->name,
                                strings_summary(arena, symbols, 3));
@@ -40,7 +41,7 @@ static const char *why_dropped(const Attempts *attempts, const Input *input) {
 Fates fates_of(const Attempts *attempts) {
     const LinkResult *result = &attempts->output->result;
     Arena *arena = attempts->plan->call->arena;
-    Strings needed = object_needed(arena, attempts->output->object);
+    Strings needed = binary_needed(arena, attempts->output->binary);
     Fates fates = {0};
     Map told = {0};
     EACH (input, result->inputs->all)

@@ -59,8 +59,8 @@ static void tell(const Attempts *attempts, LinkEnd end, const char *problem) {
         say(call->arena, LEVEL_WARNING, "%s: %s", call->command->output, plan_torn_warning);
     if (plan->lto_at_risk && WIFEXITED(end.status) && end.status != 0)
         hint_at_lto(plan);
-    Buffer text = {.arena = call->arena};
-    write_findings(&text, call->record.findings, environment_wants_colour(STDERR_FILENO));
+    Buffer text = {.arena = call->arena, .colour = environment_wants_colour(STDERR_FILENO)};
+    write_findings(&text, call->record.findings);
     file_write_all(STDERR_FILENO, text.data, text.len);
     if (problem)
         say(call->arena, LEVEL_ERROR, "%s cannot be judged: %s", call->command->output, problem);
@@ -85,8 +85,8 @@ LinkEnd link_run(Plan *plan) {
     Supervisor supervisor;
     if (!supervisor_start(&supervisor, call->arena))
         return run_unwatched(plan, strerror(errno));
-    call->lineage.supervised = true;
-    lineage_bequeath(call->lineage);
+    call->nesting.supervised = true;
+    nesting_pass_on(call->nesting);
     Attempts attempts = {plan, output_watch(plan), .supervisor = &supervisor};
     attempts_run(&attempts);
 

@@ -40,12 +40,12 @@ static void load(Output *output) {
         result->code = code_gather(arena, &plan->files, result->command, result->inputs);
         output->loader.linker = &result->inputs->view;
     }
-    result->closure = closure_load(arena, &output->loader, result->command->output, output->object);
+    result->closure = closure_load(arena, &output->loader, result->command->output, output->binary);
 }
 
 static bool has_gaps(const LinkResult *result, bool thorough) {
     EACH (loaded, result->closure->order)
-        if (!(*loaded)->found.object)
+        if (!(*loaded)->found.binary)
             return true;
     EACH (input, result->inputs->all)
         if (thorough && !input->path)
@@ -56,11 +56,11 @@ static bool has_gaps(const LinkResult *result, bool thorough) {
 void output_read(Output *output, bool thorough) {
     Arena *arena = output->plan->call->arena;
     output->result.closure = NULL;
-    output->object =
-        was_written(output) ? object_read(arena, output->result.command->output, true) : NULL;
-    if (!output->object || !object_is_dynamic(output->object))
+    output->binary =
+        was_written(output) ? binary_read(arena, output->result.command->output, true) : NULL;
+    if (!output->binary || !binary_is_dynamic(output->binary))
         return;
-    output->hints.target = output->object->target;
+    output->hints.target = output->binary->target;
     load(output);
     if (!output->hints.system_dirs.len && has_gaps(&output->result, thorough)) {
         output->hints.system_dirs = plan_system_dirs(output->plan, output->hints.target);

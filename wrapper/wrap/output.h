@@ -11,7 +11,7 @@ typedef struct {
     Loader loader;
     Hints hints;
     LinkResult result; /* its closure is NULL unless the last file read was dynamic */
-    const Object *object;
+    const Binary *binary;
 } Output;
 
 /* Call this before anything is linked. */

@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "host/environment.h"
 #include "host/file.h"
+#include "judge/judge.h"
 #include "rewrite/pin.h"
 #include "rewrite/rpath.h"
-#include "rules/judge.h"
 
 const char plan_torn_warning[] =
     "--no-as-needed has been separated from the library that it protects, as libtool does, so "
@@ -16,6 +16,25 @@ RuleSet plan_rules(const Call *call, const char *soname) {
     const char *path =
         path_from(call->arena, call->directory ? call->directory : "/", call->command->output);
     return rules_select(call->arena, call->rules, path_clean(call->arena, path), soname);
+}
+
+static Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input) {
+    Strings names = library_names(arena, input->name);
+    if (input->path)
+        strings_append(arena, &names, library_names(arena, input->path));
+    /* The name of a linker script speaks for the libraries in it. */
+    if (input->item && input->item->role == ROLE_LIBRARY && !input->optional)
+        strings_append(arena, &names,
+                       library_names(arena, text_format(arena, "lib%s.so", input->item->value)));
+    const Rule *rule =
+        rules_naming(set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP), names);
+    const Rule *rpath = rules_naming(set, RULE_BIT(RULE_ADD_RPATH), names);
+    Wish wish = {WISH_NONE, rule ? rule->origin : NULL, rpath ? rpath->origin : NULL};
+    if (rule)
+        wish.kind = rule->kind == RULE_KEEP  ? WISH_KEEP
+                    : rule->kind == RULE_PIN ? WISH_PIN
+                                             : WISH_DROP;
+    return wish;
 }
 
 Inputs *plan_inputs(const Plan *plan, Store *store, const Hints *hints) {
@@ -71,9 +90,9 @@ static void plan_lto(Plan *plan) {
 }
 
 static bool is_referred_to(const Plan *plan, const Input *input) {
-    const SymbolTable *symbols = object_read(plan->call->arena, input->path, true)->symbols;
+    const SymbolTable *symbols = binary_read(plan->call->arena, input->path, true)->symbols;
     EACH (part, plan->code->reached)
-        EACH (symbol, (*part)->unit->symbols)
+        EACH (symbol, (*part)->object->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && symbol_find_default(symbols, symbol))
                 return true;
     return plan->code->source;
@@ -131,7 +150,7 @@ Plan *plan_link(Call *call) {
     plan->call = call;
     plan->set = plan_rules(call, command_value(arena, command, ROLE_SONAME));
     bool inspectable = !call->probe && command->dynamic && writes_a_file(command);
-    plan->judged = inspectable && call->rules->kinds & LINK_RULES;
+    plan->judged = inspectable && judge_applies_to_links(call->rules);
     Store *store = NEW(arena, Store);
     store->arena = arena;
     Hints hints = {0};

@@ -2,6 +2,7 @@
 #ifndef ASNEEDED_WRAP_PLAN_H
 #define ASNEEDED_WRAP_PLAN_H
 
+#include "rewrite/hoist.h"
 #include "rewrite/rescue.h"
 #include "wrap/call.h"
 

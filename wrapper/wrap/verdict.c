@@ -1,7 +1,7 @@
 #include "wrap/verdict.h"
 
+#include "judge/judge.h"
 #include "loader/removal.h"
-#include "rules/audit.h"
 
 enum { USERS_SHOWN = 4 };
 
@@ -25,7 +25,7 @@ static void explain_unused(const LinkResult *result, Finding *finding, size_t in
     Arena *arena = result->closure->search.arena;
     bool *candidates = NEW_ARRAY(arena, bool, result->closure->subject->needs.len);
     candidates[index] = true;
-    Removal removal = removal_plan(result->closure, candidates)[index];
+    Removal removal = removal_plan(arena, result->closure, candidates)[index];
     const char *obstacle = removal.goes ? result_demand(result, finding->library)
                                         : change_describe(arena, removal.reason);
     if (obstacle) {
@@ -44,8 +44,8 @@ static void explain_unused(const LinkResult *result, Finding *finding, size_t in
 static void explain_library(const LinkResult *result, Finding *finding, const Loaded *library) {
     const Closure *closure = result->closure;
     Arena *arena = closure->search.arena;
-    const Loaded *user = closure_ways(closure)[library->position];
-    finding->symbols = binding_uses(closure, user, library);
+    const Loaded *user = closure_ways(arena, closure)[library->position];
+    finding->symbols = binding_uses(arena, closure, user, library);
     if (user != closure->subject)
         return;
     if (finding->symbols.len) {
@@ -65,13 +65,13 @@ static void explain_library(const LinkResult *result, Finding *finding, const Lo
 static void explain(const LinkResult *result, Finding *finding) {
     const Closure *closure = result->closure;
     const Loaded *library = finding->library ? map_get(&closure->by_name, finding->library) : NULL;
-    if (finding->fault == FAULT_TOO_NEW) {
+    if (text_equal(finding->fault, "too-new")) {
         Strings names = {0};
         EACH (label, finding->symbols)
             PUSH(closure->search.arena, &names,
                  text_split(closure->search.arena, *label, "@").at[0]);
         explain_users(result, finding, names);
-    } else if (finding->fault != FAULT_REQUIRED && library && library->found.object &&
+    } else if (!text_equal(finding->fault, "required") && library && library->found.binary &&
                library->parent) {
         explain_library(result, finding, library);
     }
@@ -84,7 +84,7 @@ static void add_lost_code(const Output *output, Findings *findings) {
     EACH (part, lost) {
         Finding finding = {
             .file = output->result.command->output,
-            .fault = FAULT_LOST_CODE,
+            .fault = "lost-code",
             .predicate = text_format(arena, "would lack the code of %s", part_label(arena, *part)),
             .advice = rescue_obstacle(arena, *part, &plan->lto),
         };
@@ -94,16 +94,16 @@ static void add_lost_code(const Output *output, Findings *findings) {
 
 bool verdict_reach(const Output *output, Findings *findings, Error *error) {
     const Plan *plan = output->plan;
-    const Object *object = output->object;
-    if (plan->judged && object && object_is_unjudgeable(object, false))
-        return FAIL(error, "%s %s", output->result.command->output, object->problem);
+    const Binary *binary = output->binary;
+    if (plan->judged && binary && binary_is_unjudgeable(binary, false))
+        return FAIL(error, "%s %s", output->result.command->output, binary->problem);
     const Closure *closure = output->result.closure;
     if (closure && plan->judged) {
-        RuleSet set = plan_rules(plan->call, closure->subject->found.object->soname);
-        *findings = judge(closure, &set, true);
+        RuleSet set = plan_rules(plan->call, closure->subject->found.binary->soname);
+        *findings = judge(plan->call->arena, closure, &set, true);
         EACH (finding, *findings)
             explain(&output->result, finding);
-        error->message = audit_closure_problem(closure);
+        error->message = closure_problem(plan->call->arena, closure);
     }
     if (closure && plan->lto_at_risk)
         add_lost_code(output, findings);

@@ -1,0 +1,17 @@
+/* Rules that hold today's NEEDED lists. */
+#ifndef ASNEEDED_AUDIT_SNAPSHOT_H
+#define ASNEEDED_AUDIT_SNAPSHOT_H
+
+#include "report/format.h"
+
+typedef struct {
+    const char *relative; /* the file's path below the directory that was named */
+    Strings needed;
+} SnapshotEntry;
+
+typedef VEC(SnapshotEntry) Snapshot;
+
+/* It takes a Snapshot, and sorts its entries. */
+extern const Format snapshot_format;
+
+#endif

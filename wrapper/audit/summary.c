@@ -1,0 +1,30 @@
+#include "audit/summary.h"
+
+#include "report/escape.h"
+#include "report/findings.h"
+
+static void write_audit(Buffer *out, const void *result) {
+    const Audit *audit = result;
+    write_findings(out, audit->findings);
+    size_t errors = findings_errors(audit->findings);
+    size_t warnings = audit->findings.len - errors;
+    buffer_format(out, "%zu file%s checked: %zu error%s, %zu warning%s", audit->checked,
+                  text_plural(audit->checked), errors, text_plural(errors), warnings,
+                  text_plural(warnings));
+    if (audit->errors.len)
+        buffer_format(out, "; %zu could not be judged", audit->errors.len);
+    buffer_char(out, '\n');
+}
+
+static void write_audit_json(Buffer *out, const void *result) {
+    const Audit *audit = result;
+    buffer_format(out, "{\"version\":1,\"checked\":%zu,\"findings\":", audit->checked);
+    write_findings_json(out, audit->findings);
+    if (audit->errors.len) {
+        write_json_key(out, "errors");
+        write_json_list(out, audit->errors);
+    }
+    buffer_add(out, "}\n");
+}
+
+const Format audit_formats[] = {{"text", write_audit}, {"json", write_audit_json}, {0}};

@@ -1,0 +1,53 @@
+/* What the dynamic loader reads from a program or shared library. */
+#ifndef ASNEEDED_ELF_BINARY_H
+#define ASNEEDED_ELF_BINARY_H
+
+#include "elf/symbol.h"
+#include "elf/target.h"
+
+typedef enum {
+    BINARY_UNREADABLE, /* not a regular file, or it cannot be opened */
+    BINARY_NOT_ELF,
+    BINARY_ARCHIVE,
+    BINARY_DAMAGED,
+    BINARY_STATIC, /* ELF that loads nothing: static, relocatable, core or debug information */
+    BINARY_PROGRAM,
+    BINARY_LIBRARY,
+} BinaryKind;
+
+typedef enum { DEPENDENCY_NEEDED, DEPENDENCY_FILTER, DEPENDENCY_AUXILIARY } DependencyKind;
+
+typedef struct {
+    const char *name;
+    DependencyKind kind;
+} Dependency;
+
+typedef VEC(Dependency) Dependencies;
+
+typedef struct {
+    BinaryKind kind;
+    const char *problem; /* completes a sentence about a file that is not a library */
+    Target target;       /* zero unless the header could be read */
+    const char *interpreter, *soname, *rpath, *runpath; /* each NULL if absent */
+    Dependencies dependencies;
+    bool fixed_address;         /* ET_EXEC */
+    bool no_default_dirs;       /* DF_1_NODEFLIB */
+    bool symbolic;              /* its own definitions come first for its own references */
+    const SymbolTable *symbols; /* NULL unless asked for */
+} Binary;
+
+/* Never NULL: `kind` says what was found. Threads with their own arenas may call this at once. */
+Binary *binary_read(Arena *arena, const char *path, bool with_symbols);
+
+bool binary_is_dynamic(const Binary *binary);
+
+/* Whether to report the file as one that cannot be judged. Text is, if the user `named` it. */
+bool binary_is_unjudgeable(const Binary *binary, bool named);
+
+/* The names in DT_NEEDED, in order. */
+Strings binary_needed(Arena *arena, const Binary *binary);
+
+/* The entries of DT_RPATH and DT_RUNPATH as they are written. */
+Strings binary_run_path(Arena *arena, const Binary *binary);
+
+#endif

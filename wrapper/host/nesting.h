@@ -1,0 +1,21 @@
+/* What the wrappers above this process have told it. */
+#ifndef ASNEEDED_HOST_NESTING_H
+#define ASNEEDED_HOST_NESTING_H
+
+#include <stdbool.h>
+
+enum { NESTING_DEEPEST = 16 };
+
+typedef struct {
+    unsigned depth;  /* how many wrappers are above */
+    unsigned tool;   /* nesting_tag of the program that the nearest one started */
+    bool supervised; /* one of them will judge the link that this process is part of */
+} Nesting;
+
+Nesting nesting_inherited(void);
+unsigned nesting_tag(const char *path);
+
+/* Sets what this process's children, or the program that it execs, will inherit. */
+void nesting_pass_on(Nesting nesting);
+
+#endif

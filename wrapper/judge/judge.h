@@ -1,0 +1,21 @@
+/* Judges one file's closure against its rules. */
+#ifndef ASNEEDED_JUDGE_JUDGE_H
+#define ASNEEDED_JUDGE_JUDGE_H
+
+#include "loader/closure.h"
+#include "rules/rules.h"
+
+/* The built-in rules alone. */
+Rules *judge_default_rules(Arena *arena);
+
+/* Whether any of these rules can fail a link. */
+bool judge_applies_to_links(const Rules *rules);
+
+/* Whether the closures for these rules must be loaded with symbols. */
+bool judge_needs_symbols(const Rules *rules);
+
+/* With `at_link_time`, only by the rules that can fail a link. The findings lie in the closure's
+ * arena. */
+Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at_link_time);
+
+#endif

@@ -1,0 +1,71 @@
+#include "shims/toolchain.h"
+
+#include "base/path.h"
+#include "host/compiler.h"
+#include "host/environment.h"
+#include "shims/tool.h"
+
+typedef struct {
+    const char *name, *variable, *usual;
+} Generic;
+
+static const Generic generics[] = {
+    {"cc", "ASNEEDED_CC", "cc"},
+    {"c++", "ASNEEDED_CXX", "c++"},
+    {"fc", "ASNEEDED_FC", "gfortran"},
+    {"ld", "ASNEEDED_LD", "ld"},
+};
+
+Strings toolchain_split(Arena *arena, const char *value) {
+    Strings parts = text_split(arena, value, tool_is_runnable(value) ? "" : " \t\n");
+    Strings words = {0};
+    EACH (part, parts)
+        if (**part)
+            PUSH(arena, &words, *part);
+    return words;
+}
+
+bool toolchain_is_linker(const char *program) {
+    static const char *const names[] = {"ld", "ld.*", "*-ld", "*-ld.*", "mold", NULL};
+    return text_matches_any(path_base(program), names);
+}
+
+bool toolchain_is_companion(const char *name) {
+    static const char *const names[] = {"gcc-ar", "gcc-ranlib", "llvm-ar", "llvm-ranlib", NULL};
+    return text_among(name, names);
+}
+
+static Strings generic_command(Arena *arena, const Generic *generic) {
+    const char *value = environment_value(generic->variable);
+    Strings words = value ? toolchain_split(arena, value) : (Strings){0};
+    if (words.len)
+        return words;
+    const char *host = environment_value("CONDA_TOOLCHAIN_HOST");
+    const char *conda = host ? text_format(arena, "%s-%s", host, generic->usual) : NULL;
+    bool installed = conda && tool_find(arena, conda, &(Error){.arena = arena}).path;
+    return strings_of(arena, installed ? conda : generic->usual);
+}
+
+/* LTO objects need the archiver of their own compiler's version. */
+static const char *companion(Arena *arena, const char *name) {
+    for (int by_default = 0; by_default < 2; by_default++) {
+        for (size_t i = 0; !toolchain_is_linker(generics[i].name); i++) {
+            if ((environment_value(generics[i].variable) == NULL) != by_default)
+                continue;
+            Strings words = generic_command(arena, &generics[i]);
+            const char *compiler = tool_without_shims(arena, words.at[tool_count_launchers(words)]);
+            const char *path =
+                compiler ? compiler_companion(arena, strings_of(arena, compiler), name) : NULL;
+            if (path)
+                return path;
+        }
+    }
+    return name;
+}
+
+Strings toolchain_command(Arena *arena, const char *name) {
+    for (size_t i = 0; i < COUNT(generics); i++)
+        if (text_equal(name, generics[i].name))
+            return generic_command(arena, &generics[i]);
+    return strings_of(arena, toolchain_is_companion(name) ? companion(arena, name) : name);
+}
