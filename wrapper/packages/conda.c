@@ -1,0 +1,63 @@
+#include "packages/conda.h"
+
+#include "base/path.h"
+#include "host/file.h"
+#include "host/parallel.h"
+#include "packages/json.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+enum { LARGEST_RECORD = 256 << 20 };
+
+typedef struct {
+    Package package;
+    const char *problem;
+} Reading;
+
+bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error) {
+    json_object *record = json_parse(text, error);
+    if (!record)
+        return false;
+    package->name = json_text(arena, record, "name");
+    if (!package->name)
+        error_set(error, "has no \"name\"");
+    if (!json_texts(arena, record, "files", &package->files))
+        error_set(error, "has no list of \"files\"");
+    if (json_object_object_get(record, "depends") &&
+        !json_texts(arena, record, "depends", &package->depends))
+        error_set(error, "has \"depends\" that are not a list of packages");
+    json_object_put(record);
+    return !error->message;
+}
+
+static void read_record(Arena *arena, void *readings, size_t index) {
+    Reading *reading = (Reading *)readings + index;
+    Arena scratch = {0};
+    Error error = {.arena = arena};
+    Bytes text;
+    if (file_read(&scratch, reading->package.record, LARGEST_RECORD, &text, &error))
+        conda_parse_record(arena, text, &reading->package, &error);
+    reading->problem = error.message;
+    arena_free(&scratch);
+}
+
+Packages conda_read(Arena *arena, const char *dir, Strings *errors) {
+    Strings names = {0};
+    if (!file_list(arena, dir, &names))
+        PUSH(arena, errors, text_format(arena, "%s cannot be read: %s", dir, strerror(errno)));
+    VEC(Reading) readings = {0};
+    EACH (name, names)
+        if (fnmatch("*-*-*.json", *name, FNM_PERIOD) == 0)
+            PUSH(arena, &readings, (Reading){.package.record = path_join(arena, dir, *name)});
+    parallel_for(arena, readings.len, read_record, readings.at);
+    Packages packages = {0};
+    EACH (reading, readings)
+        if (reading->problem)
+            PUSH(arena, errors,
+                 text_format(arena, "the package record %s %s", reading->package.record,
+                             reading->problem));
+        else
+            PUSH(arena, &packages, &reading->package);
+    return packages;
+}

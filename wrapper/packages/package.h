@@ -1,0 +1,16 @@
+/* An installed package, as its installer recorded it. */
+#ifndef ASNEEDED_PACKAGES_PACKAGE_H
+#define ASNEEDED_PACKAGES_PACKAGE_H
+
+#include "base/text.h"
+
+typedef struct {
+    const char *name;
+    const char *record; /* the file that all this was read from */
+    Strings files;      /* relative to the root that it is installed in */
+    Strings depends;    /* conda's only: "libzlib >=1.3.1,<2.0a0" */
+} Package;
+
+typedef VEC(const Package *) Packages;
+
+#endif
