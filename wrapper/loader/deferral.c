@@ -1,0 +1,283 @@
+/*
+ * Deferring splits one process in two: what is loaded at start-up, and that plus the library's own
+ * tree, which dlopen puts at the end of the lookup order. A reference from the first part must get
+ * its old definition at start-up. One from the second part, or through a stub, must get it later.
+ */
+#include "loader/deferral.h"
+
+#include "base/path.h"
+
+#include <elf.h>
+
+typedef struct {
+    Arena *arena;
+    const Closure *closure;
+    const Loaded *file;
+    Loaded *library;
+    const bool *others;
+    LoadedList order; /* of the new process, with the entries of `closure` */
+    Loaded **moved;   /* for each old position, a copy with its new parent; NULL until loaded */
+    size_t at_start;  /* how much of `order` is loaded at start-up */
+    Deferral result;
+} Trial;
+
+static const char *name_of(const Loaded *loaded) {
+    return path_base(loaded->name);
+}
+
+/* The first obstacle stays. */
+static void object(Trial *trial, Obstacle obstacle, const Loaded *user, const char *symbol,
+                   const char *reason) {
+    if (trial->result.obstacle)
+        return;
+    trial->result.obstacle = obstacle;
+    trial->result.user = user;
+    trial->result.symbol = symbol;
+    trial->result.reason = reason;
+}
+
+static void object_unread(Trial *trial, const Loaded *library) {
+    object(
+        trial, OBSTACLE_UNKNOWN, NULL, NULL,
+        text_format(trial->arena, "%s is not found, so its symbols are unknown", name_of(library)));
+}
+
+static bool has_stubs(Target target) {
+    return target.wide && !target.big_endian &&
+           (target.machine == EM_X86_64 || target.machine == EM_AARCH64 ||
+            target.machine == EM_PPC64);
+}
+
+static void check_entry(Trial *trial, const Dependency *dependency) {
+    static const char *const essential[] = {"libc.so*",       "libc.musl-*", "libdl.so*",
+                                            "libpthread.so*", "ld-linux*",   "ld-musl-*",
+                                            "ld64.so*",       NULL};
+    const char *name = path_base(dependency->name);
+    if (!has_stubs(trial->file->found.binary->target))
+        object(trial, OBSTACLE_ARCHITECTURE, NULL, NULL,
+               "a library can be deferred only on x86-64, aarch64 and ppc64le");
+    else if (!trial->library || dependency->kind != DEPENDENCY_NEEDED)
+        object(trial, OBSTACLE_ESSENTIAL, NULL, NULL,
+               text_format(trial->arena, "%s is a filter for %s", name_of(trial->file), name));
+    else if (trial->library == trial->closure->interpreter || text_matches_any(name, essential))
+        object(trial, OBSTACLE_ESSENTIAL, NULL, NULL,
+               text_format(trial->arena, "loading a library later takes %s itself", name));
+    else if (!loaded_symbols(trial->library))
+        object_unread(trial, trial->library);
+}
+
+static bool is_deferred(const Trial *trial, const Loaded *user, const Symbol *reference,
+                        Binding binding) {
+    return user == trial->file && binding.provider == trial->library && symbol_is_import(reference);
+}
+
+static void collect_functions(Trial *trial) {
+    const Loaded *file = trial->file;
+    EACH (entry, loaded_symbols(file)->references) {
+        const Symbol *reference = *entry;
+        if (!binding_definition_in(trial->closure, trial->library, reference))
+            continue;
+        Binding binding = binding_resolve(trial->closure, file, reference);
+        if (!is_deferred(trial, file, reference, binding))
+            continue;
+        if (reference->flags & SYMBOL_COPIED || binding.definition->flags & SYMBOL_DATA)
+            object(trial, OBSTACLE_DATA, file, reference->name,
+                   text_format(trial->arena, "%s takes the variable %s from %s", name_of(file),
+                               reference->name, name_of(trial->library)));
+        else if (reference->flags & SYMBOL_WEAK)
+            object(trial, OBSTACLE_WEAK, file, reference->name,
+                   text_format(trial->arena, "%s has a weak reference to %s in %s", name_of(file),
+                               reference->name, name_of(trial->library)));
+        else
+            PUSH(trial->arena, &trial->result.functions, *reference);
+    }
+}
+
+static bool searches_all(SearchDirs dirs, SearchDirs wanted) {
+    size_t matched = 0;
+    EACH (dir, dirs)
+        matched += matched < wanted.len && text_equal(dir->dir, wanted.at[matched].dir);
+    return matched == wanted.len;
+}
+
+/* Before installation a run path may lead nowhere yet, so the directories have to tell. */
+static bool is_found_alike(const Trial *trial, const Loaded *library, Loaded *requester,
+                           const char *name) {
+    const Search *search = &trial->closure->search;
+    const Binary *was = search_at_run_time(search, library->parent, library->name).binary;
+    const Binary *now = search_at_run_time(search, requester, name).binary;
+    if (now == library->found.binary && (was == now || !was))
+        return true;
+    const LinkerView *linker = search->loader->linker;
+    return was == now &&
+           ((linker && map_has(&linker->on_system, name)) ||
+            searches_all(search_dirs(search, requester), search_dirs(search, library->parent)));
+}
+
+static bool has_same_ancestors(const Loaded *a, const Loaded *b) {
+    for (; a && b && a->position == b->position; a = a->parent)
+        b = b->parent;
+    return !a && !b;
+}
+
+/* `requester` is NULL for what is there without being asked for. */
+static void load(Trial *trial, Loaded *library, const Loaded *requester, const char *name) {
+    if (trial->moved[library->position])
+        return;
+    Loaded *copy = trial->moved[library->position] = NEW(trial->arena, Loaded);
+    *copy = *library;
+    PUSH(trial->arena, &trial->order, library);
+    if (!requester)
+        return;
+    copy->parent = trial->moved[requester->position];
+    copy->dirs = NULL;
+    if (library == trial->library)
+        trial->result.loaded_by = requester == trial->file ? NULL : requester;
+    if (library != trial->closure->interpreter && library->parent && library->found.binary &&
+        !has_same_ancestors(copy, library) && !is_found_alike(trial, library, copy->parent, name))
+        object(trial, OBSTACLE_PLACE, requester, NULL,
+               text_format(trial->arena, "%s finds %s only because %s needs %s", name_of(requester),
+                           name_of(library), name_of(trial->file), name_of(trial->library)));
+}
+
+static bool is_gone(const Trial *trial, const Loaded *user, size_t entry) {
+    return user == trial->file &&
+           (user->needs.at[entry] == trial->library || (trial->others && trial->others[entry]));
+}
+
+/* Breadth first, as in closure.c. A filtee goes before its filter. */
+static void load_tree(Trial *trial, Loaded *root, const Loaded *requester) {
+    size_t next = trial->order.len;
+    load(trial, root, requester, root->name);
+    for (; next < trial->order.len; next++) {
+        Loaded *user = trial->order.at[next];
+        for (size_t i = 0; i < user->needs.len; i++) {
+            const Dependency *dependency = &user->found.binary->dependencies.at[i];
+            size_t end = trial->order.len;
+            if (user->needs.at[i] && !is_gone(trial, user, i))
+                load(trial, user->needs.at[i], user, dependency->name);
+            if (trial->order.len > end && dependency->kind != DEPENDENCY_NEEDED && user->parent) {
+                for (size_t j = end; j > next; j--)
+                    trial->order.at[j] = trial->order.at[j - 1];
+                trial->order.at[next--] = user->needs.at[i];
+                break;
+            }
+        }
+    }
+}
+
+static void load_both_parts(Trial *trial) {
+    const Closure *closure = trial->closure;
+    trial->moved = NEW_ARRAY(trial->arena, Loaded *, closure->order.len);
+    load_tree(trial, closure->order.at[0], NULL);
+    if (closure->interpreter)
+        load_tree(trial, closure->interpreter, NULL);
+    load_tree(trial, closure->subject, NULL);
+    trial->at_start = trial->order.len;
+    load_tree(trial, trial->library, trial->file);
+    for (size_t i = trial->at_start; i < trial->order.len; i++)
+        PUSH(trial->arena, &trial->result.leaving, trial->order.at[i]);
+}
+
+/* Copies of an inline function or a template are one definition. operator new is a choice. */
+static bool is_same_definition(Binding was, Binding now) {
+    const char *name = was.definition->name;
+    return was.provider == now.provider ||
+           (now.provider && was.definition->flags & now.definition->flags & SYMBOL_WEAK &&
+            text_after(name, "_Z") &&
+            !text_matches_any(name, (const char *const[]){"_Zn[wa]*", "_Zd[la]*", NULL}));
+}
+
+/* A reference can only lose a definition whose library has left, or has fallen behind another. */
+static LoadedList fallen_behind(const Trial *trial) {
+    LoadedList suspects = {0};
+    size_t furthest = 0;
+    for (size_t i = 0; i < trial->order.len; i++) {
+        Loaded *loaded = trial->order.at[i];
+        if (i >= trial->at_start || loaded->position < furthest)
+            PUSH(trial->arena, &suspects, loaded);
+        furthest = loaded->position > furthest ? loaded->position : furthest;
+    }
+    EACH (loaded, trial->closure->order)
+        if (!trial->moved[(*loaded)->position])
+            PUSH(trial->arena, &suspects, *loaded);
+    return suspects;
+}
+
+static bool is_defined_in(const Closure *closure, LoadedList libraries, const Symbol *reference) {
+    EACH (library, libraries)
+        if (binding_definition_in(closure, *library, reference))
+            return true;
+    return false;
+}
+
+/* What another deferred entry gives the file is for that entry's own assessment. */
+static bool is_for_another_entry(const Trial *trial, const Loaded *user, const Loaded *provider) {
+    for (size_t i = 0; user == trial->file && i < user->needs.len; i++)
+        if (user->needs.at[i] == provider && provider != trial->library && is_gone(trial, user, i))
+            return true;
+    return false;
+}
+
+static void compare_bindings(Trial *trial, size_t index, LoadedList suspects) {
+    const Loaded *user = trial->order.at[index];
+    Closure process = *trial->closure;
+    process.order = trial->order;
+    EACH (entry, loaded_symbols(user)->references) {
+        const Symbol *reference = *entry;
+        if (!is_defined_in(trial->closure, suspects, reference))
+            continue;
+        Binding was = binding_resolve(trial->closure, user, reference);
+        if (!was.provider || is_for_another_entry(trial, user, was.provider))
+            continue;
+        bool late = index >= trial->at_start || is_deferred(trial, user, reference, was);
+        process.order.len = late ? trial->order.len : trial->at_start;
+        Binding now = binding_resolve(&process, user, reference);
+        if (is_same_definition(was, now))
+            continue;
+        const char *outcome = now.provider ? text_format(trial->arena, ", and would get it from %s",
+                                                         name_of(now.provider))
+                                           : " without needing it";
+        object(trial, OBSTACLE_BINDING, user, reference->name,
+               text_format(trial->arena, "%s takes %s from %s%s", name_of(user), reference->name,
+                           name_of(was.provider), outcome));
+        return;
+    }
+}
+
+static void compare_users(Trial *trial) {
+    const Closure *closure = trial->closure;
+    const Loaded *unread = NULL;
+    EACH (loaded, trial->result.leaving)
+        unread = loaded_symbols(*loaded) ? unread : *loaded;
+    LoadedList suspects = fallen_behind(trial);
+    for (size_t i = 0; i < trial->order.len && !trial->result.obstacle; i++) {
+        const Loaded *user = trial->order.at[i];
+        bool early = i < trial->at_start;
+        /* What an unread library refers to is unknown. Only an edit has to rule that out. */
+        if (!loaded_symbols(user)) {
+            if (early && closure->search.loader->linker)
+                object_unread(trial, user);
+        } else if (early && unread && binding_undefined(trial->arena, closure, user).len) {
+            object_unread(trial, unread);
+        } else {
+            compare_bindings(trial, i, suspects);
+        }
+    }
+}
+
+Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *file, size_t entry,
+                         const bool *others) {
+    Trial trial = {arena, closure, file, file->needs.at[entry], others, .at_start = 0};
+    if (closure->too_large) {
+        object(&trial, OBSTACLE_UNKNOWN, NULL, NULL, closure_problem(arena, closure));
+        return trial.result;
+    }
+    check_entry(&trial, &file->found.binary->dependencies.at[entry]);
+    if (!trial.library)
+        return trial.result;
+    collect_functions(&trial);
+    load_both_parts(&trial);
+    compare_users(&trial);
+    return trial.result;
+}
