@@ -8,6 +8,10 @@
 get_filename_component(_asneeded_program "${CMAKE_CURRENT_LIST_DIR}/../../../bin/asneeded" ABSOLUTE)
 set(ASNEEDED_EXECUTABLE "${_asneeded_program}" CACHE FILEPATH "The asneeded program")
 
+# A function keeps the policies of the place that defines it, and find_package gives this file a scope
+# of its own for them. Without this line, IN_LIST is an error in a project that asks for CMake 3.1.
+cmake_policy(VERSION 3.7...3.25)
+
 function(asneeded_add_check target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "RULES" "OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)

@@ -4,6 +4,8 @@
 #
 # or include() this from a toolchain file of your own. Launchers that are given with -D do not reach
 # try_compile, so checks such as FindMPI would run without the repairs. Needs CMake 3.21.
+#
+# CMake 3.25 has no link launcher for CUDA or Fortran. Use `asneeded run` to have those links judged.
 
 get_filename_component(ASNEEDED_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/../../../bin/asneeded" ABSOLUTE)
 

@@ -55,6 +55,21 @@ install_asneeded() { make -s -C "$ROOT" install BUILD="$BUILD" PREFIX="$PWD/usr"
     has '[denied'
 }
 
+@test "asneeded_add_check works in a project that asks for CMake 3.1, and leaves its policies alone" {
+    install_asneeded
+    calls >main.c
+    # shellcheck disable=SC2016
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.1)' 'project(p C)' 'enable_testing()' \
+        'find_package(asneeded REQUIRED)' 'add_executable(app main.c)' \
+        'asneeded_add_check(app OPTIONS --rule "deny libc")' \
+        'cmake_policy(GET CMP0057 in_list)' 'message("IN_LIST policy: <${in_list}>")' >CMakeLists.txt
+    run -0 cmake -B build -DCMAKE_PREFIX_PATH="$PWD/usr" -DCMAKE_SYSROOT=/
+    has 'IN_LIST policy: <>'
+    cmake --build build
+    run ! ctest --test-dir build --verbose
+    has '[denied' '"--sysroot" "/"'
+}
+
 @test "with CC=asneeded-cc, CMake gets the same archiver and the same IPO answer" {
     says part >part.c
     calls part >main.c
