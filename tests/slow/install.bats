@@ -48,7 +48,7 @@ setup() {
 @test "asneeded builds with itself, and passes its own rules" {
     ASNEEDED_CC=clang make -s -C "$ROOT" BUILD="$PWD/self" CC="$BUILD/bin/asneeded-cc" CFLAGS=-O0 STATIC=no \
         LDLIBS="-lz -lm $LATE"
-    equal "$(needed self/bin/asneeded)" 'libelf.so.1 libpcre2-8.so.0 libc.so.6'
+    equal "$(needed self/bin/asneeded)" 'libelf.so.1 libpcre2-8.so.0 libjson-c.so.5 libc.so.6'
     run -0 self/bin/asneeded check --rules "$ROOT/asneeded.rules" self/bin "$BUILD/bin"
     has '2 files checked'
 }
