@@ -62,8 +62,26 @@ static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool un
     return carry_out(call);
 }
 
+/* "asneeded setup" must not run whatever program has that name. */
+static bool is_guessed_command(Strings words) {
+    static const char *const compilers[] = {
+        "*cc",       "*cc-*", "*CC",  "*++*",    "*cxx",   "*clang*", "*flang*",
+        "*fortran*", "*fort", "*f77", "*f9[05]", "c[89]9", "*icx",    "*icp[cx]",
+        "*ifx",      "nvc",   "ftn",  "*cc.*",   NULL,
+    };
+    const char *word = words.at[0];
+    return words.len == 1 && !strchr(word, '/') && !text_matches_any(word, compilers) &&
+           !toolchain_is_linker(word);
+}
+
 int command_launch(Arena *arena, Strings words, Strings commands) {
     Error error = {.arena = arena};
+    if (is_guessed_command(words)) {
+        const char *hint = spelling_hint(arena, words.at[0], commands);
+        error_set(&error, "\"%s\" is neither a command nor a compiler%s", words.at[0],
+                  *hint ? hint : "; see asneeded --help");
+        return trouble(&error);
+    }
     Tool tool = tool_find(arena, words.at[0], &error);
     if (!tool.path)
         return no_tool(tool, &error, spelling_hint(arena, words.at[0], commands));
