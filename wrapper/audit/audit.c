@@ -108,7 +108,7 @@ static void audit_file(Audit *audit, const WalkedFile *file) {
         judge_file(audit, &scratch, file->path, binary);
     else if (binary->kind == BINARY_STATIC)
         audit->checked++;
-    else if (binary_is_unjudgeable(binary, file->named))
+    else if (binary_is_unjudgeable(binary, file->named && !audit->listed))
         add_error(audit, text_format(&scratch, "%s %s", file->path, binary->problem));
     arena_free(&scratch);
 }

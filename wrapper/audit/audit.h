@@ -11,12 +11,15 @@ typedef struct {
     /* If set, it is shown each dynamic file. What it is given lasts only for that call. */
     void (*visit)(void *visitor, Arena *scratch, const Closure *closure, const RuleSet *set);
     void *visitor;
+    bool listed;         /* the paths are a package's list of files, in which text is no error */
+    Strings other_hosts; /* files that may be a plugin's host, and are not judged */
     Walk walk;
     size_t checked;
     Findings findings;
-    Strings errors; /* why a file could not be judged */
-    Map reported;   /* those errors */
-    Map by_name;    /* the walk's files, once a `host` is sought among them */
+    size_t baselined; /* findings that a baseline held, and that were taken out of the list */
+    Strings errors;   /* why a file could not be judged */
+    Map reported;     /* those errors */
+    Map by_name;      /* the walk's files, once a `host` is sought among them */
     const char *directory;
 } Audit;
 

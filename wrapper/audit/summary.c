@@ -11,6 +11,8 @@ static void write_audit(Buffer *out, const void *result) {
     buffer_format(out, "%zu file%s checked: %zu error%s, %zu warning%s", audit->checked,
                   text_plural(audit->checked), errors, text_plural(errors), warnings,
                   text_plural(warnings));
+    if (audit->baselined)
+        buffer_format(out, "; %zu more in the baseline", audit->baselined);
     if (audit->errors.len)
         buffer_format(out, "; %zu could not be judged", audit->errors.len);
     buffer_char(out, '\n');
@@ -20,6 +22,8 @@ static void write_audit_json(Buffer *out, const void *result) {
     const Audit *audit = result;
     buffer_format(out, "{\"version\":1,\"checked\":%zu,\"findings\":", audit->checked);
     write_findings_json(out, audit->findings);
+    if (audit->baselined)
+        buffer_format(out, ",\"baselined\":%zu", audit->baselined);
     if (audit->errors.len) {
         write_json_key(out, "errors");
         write_json_list(out, audit->errors);

@@ -32,6 +32,8 @@ typedef struct {
     Dependencies dependencies;
     bool fixed_address;         /* ET_EXEC */
     bool no_default_dirs;       /* DF_1_NODEFLIB */
+    bool no_dlopen;             /* DF_1_NOOPEN */
+    bool static_tls;            /* DF_STATIC_TLS */
     bool symbolic;              /* its own definitions come first for its own references */
     const SymbolTable *symbols; /* NULL unless asked for */
 } Binary;

@@ -16,6 +16,7 @@ enum {
     SYMBOL_BASE_VERSION = 1 << 6, /* in its file's first version, or in none */
     SYMBOL_LOOKED_UP = 1 << 7,    /* a relocation makes the loader search for it */
     SYMBOL_COPIED = 1 << 8,       /* a copy relocation takes its value from a library */
+    SYMBOL_FUNCTION = 1 << 9,     /* a symbol without a type is neither this nor SYMBOL_DATA */
 };
 
 typedef struct {

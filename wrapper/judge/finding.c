@@ -1,17 +1,5 @@
 #include "judge/finding.h"
 
-const char *fault_name(Fault fault) {
-    static const char *const names[] = {
-        [FAULT_MISSING] = "missing",     [FAULT_UNUSED] = "unused",
-        [FAULT_UNDEFINED] = "undefined", [FAULT_CONFLICT] = "conflict",
-        [FAULT_DENIED] = "denied",       [FAULT_UNLISTED] = "unlisted",
-        [FAULT_REQUIRED] = "required",   [FAULT_TOO_NEW] = "too-new",
-        [FAULT_OUTSIDE] = "outside",     [FAULT_RPATH] = "rpath",
-        [FAULT_LOST_CODE] = "lost-code",
-    };
-    return names[fault];
-}
-
 static Strings copy_strings(Arena *arena, Strings strings) {
     Strings copy = {NEW_ARRAY(arena, const char *, strings.len), strings.len, strings.len};
     for (size_t i = 0; i < strings.len; i++)
@@ -22,6 +10,7 @@ static Strings copy_strings(Arena *arena, Strings strings) {
 Finding finding_copy(Arena *arena, const Finding *finding) {
     Finding copy = *finding;
     copy.library = finding->library ? text_copy(arena, finding->library) : NULL;
+    copy.library_path = finding->library_path ? text_copy(arena, finding->library_path) : NULL;
     copy.chain = copy_strings(arena, finding->chain);
     copy.symbols = copy_strings(arena, finding->symbols);
     copy.predicate = text_copy(arena, finding->predicate);

@@ -4,30 +4,14 @@
 
 #include "base/text.h"
 
-/* The first four are those that `forbid` and `tolerate` take. */
-typedef enum {
-    FAULT_MISSING,
-    FAULT_UNUSED,
-    FAULT_UNDEFINED,
-    FAULT_CONFLICT,
-    FAULT_DENIED,
-    FAULT_UNLISTED,
-    FAULT_REQUIRED,
-    FAULT_TOO_NEW,
-    FAULT_OUTSIDE,
-    FAULT_RPATH,
-    FAULT_LOST_CODE,
-} Fault;
-
-enum { SWITCHABLE_FAULTS = FAULT_CONFLICT + 1 };
-
 typedef struct {
     const char *file;
-    const char *fault; /* its name */
+    const char *fault;
     bool warning;
-    const char *library; /* NULL if the finding is about none */
-    const char *package; /* the one that owns the library, or NULL */
-    Strings chain;       /* from the file to the library */
+    const char *library;      /* NULL if the finding is about none */
+    const char *library_path; /* where it was found, or NULL */
+    const char *package;      /* the one that owns the library, or NULL */
+    Strings chain;            /* from the file to the library */
     Strings symbols;
     const char *rule;      /* file:line */
     const char *predicate; /* completes a sentence that starts with the file's name */
@@ -36,8 +20,6 @@ typedef struct {
 } Finding;
 
 typedef VEC(Finding) Findings;
-
-const char *fault_name(Fault fault);
 
 /* A copy that owns its text, so that it outlasts the closure that it came from. */
 Finding finding_copy(Arena *arena, const Finding *finding);

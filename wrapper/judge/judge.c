@@ -1,37 +1,50 @@
 #include "judge/judge.h"
 
-#include "judge/case.h"
+#include "judge/checks.h"
 #include "rules/load.h"
 
 Rules *judge_default_rules(Arena *arena) {
-    return rules_create(arena);
+    Rules *rules = rules_create(arena);
+    for (const Check *check = checks; check < checks + COUNT(checks); check++) {
+        if (!check->directives)
+            PUSH(arena, &rules->faults, check->fault);
+        if (check->starts != STARTS_OFF)
+            rules_forbid_by_default(rules, check->fault, check->starts == STARTS_AS_WARNING);
+    }
+    rules_add_built_in(rules);
+    return rules;
+}
+
+static bool is_on_anywhere(const Rules *rules, const Check *check) {
+    return rules->kinds & check->directives || strings_have(rules->forbidden, check->fault);
 }
 
 bool judge_applies_to_links(const Rules *rules) {
-    return rules->kinds & (RULE_BIT(RULE_DENY) | RULE_BIT(RULE_ONLY) | RULE_BIT(RULE_REQUIRE) |
-                           RULE_BIT(RULE_MAX_VERSION));
+    for (const Check *check = checks; check < checks + COUNT(checks); check++)
+        if (check->at_link_time && is_on_anywhere(rules, check))
+            return true;
+    return false;
 }
 
 bool judge_needs_symbols(const Rules *rules) {
-    return rules->kinds & RULE_BIT(RULE_MAX_VERSION) ||
-           rules->faults & (1U << FAULT_UNUSED | 1U << FAULT_UNDEFINED);
+    for (const Check *check = checks; check < checks + COUNT(checks); check++)
+        if (check->needs_symbols && is_on_anywhere(rules, check))
+            return true;
+    return false;
 }
 
 Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at_link_time) {
-    Case c = {arena, closure, set, .ways = closure_ways(arena, closure)};
+    Inspection in = {arena, closure, set, at_link_time, .ways = closure_ways(arena, closure)};
     EACH (loaded, closure->order)
-        if (c.ways[(*loaded)->position])
-            PUSH(c.arena, &c.reached, *loaded);
-    judge_denied(&c);
-    judge_unlisted(&c);
-    judge_required(&c);
-    judge_versions(&c);
-    if (!at_link_time) {
-        judge_places(&c);
-        judge_run_path(&c);
-        judge_conflicts(&c);
-        judge_unused(&c);
-        judge_undefined(&c);
+        if (in.ways[(*loaded)->position])
+            PUSH(arena, &in.reached, *loaded);
+    for (const Check *check = checks; check < checks + COUNT(checks); check++) {
+        if (!check->function || (at_link_time && !check->at_link_time))
+            continue;
+        in.fault = check->fault;
+        in.forbid = check->directives ? NULL : rules_forbidding(set, check->fault);
+        if (in.forbid || set->kinds & check->directives)
+            check->function(&in);
     }
-    return c.findings;
+    return in.findings;
 }

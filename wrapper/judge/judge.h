@@ -2,6 +2,7 @@
 #ifndef ASNEEDED_JUDGE_JUDGE_H
 #define ASNEEDED_JUDGE_JUDGE_H
 
+#include "judge/finding.h"
 #include "loader/closure.h"
 #include "rules/rules.h"
 
@@ -14,8 +15,7 @@ bool judge_applies_to_links(const Rules *rules);
 /* Whether the closures for these rules must be loaded with symbols. */
 bool judge_needs_symbols(const Rules *rules);
 
-/* With `at_link_time`, only by the rules that can fail a link. The findings lie in the closure's
- * arena. */
+/* With `at_link_time`, only by the rules that can fail a link. */
 Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at_link_time);
 
 #endif

@@ -1,4 +1,4 @@
-#include "judge/case.h"
+#include "judge/checks.h"
 #include "loader/binding.h"
 #include "rules/version.h"
 
@@ -29,41 +29,41 @@ static bool is_outdone(const SymbolTable *symbols, const VersionNeed *need) {
     return false;
 }
 
-void judge_versions(Case *c) {
-    const SymbolTable *symbols = loaded_symbols(c->closure->subject);
-    if (!symbols || !(c->set->kinds & RULE_BIT(RULE_MAX_VERSION)))
+void check_too_new(Inspection *in) {
+    const SymbolTable *symbols = loaded_symbols(in->closure->subject);
+    if (!symbols)
         return;
     EACH (need, symbols->version_needs) {
         const char *limit = NULL;
-        const Rule *rule = version_rule(c->set, need->version, &limit);
+        const Rule *rule = version_rule(in->set, need->version, &limit);
         if (!rule || !version_is_newer(need->version, limit) || is_outdone(symbols, need))
             continue;
-        const Loaded *library = map_get(&c->closure->by_name, need->library);
-        Finding *finding = case_report(c, rule, FAULT_TOO_NEW,
-                                       library && c->ways[library->position] ? library : NULL,
-                                       text_format(c->arena, "needs %s from %s, newer than %s",
-                                                   need->version, need->library, limit));
+        const Loaded *library = map_get(&in->closure->by_name, need->library);
+        Finding *finding =
+            inspection_report(in, rule, library && in->ways[library->position] ? library : NULL,
+                              text_format(in->arena, "needs %s from %s, newer than %s",
+                                          need->version, need->library, limit));
         finding->library = need->library;
         EACH (symbol, symbols->all)
             if (symbol_is_import(symbol) && symbol->version &&
                 version_same_family(symbol->version, limit) &&
                 version_is_newer(symbol->version, limit))
-                PUSH(c->arena, &finding->symbols, symbol_label(c->arena, symbol));
+                PUSH(in->arena, &finding->symbols, symbol_label(in->arena, symbol));
         strings_sort(finding->symbols);
         finding->advice = "build against an older sysroot, or raise the limit";
     }
 }
 
-static void check_undefined(Case *c, const Rule *rule, const Loaded *user) {
-    Strings labels = binding_undefined(c->arena, c->closure, user);
+static void report_undefined(Inspection *in, const Loaded *user) {
+    Strings labels = binding_undefined(in->arena, in->closure, user);
     if (!labels.len)
         return;
-    bool own = user == c->closure->subject;
-    Finding *finding = case_report(
-        c, rule, FAULT_UNDEFINED, own ? NULL : user,
-        own ? text_format(c->arena, "refers to %s, which nothing defines",
-                          strings_summary(c->arena, labels, 1))
-            : text_format(c->arena, "loads %s, which refers to symbols that nothing defines",
+    bool own = user == in->closure->subject;
+    Finding *finding = inspection_report(
+        in, in->forbid, own ? NULL : user,
+        own ? text_format(in->arena, "refers to %s, which nothing defines",
+                          strings_summary(in->arena, labels, 1))
+            : text_format(in->arena, "loads %s, which refers to symbols that nothing defines",
                           user->name));
     finding->symbols = labels;
     finding->advice =
@@ -71,15 +71,12 @@ static void check_undefined(Case *c, const Rule *rule, const Loaded *user) {
             : "link one of the two with a library that defines them";
 }
 
-void judge_undefined(Case *c) {
-    const Rule *rule = rules_forbidding(c->set, FAULT_UNDEFINED);
-    if (!rule)
-        return;
+void check_undefined(Inspection *in) {
     /* A library that is not here may define anything. */
-    EACH (loaded, c->closure->order)
+    EACH (loaded, in->closure->order)
         if (!(*loaded)->found.binary)
             return;
-    check_undefined(c, rule, c->closure->subject);
-    EACH (loaded, c->reached)
-        check_undefined(c, rule, *loaded);
+    report_undefined(in, in->closure->subject);
+    EACH (loaded, in->reached)
+        report_undefined(in, *loaded);
 }

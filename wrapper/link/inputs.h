@@ -13,14 +13,14 @@ typedef enum {
     INPUT_SHARED,
 } InputKind;
 
-typedef enum { WISH_NONE, WISH_KEEP, WISH_PIN, WISH_DROP } WishKind;
+typedef enum { POLICY_NONE, POLICY_KEEP, POLICY_PIN, POLICY_DROP } PolicyKind;
 
 /* What the rules ask for a library. Rules are named by their file and line. */
 typedef struct {
-    WishKind kind;
+    PolicyKind kind;
     const char *rule;
     const char *rpath_rule; /* an add-rpath that names it, or NULL */
-} Wish;
+} LibraryPolicy;
 
 /* An item that is a linker script gives several inputs, and any other item one. */
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     const Binary *binary; /* of a shared library */
     bool optional;        /* a script lists it under AS_NEEDED */
     bool on_system;       /* the toolchain found it, and not the command line */
-    Wish wish;            /* left for the caller to fill in */
+    LibraryPolicy policy; /* left for the caller to fill in */
 } Input;
 
 /* What is known of the link beyond its command line. Any of it may be empty. */

@@ -140,7 +140,7 @@ const char *drop_difference(const LinkResult *written, const Hoist *hoist,
             continue;
         InputList mentions = inputs_named(written->inputs, *name);
         EACH (input, mentions) {
-            if ((*input)->wish.kind == WISH_KEEP && ((*input)->item || hoist->covers_driver))
+            if ((*input)->policy.kind == POLICY_KEEP && ((*input)->item || hoist->covers_driver))
                 return text_format(arena, "%s would go with it", *name);
             members_may_leave = members_may_leave || members_may_have_left(written, trial, *input);
         }

@@ -23,13 +23,13 @@ static bool is_in_explicit_region(const Inputs *inputs, const Input *input) {
 
 const char *hoist_protection(Arena *arena, const Hoist *hoist, const Inputs *inputs,
                              const Input *input) {
-    const Wish *wish = &input->wish;
-    if (wish->kind == WISH_KEEP || wish->kind == WISH_PIN)
-        return text_format(arena, "\"%s\" at %s names it", wish->kind == WISH_KEEP ? "keep" : "pin",
-                           wish->rule);
+    const LibraryPolicy *policy = &input->policy;
+    if (policy->kind == POLICY_KEEP || policy->kind == POLICY_PIN)
+        return text_format(arena, "\"%s\" at %s names it",
+                           policy->kind == POLICY_KEEP ? "keep" : "pin", policy->rule);
     if (!input->item)
         return hoist->covers_driver ? NULL : "the compiler adds it";
-    if (wish->kind == WISH_DROP)
+    if (policy->kind == POLICY_DROP)
         return NULL;
     if (is_in_explicit_region(inputs, input))
         return "it is in a --no-as-needed region";
@@ -37,8 +37,8 @@ const char *hoist_protection(Arena *arena, const Hoist *hoist, const Inputs *inp
 }
 
 const char *hoist_reason(Arena *arena, const Hoist *hoist, const Input *input) {
-    return input->wish.kind == WISH_DROP
-               ? text_format(arena, "\"drop\" at %s names it", input->wish.rule)
+    return input->policy.kind == POLICY_DROP
+               ? text_format(arena, "\"drop\" at %s names it", input->policy.rule)
                : hoist->reason;
 }
 
@@ -56,7 +56,7 @@ static void choose_scope(Hoist *hoist, const Command *command, const Inputs *inp
     if (line->torn) {
         /* Once the rules speak for every library there is nothing left to warn of. */
         EACH (input, inputs->all)
-            hoist->torn = hoist->torn || (awaits_hoist(input) && input->wish.kind == WISH_NONE);
+            hoist->torn = hoist->torn || (awaits_hoist(input) && input->policy.kind == POLICY_NONE);
         return;
     }
     hoist->reason = late ? "the line has --as-needed, but after its libraries"
@@ -85,7 +85,7 @@ Hoist hoist_plan(Arena *arena, const Command *command, const Inputs *inputs, AsN
     EACH (input, inputs->all) {
         if (awaits_hoist(input)) {
             bool is_held = held[input->item - command->line.items.at];
-            at_front = at_front && (!is_held || input->wish.kind == WISH_PIN);
+            at_front = at_front && (!is_held || input->policy.kind == POLICY_PIN);
             wanted = wanted || !is_held;
         }
     }

@@ -330,8 +330,9 @@ static const char *check_leftovers(Proof *proof) {
     EACH (library, proof->written) {
         const Input *input = library->input;
         if (!is_dropped(library) && !library->used && input->item &&
-            (input->wish.kind == WISH_DROP || (library->loosened && input->wish.kind == WISH_NONE &&
-                                               !is_referred_to(proof, library))))
+            (input->policy.kind == POLICY_DROP ||
+             (library->loosened && input->policy.kind == POLICY_NONE &&
+              !is_referred_to(proof, library))))
             any = candidates[library->position] = true;
     }
     const Removal *plan =

@@ -20,7 +20,7 @@ Edits rpath_edits(Arena *arena, const Command *command, InputList needed, RpathC
     EACH (entry, needed) {
         const Input *input = *entry;
         const char *dir = path_clean(arena, path_from(arena, here, path_dir(arena, input->path)));
-        if (!input->wish.rpath_rule || input->on_system || strings_have(present, dir) ||
+        if (!input->policy.rpath_rule || input->on_system || strings_have(present, dir) ||
             !is_suitable(dir, sysroot ? path_clean(arena, sysroot) : NULL))
             continue;
         if (!edits.len && !lists.len && context.ld_run_path)
@@ -32,7 +32,7 @@ Edits rpath_edits(Arena *arena, const Command *command, InputList needed, RpathC
         PUSH(arena, &edits,
              (Edit){EDIT_LINKER_LAST, .text = text_format(arena, "-rpath=%s", dir),
                     .reason = text_format(arena, "\"add-rpath\" at %s names %s",
-                                          input->wish.rpath_rule, input->name)});
+                                          input->policy.rpath_rule, input->name)});
     }
     return edits;
 }

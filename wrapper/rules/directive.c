@@ -5,57 +5,20 @@
 #include "rules/version.h"
 
 #include <ctype.h>
-
-typedef enum {
-    TAKES_LIBRARIES,
-    TAKES_PATTERNS,
-    TAKES_FLAGS,
-    TAKES_VERSIONS,
-    TAKES_DIR_AND_LIBRARIES,
-    TAKES_PATH,
-    TAKES_FAULTS,
-    TAKES_MODE,
-} Takes;
-
-typedef struct {
-    const char *name;
-    Takes takes;
-    bool can_warn;
-    const char *modes; /* in the order of their enum */
-} Directive;
-
-static const Directive directives[] = {
-    [RULE_DENY] = {"deny", TAKES_LIBRARIES, true, NULL},
-    [RULE_ONLY] = {"only", TAKES_LIBRARIES, true, NULL},
-    [RULE_ALLOW] = {"allow", TAKES_LIBRARIES, false, NULL},
-    [RULE_REQUIRE] = {"require", TAKES_LIBRARIES, true, NULL},
-    [RULE_MAX_VERSION] = {"max-version", TAKES_VERSIONS, true, NULL},
-    [RULE_WITHIN] = {"within", TAKES_DIR_AND_LIBRARIES, true, NULL},
-    [RULE_SYSTEM] = {"system", TAKES_LIBRARIES, false, NULL},
-    [RULE_RPATH_DENY] = {"rpath", TAKES_PATTERNS, true, "deny only"},
-    [RULE_RPATH_ONLY] = {"rpath", TAKES_PATTERNS, true, "deny only"},
-    [RULE_HOST] = {"host", TAKES_PATH, false, NULL},
-    [RULE_FORBID] = {"forbid", TAKES_FAULTS, true, NULL},
-    [RULE_TOLERATE] = {"tolerate", TAKES_FAULTS, false, NULL},
-    [RULE_AS_NEEDED] = {"as-needed", TAKES_MODE, false, "late always never"},
-    [RULE_KEEP] = {"keep", TAKES_LIBRARIES, false, NULL},
-    [RULE_PIN] = {"pin", TAKES_LIBRARIES, false, NULL},
-    [RULE_DROP] = {"drop", TAKES_LIBRARIES, false, NULL},
-    [RULE_ADD_RPATH] = {"add-rpath", TAKES_LIBRARIES, false, NULL},
-    [RULE_LTO] = {"lto", TAKES_MODE, false, "auto translate off keep"},
-    [RULE_STRIP] = {"strip", TAKES_FLAGS, false, NULL},
-    [RULE_INCLUDE] = {"include", TAKES_PATH, true, NULL},
-};
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
 
 typedef struct {
     Arena *arena;
-    const Setting *setting;
+    const Source *source;
     const Line *line;
-    size_t next; /* word */
+    size_t next;           /* word */
+    const char *directive; /* its name, once that has been read */
 } Cursor;
 
 static const char *place(const Cursor *cursor, const Word *word) {
-    return text_format(cursor->arena, "%s:%zu:%zu", cursor->setting->file, cursor->line->number,
+    return text_format(cursor->arena, "%s:%zu:%zu", cursor->source->file, cursor->line->number,
                        word->column);
 }
 
@@ -67,7 +30,7 @@ static bool reject(const Cursor *cursor, const char *format, ...) {
     va_start(args, format);
     const char *why = text_vformat(cursor->arena, format, args);
     va_end(args);
-    return FAIL(cursor->setting->error, "%s: %s",
+    return FAIL(cursor->source->error, "%s: %s",
                 place(cursor, &cursor->line->words.at[cursor->next - 1]), why);
 }
 
@@ -75,35 +38,39 @@ static const Word *take(Cursor *cursor) {
     return cursor->next < cursor->line->words.len ? &cursor->line->words.at[cursor->next++] : NULL;
 }
 
-static const char *listing(Arena *arena, Strings choices) {
+static bool has_more(const Cursor *cursor) {
+    return cursor->next < cursor->line->words.len;
+}
+
+/* Takes one of `choices`, in any case, and returns it; or NULL. */
+static const char *take_choice(Cursor *cursor, const char *what, Strings choices) {
+    Arena *arena = cursor->arena;
+    const Word *word = take(cursor);
+    EACH (choice, choices)
+        if (word && strcasecmp(word->text, *choice) == 0)
+            return *choice;
     Strings distinct = {0};
     EACH (choice, choices)
         strings_add_once(arena, &distinct, *choice);
-    return strings_join(arena, distinct, ", ");
-}
-
-/* Takes one of `choices`, in any case, and gives its index. */
-static bool take_choice(Cursor *cursor, const char *what, Strings choices, unsigned *index) {
-    const Word *word = take(cursor);
-    if (!word)
-        return reject(cursor, "a %s must follow: %s", what, listing(cursor->arena, choices));
-    char *lower = text_copy(cursor->arena, word->text);
+    const char *listing = strings_join(arena, distinct, ", ");
+    if (!word) {
+        reject(cursor, "a %s must follow: %s", what, listing);
+        return NULL;
+    }
+    char *lower = text_copy(arena, word->text);
     for (char *c = lower; *c; c++)
         *c = (char)tolower((unsigned char)*c);
-    for (*index = 0; *index < choices.len; ++*index)
-        if (text_equal(lower, choices.at[*index]))
-            return true;
-    const char *hint = spelling_hint(cursor->arena, lower, choices);
-    if (!*hint)
-        hint = text_format(cursor->arena, "; it can be %s", listing(cursor->arena, choices));
-    return reject(cursor, "unknown %s \"%s\"%s", what, word->text, hint);
+    const char *hint = spelling_hint(arena, lower, distinct);
+    reject(cursor, "unknown %s \"%s\"%s", what, word->text,
+           *hint ? hint : text_format(arena, "; it can be %s", listing));
+    return NULL;
 }
 
 static bool add_pattern(const Cursor *cursor, const Word *word, const char *text,
                         Patterns *patterns) {
     Pattern pattern = {.text = text, .origin = word->is_regex ? place(cursor, word) : NULL};
     Error error = {.arena = cursor->arena};
-    if (!pattern_compile(cursor->setting->matcher, &pattern, word->is_regex, &error))
+    if (!pattern_compile(&cursor->source->rules->matcher, &pattern, word->is_regex, &error))
         return reject(cursor, "%s", error.message);
     PUSH(cursor->arena, patterns, pattern);
     return true;
@@ -113,113 +80,239 @@ static const char *without_link_flag(Arena *arena, const Word *word) {
     return word->is_regex ? word->pattern : library_pattern(arena, word->pattern);
 }
 
-/* Each refusal here is of a word that could never match, so that the rule would do nothing. */
-static bool add_argument(const Cursor *cursor, const Word *word, Takes takes, Rule *rule) {
-    const char *text = word->pattern;
+/* Each of these refuses a word that could never match, with which the rule would do nothing. */
+typedef bool AddWord(const Cursor *cursor, const Word *word, Rule *rule);
+
+static bool add_library(const Cursor *cursor, const Word *word, Rule *rule) {
+    const char *text = without_link_flag(cursor->arena, word);
     bool plain = !word->is_regex;
-    if (takes == TAKES_VERSIONS && !(plain && version_is_numbered(text)))
-        return reject(cursor, "\"%s\" is not a symbol version such as GLIBC_2.17", text);
-    if (takes == TAKES_FLAGS && plain && text[0] != '-')
-        return reject(cursor, "\"%s\" is not a flag; write the flag alone, without its value",
-                      text);
-    if (takes == TAKES_LIBRARIES || takes == TAKES_DIR_AND_LIBRARIES) {
-        text = without_link_flag(cursor->arena, word);
-        if (plain && (strpbrk(text, "/=:") || text[0] == '-' || text[0] == '!' ||
-                      (!*text && rule->kind != RULE_ONLY)))
-            return reject(cursor, "\"%s\" is not a library's name, such as libz or libz.so.1",
-                          text);
-        if (plain && (text_ends(text, ".a") || text_ends(text, ".la")))
-            return reject(cursor, "rules are about shared libraries, and \"%s\" is not one", text);
-    }
+    if (plain && (strpbrk(text, "/=:") || text[0] == '-' || text[0] == '!' ||
+                  (!*text && rule->kind != RULE_ONLY)))
+        return reject(cursor, "\"%s\" is not a library's name, such as libz or libz.so.1", text);
+    if (plain && (text_ends(text, ".a") || text_ends(text, ".la")))
+        return reject(cursor, "rules are about shared libraries, and \"%s\" is not one", text);
     return add_pattern(cursor, word, text, &rule->patterns);
 }
 
-static bool take_faults(Cursor *cursor, Rule *rule) {
-    Strings names = {0};
-    for (int fault = 0; fault < SWITCHABLE_FAULTS; fault++)
-        PUSH(cursor->arena, &names, fault_name((Fault)fault));
-    do {
-        unsigned fault = 0;
-        if (!take_choice(cursor, "fault", names, &fault))
+static bool add_version(const Cursor *cursor, const Word *word, Rule *rule) {
+    if (word->is_regex || !version_is_numbered(word->pattern))
+        return reject(cursor, "\"%s\" is not a symbol version such as GLIBC_2.17", word->pattern);
+    return add_pattern(cursor, word, word->pattern, &rule->patterns);
+}
+
+static bool add_flag(const Cursor *cursor, const Word *word, Rule *rule) {
+    if (!word->is_regex && word->pattern[0] != '-')
+        return reject(cursor, "\"%s\" is not a flag; write the flag alone, without its value",
+                      word->pattern);
+    return add_pattern(cursor, word, word->pattern, &rule->patterns);
+}
+
+static bool add_directory(const Cursor *cursor, const Word *word, Rule *rule) {
+    return add_pattern(cursor, word, word->pattern, &rule->patterns);
+}
+
+static bool add_file(const Cursor *cursor, const Word *word, Rule *rule) {
+    const char *text = without_link_flag(cursor->arena, word);
+    if (!word->is_regex && text_after(text, "./"))
+        text = text_format(cursor->arena, "*%s", text + 1);
+    if (!word->is_regex && text_ends(text, "/"))
+        return reject(cursor, "%s names files; for those in a directory write %s*",
+                      cursor->line->is_section ? "a section" : "\"probe\"", text);
+    if (!add_pattern(cursor, word, text, &rule->patterns))
+        return false;
+    Pattern *pattern = &rule->patterns.at[rule->patterns.len - 1];
+    if (word->is_regex || !strstr(text, "**") || !strchr(text, '/'))
+        return true;
+    pattern->origin = place(cursor, word);
+    Error error = {.arena = cursor->arena};
+    return pattern_cross_directories(&cursor->source->rules->matcher, pattern, &error) ||
+           reject(cursor, "%s", error.message);
+}
+
+static bool take_words(Cursor *cursor, AddWord *add, Rule *rule) {
+    while (has_more(cursor))
+        if (!add(cursor, take(cursor), rule))
             return false;
-        rule->value |= 1U << fault;
-    } while (cursor->next < cursor->line->words.len);
+    return rule->patterns.len ||
+           reject(cursor, "\"%s\" needs at least one name", cursor->directive);
+}
+
+/* From here on, each take_ function reads all that follows a directive's name. */
+static bool take_libraries(Cursor *cursor, Rule *rule) {
+    return take_words(cursor, add_library, rule);
+}
+
+static bool take_versions(Cursor *cursor, Rule *rule) {
+    return take_words(cursor, add_version, rule);
+}
+
+static bool take_flags(Cursor *cursor, Rule *rule) {
+    return take_words(cursor, add_flag, rule);
+}
+
+static bool take_directories(Cursor *cursor, Rule *rule) {
+    return take_words(cursor, add_directory, rule);
+}
+
+static bool take_files(Cursor *cursor, Rule *rule) {
+    return take_words(cursor, add_file, rule);
+}
+
+static bool take_faults(Cursor *cursor, Rule *rule) {
+    do {
+        const char *fault = take_choice(cursor, "fault", cursor->source->rules->faults);
+        if (!fault)
+            return false;
+        PUSH(cursor->arena, &rule->faults, fault);
+    } while (has_more(cursor));
     return true;
 }
 
-static bool take_path(Cursor *cursor, const Directive *directive, Rule *rule) {
-    const Word *word = take(cursor);
+static bool take_nothing(Cursor *cursor, Rule *rule) {
+    (void)rule;
+    return !take(cursor) ||
+           reject(cursor, "\"%s\" takes one word; quotes protect spaces", cursor->directive);
+}
+
+static bool set_path(const Cursor *cursor, const Word *word, Rule *rule) {
     if (!word || !*word->text || word->is_regex)
-        return reject(cursor, "\"%s\" needs a path", directive->name);
-    if (directive->takes == TAKES_DIR_AND_LIBRARIES && !strpbrk(word->pattern, "\\") &&
-        strpbrk(word->text, "*?"))
-        return reject(cursor, "\"within\" takes a directory first, not a pattern");
+        return reject(cursor, "\"%s\" needs a path", cursor->directive);
     rule->name = word->text;
     rule->path = text_after(word->text, "$ORIGIN")
                      ? word->text
-                     : path_from(cursor->arena, cursor->setting->dir, word->text);
+                     : path_from(cursor->arena, cursor->source->dir, word->text);
     return true;
 }
 
-static bool take_arguments(Cursor *cursor, const Directive *directive, Rule *rule) {
-    Takes takes = directive->takes;
-    if (takes == TAKES_FAULTS)
-        return take_faults(cursor, rule);
-    if (directive->modes &&
-        !take_choice(cursor, "mode", text_split(cursor->arena, directive->modes, " "),
-                     &rule->value))
-        return false;
-    if (rule->kind == RULE_RPATH_DENY && rule->value == 1)
-        rule->kind = RULE_RPATH_ONLY;
-    bool has_path = takes == TAKES_PATH || takes == TAKES_DIR_AND_LIBRARIES;
-    if (has_path && !take_path(cursor, directive, rule))
-        return false;
-    if (takes == TAKES_PATH || takes == TAKES_MODE)
-        return !take(cursor) ||
-               reject(cursor, "\"%s\" takes one word; quotes protect spaces", directive->name);
-    for (const Word *word = NULL; (word = take(cursor));)
-        if (!add_argument(cursor, word, takes, rule))
-            return false;
-    return rule->patterns.len || has_path ||
-           reject(cursor, "\"%s\" needs at least one name", directive->name);
+static bool take_path(Cursor *cursor, Rule *rule) {
+    return set_path(cursor, take(cursor), rule) && take_nothing(cursor, rule);
 }
 
-bool directive_parse(const Setting *setting, const Line *line, Rule *rule) {
-    enum { WARN = COUNT(directives) };
-    Cursor cursor = {setting->error->arena, setting, line, 0};
-    const char *names[WARN + 1] = {[WARN] = "warn"};
-    for (size_t i = 0; i < WARN; i++)
-        names[i] = directives[i].name;
-    unsigned kind = 0;
-    if (!take_choice(&cursor, "directive", (Strings){names, WARN + 1, 0}, &kind))
+static bool take_directory_and_libraries(Cursor *cursor, Rule *rule) {
+    const Word *word = take(cursor);
+    if (word && !word->is_regex && !strchr(word->pattern, '\\') && strpbrk(word->text, "*?"))
+        return reject(cursor, "\"%s\" takes a directory first, not a pattern", cursor->directive);
+    return set_path(cursor, word, rule) && (!has_more(cursor) || take_libraries(cursor, rule));
+}
+
+static bool take_fallback(Cursor *cursor, Rule *rule) {
+    const Word *word = take(cursor);
+    const char *text = word && !word->is_regex ? word->text : "";
+    char *end = NULL;
+    errno = 0;
+    /* Not base 0, in which 010 is eight. */
+    rule->fallback = strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
+    rule->has_fallback = true;
+    if (end == text || *end || errno)
+        return reject(cursor, "\"else\" needs the integer that a call returns, such as 100 or -1");
+    return !take(cursor) || reject(cursor, "\"else\" and its number must end the line");
+}
+
+static bool take_libraries_and_fallback(Cursor *cursor, Rule *rule) {
+    for (const Word *word = NULL; (word = take(cursor));) {
+        if (!word->is_regex && strcasecmp(word->text, "else") == 0)
+            return rule->patterns.len ? take_fallback(cursor, rule)
+                                      : reject(cursor, "a library must come before \"else\"");
+        if (!add_library(cursor, word, rule))
+            return false;
+    }
+    return take_libraries(cursor, rule);
+}
+
+typedef struct {
+    const char *name;
+    const char *mode; /* a second word that chooses among the rows of one name, or NULL */
+    RuleKind kind;
+    bool (*take)(Cursor *cursor, Rule *rule);
+    unsigned value;
+    bool can_warn;
+    bool not_in_section;
+} Directive;
+
+static const Directive directives[] = {
+    {"deny", NULL, RULE_DENY, take_libraries, .can_warn = true},
+    {"only", NULL, RULE_ONLY, take_libraries, .can_warn = true},
+    {"allow", NULL, RULE_ALLOW, .take = take_libraries},
+    {"require", NULL, RULE_REQUIRE, take_libraries, .can_warn = true},
+    {"max-version", NULL, RULE_MAX_VERSION, take_versions, .can_warn = true},
+    {"within", NULL, RULE_WITHIN, take_directory_and_libraries, .can_warn = true},
+    {"system", NULL, RULE_SYSTEM, .take = take_libraries},
+    {"rpath", "deny", RULE_RPATH_DENY, take_directories, .can_warn = true},
+    {"rpath", "only", RULE_RPATH_ONLY, take_directories, .can_warn = true},
+    {"host", NULL, RULE_HOST, .take = take_path},
+    {"forbid", NULL, RULE_FORBID, take_faults, .can_warn = true},
+    {"tolerate", NULL, RULE_TOLERATE, .take = take_faults},
+    {"as-needed", "late", RULE_AS_NEEDED, take_nothing, .value = AS_NEEDED_LATE},
+    {"as-needed", "always", RULE_AS_NEEDED, take_nothing, .value = AS_NEEDED_ALWAYS},
+    {"as-needed", "never", RULE_AS_NEEDED, take_nothing, .value = AS_NEEDED_NEVER},
+    {"keep", NULL, RULE_KEEP, .take = take_libraries},
+    {"pin", NULL, RULE_PIN, .take = take_libraries},
+    {"drop", NULL, RULE_DROP, .take = take_libraries},
+    {"defer", NULL, RULE_DEFER, take_libraries_and_fallback, .can_warn = true},
+    {"add-rpath", NULL, RULE_ADD_RPATH, .take = take_libraries},
+    {"drop-rpath", NULL, RULE_DROP_RPATH, .take = take_directories},
+    {"probe", NULL, RULE_PROBE, take_files, .not_in_section = true},
+    {"lto", "auto", RULE_LTO, take_nothing, .value = LTO_AUTO, .not_in_section = true},
+    {"lto", "translate", RULE_LTO, take_nothing, .value = LTO_TRANSLATE, .not_in_section = true},
+    {"lto", "off", RULE_LTO, take_nothing, .value = LTO_OFF, .not_in_section = true},
+    {"lto", "keep", RULE_LTO, take_nothing, .value = LTO_KEEP, .not_in_section = true},
+    {"strip", NULL, RULE_STRIP, take_flags, .not_in_section = true},
+    {"include", NULL, RULE_INCLUDE, take_path, .can_warn = true},
+};
+
+/* With a NULL mode, the first row of that name. */
+static const Directive *find_directive(const char *name, const char *mode) {
+    for (const Directive *row = directives; row < directives + COUNT(directives); row++)
+        if (text_equal(row->name, name) && (!mode || text_equal(row->mode, mode)))
+            return row;
+    return NULL;
+}
+
+static const Directive *choose_directive(Cursor *cursor, bool *warn) {
+    const char *words[COUNT(directives) + 1] = {[COUNT(directives)] = "warn"};
+    for (size_t i = 0; i < COUNT(directives); i++)
+        words[i] = directives[i].name;
+    const char *name = take_choice(cursor, "directive", (Strings){words, COUNT(words), 0});
+    *warn = text_equal(name, "warn");
+    if (*warn)
+        name = take_choice(cursor, "directive", (Strings){words, COUNT(directives), 0});
+    cursor->directive = name;
+    return find_directive(name, NULL);
+}
+
+static const Directive *choose_mode(Cursor *cursor) {
+    Strings modes = {0};
+    for (size_t i = 0; i < COUNT(directives); i++)
+        if (text_equal(directives[i].name, cursor->directive))
+            PUSH(cursor->arena, &modes, directives[i].mode);
+    const char *mode = take_choice(cursor, "mode", modes);
+    return mode ? find_directive(cursor->directive, mode) : NULL;
+}
+
+bool directive_parse(const Source *source, const Line *line, Rule *rule) {
+    Cursor cursor = {source->error->arena, source, line, 0, NULL};
+    bool warn = false;
+    const Directive *directive = choose_directive(&cursor, &warn);
+    if (!directive)
         return false;
-    bool warn = kind == WARN;
-    if (warn && !take_choice(&cursor, "directive", (Strings){names, WARN, 0}, &kind))
-        return false;
-    const Directive *directive = &directives[kind];
     if (warn && !directive->can_warn)
         return reject(&cursor, "\"%s\" reports nothing, so \"warn\" cannot apply to it",
                       directive->name);
-    if (setting->in_section && (kind == RULE_LTO || kind == RULE_STRIP))
+    if (source->in_section && directive->not_in_section)
         return reject(&cursor,
                       "\"%s\" applies to every file, so it must come before the first section",
                       directive->name);
-    *rule = (Rule){(RuleKind)kind, warn || setting->warn,
-                   .origin = text_format(cursor.arena, "%s:%zu", setting->file, line->number)};
-    return take_arguments(&cursor, directive, rule);
+    if (directive->mode && !(directive = choose_mode(&cursor)))
+        return false;
+    *rule = (Rule){directive->kind, warn || source->warn, .value = directive->value,
+                   .origin = text_format(cursor.arena, "%s:%zu", source->file, line->number)};
+    return directive->take(&cursor, rule);
 }
 
-bool directive_parse_heading(const Setting *setting, const Line *line, Patterns *patterns) {
-    Cursor cursor = {setting->error->arena, setting, line, 0};
-    for (const Word *word = NULL; (word = take(&cursor));) {
-        const char *text = without_link_flag(cursor.arena, word);
-        if (!word->is_regex && text_after(text, "./"))
-            text = text_format(cursor.arena, "*%s", text + 1);
-        if (!word->is_regex && text_ends(text, "/"))
-            return reject(&cursor, "a section names files; for those in a directory write %s*",
-                          text);
-        if (!add_pattern(&cursor, word, text, patterns))
-            return false;
-    }
-    return true;
+bool directive_parse_heading(const Source *source, const Line *line, Patterns *patterns) {
+    Cursor cursor = {source->error->arena, source, line, 0, NULL};
+    Rule heading = {0};
+    bool parsed = take_files(&cursor, &heading);
+    *patterns = heading.patterns;
+    return parsed;
 }

@@ -5,19 +5,19 @@
 #include "rules/lexer.h"
 #include "rules/rules.h"
 
-/* Where a line stands. */
+/* The file that a line comes from, and where in it the line stands. */
 typedef struct {
     Error *error;
-    Matcher *matcher;
+    Rules *rules;
     const char *file; /* for messages */
     const char *dir;  /* where relative paths start */
     bool in_section;
     bool warn; /* it is included under `warn` */
-} Setting;
+} Source;
 
-bool directive_parse(const Setting *setting, const Line *line, Rule *rule);
+bool directive_parse(const Source *source, const Line *line, Rule *rule);
 
 /* The patterns of a section's heading. */
-bool directive_parse_heading(const Setting *setting, const Line *line, Patterns *patterns);
+bool directive_parse_heading(const Source *source, const Line *line, Patterns *patterns);
 
 #endif

@@ -26,9 +26,9 @@ typedef struct {
     size_t includes, bytes;
 } Loading;
 
-static bool add_text(Loading *loading, Setting setting, Bytes text, Section *section);
+static bool add_text(Loading *loading, Source source, Bytes text, Section *section);
 
-static bool add_file(Loading *loading, Setting setting, const char *path, Section *section,
+static bool add_file(Loading *loading, Source source, const char *path, Section *section,
                      const char *blame) {
     Arena *arena = loading->arena;
     EACH (open, loading->open_files)
@@ -38,9 +38,8 @@ static bool add_file(Loading *loading, Setting setting, const char *path, Sectio
     Bytes text = {0};
     if (!file_read(arena, path, LARGEST, &text, &error))
         return FAIL(loading->error, "%sthe rules file %s %s", blame, path, error.message);
-    setting.dir = path_dir(arena, path);
     PUSH(arena, &loading->open_files, path);
-    bool added = add_text(loading, setting, text, section);
+    bool added = add_text(loading, source, text, section);
     loading->open_files.len--;
     return added;
 }
@@ -64,7 +63,7 @@ static const char *preset_hint(Loading *loading, const char *name) {
     return spelling_hint(arena, name, presets);
 }
 
-static bool include(Loading *loading, Setting setting, const Rule *rule, const Line *line,
+static bool include(Loading *loading, Source source, const Rule *rule, const Line *line,
                     Section *section) {
     Arena *arena = loading->arena;
     const char *blame =
@@ -75,20 +74,23 @@ static bool include(Loading *loading, Setting setting, const Rule *rule, const L
         return FAIL(loading->error, "%sthere are more includes than the limit of %d", blame,
                     MOST_INCLUDES);
     const char *path = rule->path;
-    setting.file = path;
-    setting.warn = rule->warn;
+    source.file = path;
+    source.warn = rule->warn;
+    source.dir = path_dir(arena, path);
     if (!strpbrk(rule->name, "/.")) {
         const char *name = text_format(arena, "%s%s", rule->name, preset_suffix);
         const char *preset = path_join(arena, preset_dir(loading), name);
         if (file_exists(preset)) {
             path = preset;
-            setting.file = name;
+            source.file = name;
+            /* A preset's paths come from variables, as in PREFIX=./env. */
+            source.dir = ".";
         } else if (!file_exists(path)) {
             return FAIL(loading->error, "%s\"%s\" is neither a preset nor a file%s", blame,
                         rule->name, preset_hint(loading, rule->name));
         }
     }
-    return add_file(loading, setting, path, section, blame);
+    return add_file(loading, source, path, section, blame);
 }
 
 /* Rules keep the order of their lines, so what follows an included section needs a new one. */
@@ -99,41 +101,38 @@ static Section *resume(Loading *loading, Section *section) {
                : rules_add_section(loading->rules, section->patterns);
 }
 
-static bool add_rule(Loading *loading, const Setting *setting, const Line *line,
-                     Section **section) {
+static bool add_rule(Loading *loading, const Source *source, const Line *line, Section **section) {
     Rule *rule = NEW(loading->arena, Rule);
-    if (!directive_parse(setting, line, rule))
+    if (!directive_parse(source, line, rule))
         return false;
     *section = resume(loading, *section);
     if (rule->kind == RULE_INCLUDE)
-        return include(loading, *setting, rule, line, *section);
-    PUSH(loading->arena, &(*section)->rules, rule);
-    loading->rules->kinds |= RULE_BIT(rule->kind);
-    if (rule->kind == RULE_FORBID)
-        loading->rules->faults |= rule->value;
+        return include(loading, *source, rule, line, *section);
+    rules_add_rule(loading->rules, *section, rule);
     return true;
 }
 
-static bool add_text(Loading *loading, Setting setting, Bytes text, Section *section) {
+static bool add_text(Loading *loading, Source source, Bytes text, Section *section) {
     if ((loading->bytes += text.len) > LARGEST)
         return FAIL(loading->error, "with %s, the rules are larger than the limit of %d MiB",
-                    setting.file, LARGEST >> 20);
-    bool included_in_section = setting.in_section;
+                    source.file, LARGEST >> 20);
+    bool included_in_section = source.in_section;
     Lexer lexer;
-    if (!lexer_start(&lexer, setting.file, text, loading->error))
+    if (!lexer_start(&lexer, source.file, text, loading->error))
         return false;
     for (Line line = {0}; lexer_next(&lexer, &line);) {
         Patterns patterns = {0};
         if (!line.is_section) {
-            if (!add_rule(loading, &setting, &line, &section))
+            if (!add_rule(loading, &source, &line, &section))
                 return false;
         } else if (included_in_section) {
             return FAIL(loading->error,
                         "%s:%zu:1: a file with sections cannot be included in a section",
-                        setting.file, line.number);
-        } else if (directive_parse_heading(&setting, &line, &patterns)) {
+                        source.file, line.number);
+        } else if (directive_parse_heading(&source, &line, &patterns)) {
             section = rules_add_section(loading->rules, patterns);
-            setting.in_section = true;
+            section->origin = text_format(loading->arena, "%s:%zu", source.file, line.number);
+            source.in_section = true;
         } else {
             return false;
         }
@@ -144,9 +143,8 @@ static bool add_text(Loading *loading, Setting setting, Bytes text, Section *sec
 static bool add_outermost(Rules *rules, const char *name, const char *dir, Bytes text,
                           Error *error) {
     Loading loading = {.arena = error->arena, .rules = rules, .error = error};
-
-    Setting setting = {error, &rules->matcher, name, dir, false, false};
-    return add_text(&loading, setting, text, rules_add_section(rules, (Patterns){0}));
+    Source source = {error, rules, name, dir, false, false};
+    return add_text(&loading, source, text, rules_add_section(rules, (Patterns){0}));
 }
 
 bool rules_add_text(Rules *rules, const char *name, Bytes text, Error *error) {
@@ -166,9 +164,20 @@ bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *err
 Rules *rules_create(Arena *arena) {
     Rules *rules = NEW(arena, Rules);
     rules->matcher.error.arena = arena;
+    rules_add_section(rules, (Patterns){0});
+    return rules;
+}
+
+void rules_forbid_by_default(Rules *rules, const char *fault, bool warn) {
+    Arena *arena = rules->matcher.error.arena;
+    Rule *rule = NEW(arena, Rule);
+    *rule = (Rule){RULE_FORBID, warn, "default", .faults = strings_of(arena, fault)};
+    rules_add_rule(rules, rules->sections.at[0], rule);
+}
+
+void rules_add_built_in(Rules *rules) {
     rules_add_text(rules, "default.rules", (Bytes){default_rules, sizeof default_rules - 1},
                    &rules->matcher.error);
-    return rules;
 }
 
 const char *rules_locate(Arena *arena) {

@@ -4,8 +4,14 @@
 
 #include "rules/rules.h"
 
-/* The built-in rules alone. */
+/* No rule, and no fault that one could name. Most callers want judge_default_rules. */
 Rules *rules_create(Arena *arena);
+
+/* As if a `forbid` line, or a `warn forbid` line, came next. */
+void rules_forbid_by_default(Rules *rules, const char *fault, bool warn);
+
+/* The text of default.rules, which is part of the program. */
+void rules_add_built_in(Rules *rules);
 
 /* The file that ASNEEDED_RULES names or, if it is unset, the nearest asneeded.rules; or NULL. */
 const char *rules_locate(Arena *arena);

@@ -50,13 +50,11 @@ static const char *describe(Arena *arena, int code) {
     return (const char *)message;
 }
 
-static bool compile_regex(Matcher *matcher, Pattern *pattern, Error *error) {
-    if (strstr(pattern->text, "c++"))
-        return FAIL(error, "in a regular expression \"c++\" means one or more c; write c\\+\\+");
+static bool compile_regex(Matcher *matcher, Pattern *pattern, const char *regex, Error *error) {
     int code = 0;
     PCRE2_SIZE offset = 0;
     pattern->regex = NEW(matcher->error.arena, struct Regex);
-    pattern->regex->code = pcre2_compile((PCRE2_SPTR)pattern->text, PCRE2_ZERO_TERMINATED,
+    pattern->regex->code = pcre2_compile((PCRE2_SPTR)regex, PCRE2_ZERO_TERMINATED,
                                          PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOTALL |
                                              PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_UTF,
                                          &code, &offset, engine_of(matcher)->compiling);
@@ -79,11 +77,43 @@ static bool is_whole_glob(const char *glob) {
 bool pattern_compile(Matcher *matcher, Pattern *pattern, bool is_regex, Error *error) {
     if (strlen(pattern->text) > LONGEST_PATTERN)
         return FAIL(error, "the pattern is longer than the limit of %d bytes", LONGEST_PATTERN);
+    if (is_regex && strstr(pattern->text, "c++"))
+        return FAIL(error, "in a regular expression \"c++\" means one or more c; write c\\+\\+");
     if (is_regex)
-        return compile_regex(matcher, pattern, error);
+        return compile_regex(matcher, pattern, pattern->text, error);
     pattern->literal = !strpbrk(pattern->text, "*?[\\");
     return is_whole_glob(pattern->text) ||
            FAIL(error, "\"%s\" has a stray bracket or backslash", pattern->text);
+}
+
+/* Adds the regular expression for the first element of a whole glob, and returns the rest. */
+static const char *translate_element(Buffer *regex, const char *glob, int *depth) {
+    static const char *const wildcards[][2] = {
+        {"**/", "(?:.*/)?"}, {"**", ".*"}, {"*", "[^/]*"}, {"?", "[^/]"}};
+    for (size_t i = 0; i < COUNT(wildcards) && *depth == 0; i++) {
+        if (text_after(glob, wildcards[i][0])) {
+            buffer_add(regex, wildcards[i][1]);
+            return glob + strlen(wildcards[i][0]);
+        }
+    }
+    bool negated = *depth == 0 && text_after(glob, "[!");
+    if (*glob == '\\' || (*depth == 0 && *glob != '[')) {
+        glob += *glob == '\\';
+        buffer_format(regex, "\\x%02x", (unsigned char)*glob);
+        return glob + 1;
+    }
+    *depth += (*glob == '[') - (*glob == ']');
+    buffer_bytes(regex, negated ? "[^" : glob, negated ? 2 : 1);
+    return glob + (negated ? 2 : 1);
+}
+
+/* fnmatch has no "**". */
+bool pattern_cross_directories(Matcher *matcher, Pattern *pattern, Error *error) {
+    Buffer regex = {.arena = error->arena};
+    int depth = 0;
+    for (const char *glob = pattern->text; *glob;)
+        glob = translate_element(&regex, glob, &depth);
+    return compile_regex(matcher, pattern, buffer_text(&regex), error);
 }
 
 static bool matches(Matcher *matcher, const Pattern *pattern, const char *text, int flags) {

@@ -24,11 +24,14 @@ typedef struct {
 /* The error does not say where. */
 bool pattern_compile(Matcher *matcher, Pattern *pattern, bool is_regex, Error *error);
 
+/* Lets the "**" of a compiled glob match across slashes, in pattern_matches_tail. */
+bool pattern_cross_directories(Matcher *matcher, Pattern *pattern, Error *error);
+
 /* Whether any pattern matches the whole of any name. */
 bool patterns_match(Matcher *matcher, Patterns patterns, Strings names);
 bool patterns_match_text(Matcher *matcher, Patterns patterns, const char *text);
 
-/* Whether it matches the last components of a path, with no glob character matching a slash. */
+/* Whether it matches the last components of a path, where "*" and "?" match no slash. */
 bool pattern_matches_tail(Matcher *matcher, const Pattern *pattern, const char *path);
 
 /* libz.so.1.2 gives that, libz.so.1, libz.so, libz and z. */

@@ -32,6 +32,18 @@ Section *rules_add_section(Rules *rules, Patterns patterns) {
     return section;
 }
 
+void rules_add_rule(Rules *rules, Section *section, const Rule *rule) {
+    Arena *arena = rules->matcher.error.arena;
+    PUSH(arena, &section->rules, rule);
+    rules->kinds |= RULE_BIT(rule->kind);
+    if (rule->kind == RULE_FORBID)
+        EACH (fault, rule->faults)
+            strings_add_once(arena, &rules->forbidden, *fault);
+    if (rule->kind == RULE_PROBE)
+        EACH (pattern, rule->patterns)
+            PUSH(arena, &rules->probes, *pattern);
+}
+
 /* libtool links lt-NAME to run in the build tree, and libNAME.so.1.0.0T to install. */
 static Strings file_names(Arena *arena, const char *path, const char *soname) {
     const char *name = path_base(path);
@@ -46,13 +58,12 @@ static Strings file_names(Arena *arena, const char *path, const char *soname) {
     return names;
 }
 
-static bool section_applies(Matcher *matcher, const Section *section, const char *path,
-                            Strings names) {
-    EACH (pattern, section->patterns)
+static bool matches_file(Matcher *matcher, Patterns patterns, const char *path, Strings names) {
+    EACH (pattern, patterns)
         if (strchr(pattern->text, '/') ? pattern_matches_tail(matcher, pattern, path)
                                        : patterns_match(matcher, (Patterns){pattern, 1, 1}, names))
             return true;
-    return section->patterns.len == 0;
+    return false;
 }
 
 static int compare_indexes(const void *a, const void *b) {
@@ -77,8 +88,10 @@ RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *s
     for (size_t i = 0; i < candidates.len; i++) {
         const Section *section = rules->sections.at[candidates.at[i]];
         if ((i > 0 && candidates.at[i] == candidates.at[i - 1]) ||
-            (path ? !section_applies(set.matcher, section, path, names) : section->patterns.len))
+            (section->patterns.len &&
+             !(path && matches_file(set.matcher, section->patterns, path, names))))
             continue;
+        PUSH(arena, &set.sections, candidates.at[i]);
         EACH (rule, section->rules) {
             PUSH(arena, &set.rules, *rule);
             set.kinds |= RULE_BIT((*rule)->kind);
@@ -103,11 +116,16 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
     return NULL;
 }
 
-const Rule *rules_forbidding(const RuleSet *set, Fault fault) {
+const Rule *rules_forbidding(const RuleSet *set, const char *fault) {
     for (size_t i = set->rules.len; i-- > 0;) {
         const Rule *rule = set->rules.at[i];
-        if ((rule->kind == RULE_FORBID || rule->kind == RULE_TOLERATE) && rule->value >> fault & 1)
+        if (strings_have(rule->faults, fault))
             return rule->kind == RULE_FORBID ? rule : NULL;
     }
     return NULL;
+}
+
+bool rules_name_probe(Arena *arena, Rules *rules, const char *path) {
+    return rules->probes.len &&
+           matches_file(&rules->matcher, rules->probes, path, file_names(arena, path, NULL));
 }

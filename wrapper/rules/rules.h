@@ -2,7 +2,6 @@
 #ifndef ASNEEDED_RULES_RULES_H
 #define ASNEEDED_RULES_RULES_H
 
-#include "judge/finding.h"
 #include "rules/pattern.h"
 
 typedef enum {
@@ -22,7 +21,10 @@ typedef enum {
     RULE_KEEP,
     RULE_PIN,
     RULE_DROP,
+    RULE_DEFER,
     RULE_ADD_RPATH,
+    RULE_DROP_RPATH,
+    RULE_PROBE,
     RULE_LTO,
     RULE_STRIP,
     RULE_INCLUDE, /* never stored */
@@ -41,13 +43,17 @@ typedef struct {
     Patterns patterns;  /* for max-version, the versions */
     const char *path;   /* within and host */
     const char *name;   /* that path as it was written */
-    unsigned value;     /* a mode, or a bit for each fault */
+    unsigned value;     /* as-needed's AsNeededMode, or lto's LtoMode */
+    Strings faults;     /* forbid and tolerate */
+    bool has_fallback;  /* defer, with "else" */
+    long long fallback; /* the number after it */
 } Rule;
 
 typedef VEC(const Rule *) RuleList;
 
 typedef struct {
-    Patterns patterns; /* none if it applies to every file */
+    Patterns patterns;  /* none if it applies to every file */
+    const char *origin; /* file:line of its heading, or NULL if it has none of its own */
     RuleList rules;
 } Section;
 
@@ -57,8 +63,10 @@ typedef struct {
     VEC(Section *) sections;
     Map sections_by_name; /* to Indexes, so that a snapshot's thousands are not all tried */
     Indexes other_sections;
-    unsigned kinds;  /* RULE_BIT of each kind of rule that there is */
-    unsigned faults; /* a bit for each fault that is forbidden anywhere */
+    unsigned kinds;    /* RULE_BIT of each kind of rule that there is */
+    Strings faults;    /* the names that `forbid` and `tolerate` take */
+    Strings forbidden; /* those of them that are forbidden anywhere */
+    Patterns probes;
 } Rules;
 
 /* In the order of their lines. */
@@ -66,9 +74,11 @@ typedef struct {
     Matcher *matcher;
     RuleList rules;
     unsigned kinds;
+    Indexes sections; /* those that the rules come from */
 } RuleSet;
 
 Section *rules_add_section(Rules *rules, Patterns patterns);
+void rules_add_rule(Rules *rules, Section *section, const Rule *rule);
 
 /* The rules for the file at this absolute path. With a NULL path, those outside any section. */
 RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *soname);
@@ -80,6 +90,9 @@ const Rule *rules_last(const RuleSet *set, unsigned kinds);
 const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
 
 /* The `forbid` that is in force for this fault, or NULL. */
-const Rule *rules_forbidding(const RuleSet *set, Fault fault);
+const Rule *rules_forbidding(const RuleSet *set, const char *fault);
+
+/* Whether a `probe` line names the output at this absolute path. */
+bool rules_name_probe(Arena *arena, Rules *rules, const char *path);
 
 #endif

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* GLIBC_2.36 for the marker GLIBC_ABI_DT_RELR, and any other version as it is. */
+const char *version_as_release(const char *version);
+
 bool version_is_numbered(const char *version);
 bool version_same_family(const char *a, const char *b);
 

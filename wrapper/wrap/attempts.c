@@ -232,7 +232,7 @@ static bool correct_rpaths(Attempts *attempts) {
         return false;
     InputList needed = {0};
     EACH (input, result->inputs->all)
-        if (input->item && input->wish.rpath_rule && result_position(result, input) != SIZE_MAX)
+        if (input->item && input->policy.rpath_rule && result_position(result, input) != SIZE_MAX)
             PUSH(plan->call->arena, &needed, input);
     Edits guessed = plan->rpaths;
     plan->rpaths = plan_rpaths(plan, needed);

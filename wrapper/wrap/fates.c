@@ -31,7 +31,7 @@ static const char *why_kept(const Attempts *attempts, const char *name) {
 static const char *why_dropped(const Attempts *attempts, const Input *input) {
     Arena *arena = attempts->plan->call->arena;
     const Hoist *hoist = &attempts->plan->hoist;
-    if (input->wish.kind == WISH_DROP)
+    if (input->policy.kind == POLICY_DROP)
         return text_format(arena, "nothing uses it, and %s", hoist_reason(arena, hoist, input));
     bool loosened = hoist->loosened &&
                     hoist->loosened[input->item - attempts->output->result.command->line.items.at];

@@ -18,7 +18,7 @@ RuleSet plan_rules(const Call *call, const char *soname) {
     return rules_select(call->arena, call->rules, path_clean(call->arena, path), soname);
 }
 
-static Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input) {
+static LibraryPolicy policy_of(Arena *arena, const RuleSet *set, const Input *input) {
     Strings names = library_names(arena, input->name);
     if (input->path)
         strings_append(arena, &names, library_names(arena, input->path));
@@ -29,19 +29,19 @@ static Wish rules_wish(Arena *arena, const RuleSet *set, const Input *input) {
     const Rule *rule =
         rules_naming(set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP), names);
     const Rule *rpath = rules_naming(set, RULE_BIT(RULE_ADD_RPATH), names);
-    Wish wish = {WISH_NONE, rule ? rule->origin : NULL, rpath ? rpath->origin : NULL};
+    LibraryPolicy policy = {POLICY_NONE, rule ? rule->origin : NULL, rpath ? rpath->origin : NULL};
     if (rule)
-        wish.kind = rule->kind == RULE_KEEP  ? WISH_KEEP
-                    : rule->kind == RULE_PIN ? WISH_PIN
-                                             : WISH_DROP;
-    return wish;
+        policy.kind = rule->kind == RULE_KEEP  ? POLICY_KEEP
+                      : rule->kind == RULE_PIN ? POLICY_PIN
+                                               : POLICY_DROP;
+    return policy;
 }
 
 Inputs *plan_inputs(const Plan *plan, Store *store, const Hints *hints) {
     Inputs *inputs = inputs_resolve(store, plan->call->command, hints);
     EACH (input, inputs->all)
         if (input_may_be_shared(input))
-            input->wish = rules_wish(store->arena, &plan->set, input);
+            input->policy = policy_of(store->arena, &plan->set, input);
     return inputs;
 }
 
@@ -102,11 +102,11 @@ static bool is_referred_to(const Plan *plan, const Input *input) {
 static InputList guess_needed(const Plan *plan) {
     InputList needed = {0};
     EACH (input, plan->inputs->all) {
-        if (input->kind != INPUT_SHARED || !input->wish.rpath_rule)
+        if (input->kind != INPUT_SHARED || !input->policy.rpath_rule)
             continue;
         bool as_needed = input->item->state.as_needed == AS_NEEDED_ON ||
                          plan->hoist.loosened[input->item - plan->call->command->line.items.at];
-        if (!as_needed || input->wish.kind == WISH_PIN || is_referred_to(plan, input))
+        if (!as_needed || input->policy.kind == POLICY_PIN || is_referred_to(plan, input))
             PUSH(plan->call->arena, &needed, input);
     }
     return needed;
@@ -130,8 +130,8 @@ static void plan_libraries(Plan *plan) {
                              rule ? (AsNeededMode)rule->value : AS_NEEDED_LATE);
     plan->may_drop = plan->hoist.edits.len;
     EACH (input, plan->inputs->all) {
-        plan->may_drop = plan->may_drop || input->wish.kind == WISH_DROP;
-        plan->adds_rpaths = plan->adds_rpaths || (input->wish.rpath_rule && input->path);
+        plan->may_drop = plan->may_drop || input->policy.kind == POLICY_DROP;
+        plan->adds_rpaths = plan->adds_rpaths || (input->policy.rpath_rule && input->path);
     }
     if (plan->may_drop && !call->command->repeatable) {
         call_note(call, "no library is dropped: an input cannot be read twice, so a doubt could "

@@ -36,7 +36,7 @@ static void explain_unused(const LinkResult *result, Finding *finding, size_t in
     InputList mentions = inputs_named(result->inputs, finding->library);
     if (!mentions.len || !mentions.at[0]->item)
         finding->advice = "the compiler adds it: \"as-needed always\" would remove it";
-    else if (mentions.at[0]->wish.kind != WISH_DROP)
+    else if (mentions.at[0]->policy.kind != POLICY_DROP)
         finding->advice =
             text_format(arena, "\"drop %s\" would remove it", short_name(arena, finding->library));
 }

@@ -1,0 +1,65 @@
+#include "judge/inspection.h"
+
+Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *library,
+                           const char *predicate) {
+    Finding finding = {
+        .file = in->closure->subject->found.path,
+        .fault = in->fault,
+        .warning = rule->warn,
+        .library = library ? library->name : NULL,
+        .library_path = library ? library->found.path : NULL,
+        .chain = closure_chain(in->arena, in->closure, in->ways, library),
+        .rule = rule->origin,
+        .predicate = predicate,
+    };
+    PUSH(in->arena, &in->findings, finding);
+    return &in->findings.at[in->findings.len - 1];
+}
+
+static Strings with_names_of(const Inspection *in, Strings names, const char *file) {
+    Strings both = {0};
+    strings_append(in->arena, &both, names);
+    strings_append(in->arena, &both, matcher_names(in->set->matcher, file));
+    return both;
+}
+
+Strings inspection_needed_names(const Inspection *in, const char *needed) {
+    Strings names = matcher_names(in->set->matcher, needed);
+    const LinkerView *linker = in->closure->search.loader->linker;
+    const Strings *on_the_line = linker ? map_get(&linker->link_names, needed) : NULL;
+    for (size_t i = 0; on_the_line && i < on_the_line->len; i++)
+        names = with_names_of(in, names, on_the_line->at[i]);
+    return names;
+}
+
+Strings inspection_names(const Inspection *in, const Loaded *library) {
+    Strings names = inspection_needed_names(in, library->name);
+    const char *soname = library->found.binary ? library->found.binary->soname : NULL;
+    return !soname || text_equal(soname, library->name) ? names : with_names_of(in, names, soname);
+}
+
+const bool *inspection_system_libraries(const Inspection *in) {
+    const Closure *closure = in->closure;
+    bool *system = NEW_ARRAY(in->arena, bool, closure->order.len);
+    if (!(in->set->kinds & RULE_BIT(RULE_SYSTEM)))
+        return system;
+    memset(system, true, closure->order.len);
+    system[closure->subject->position] = false;
+    LoadedList queue = {0};
+    PUSH(in->arena, &queue, closure->subject);
+    for (size_t next = 0; next < queue.len; next++) {
+        const Loaded *from = queue.at[next];
+        EACH (need, from->needs) {
+            if (*need && system[(*need)->position] &&
+                !rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, *need))) {
+                system[(*need)->position] = false;
+                PUSH(in->arena, &queue, *need);
+            }
+        }
+    }
+    const Loaded *interpreter = closure->interpreter;
+    if (interpreter &&
+        !rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, interpreter)))
+        system[interpreter->position] = false;
+    return system;
+}

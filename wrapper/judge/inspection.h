@@ -1,0 +1,32 @@
+/* One file on its way through the checks. For use inside judge/ only. */
+#ifndef ASNEEDED_JUDGE_INSPECTION_H
+#define ASNEEDED_JUDGE_INSPECTION_H
+
+#include "judge/judge.h"
+
+typedef struct {
+    Arena *arena;
+    const Closure *closure;
+    const RuleSet *set;
+    bool at_link_time;
+    Loaded **ways;      /* see closure_ways */
+    LoadedList reached; /* the libraries that the subject leads to, in load order */
+    const char *fault;  /* the one that is being checked */
+    const Rule *forbid; /* the rule that turned it on, if `forbid` does that */
+    Findings findings;
+} Inspection;
+
+/* Adds a finding about `library`, which may be NULL. The pointer lasts until the next one. */
+Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *library,
+                           const char *predicate);
+
+/* The names that a NEEDED entry goes by. At a link, libpng16.so.16 is also -lpng. */
+Strings inspection_needed_names(const Inspection *in, const char *needed);
+
+/* Those, and the names under which the library calls itself. */
+Strings inspection_names(const Inspection *in, const Loaded *library);
+
+/* For each position, whether only `system` libraries lead to it. Those are the target's affair. */
+const bool *inspection_system_libraries(const Inspection *in);
+
+#endif
