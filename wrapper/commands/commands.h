@@ -4,12 +4,14 @@
 
 #include "base/text.h"
 
-enum { EXIT_RULE_BROKEN = 1, EXIT_TROUBLE = 2 };
+enum { EXIT_RULE_BROKEN = 1, EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
 
 int command_check(Arena *arena, Strings args);
 int command_tree(Arena *arena, Strings args);
 int command_why(Arena *arena, Strings args);
 int command_snapshot(Arena *arena, Strings args);
+int command_diff(Arena *arena, Strings args);
+int command_report(Arena *arena, Strings args);
 int command_explain(Arena *arena, Strings args);
 int command_env(Arena *arena, Strings args);
 int command_run(Arena *arena, Strings args);

@@ -60,7 +60,7 @@ void write_dot(Buffer *out, const char *text) {
     write_escaped(out, text, FOR_DOT);
 }
 
-static void write_json(Buffer *out, const char *text) {
+void write_json_string(Buffer *out, const char *text) {
     if (!text) {
         buffer_add(out, "null");
         return;
@@ -79,20 +79,20 @@ void write_json_list(Buffer *out, Strings strings) {
     buffer_char(out, '[');
     EACH (text, strings) {
         write_json_comma(out);
-        write_json(out, *text);
+        write_json_string(out, *text);
     }
     buffer_char(out, ']');
 }
 
 void write_json_key(Buffer *out, const char *name) {
     write_json_comma(out);
-    write_json(out, name);
+    write_json_string(out, name);
     buffer_char(out, ':');
 }
 
 void write_json_member(Buffer *out, const char *name, const char *text) {
     write_json_key(out, name);
-    write_json(out, text);
+    write_json_string(out, text);
 }
 
 void write_shell(Buffer *out, const char *text) {

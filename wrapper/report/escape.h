@@ -8,6 +8,7 @@
 void write_visible(Buffer *out, const char *text);
 
 /* In JSON a NULL string is null, and a byte that is not UTF-8 becomes the text \xNN. */
+void write_json_string(Buffer *out, const char *text);
 void write_json_list(Buffer *out, Strings strings);
 
 /* `"name":value`, after a comma unless it is the first member of its object. */

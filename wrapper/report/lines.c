@@ -1,0 +1,19 @@
+#include "report/lines.h"
+
+#include "report/escape.h"
+
+void write_linef(Buffer *out, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    write_visible(out, text_vformat(out->arena, format, args));
+    va_end(args);
+    buffer_char(out, '\n');
+}
+
+void write_json_end(Buffer *out, Strings errors) {
+    if (errors.len) {
+        write_json_key(out, "errors");
+        write_json_list(out, errors);
+    }
+    buffer_add(out, "}\n");
+}
