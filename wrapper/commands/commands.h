@@ -10,6 +10,7 @@ int command_check(Arena *arena, Strings args);
 int command_tree(Arena *arena, Strings args);
 int command_why(Arena *arena, Strings args);
 int command_snapshot(Arena *arena, Strings args);
+int command_cost(Arena *arena, Strings args);
 int command_diff(Arena *arena, Strings args);
 int command_report(Arena *arena, Strings args);
 int command_explain(Arena *arena, Strings args);

@@ -15,6 +15,7 @@ static const char help[] =
     "  tree FILE...                   show what would be loaded, and from where\n"
     "  why FILE LIB                   show how FILE comes to LIB, and what uses it\n"
     "  snapshot PATH...               print rules that hold today's NEEDED lists\n"
+    "  cost FILE                      show what each dependency brings, and what could go\n"
     "  diff OLD NEW                   compare what two files or trees need\n"
     "  report LOG...                  sum up what ASNEEDED_LOG holds\n"
     "  explain COMPILER ARGS...       show the repaired command, and run nothing\n"

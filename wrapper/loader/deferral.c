@@ -53,10 +53,7 @@ static void check_entry(Trial *trial, const Dependency *dependency) {
                                             "libpthread.so*", "ld-linux*",   "ld-musl-*",
                                             "ld64.so*",       NULL};
     const char *name = path_base(dependency->name);
-    if (!has_stubs(trial->file->found.binary->target))
-        object(trial, OBSTACLE_ARCHITECTURE, NULL, NULL,
-               "a library can be deferred only on x86-64, aarch64 and ppc64le");
-    else if (!trial->library || dependency->kind != DEPENDENCY_NEEDED)
+    if (!trial->library || dependency->kind != DEPENDENCY_NEEDED)
         object(trial, OBSTACLE_ESSENTIAL, NULL, NULL,
                text_format(trial->arena, "%s is a filter for %s", name_of(trial->file), name));
     else if (trial->library == trial->closure->interpreter || text_matches_any(name, essential))
@@ -80,6 +77,9 @@ static void collect_functions(Trial *trial) {
         Binding binding = binding_resolve(trial->closure, file, reference);
         if (!is_deferred(trial, file, reference, binding))
             continue;
+        if (!has_stubs(file->found.binary->target))
+            object(trial, OBSTACLE_ARCHITECTURE, NULL, NULL,
+                   "a library can be deferred only on x86-64, aarch64 and ppc64le");
         if (reference->flags & SYMBOL_COPIED || binding.definition->flags & SYMBOL_DATA)
             object(trial, OBSTACLE_DATA, file, reference->name,
                    text_format(trial->arena, "%s takes the variable %s from %s", name_of(file),
@@ -264,6 +264,14 @@ static void compare_users(Trial *trial) {
             compare_bindings(trial, i, suspects);
         }
     }
+}
+
+LoadedList deferral_leaving(Arena *arena, const Closure *closure, const Loaded *file,
+                            size_t entry) {
+    Trial trial = {arena, closure, file, file->needs.at[entry], .others = NULL};
+    if (trial.library && !closure->too_large)
+        load_both_parts(&trial);
+    return trial.result.leaving;
 }
 
 Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *file, size_t entry,

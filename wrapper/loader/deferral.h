@@ -34,4 +34,7 @@ typedef struct {
 Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *file, size_t entry,
                          const bool *others);
 
+/* Only `leaving` of the above, which takes no look at any symbol. */
+LoadedList deferral_leaving(Arena *arena, const Closure *closure, const Loaded *file, size_t entry);
+
 #endif
