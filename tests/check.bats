@@ -16,7 +16,7 @@ findings() {
         '201 files checked: 201 errors'
     equal "$(asneeded check tree)" "$output"
     equal "$(asneeded check --format json tree | jq -c '[.version, .checked, (.findings | length), (.findings[0] | keys_unsorted)]')" \
-        '[1,201,201,["file","fault","severity","library","chain","symbols","rule","message"]]'
+        '[1,201,201,["file","fault","severity","library","chain","symbols","rule","message","package"]]'
     asneeded check --rule 'system libgone' tree
     asneeded check --rule 'tolerate missing' tree
 }

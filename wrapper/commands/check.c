@@ -1,18 +1,79 @@
+#include "audit/baseline.h"
+#include "audit/package.h"
 #include "audit/summary.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
+#include "host/environment.h"
+#include "host/file.h"
+#include "report/message.h"
 
-static const Usage usage = {"check [--rules FILE] [--rule LINE]... PATH...",
-                            RULES_OPTIONS " " LOADER_OPTIONS, audit_formats, .fewest = 1,
-                            .most = SIZE_MAX};
+static const Usage usage = {
+    "check [--rules FILE] [--rule LINE]... [--baseline FILE] {PATH... | --package NAME}",
+    RULES_OPTIONS " " LOADER_OPTIONS " --package= --baseline=", audit_formats, .most = SIZE_MAX};
+
+/* In a recipe's build script CONDA_PREFIX is the compilers' prefix, so PREFIX comes first. */
+static bool open_package(Owners *owners, const char *name, Installed *installed, Error *error) {
+    const char *prefix = environment_value("PREFIX");
+    if (!prefix && !(prefix = environment_value("CONDA_PREFIX")))
+        return FAIL(error, "--package needs a conda prefix: activate one, or set PREFIX");
+    return installed_open(owners, prefix, name, installed, error);
+}
+
+static bool prepare(const Options *options, Owners *owners, Installed *installed, Rules *rules,
+                    Baseline *baseline, Error *error) {
+    Strings packages = usage_values(options, "--package");
+    if (!packages.len && !options->operands.len)
+        return FAIL(error, "usage: asneeded %s", usage.synopsis);
+    if (packages.len && packages.len + options->operands.len > 1)
+        return FAIL(error, "--package takes the place of paths, and judges one package");
+    Strings baselines = usage_values(options, "--baseline");
+    EACH (path, baselines)
+        if (!baseline_read(error->arena, *path, baseline, error))
+            return false;
+    return !packages.len || (open_package(owners, packages.at[0], installed, error) &&
+                             package_add_rules(installed, rules, error));
+}
+
+static Strings walked_paths(Arena *arena, const Audit *audit) {
+    Strings paths = {0};
+    EACH (file, audit->walk.files)
+        PUSH(arena, &paths, file->path);
+    return paths;
+}
 
 int command_check(Arena *arena, Strings args) {
     Options options;
-    Rules *rules = judge_default_rules(arena);
-    if (!usage_parse(arena, &usage, args, &options) || !usage_add_rules(arena, &options, rules))
+    if (!usage_parse(arena, &usage, args, &options))
         return EXIT_TROUBLE;
+    Rules *rules = judge_default_rules(arena);
+    Owners owners = {arena, .sysroot = options.loader.store.sysroot};
+    Installed installed = {0};
+    Baseline baseline = {0};
+    Error error = {.arena = arena};
+    if (!prepare(&options, &owners, &installed, rules, &baseline, &error)) {
+        PUSH(arena, &owners.errors, error.message);
+        return usage_finish(arena, &options, NULL, owners.errors, EXIT_TROUBLE);
+    }
+    if (!usage_add_rules(arena, &options, rules))
+        return EXIT_TROUBLE;
+
     Audit audit = {&options.loader, .rules = rules};
-    audit_paths(&audit, options.operands);
+    Strings remarks = {0};
+    if (installed.package)
+        package_audit(&audit, &owners, &installed, &remarks);
+    else
+        audit_paths(&audit, options.operands);
+    if (baseline.len)
+        audit.baselined = baseline_apply(arena, baseline,
+                                         installed.package ? strings_of(arena, installed.prefix)
+                                                           : options.operands,
+                                         walked_paths(arena, &audit), &audit.findings);
+    EACH (finding, audit.findings)
+        if (!finding->package)
+            finding->package = owners_name(&owners, finding->library_path);
+    strings_append(arena, &audit.errors, owners.errors);
+    EACH (remark, remarks)
+        say(arena, LEVEL_NOTE, "%s", *remark);
     return usage_finish(arena, &options, &audit, audit.errors,
                         findings_errors(audit.findings) ? EXIT_RULE_BROKEN : 0);
 }

@@ -15,6 +15,12 @@ typedef struct {
     const char *problem;
 } Reading;
 
+static void take_specs(Arena *arena, const json_object *record, const char *key, Strings *specs,
+                       Error *error) {
+    if (json_object_object_get(record, key) && !json_texts(arena, record, key, specs))
+        error_set(error, "has \"%s\" that are not a list of packages", key);
+}
+
 bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error) {
     json_object *record = json_parse(text, error);
     if (!record)
@@ -24,9 +30,9 @@ bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error
         error_set(error, "has no \"name\"");
     if (!json_texts(arena, record, "files", &package->files))
         error_set(error, "has no list of \"files\"");
-    if (json_object_object_get(record, "depends") &&
-        !json_texts(arena, record, "depends", &package->depends))
-        error_set(error, "has \"depends\" that are not a list of packages");
+    package->version = json_text(arena, record, "version");
+    take_specs(arena, record, "depends", &package->depends, error);
+    take_specs(arena, record, "constrains", &package->constrains, error);
     json_object_put(record);
     return !error->message;
 }

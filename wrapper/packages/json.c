@@ -8,6 +8,9 @@ json_object *json_parse(Bytes text, Error *error) {
         error_set(error, "is too large for the memory");
         return NULL;
     }
+    /* Editors on Windows save a byte order mark, which RFC 8259 lets a reader ignore. */
+    if (text_after(text.data, "\xef\xbb\xbf"))
+        text = (Bytes){text.data + 3, text.len - 3};
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     json_object *object = json_tokener_parse_ex(tokener, text.data, (int)text.len);
     enum json_tokener_error cause = json_tokener_get_error(tokener);

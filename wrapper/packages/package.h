@@ -8,7 +8,10 @@ typedef struct {
     const char *name;
     const char *record; /* the file that all this was read from */
     Strings files;      /* relative to the root that it is installed in */
-    Strings depends;    /* conda's only: "libzlib >=1.3.1,<2.0a0" */
+    /* The rest is conda's only. */
+    const char *version; /* may be NULL */
+    Strings depends;     /* "libzlib >=1.3.1,<2.0a0" */
+    Strings constrains;  /* the same for packages that need not be installed */
 } Package;
 
 typedef VEC(const Package *) Packages;

@@ -29,6 +29,10 @@ static void write_group(Buffer *out, const Group *group) {
                               finding->rule ? ", " : "", finding->rule ? finding->rule : ""));
     if (finding->chain.len > 2)
         write_detail(out, "", strings_join(arena, finding->chain, " -> "));
+    if (finding->package && finding->library_path)
+        write_detail(
+            out, "",
+            text_format(arena, "%s belongs to the package %s", finding->library, finding->package));
     if (finding->symbols.len && !finding->notes.len)
         write_detail(out, "symbols: ", strings_summary(arena, finding->symbols, SYMBOLS_SHOWN));
     EACH (note, finding->notes)
@@ -47,8 +51,9 @@ void write_findings(Buffer *out, Findings findings) {
     Map by_cause = {0};
     VEC(Group *) groups = {0};
     EACH (finding, findings) {
-        const char *cause = text_format(arena, "%s %s %s", finding->fault,
-                                        finding->rule ? finding->rule : "", finding->predicate);
+        const char *cause =
+            text_format(arena, "%s %s %s %s", finding->fault, finding->rule ? finding->rule : "",
+                        finding->package ? finding->package : "", finding->predicate);
         Group *group = map_get(&by_cause, cause);
         if (group) {
             PUSH(arena, &group->other_files, finding->file);
@@ -78,6 +83,7 @@ void write_findings_json(Buffer *out, Findings findings) {
         write_json_list(out, finding->symbols);
         write_json_member(out, "rule", finding->rule);
         write_json_member(out, "message", message_of(out->arena, finding));
+        write_json_member(out, "package", finding->package);
         buffer_char(out, '}');
     }
     buffer_char(out, ']');

@@ -1,0 +1,161 @@
+#include "audit/baseline.h"
+
+#include "base/map.h"
+#include "base/path.h"
+#include "host/file.h"
+#include "packages/json.h"
+#include "report/escape.h"
+
+enum { LARGEST_BASELINE = 256 << 20 };
+
+typedef VEC(const KnownFinding *) Candidates;
+
+typedef struct {
+    Arena *arena;
+    Map roots;
+    Map endings;    /* of the checked files */
+    Map candidates; /* by key_of */
+} Matching;
+
+static bool parse_finding(Arena *arena, const json_object *object, KnownFinding *known) {
+    *known = (KnownFinding){json_text(arena, object, "file"), json_text(arena, object, "fault"),
+                            .about = json_text(arena, object, "library")};
+    const char *message = json_text(arena, object, "message");
+    if (!known->file || !known->fault || !message ||
+        !json_texts(arena, object, "symbols", &known->symbols))
+        return false;
+    const char *said = text_after(message, text_format(arena, "%s ", known->file));
+    if (!known->about)
+        known->about = known->symbols.len ? "" : said ? said : message;
+    return true;
+}
+
+bool baseline_parse(Arena *arena, Bytes text, Baseline *baseline, Error *error) {
+    json_object *result = json_parse(text, error);
+    if (!result)
+        return false;
+    const json_object *findings = json_member(result, "findings", json_type_array);
+    const json_object *version = json_member(result, "version", json_type_int);
+    if (!findings || !version)
+        error_set(error, "is not the output of \"check --format json\"");
+    else if (json_object_get_int(version) != 1)
+        error_set(error, "has version %d, and this asneeded reads version 1",
+                  json_object_get_int(version));
+    for (size_t i = 0; !error->message && i < json_object_array_length(findings); i++) {
+        KnownFinding known;
+        if (parse_finding(arena, json_object_array_get_idx(findings, i), &known))
+            PUSH(arena, baseline, known);
+        else
+            error_set(error, "lacks the file, fault, symbols or message of finding %zu", i + 1);
+    }
+    json_object_put(result);
+    return !error->message;
+}
+
+bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *error) {
+    Error cause = {.arena = arena};
+    Bytes text;
+    return (file_read_stream(arena, path, LARGEST_BASELINE, &text, &cause) &&
+            baseline_parse(arena, text, baseline, &cause)) ||
+           FAIL(error, "the baseline %s %s", path, cause.message);
+}
+
+/* JSON holds a byte that is not UTF-8 as the text \xNN, so both sides are compared in that form. */
+static const char *visible(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    write_visible(&out, text);
+    return buffer_text(&out);
+}
+
+static const char *comparable_path(Arena *arena, const char *path) {
+    return visible(arena, path_clean(arena, path));
+}
+
+/* /a/b/c gives that, a/b/c, b/c and c. They stop at the way down from a root, if one is above. */
+static Strings endings_of(Arena *arena, const Map *roots, const char *file) {
+    const char *path = comparable_path(arena, file);
+    Strings endings = strings_of(arena, path);
+    size_t kept = map_has(roots, ".") && path[0] != '/' ? 1 : 0;
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        PUSH(arena, &endings, slash + 1);
+        if (map_has(roots, slash == path ? "/" : text_slice(arena, path, (size_t)(slash - path))))
+            kept = endings.len;
+    }
+    if (kept && !map_has(roots, path))
+        endings.len = kept;
+    return endings;
+}
+
+static const char *key_of(Arena *arena, const char *ending, const char *fault, const char *about) {
+    return text_format(arena, "%s\n%s\n%s", ending, fault, visible(arena, about));
+}
+
+static void add_checked_file(Matching *matching, const char *file) {
+    Strings endings = endings_of(matching->arena, &matching->roots, file);
+    EACH (ending, endings)
+        map_add(matching->arena, &matching->endings, *ending, NULL);
+}
+
+static void add_candidate(Matching *matching, const KnownFinding *known) {
+    Arena *arena = matching->arena;
+    Strings endings = endings_of(arena, &(Map){0}, known->file);
+    EACH (ending, endings) {
+        if (!map_has(&matching->endings, *ending))
+            continue;
+        const char *key = key_of(arena, *ending, known->fault, known->about);
+        map_add(arena, &matching->candidates, key, NEW(arena, Candidates));
+        Candidates *candidates = map_get(&matching->candidates, key);
+        PUSH(arena, candidates, known);
+        return;
+    }
+}
+
+static bool holds_symbols(Arena *arena, const KnownFinding *known, Strings symbols) {
+    Map held = {0};
+    EACH (symbol, known->symbols)
+        map_add(arena, &held, visible(arena, *symbol), NULL);
+    EACH (symbol, symbols)
+        if (!map_has(&held, visible(arena, *symbol)))
+            return false;
+    return true;
+}
+
+static bool take_candidate(Matching *matching, const Finding *finding) {
+    Arena *arena = matching->arena;
+    const char *about = finding->library       ? finding->library
+                        : finding->symbols.len ? ""
+                                               : finding->predicate;
+    Strings endings = endings_of(arena, &matching->roots, finding->file);
+    EACH (ending, endings) {
+        Candidates *candidates =
+            map_get(&matching->candidates, key_of(arena, *ending, finding->fault, about));
+        for (size_t i = 0; candidates && i < candidates->len; i++) {
+            if (candidates->at[i] && holds_symbols(arena, candidates->at[i], finding->symbols)) {
+                candidates->at[i] = NULL;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings files,
+                      Findings *findings) {
+    Matching matching = {.arena = arena};
+    EACH (root, roots)
+        map_add(arena, &matching.roots, comparable_path(arena, *root), NULL);
+    EACH (file, files)
+        add_checked_file(&matching, *file);
+    /* Some findings are about a package or a rules file, which is none of those. */
+    EACH (finding, *findings)
+        add_checked_file(&matching, finding->file);
+    EACH (known, baseline)
+        add_candidate(&matching, known);
+    Findings fresh = {0};
+    EACH (finding, *findings)
+        if (!take_candidate(&matching, finding))
+            PUSH(arena, &fresh, *finding);
+    size_t held = findings->len - fresh.len;
+    *findings = fresh;
+    return held;
+}

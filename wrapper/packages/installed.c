@@ -1,0 +1,151 @@
+#include "packages/installed.h"
+
+#include "base/path.h"
+#include "base/spelling.h"
+#include "host/sysroot.h"
+#include "packages/known.h"
+#include "packages/spec.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+/* conda ignores the case of a name: the recipe of pyyaml may call it PyYAML. */
+static const Package *find(const Installed *installed, const char *name) {
+    EACH (package, installed->all)
+        if (strcasecmp((*package)->name, name) == 0)
+            return *package;
+    return NULL;
+}
+
+static bool ensures(const Package *package, Spec spec) {
+    return spec_pinned_version(spec) || package->files.len == 0 ||
+           /* libgcc has no libgomp.so.1, but a dependency that chooses one. */
+           (known_is_runtime(package->name) && known_is_runtime(spec.name));
+}
+
+static void declare(Arena *arena, Installed *installed) {
+    Packages queue = {0};
+    map_add(arena, &installed->declared, installed->package->name, NULL);
+    EACH (text, installed->package->depends) {
+        Spec spec = spec_parse(arena, *text);
+        const Package *dependency = find(installed, spec.name);
+        if (text_equal(spec.name, "__glibc"))
+            installed->glibc_floor = spec_higher(installed->glibc_floor, spec_floor(arena, spec));
+        if (dependency && map_add(arena, &installed->declared, dependency->name,
+                                  text_copy(arena, dependency->name))) {
+            PUSH(arena, &installed->dependencies, dependency);
+            PUSH(arena, &queue, dependency);
+        }
+    }
+    for (size_t next = 0; next < queue.len; next++) {
+        const Package *outer = queue.at[next];
+        EACH (text, outer->depends) {
+            Spec spec = spec_parse(arena, *text);
+            const Package *inner = ensures(outer, spec) ? find(installed, spec.name) : NULL;
+            if (inner && map_add(arena, &installed->declared, inner->name,
+                                 map_get(&installed->declared, outer->name)))
+                PUSH(arena, &queue, inner);
+        }
+    }
+}
+
+bool installed_open(Owners *owners, const char *prefix, const char *name, Installed *installed,
+                    Error *error) {
+    Arena *arena = owners->arena;
+    *installed = (Installed){.prefix = prefix};
+    if (!owners_in_prefix(owners, prefix, &installed->all))
+        return FAIL(error, "%s is not a conda prefix: it has no conda-meta", prefix);
+    Strings names = {0};
+    EACH (package, installed->all) {
+        PUSH(arena, &names, (*package)->name);
+        if (strcasecmp((*package)->name, name) != 0)
+            continue;
+        if (installed->package)
+            return FAIL(error, "the package %s has two records, %s and %s", name,
+                        installed->package->record, (*package)->record);
+        installed->package = *package;
+    }
+    if (!installed->package)
+        return FAIL(error, "%s has no %srecord of a package \"%s\"%s", prefix,
+                    owners->errors.len ? "readable " : "", name, spelling_hint(arena, name, names));
+    declare(arena, installed);
+    return true;
+}
+
+bool installed_is_sibling(Arena *arena, const Installed *installed, const Package *dependency) {
+    EACH (text, installed->package->depends) {
+        Spec spec = spec_parse(arena, *text);
+        const char *version = spec_pinned_version(spec);
+        if (text_equal(spec.name, dependency->name) && version &&
+            text_equal(version, installed->package->version))
+            return true;
+    }
+    return false;
+}
+
+Strings installed_optional(Arena *arena, const Package *package) {
+    Strings names = {0};
+    EACH (text, package->constrains) {
+        Spec spec = spec_parse(arena, *text);
+        /* "icu <0.0a0" is how a package says that it cannot be installed beside icu. */
+        if (!text_after(spec.versions, "<0"))
+            PUSH(arena, &names, spec.name);
+    }
+    return names;
+}
+
+static bool leads_to_packaged_file(Owners *owners, const char *symlink) {
+    return owners_name(owners, sysroot_real_path(owners->arena, owners->sysroot, symlink));
+}
+
+Strings installed_files(Owners *owners, const Installed *installed, Strings *errors) {
+    /* Container images are often made smaller by deleting these. */
+    static const char *const dispensable[] = {"*.pyc", "*.a", "*.js.map", NULL};
+    Arena *arena = owners->arena;
+    Strings paths = {0};
+    EACH (file, installed->package->files) {
+        const char *path = path_join(arena, installed->prefix, *file);
+        struct stat status;
+        if (lstat(path, &status) != 0) {
+            const char *cause = strerror(errno);
+            if (!text_matches_any(path, dispensable))
+                PUSH(arena, errors,
+                     text_format(arena, "%s, a file of %s, cannot be read: %s", path,
+                                 installed->package->name, cause));
+            continue;
+        }
+        /* With allow_softlinks, each of its files is a symlink into the package cache. */
+        if (S_ISLNK(status.st_mode) &&
+            (stat(path, &status) != 0 || leads_to_packaged_file(owners, path)))
+            continue;
+        if (S_ISREG(status.st_mode))
+            PUSH(arena, &paths, path);
+    }
+    return paths;
+}
+
+Strings installed_programs_beneath(Arena *arena, const Installed *installed) {
+    Strings paths = {0};
+    EACH (package, installed->all) {
+        if (!map_get(&installed->declared, (*package)->name))
+            continue;
+        /* R's is lib/R/bin/exec/R. */
+        EACH (file, (*package)->files)
+            if (text_after(*file, "bin/") || text_after(*file, "sbin/") || strstr(*file, "/bin/"))
+                PUSH(arena, &paths, path_join(arena, installed->prefix, *file));
+    }
+    return paths;
+}
+
+Strings installed_libraries(Arena *arena, const Package *package) {
+    Strings libraries = {0};
+    EACH (file, package->files) {
+        const char *name = text_after(*file, text_after(*file, "lib/") ? "lib/" : "lib64/");
+        if (name && !strchr(name, '/') &&
+            (text_ends(name, ".so") || !fnmatch("*.so.*[0-9]", name, 0)))
+            PUSH(arena, &libraries, *file);
+    }
+    return libraries;
+}

@@ -1,0 +1,43 @@
+/* One conda package in its prefix, and what it declares. */
+#ifndef ASNEEDED_PACKAGES_INSTALLED_H
+#define ASNEEDED_PACKAGES_INSTALLED_H
+
+#include "base/error.h"
+#include "packages/owners.h"
+
+typedef struct {
+    const char *prefix;
+    Packages all; /* in the prefix */
+    const Package *package;
+    Packages dependencies; /* those of its `depends` that are installed, each once */
+    /*
+     * From the name of each package whose libraries it may use, to the dependency that ensures that
+     * package. libxml2 ensures libxml2-16, which it pins to one build, but not libzlib, which its
+     * next build may do without. The package itself is there too.
+     */
+    Map declared;
+    const char *glibc_floor; /* "2.17", or NULL */
+} Installed;
+
+bool installed_open(Owners *owners, const char *prefix, const char *name, Installed *installed,
+                    Error *error);
+
+/* Whether the dependency is an output of the package's own recipe, pinned to one build. */
+bool installed_is_sibling(Arena *arena, const Installed *installed, const Package *dependency);
+
+/* The packages that `package` can use but does without: those in its `constrains`. */
+Strings installed_optional(Arena *arena, const Package *package);
+
+/*
+ * The paths of its files. A symlink to a packaged file is left out, since that file is judged as
+ * its owner's. So is a file that is gone, with an error if it might have been a binary.
+ */
+Strings installed_files(Owners *owners, const Installed *installed, Strings *errors);
+
+/* The paths of its dependencies' programs. */
+Strings installed_programs_beneath(Arena *arena, const Installed *installed);
+
+/* A package's files that are named like a library and lie directly in lib/ or lib64/. */
+Strings installed_libraries(Arena *arena, const Package *package);
+
+#endif
