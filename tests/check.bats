@@ -164,7 +164,7 @@ assert json.loads(sys.stdin.buffer.read())["findings"][0]["library"] == "lib\x1b
 
 @test "colour and progress appear on a terminal only, and NO_COLOR is honoured" {
     program tree/app 'int main(void) {}'
-    touch tree/{1..600}
+    for n in {1..600}; do ln tree/app "tree/$n"; done
     rules 'deny libc'
     run -1 on_terminal asneeded check tree
     has $'\e[1;31merror' 'checking 0 of 601'

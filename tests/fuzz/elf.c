@@ -3,6 +3,7 @@
 
 #include "elf/archive.h"
 #include "elf/binary.h"
+#include "elf/dlopen_note.h"
 #include "elf/object_file.h"
 
 static void check_binary(Arena *arena, const char *path) {
@@ -13,8 +14,11 @@ static void check_binary(Arena *arena, const char *path) {
         return;
     REQUIRE(brief->kind == full->kind && text_equal(brief->soname, full->soname));
     binary_run_path(arena, full);
-    EACH (reference, full->symbols->references)
+    EACH (reference, full->symbols->references) {
         symbol_find(full->symbols, *reference);
+        const VersionNeed *need = symbol_version_need(full->symbols, *reference);
+        REQUIRE(!need || text_equal(need->version, (*reference)->version));
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -22,6 +26,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int fd = -1;
     const char *path = fuzz_file(&arena, fuzz_bytes(&arena, data, size), &fd);
     check_binary(&arena, path);
+    DlopenNotes notes = dlopen_notes_read(&arena, path);
+    EACH (entry, notes.entries)
+        REQUIRE(entry->sonames.len > 0 && *entry->sonames.at[0]);
     object_file_read(&arena, path);
     archive_read(&arena, path, true);
     Archive archive = archive_read(&arena, path, false);

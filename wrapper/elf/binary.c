@@ -2,45 +2,15 @@
 
 #include "elf/archive.h"
 #include "elf/dynsym.h"
+#include "elf/versions.h"
 #include "host/file.h"
+#include "host/magic.h"
 
 #include <unistd.h>
 
-enum { NAMES_WINDOW = 1024 };
+enum { TAG_RELR = 36 };
 
-/* The part of the dynamic string table that has been read. The whole can be megabytes. */
-typedef struct {
-    uint64_t start;
-    Bytes bytes;
-} Window;
-
-static bool move_window(Window *window, Image *image, Arena *arena, uint64_t start, uint64_t len) {
-    uint64_t left = image_tag(image, DT_STRSZ) - start;
-    len = len < left ? len : left;
-    const char *bytes = image_bytes(image, arena, image_tag(image, DT_STRTAB), start, len);
-    *window = (Window){start, {bytes, bytes ? (size_t)len : 0}};
-    return bytes;
-}
-
-static const char *read_name(Arena *arena, Image *image, Window *window, uint64_t offset) {
-    uint64_t size = image_tag(image, DT_STRSZ);
-    for (uint64_t len = NAMES_WINDOW; offset < size; len *= 16) {
-        if (offset >= window->start && offset - window->start < window->bytes.len) {
-            const char *name = window->bytes.data + (offset - window->start);
-            if (offset + strlen(name) < window->start + window->bytes.len)
-                return text_copy(arena, name);
-            if (window->start + window->bytes.len == size)
-                break;
-        }
-        if (!move_window(window, image, image->scratch, offset, len))
-            break;
-    }
-    image_damaged(image, "a name lies outside its string table");
-    return "";
-}
-
-static void read_entry(Arena *arena, Image *image, Window *window, const GElf_Dyn *entry,
-                       Binary *binary) {
+static void read_entry(Arena *arena, Image *image, const GElf_Dyn *entry, Binary *binary) {
     uint64_t value = entry->d_un.d_val;
     DependencyKind kind = entry->d_tag == DT_NEEDED   ? DEPENDENCY_NEEDED
                           : entry->d_tag == DT_FILTER ? DEPENDENCY_FILTER
@@ -49,17 +19,24 @@ static void read_entry(Arena *arena, Image *image, Window *window, const GElf_Dy
     case DT_NEEDED:
     case DT_FILTER:
     case DT_AUXILIARY:
-        PUSH(arena, &binary->dependencies,
-             (Dependency){read_name(arena, image, window, value), kind});
+        PUSH(arena, &binary->dependencies, (Dependency){image_name(image, arena, value), kind});
         break;
     case DT_SONAME:
-        binary->soname = read_name(arena, image, window, value);
+        binary->soname = image_name(image, arena, value);
         break;
     case DT_RPATH:
-        binary->rpath = read_name(arena, image, window, value);
+        binary->rpath = image_name(image, arena, value);
         break;
     case DT_RUNPATH:
-        binary->runpath = read_name(arena, image, window, value);
+        binary->runpath = image_name(image, arena, value);
+        break;
+    case DT_AUDIT:
+    case DT_DEPAUDIT:
+        strings_append(arena, &binary->auditors,
+                       text_split(arena, image_name(image, arena, value), ":"));
+        break;
+    case TAG_RELR:
+        binary->packed_relocations = true;
         break;
     case DT_SYMBOLIC:
         binary->symbolic = true;
@@ -70,12 +47,13 @@ static void read_entry(Arena *arena, Image *image, Window *window, const GElf_Dy
 }
 
 static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
-    Window window = {0};
-    if (with_symbols && move_window(&window, image, arena, 0, UINT64_MAX))
-        binary->symbols = dynsym_read(arena, image, window.bytes);
+    with_symbols = with_symbols && image_read_names(image, arena);
+    binary->versions = versions_read(arena, image);
+    if (with_symbols)
+        binary->symbols = dynsym_read(arena, image, &binary->versions);
     EACH (entry, image->dynamic)
         if (!image->damage)
-            read_entry(arena, image, &window, entry, binary);
+            read_entry(arena, image, entry, binary);
     const GElf_Phdr *interpreter = image_segment(image, PT_INTERP);
     if (interpreter)
         binary->interpreter =
@@ -102,6 +80,8 @@ static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *bina
         *binary = (Binary){.kind = BINARY_DAMAGED,
                            .problem = text_format(arena, "is damaged: %s", image->damage)};
     binary->target = image->target;
+    binary->abi = (Abi){image->header.e_ident[EI_OSABI], image->header.e_ident[EI_ABIVERSION],
+                        image->header.e_flags};
     image_close(image);
 }
 
@@ -114,17 +94,20 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = error.message;
         return binary;
     }
-    char magic[ARCHIVE_MAGIC_SIZE] = {0};
+    Magic magic = {0};
     size_t len = status.st_size < (off_t)sizeof magic ? (size_t)status.st_size : sizeof magic;
-    if (!file_read_at(fd, magic, len, 0)) {
+    if (!file_read_at(fd, magic.bytes, len, 0)) {
         binary->problem = "could not be read to its end";
-    } else if (memcmp(magic, ELFMAG, SELFMAG) == 0) {
+    } else if (magic_is_elf(&magic)) {
         Arena scratch = {0};
         Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
         read_elf(arena, &image, with_symbols, binary);
         arena_free(&scratch);
+    } else if ((binary->foreign = magic_foreign(&magic, path))) {
+        binary->kind = BINARY_NOT_ELF;
+        binary->problem = text_format(arena, "is %s, not an ELF file", binary->foreign);
     } else {
-        binary->kind = archive_has_magic(magic) ? BINARY_ARCHIVE : BINARY_NOT_ELF;
+        binary->kind = archive_has_magic(magic.bytes) ? BINARY_ARCHIVE : BINARY_NOT_ELF;
         binary->problem = "is not an ELF file";
     }
     close(fd);

@@ -28,8 +28,13 @@ typedef struct {
     BinaryKind kind;
     const char *problem; /* completes a sentence about a file that is not a library */
     Target target;       /* zero unless the header could be read */
+    Abi abi;             /* likewise */
+    const char *foreign; /* see magic_foreign */
     const char *interpreter, *soname, *rpath, *runpath; /* each NULL if absent */
     Dependencies dependencies;
+    Strings auditors; /* DT_AUDIT and DT_DEPAUDIT */
+    Versions versions;
+    bool packed_relocations;    /* DT_RELR */
     bool fixed_address;         /* ET_EXEC */
     bool no_default_dirs;       /* DF_1_NODEFLIB */
     bool no_dlopen;             /* DF_1_NOOPEN */

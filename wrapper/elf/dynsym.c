@@ -4,9 +4,9 @@
  */
 #include "elf/dynsym.h"
 
+#include "elf/versions.h"
+
 enum {
-    VERSION_INDEX = 0x7fff,
-    VERSION_OLD = 0x8000,
     FIRST_OWN_VERSION = 2,
     TAG_ANDROID_REL = 0x6000000f,
     TAG_ANDROID_RELA = 0x60000011,
@@ -21,6 +21,7 @@ typedef struct {
     Arena *arena;
     Image *image;
     Bytes names;
+    const Versions *versions;
     SymbolTable *table;
     size_t count;
     const uint32_t *hashes; /* of the symbols from `first_hashed` up to `hashed_end` */
@@ -28,7 +29,7 @@ typedef struct {
     VEC(Relocation) relocations;
     const GElf_Versym *version_of; /* for each symbol, or NULL */
     const char **version_names;
-    size_t *version_needs; /* for each version, 1 + its index among the needs, or 0 */
+    uint16_t *version_needs; /* for each version, 1 + its index among the needs, or 0 */
     size_t version_count;
 } Reader;
 
@@ -133,60 +134,11 @@ static void read_all_relocations(Reader *reader) {
                      image_tag(image, DT_PLTREL) == DT_RELA ? ELF_T_RELA : ELF_T_REL, 0);
 }
 
-/* The version tables have no size either. This reads enough for `entries` and their parts. */
-static Elf_Data *version_table(Reader *reader, int64_t tag, uint64_t entries, Elf_Type type) {
-    uint64_t address = image_tag(reader->image, tag);
-    uint64_t size = at_most(entries, VERSION_INDEX) * 128 + 4096;
-    size = at_most(size, image_extent(reader->image, address));
-    return address ? image_table(reader->image, address, size, type) : NULL;
-}
-
-static void name_version(Reader *reader, size_t index, const char *name) {
+static void name_version(Reader *reader, size_t index, const char *name, size_t need) {
     if (index < FIRST_OWN_VERSION || index >= reader->version_count)
         return;
     reader->version_names[index] = name;
-    /* Definitions are read first, when there is no need yet. */
-    reader->version_needs[index] = reader->table->version_needs.len;
-}
-
-/* An offset into a version table for libelf, or one that it will refuse. */
-static int checked_offset(const Elf_Data *data, uint64_t offset) {
-    return offset < data->d_size && offset % 4 == 0 ? (int)offset : -1;
-}
-
-static bool read_version_definitions(Reader *reader) {
-    uint64_t count = image_tag(reader->image, DT_VERDEFNUM);
-    Elf_Data *data = version_table(reader, DT_VERDEF, count, ELF_T_VDEF);
-    GElf_Verdef entry = {.vd_next = 1};
-    for (uint64_t at = 0; data && entry.vd_next; at += entry.vd_next) {
-        GElf_Verdaux name;
-        if (!gelf_getverdef(data, checked_offset(data, at), &entry) ||
-            !gelf_getverdaux(data, checked_offset(data, at + entry.vd_aux), &name))
-            return false;
-        name_version(reader, entry.vd_ndx & VERSION_INDEX, name_at(reader, name.vda_name));
-    }
-    return true;
-}
-
-static bool read_version_needs(Reader *reader) {
-    uint64_t count = image_tag(reader->image, DT_VERNEEDNUM) + reader->version_count;
-    Elf_Data *data = version_table(reader, DT_VERNEED, count, ELF_T_VNEED);
-    GElf_Verneed entry = {.vn_next = 1};
-    for (uint64_t at = 0; data && entry.vn_next; at += entry.vn_next) {
-        if (!gelf_getverneed(data, checked_offset(data, at), &entry))
-            return false;
-        GElf_Vernaux need = {.vna_next = entry.vn_cnt};
-        for (uint64_t part = at + entry.vn_aux; need.vna_next; part += need.vna_next) {
-            if (!gelf_getvernaux(data, checked_offset(data, part), &need) ||
-                reader->table->version_needs.len > VERSION_INDEX)
-                return false;
-            VersionNeed found = {name_at(reader, entry.vn_file), name_at(reader, need.vna_name),
-                                 NULL};
-            PUSH(reader->arena, &reader->table->version_needs, found);
-            name_version(reader, need.vna_other & VERSION_INDEX, found.version);
-        }
-    }
-    return true;
+    reader->version_needs[index] = (uint16_t)need;
 }
 
 static void read_versions(Reader *reader) {
@@ -201,9 +153,16 @@ static void read_versions(Reader *reader) {
         if ((reader->version_of[i] & VERSION_INDEX) >= reader->version_count)
             reader->version_count = (size_t)(reader->version_of[i] & VERSION_INDEX) + 1;
     reader->version_names = NEW_ARRAY(image->scratch, const char *, reader->version_count);
-    reader->version_needs = NEW_ARRAY(image->scratch, size_t, reader->version_count);
-    if (!read_version_definitions(reader) || !read_version_needs(reader))
-        image_damaged(image, "its symbol versions cannot be read");
+    reader->version_needs = NEW_ARRAY(image->scratch, uint16_t, reader->version_count);
+    EACH (definition, reader->versions->definitions)
+        name_version(reader, definition->index, definition->version, 0);
+    VersionNeeds needs = reader->versions->needs;
+    for (size_t i = 0; i < needs.len; i++)
+        name_version(reader, needs.at[i].index, needs.at[i].version, i + 1);
+    uint16_t *need_of = NEW_ARRAY(reader->arena, uint16_t, reader->count);
+    for (size_t i = 0; i < reader->count; i++)
+        need_of[i] = reader->version_needs[reader->version_of[i] & VERSION_INDEX];
+    reader->table->need_of = need_of;
 }
 
 static Symbol convert(Reader *reader, size_t index, const GElf_Sym *entry) {
@@ -247,17 +206,16 @@ static void read_symbols(Reader *reader) {
     EACH (relocation, reader->relocations) {
         size_t index = relocation->symbol;
         mark_looked_up(&symbols[index], relocation->copy);
-        size_t need = reader->version_of
-                          ? reader->version_needs[reader->version_of[index] & VERSION_INDEX]
-                          : 0;
+        size_t need = reader->table->need_of ? reader->table->need_of[index] : 0;
         if (need)
             reader->table->version_needs.at[need - 1].symbol = symbols[index].name;
     }
     reader->table->all = (Symbols){symbols, reader->count, reader->count};
 }
 
-const SymbolTable *dynsym_read(Arena *arena, Image *image, Bytes names) {
-    Reader reader = {arena, image, names, NEW(arena, SymbolTable), .count = 0};
+const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions) {
+    Reader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
+    reader.table->version_needs = versions->needs;
     read_hash(&reader);
     if (relocations_tell_all(image))
         read_all_relocations(&reader);

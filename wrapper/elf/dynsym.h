@@ -4,7 +4,7 @@
 
 #include "elf/image.h"
 
-/* `names` is the whole dynamic string table. Anything wrong is recorded in the image. */
-const SymbolTable *dynsym_read(Arena *arena, Image *image, Bytes names);
+/* Call image_read_names first. Anything wrong is recorded in the image. */
+const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "host/file.h"
 
-enum { LARGEST_TABLE = 1 << 30 };
+enum { LARGEST_TABLE = 1 << 30, NAMES_WINDOW = 2048 };
 
 static const char truncated[] = "it is shorter than its headers say";
 
@@ -147,6 +147,38 @@ const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t s
         return bytes;
     image_damaged(image, truncated);
     return NULL;
+}
+
+static bool move_window(Image *image, Arena *arena, uint64_t start, uint64_t len) {
+    uint64_t left = image_tag(image, DT_STRSZ) - start;
+    len = len < left ? len : left;
+    const char *bytes = image_bytes(image, arena, image_tag(image, DT_STRTAB), start, len);
+    image->names = (Bytes){bytes, bytes ? (size_t)len : 0};
+    image->names_start = start;
+    return bytes;
+}
+
+bool image_read_names(Image *image, Arena *arena) {
+    return move_window(image, arena, 0, UINT64_MAX);
+}
+
+const char *image_name(Image *image, Arena *arena, uint64_t offset) {
+    uint64_t size = image_tag(image, DT_STRSZ);
+    for (uint64_t len = NAMES_WINDOW; offset < size && !image->damage; len *= 16) {
+        uint64_t end = image->names_start + image->names.len;
+        if (offset >= image->names_start && offset < end) {
+            const char *name = image->names.data + (offset - image->names_start);
+            if (offset + strlen(name) < end)
+                return text_copy(arena, name);
+            if (end == size)
+                break;
+        }
+        /* The names of libraries and versions lie together, but in no particular order. */
+        move_window(image, image->scratch,
+                    offset > NAMES_WINDOW / 4 ? offset - NAMES_WINDOW / 4 : 0, len);
+    }
+    image_damaged(image, "a name lies outside its string table");
+    return "";
 }
 
 uint32_t image_symbol_flags(const GElf_Sym *entry) {

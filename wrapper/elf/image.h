@@ -23,7 +23,9 @@ typedef struct {
     Target target;
     VEC(GElf_Phdr) segments;
     VEC(GElf_Dyn) dynamic;
-    const char *damage; /* the first thing found wrong; later reads are harmless */
+    Bytes names;          /* the part of the dynamic string table that has been read */
+    uint64_t names_start; /* where in the table that part starts */
+    const char *damage;   /* the first thing found wrong; later reads are harmless */
 } Image;
 
 /* Records the damage, and returns false. */
@@ -46,6 +48,12 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
 
 /* Bytes from `skip` into the table at an address, copied into `arena`, with a NUL after them. */
 const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip, uint64_t size);
+
+/* Reads the whole dynamic string table, which can be megabytes, into `arena` and `names`. */
+bool image_read_names(Image *image, Arena *arena);
+
+/* A copy of one name in that table. If the table has not been read, little more of it is. */
+const char *image_name(Image *image, Arena *arena, uint64_t offset);
 
 /* The SYMBOL_* flags that follow from a symbol table entry alone. */
 uint32_t image_symbol_flags(const GElf_Sym *entry);

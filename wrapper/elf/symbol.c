@@ -20,6 +20,11 @@ const char *symbol_label(Arena *arena, const Symbol *symbol) {
                            : symbol->name;
 }
 
+const VersionNeed *symbol_version_need(const SymbolTable *table, const Symbol *symbol) {
+    size_t need = table->need_of ? table->need_of[symbol - table->all.at] : 0;
+    return need ? &table->version_needs.at[need - 1] : NULL;
+}
+
 /* Names that differ in their last letter have neighbouring GNU hashes, which would cluster. */
 static size_t first_slot(uint32_t hash) {
     return (size_t)((hash * 0x9e3779b97f4a7c15U) >> 32);

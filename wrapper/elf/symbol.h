@@ -31,13 +31,29 @@ typedef VEC(Symbol) Symbols;
 typedef struct {
     const char *library, *version;
     const char *symbol; /* one that is looked up in this version of this library, or NULL */
+    uint16_t index;     /* by which the file's symbols refer to it */
+    bool weak;          /* the loader goes on without it */
 } VersionNeed;
+
+typedef VEC(VersionNeed) VersionNeeds;
+
+typedef struct {
+    const char *version;
+    uint16_t index;
+} VersionDefinition;
+
+typedef struct {
+    VersionNeeds needs;                 /* their `symbol` is known only if the symbols were read */
+    VEC(VersionDefinition) definitions; /* the first is the library's own name */
+    bool on_symbols;                    /* there is a DT_VERSYM */
+} Versions;
 
 typedef struct {
     Symbols all;
     VEC(const Symbol *) references; /* those with SYMBOL_LOOKED_UP */
-    VEC(VersionNeed) version_needs;
-    uint32_t *slots; /* open addressing: 1 + an index into `all`, for definitions only */
+    VersionNeeds version_needs;
+    const uint16_t *need_of; /* for each symbol, 1 + an index into those, or 0; NULL if all are 0 */
+    uint32_t *slots;         /* open addressing: 1 + an index into `all`, for definitions only */
     size_t slot_mask;
 } SymbolTable;
 
@@ -52,6 +68,9 @@ bool symbol_is_import(const Symbol *symbol);
 
 /* "name" or "name@VERSION". */
 const char *symbol_label(Arena *arena, const Symbol *symbol);
+
+/* The need that says which library a member of `table->all` is expected in, or NULL. */
+const VersionNeed *symbol_version_need(const SymbolTable *table, const Symbol *symbol);
 
 /* Fills in `references` and `slots` from `all`. */
 void symbol_table_index(Arena *arena, SymbolTable *table);

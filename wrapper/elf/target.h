@@ -11,6 +11,12 @@ typedef struct {
     bool big_endian;
 } Target;
 
+/* What else in a header can make a loader refuse the file. */
+typedef struct {
+    uint8_t system, version; /* EI_OSABI and EI_ABIVERSION */
+    uint32_t flags;          /* e_flags */
+} Abi;
+
 typedef struct {
     Target target;
     uint32_t copy_relocation;
@@ -18,6 +24,7 @@ typedef struct {
     const char *platform;     /* $PLATFORM, where it does not depend on the processor model */
     const char *glibc_loader; /* the usual PT_INTERP */
     const char *musl_name;    /* the ARCH of ld-musl-ARCH.so.1 */
+    uint32_t cache_flags; /* on its entries in ld.so.cache; 0 if they depend on more than this */
 } Architecture;
 
 bool target_equal(Target a, Target b);
