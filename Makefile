@@ -27,6 +27,9 @@ OWN_FLAGS = -std=c11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 SOURCES := $(sort $(wildcard wrapper/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 PRESETS := $(wildcard rules/*.rules)
+# What `defer` compiles into other people's programs. asneeded holds it as text.
+RUNTIME := $(sort $(wildcard wrapper/defer/runtime/*))
+GENERATED = $(BUILD)/generated/default_rules.inc $(BUILD)/generated/defer_runtime.inc
 
 # CMake looks for the last four when the compiler's name starts with "asneeded-".
 ALIASES = cc c++ fc ld gcc g++ clang clang++ gfortran gcc-ar gcc-ranlib llvm-ar llvm-ranlib
@@ -50,13 +53,20 @@ $(BUILD)/bin/asneeded: $(BUILD)/wrapper/main.o $(OBJECTS)
 	@mkdir -p $(@D)
 	$(or $(LINK_$(STATIC)),$(error STATIC can be auto, yes or no))
 
-$(BUILD)/%.o: %.c Makefile | libraries $(BUILD)/generated/default_rules.inc
+$(BUILD)/%.o: %.c Makefile | libraries $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(OWN_FLAGS) -DASNEEDED_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/generated/default_rules.inc: rules/default.rules
 	@mkdir -p $(@D)
 	sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+
+# An array, because a string may not be this long.
+$(BUILD)/generated/defer_runtime.inc: $(RUNTIME)
+	@mkdir -p $(@D)
+	{ echo 'static const char runtime_files[] = {'; \
+		for file in $^; do printf '%s\0' "$${file##*/}"; cat "$$file"; printf '\0'; done | \
+		od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; } >$@
 
 $(BUILD)/bin/asneeded-%: | $(BUILD)/bin/asneeded
 	ln -sf asneeded $@
@@ -85,7 +95,7 @@ lint:
 	scripts/lint
 
 # For scripts/lint.
-print-flags: $(BUILD)/generated/default_rules.inc
+print-flags: $(GENERATED)
 	@echo $(OWN_FLAGS)
 
 fuzzers: $(patsubst tests/fuzz/%.c,$(BUILD)/bin/fuzz-%,$(wildcard tests/fuzz/*.c))

@@ -1,0 +1,24 @@
+/* The sections that asneeded fills in once this file has been assembled. */
+
+	.file "asneeded-stubs"		/* or else GNU ld records the object's own name */
+
+	.section .rodata.asneeded, "a", %progbits
+	.balign 4
+	.globl asneeded_table
+	.hidden asneeded_table
+asneeded_table:
+
+	.section .note.dlopen, "a", %note
+	.balign 4
+
+/* The notes without which a linker takes a protection away from the whole output. */
+
+	.section .note.GNU-stack, "", %progbits
+
+#if MARKS
+	.section .note.gnu.property, "a", %note
+	.balign 8
+	.long 4, 16, 5			/* the sizes of the owner and the body, NT_GNU_PROPERTY_TYPE_0 */
+	.asciz "GNU"
+	.long MARKS_PROPERTY, 4, MARKS, 0
+#endif

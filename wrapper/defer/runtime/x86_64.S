@@ -1,0 +1,115 @@
+/*
+ * The stubs for x86-64. Each jumps through a slot of its own, as a PLT entry does. A slot leads to
+ * first_call until the resolver has stored the function's address in it.
+ *
+ * COUNT      the number of stubs. asneeded names them afterwards, on the model of asneeded_stub.
+ * FALLBACKS  the numbers that `else` gives, separated by commas.
+ * MARKS      the output's CET marks.
+ */
+#define MARKS_PROPERTY 0xc0000002	/* GNU_PROPERTY_X86_FEATURE_1_AND */
+#include "sections.inc"
+
+.macro landing_pad
+#if MARKS & 1
+	endbr64
+#endif
+.endm
+
+	.text
+	.balign 32
+	.globl asneeded_stub
+	.hidden asneeded_stub
+	.type asneeded_stub, @function
+	.size asneeded_stub, 32
+asneeded_stub:
+	.cfi_startproc
+	.set index, 0
+	.rept COUNT
+	landing_pad
+	jmp *asneeded_slots + 8 * index(%rip)
+1:	landing_pad
+	movl $index, %r11d		/* the one register that carries no argument */
+	jmp first_call
+	.balign 32, 0xcc
+
+	.pushsection .data.asneeded, "aw", @progbits
+	.if index == 0
+	.balign 8
+	.globl asneeded_slots
+	.hidden asneeded_slots
+asneeded_slots:
+	.endif
+	.quad 1b
+	.popsection
+	.set index, index + 1
+	.endr
+
+	.globl asneeded_fallbacks
+	.hidden asneeded_fallbacks
+asneeded_fallbacks:
+	.irp number, FALLBACKS
+	landing_pad
+	movabsq $\number, %rax
+	ret
+	.balign 32, 0xcc
+	.endr
+	.cfi_endproc
+
+/* SSE, AVX and AVX-512. In XSAVE's standard layout they end at byte 2688. */
+#define VECTOR_STATE 0xe6
+#define SAVE_AREA 2688
+
+	.type first_call, @function
+first_call:
+	.cfi_startproc
+	pushq %rbp
+	.cfi_def_cfa_offset 16
+	.cfi_offset %rbp, -16
+	movq %rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	pushq %rbx
+	.cfi_offset %rbx, -24
+	/* %rax counts a variadic call's vector arguments, and %r10 is the static chain. */
+	.irp register, rax, rdi, rsi, rdx, rcx, r8, r9, r10
+	pushq %\register
+	.endr
+	subq $SAVE_AREA, %rsp
+	andq $-64, %rsp
+
+	movl $1, %eax
+	cpuid
+	movl %ecx, %ebx
+	andl $1 << 27, %ebx		/* OSXSAVE */
+	jnz 1f
+	fxsave (%rsp)
+	jmp 2f
+1:	xorl %edx, %edx
+	/* XSAVE writes only a part of its header, and XRSTOR faults on rubbish in the rest. */
+	.irp offset, 512, 520, 528, 536, 544, 552, 560, 568
+	movq %rdx, \offset(%rsp)
+	.endr
+	movl $VECTOR_STATE, %eax
+	xsave (%rsp)
+
+2:	movl %r11d, %edi
+	call asneeded_resolve
+	movq %rax, %r11
+
+	testl %ebx, %ebx
+	jnz 3f
+	fxrstor (%rsp)
+	jmp 4f
+3:	xorl %edx, %edx
+	movl $VECTOR_STATE, %eax
+	xrstor (%rsp)
+
+4:	leaq -72(%rbp), %rsp
+	.irp register, r10, r9, r8, rcx, rdx, rsi, rdi, rax, rbx, rbp
+	popq %\register
+	.endr
+	.cfi_def_cfa %rsp, 8
+	.cfi_restore %rbx
+	.cfi_restore %rbp
+	jmp *%r11
+	.cfi_endproc
+	.size first_call, . - first_call

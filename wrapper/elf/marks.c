@@ -1,0 +1,81 @@
+#include "elf/marks.h"
+
+#include "elf/image.h"
+#include "host/file.h"
+
+#include <unistd.h>
+
+/* Older <elf.h> lack these. */
+enum { NOTE_PROPERTIES = 5 };
+static const uint32_t x86_features = 0xc0000002, aarch64_features = 0xc0000000;
+
+static uint32_t word_at(const Image *image, const unsigned char *bytes) {
+    uint32_t word = 0;
+    for (size_t i = 0; i < 4; i++)
+        word = word << 8 | bytes[image->target.big_endian ? i : 3 - i];
+    return word;
+}
+
+/* Each property is a type, a size, and that many bytes padded to the size of an address. */
+static uint32_t features_in(const Image *image, const unsigned char *bytes, size_t size) {
+    uint32_t wanted = image->target.machine == EM_AARCH64 ? aarch64_features : x86_features;
+    size_t padding = image->target.wide ? 7 : 3;
+    for (size_t at = 0; at + 12 <= size;
+         at += 8 + ((word_at(image, bytes + at + 4) + padding) & ~padding))
+        if (word_at(image, bytes + at) == wanted)
+            return word_at(image, bytes + at + 8);
+    return 0;
+}
+
+static void read_notes(const Image *image, Elf_Data *data, Marks *marks) {
+    const unsigned char *bytes = data->d_buf;
+    GElf_Nhdr note;
+    size_t owner = 0, body = 0;
+    for (size_t at = 0; (at = gelf_getnote(data, at, &note, &owner, &body));) {
+        if (note.n_namesz != sizeof "GNU" || memcmp(bytes + owner, "GNU", sizeof "GNU") != 0)
+            continue;
+        if (note.n_type == NOTE_PROPERTIES)
+            marks->features = features_in(image, bytes + body, note.n_descsz);
+        else if (note.n_type == NT_GNU_GOLD_VERSION)
+            marks->by_gold_or_mold = true;
+    }
+}
+
+/* mold signs in .comment, as "mold 1.10.1 (compatible with GNU ld)". */
+static void read_sections(const Image *image, Marks *marks) {
+    size_t names = 0;
+    elf_getshdrstrndx(image->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header))
+            return;
+        bool is_comment = text_equal(elf_strptr(image->elf, names, header.sh_name), ".comment");
+        Elf_Data *data =
+            is_comment || header.sh_type == SHT_NOTE ? elf_getdata(section, NULL) : NULL;
+        if (!data || !data->d_buf)
+            continue;
+        if (!is_comment)
+            read_notes(image, data, marks);
+        else if (memmem(data->d_buf, data->d_size, "mold ", strlen("mold ")))
+            marks->by_gold_or_mold = true;
+    }
+}
+
+Marks marks_read(const char *path) {
+    Arena scratch = {0};
+    Marks marks = {0};
+    struct stat status;
+    Image image = {&scratch, .fd = file_open(path, &status, &(Error){.arena = &scratch})};
+    if (image.fd >= 0) {
+        image.size = (uint64_t)status.st_size;
+        if (image_open(&image)) {
+            const GElf_Phdr *stack = image_segment(&image, PT_GNU_STACK);
+            marks.executable_stack = !stack || stack->p_flags & PF_X;
+            read_sections(&image, &marks);
+        }
+        image_close(&image);
+        close(image.fd);
+    }
+    arena_free(&scratch);
+    return marks;
+}
