@@ -134,7 +134,7 @@ END
 @test "a name with a slash is opened directly" {
     scenario() {
         copies other
-        library built/libx.so "$(says x built)" -Wl,-soname,built/libx.so
+        library built/libx.so "$(says x built)" "-Wl,-soname,$PWD/built/libx.so"
         direct "-Wl,-rpath,$PWD/other"
         expect built
         mv built moved
@@ -171,12 +171,15 @@ END
     on_both
 }
 
-@test "an empty element is the working directory to glibc, and an empty path is nothing" {
+@test "an empty element is the working directory to glibc, but no verdict depends on that" {
     scenario() {
         copies .
         direct -Wl,-rpath,/nowhere
         patchelf --set-rpath /nowhere: app
-        expect . nothing
+        equal "$(./app 2>/dev/null || echo nothing)" "$([[ $COMPILER == clang ]] && echo . || echo nothing)"
+        here=$(asneeded check "$PWD/app"; echo "status $?")
+        [[ $here == *'[missing'*'status 1' ]]
+        equal "$(cd built && asneeded check "$OLDPWD/app"; echo "status $?")" "$here"
         patchelf --set-rpath '' app
         expect nothing
     }

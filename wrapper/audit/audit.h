@@ -18,9 +18,7 @@ typedef struct {
     Findings findings;
     size_t baselined; /* findings that a baseline held, and that were taken out of the list */
     Strings errors;   /* why a file could not be judged */
-    Map reported;     /* those errors */
-    Map by_name;      /* the walk's files, once a `host` is sought among them */
-    const char *directory;
+    size_t unjudged;  /* how many files that is true of */
 } Audit;
 
 /* Files and whole trees. */

@@ -1,9 +1,20 @@
+/*
+ * A section names a file without its version, so that it still holds the next release. Where two
+ * versions lie side by side and differ, each has a section of its own as well.
+ */
 #include "audit/snapshot.h"
 
 #include "base/path.h"
 #include "rules/pattern.h"
 
+#include <stdint.h>
 #include <stdlib.h>
+
+typedef struct {
+    const char *relative;
+    const char *stem; /* a word for a rules file: see versionless */
+    Strings words;    /* of its `only` line */
+} Row;
 
 static size_t depth_of(const char *path) {
     size_t depth = 0;
@@ -12,30 +23,116 @@ static size_t depth_of(const char *path) {
     return depth;
 }
 
+static size_t narrowness(const char *stem) {
+    return strchr(stem, '[') ? strlen(stem) : SIZE_MAX;
+}
+
 /* [lib/a.so] also matches old/lib/a.so. Deeper paths come later, so that their own lines win. */
-static int compare_entries(const void *a, const void *b) {
-    const char *first = ((const SnapshotEntry *)a)->relative;
-    const char *second = ((const SnapshotEntry *)b)->relative;
-    if (depth_of(first) != depth_of(second))
-        return depth_of(first) < depth_of(second) ? -1 : 1;
-    return strcmp(first, second);
+static int compare_rows(const void *a, const void *b) {
+    const Row *first = a;
+    const Row *second = b;
+    if (depth_of(first->relative) != depth_of(second->relative))
+        return depth_of(first->relative) < depth_of(second->relative) ? -1 : 1;
+    /* So do narrower patterns: libfoo-[0-9]*.so also matches libfoo-2.0-gtk.so. */
+    if (narrowness(first->stem) != narrowness(second->stem))
+        return narrowness(first->stem) < narrowness(second->stem) ? -1 : 1;
+    int order = strcmp(first->stem, second->stem);
+    return order ? order : strcmp(first->relative, second->relative);
+}
+
+/* Where the version inside a name starts: libbfd-2.40.so, libopenblasp-r0.3.so, m.cpython-312.so.
+ */
+static const char *inner_version(const char *name, const char *suffix) {
+    const char *python = strstr(name, ".cpython-");
+    if (python && python < suffix && text_is_digit(python[strlen(".cpython-")]))
+        return python + strlen(".cpython-");
+    for (const char *dash = strchr(name, '-'); dash && dash < suffix;
+         dash = strchr(dash + 1, '-')) {
+        const char *number = dash + 1 + (dash[1] == 'r');
+        size_t digits = strspn(number, "0123456789");
+        if (digits && number + digits < suffix && number[digits] == '.')
+            return number;
+    }
+    return NULL;
+}
+
+/* libz.so for libz.so.1.3, and libbfd-[0-9]*.so for libbfd-2.40.so. Any other name is just quoted.
+ */
+static const char *versionless(Arena *arena, const char *path, bool any_dir) {
+    const char *word = pattern_quote(arena, path, any_dir);
+    const char *suffix = library_suffix(path_base(word));
+    if (!suffix || (suffix[strlen(".so")] && !text_is_digit(suffix[strlen(".so.")])))
+        return word;
+    const char *number = inner_version(path_base(word), suffix);
+    if (!number)
+        return text_format(arena, "%.*s.so", (int)(suffix - word), word);
+    const char *rest = number + strspn(number, "0123456789.");
+    return text_format(arena, "%.*s[0-9]*%.*s.so", (int)(number - word), word,
+                       rest < suffix ? (int)(suffix - rest) : 0, rest);
+}
+
+/* The tree's own libraries change their versions together with it. */
+static Strings words_for(Arena *arena, Strings needed, const Map *own) {
+    Strings words = {0};
+    EACH (path, needed) {
+        const char *name = path_base(*path);
+        const char *stem = versionless(arena, name, false);
+        strings_add_once(arena, &words,
+                         map_has(own, stem) ? stem : pattern_quote(arena, name, false));
+    }
+    return words;
+}
+
+static Strings all_words(Arena *arena, const Row *first, const Row *end) {
+    Strings words = {0};
+    for (const Row *row = first; row < end; row++)
+        EACH (word, row->words)
+            strings_add_once(arena, &words, *word);
+    return words;
+}
+
+static void write_section(Buffer *out, const char *heading, Strings words) {
+    buffer_format(out, "\n[%s]\nonly %s\n", heading,
+                  words.len ? strings_join(out->arena, words, " ") : "\"\"");
+}
+
+static void write_versions(Buffer *out, const Row *first, const Row *end) {
+    Strings all = all_words(out->arena, first, end);
+    const char *heading = first->stem;
+    for (const Row *row = first; row < end; row++)
+        if (strstr(path_base(row->relative), ".so.") && text_ends(row->stem, ".so"))
+            heading = text_format(out->arena, "%s %s.[0-9]*", row->stem, row->stem);
+    write_section(out, heading, all);
+    /* Files from different arguments can have one relative path, and so share a section. */
+    for (const Row *next = first; first < end; first = next) {
+        while (next < end && text_equal(next->relative, first->relative))
+            next++;
+        Strings words = all_words(out->arena, first, next);
+        if (words.len < all.len)
+            write_section(out, pattern_quote(out->arena, first->relative, true), words);
+    }
 }
 
 static void write_snapshot(Buffer *out, const void *result) {
     Snapshot snapshot = *(const Snapshot *)result;
     Arena *arena = out->arena;
-    if (snapshot.len > 1)
-        qsort(snapshot.at, snapshot.len, sizeof *snapshot.at, compare_entries);
-    buffer_add(out, "# Written by asneeded snapshot.\n");
-    for (size_t i = 0; i < snapshot.len;) {
+    Map own = {0};
+    EACH (entry, snapshot)
+        map_put(arena, &own, versionless(arena, path_base(entry->relative), false), NULL);
+    Row *rows = NEW_ARRAY(arena, Row, snapshot.len);
+    for (size_t i = 0; i < snapshot.len; i++) {
         const char *relative = snapshot.at[i].relative;
-        /* Files from different arguments can have one relative path, and so share a section. */
-        Strings words = {0};
-        for (; i < snapshot.len && text_equal(snapshot.at[i].relative, relative); i++)
-            EACH (name, snapshot.at[i].needed)
-                strings_add_once(arena, &words, pattern_quote(arena, path_base(*name), false));
-        buffer_format(out, "\n[%s]\nonly %s\n", pattern_quote(arena, relative, true),
-                      words.len ? strings_join(arena, words, " ") : "\"\"");
+        rows[i] = (Row){relative, versionless(arena, relative, true),
+                        words_for(arena, snapshot.at[i].needed, &own)};
+    }
+    qsort(rows, snapshot.len, sizeof *rows, compare_rows);
+    buffer_add(out,
+               "# Written by asneeded snapshot.\n\n"
+               "only \"\"  # a file that has no section below is new: take another snapshot\n");
+    for (const Row *first = rows, *end = rows; first < rows + snapshot.len; first = end) {
+        while (end < rows + snapshot.len && text_equal(end->stem, first->stem))
+            end++;
+        write_versions(out, first, end);
     }
 }
 

@@ -13,8 +13,13 @@ static void write_audit(Buffer *out, const void *result) {
                   text_plural(warnings));
     if (audit->baselined)
         buffer_format(out, "; %zu more in the baseline", audit->baselined);
-    if (audit->errors.len)
-        buffer_format(out, "; %zu could not be judged", audit->errors.len);
+    if (audit->unjudged)
+        buffer_format(out, "; %zu could not be judged", audit->unjudged);
+    Strings foreign = audit->walk.foreign;
+    if (foreign.len) {
+        buffer_format(out, "; %zu not judged, being Mach-O or package archives: ", foreign.len);
+        write_visible(out, strings_summary(out->arena, foreign, 1));
+    }
     buffer_char(out, '\n');
 }
 
@@ -24,6 +29,10 @@ static void write_audit_json(Buffer *out, const void *result) {
     write_findings_json(out, audit->findings);
     if (audit->baselined)
         buffer_format(out, ",\"baselined\":%zu", audit->baselined);
+    if (audit->walk.foreign.len) {
+        write_json_key(out, "not_judged");
+        write_json_list(out, audit->walk.foreign);
+    }
     if (audit->errors.len) {
         write_json_key(out, "errors");
         write_json_list(out, audit->errors);

@@ -3,28 +3,51 @@
 #include "base/path.h"
 #include "report/escape.h"
 
+const char *tree_name(const Tree *tree, const Loaded *loaded) {
+    return loaded->parent ? loaded->name : tree->file;
+}
+
+static void write_remark(Buffer *out, const char *remark) {
+    buffer_add(out, out->colour ? " \033[2m" : " ");
+    write_visible(out, remark);
+    buffer_add(out, out->colour ? "\033[0m" : "");
+}
+
+/* Without the end of the line. */
+static void write_library(Buffer *out, int depth, const char *name, Found found,
+                          const char *package) {
+    buffer_format(out, "%*s", depth * 2, "");
+    write_visible(out, name);
+    buffer_add(out, " => ");
+    if (found.path) {
+        write_visible(out, found.path);
+        write_remark(out, text_format(out->arena, "(%s)", found_by_name(found.by)));
+    } else {
+        buffer_add(out, out->colour ? "\033[1;31mnot found\033[0m" : "not found");
+    }
+    if (package)
+        write_remark(out, text_format(out->arena, "[%s]", package));
+    if (found.unusable) {
+        buffer_add(out, ": the loader gives up at ");
+        write_visible(out, found.unusable);
+    }
+}
+
 /* Each library is shown once, under the one that first asks for it. */
-static void write_branch(Buffer *out, const Closure *closure, const Loaded *parent, int depth) {
-    EACH (entry, closure->order) {
+static void write_branch(Buffer *out, const Tree *tree, const Loaded *parent, int depth) {
+    EACH (entry, tree->closure->order) {
         const Loaded *library = *entry;
         if (library->parent != parent)
             continue;
-        buffer_format(out, "%*s", depth * 2, "");
-        write_visible(out, library->name);
-        buffer_add(out, " => ");
-        if (library->found.path) {
-            write_visible(out, library->found.path);
-            buffer_format(out, out->colour ? " \033[2m(%s)\033[0m" : " (%s)",
-                          found_by_name(library->found.by));
-        } else {
-            buffer_add(out, out->colour ? "\033[1;31mnot found\033[0m" : "not found");
-        }
-        if (library->found.unusable) {
-            buffer_add(out, ": the loader gives up at ");
-            write_visible(out, library->found.unusable);
-        }
-        buffer_char(out, '\n');
-        write_branch(out, closure, library, depth + 1);
+        write_library(out, depth, library->name, library->found, tree->packages[library->position]);
+        buffer_add(out, library->auditing && !parent->auditing ? ", as an auditor\n" : "\n");
+        write_branch(out, tree, library, depth + 1);
+    }
+    EACH (deferred, tree->deferred) {
+        if (deferred->user != parent)
+            continue;
+        write_library(out, depth, deferred->name, deferred->found, deferred->package);
+        buffer_add(out, ", deferred\n");
     }
 }
 
@@ -34,7 +57,7 @@ static void write_trees(Buffer *out, const void *result) {
         write_visible(out, tree->file);
         buffer_add(out, tree->closure ? "\n" : " loads nothing\n");
         if (tree->closure)
-            write_branch(out, tree->closure, tree->closure->subject, 1);
+            write_branch(out, tree, tree->closure->subject, 1);
     }
 }
 
@@ -47,10 +70,10 @@ static void write_libraries_json(Buffer *out, const Tree *tree) {
         buffer_char(out, '{');
         write_json_member(out, "name", library->name);
         write_json_member(out, "path", library->found.path);
-        write_json_member(out, "needed_by",
-                          library->parent->parent ? library->parent->name : tree->file);
+        write_json_member(out, "needed_by", tree_name(tree, library->parent));
         write_json_member(out, "found_by",
                           library->found.path ? found_by_name(library->found.by) : NULL);
+        write_json_member(out, "package", tree->packages[library->position]);
         buffer_char(out, '}');
     }
 }
@@ -65,6 +88,9 @@ static void write_trees_json(Buffer *out, const void *result) {
         buffer_add(out, ",\"libraries\":[");
         if (tree->closure)
             write_libraries_json(out, tree);
+        buffer_add(out, "],\"deferred\":[");
+        EACH (deferred, tree->deferred)
+            write_deferred_json(out, deferred, tree_name(tree, deferred->user));
         buffer_add(out, "]}");
     }
     buffer_add(out, "]}\n");
@@ -101,6 +127,17 @@ static void write_node(Buffer *out, Map *written, const Loaded *loaded) {
                             text_format(arena, "%s -> %s", id, node_id(arena, *need)));
 }
 
+static void write_deferred_edge(Buffer *out, Map *written, const Deferred *deferred) {
+    Arena *arena = out->arena;
+    const char *id = quoted(arena, deferred->found.path ? deferred->found.path : deferred->name);
+    write_statement(
+        out, written,
+        text_format(arena, "%s [label=%s]", id, quoted(arena, path_base(deferred->name))));
+    write_statement(
+        out, written,
+        text_format(arena, "%s -> %s [style=dotted]", node_id(arena, deferred->user), id));
+}
+
 static void write_trees_dot(Buffer *out, const void *result) {
     Trees trees = *(const Trees *)result;
     Map written = {0};
@@ -110,6 +147,8 @@ static void write_trees_dot(Buffer *out, const void *result) {
             write_statement(out, &written, quoted(out->arena, tree->file));
         for (size_t i = 0; tree->closure && i < tree->closure->order.len; i++)
             write_node(out, &written, tree->closure->order.at[i]);
+        EACH (deferred, tree->deferred)
+            write_deferred_edge(out, &written, deferred);
     }
     buffer_add(out, "}\n");
 }

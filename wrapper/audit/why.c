@@ -1,86 +1,108 @@
 #include "audit/why.h"
 
-#include "loader/binding.h"
-#include "report/escape.h"
+#include "audit/host_search.h"
+#include "audit/hosts.h"
+#include "base/path.h"
 
-enum { SYMBOLS_SHOWN = 8 };
-
-static const char *name_of(const Why *why, const Loaded *loaded) {
-    return loaded->parent ? loaded->name : why->file;
+static bool needs_directly(const Loaded *user, const Loaded *library) {
+    EACH (need, user->needs)
+        if (*need == library)
+            return true;
+    return false;
 }
 
-static Strings chain_to(Arena *arena, const Why *why, const Loaded *library) {
-    return closure_chain(arena, why->closure, closure_ways(arena, why->closure), library);
-}
-
-static void write_line(Buffer *out, const char *indent, const char *text) {
-    buffer_add(out, indent);
-    write_visible(out, text);
-    buffer_char(out, '\n');
-}
-
-static void write_library(Buffer *out, const Why *why, const Loaded *library) {
-    Arena *arena = out->arena;
-    write_line(out, "", strings_join(arena, chain_to(out->arena, why, library), " -> "));
-    if (!library->found.path) {
-        write_line(out, "  ", "it is not found, so what uses it is unknown");
-        return;
-    }
-    write_line(
-        out, "  ",
-        text_format(arena, "it is %s (%s)", library->found.path, found_by_name(library->found.by)));
-    bool used = false;
-    EACH (user, why->closure->order) {
-        Strings symbols = binding_uses(out->arena, why->closure, *user, library);
-        if (symbols.len)
-            write_line(out, "  ",
-                       text_format(arena, "%s uses %s", name_of(why, *user),
-                                   strings_summary(arena, symbols, SYMBOLS_SHOWN)));
-        used = used || symbols.len;
-    }
-    if (!used)
-        write_line(out, "  ", "nothing uses it: no symbol is taken from it");
-}
-
-static void write_why(Buffer *out, const void *result) {
-    const Why *why = result;
-    if (!why->libraries.len)
-        write_line(out, "", text_format(out->arena, "%s does not load %s", why->file, why->wanted));
-    EACH (library, why->libraries)
-        write_library(out, why, *library);
-}
-
-static void write_users_json(Buffer *out, const Why *why, const Loaded *library) {
-    EACH (user, why->closure->order) {
-        Strings symbols = binding_uses(out->arena, why->closure, *user, library);
-        if (!symbols.len)
+/* With two MPI libraries, libsolver needs libmpich, but its MPI_Init is that of the first loaded.
+ */
+static void add_diverted(Arena *arena, const Tree *tree, const Loaded *user, WhyLibrary *library) {
+    const Closure *closure = tree->closure;
+    Strings *by_provider = NEW_ARRAY(arena, Strings, closure->order.len);
+    EACH (reference, loaded_symbols(user)->references) {
+        if (!symbol_is_import(*reference) ||
+            !binding_definition_in(closure, library->loaded, *reference))
             continue;
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", name_of(why, *user));
-        write_json_key(out, "symbols");
-        write_json_list(out, symbols);
-        buffer_char(out, '}');
+        Binding binding = binding_resolve(closure, user, *reference);
+        const Loaded *provider = binding.provider;
+        /* A program's copy of a variable, such as stdout, is still the library's variable. */
+        if (provider && provider != library->loaded && !(binding.definition->flags & SYMBOL_COPIED))
+            PUSH(arena, &by_provider[provider->position], (*reference)->name);
+    }
+    EACH (provider, closure->order) {
+        Strings symbols = by_provider[(*provider)->position];
+        strings_sort(symbols);
+        if (symbols.len)
+            PUSH(arena, &library->diverted,
+                 (Use){tree_name(tree, user), symbols, tree_name(tree, *provider)});
     }
 }
 
-static void write_why_json(Buffer *out, const void *result) {
-    const Why *why = result;
-    buffer_add(out, "{\"version\":1");
-    write_json_member(out, "file", why->file);
-    buffer_add(out, ",\"libraries\":[");
-    EACH (library, why->libraries) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", (*library)->name);
-        write_json_member(out, "path", (*library)->found.path);
-        write_json_key(out, "chain");
-        write_json_list(out, chain_to(out->arena, why, *library));
-        buffer_add(out, ",\"users\":[");
-        write_users_json(out, why, *library);
-        buffer_add(out, "]}");
+static WhyLibrary describe(Arena *arena, const Tree *tree, const Loaded *loaded) {
+    const Closure *closure = tree->closure;
+    WhyLibrary library = {loaded, tree->packages[loaded->position],
+                          .chain =
+                              closure_chain(arena, closure, closure_ways(arena, closure), loaded)};
+    EACH (user, closure->order) {
+        Strings symbols = loaded->found.binary ? binding_uses(arena, closure, *user, loaded)
+                                               : binding_expected(arena, closure, *user, loaded);
+        if (symbols.len)
+            PUSH(arena, &library.uses, (Use){tree_name(tree, *user), symbols, NULL});
+        if (loaded_symbols(*user) && needs_directly(*user, loaded))
+            add_diverted(arena, tree, *user, &library);
     }
-    buffer_add(out, "]}\n");
+    return library;
 }
 
-const Format why_formats[] = {{"text", write_why}, {"json", write_why_json}, {0}};
+/* Only if the host alone will not do are the plugin's fellows read, from its directory. */
+static const Closure *try_host(Arena *arena, const Closure *alone, const char *host) {
+    HostSearch search = {.arena = arena};
+    const Closure *hosted = host_search_try(&search, arena, alone, host);
+    if (hosted || !host)
+        return hosted;
+    Store *store = &alone->search.loader->store;
+    Walk walk = walk_paths(arena, store->sysroot,
+                           strings_of(arena, search_origin(&alone->search, alone->subject)));
+    host_search_add(&search, arena, alone);
+    EACH (file, walk.files)
+        host_search_offer(&search, file->path, store_binary(store, file->path));
+    return host_search_try(&search, arena, alone, host);
+}
+
+/* A plugin does not load its host, so "why plugin.so perl" is taken to ask whether that is it. */
+static void find_host(Arena *arena, const Closure *alone, Why *why) {
+    if (!host_search_applies(arena, alone))
+        return;
+    const Closure *hosted =
+        host_search_try(&(HostSearch){.arena = arena}, arena, alone, host_python(arena, alone));
+    if (!hosted && !why->libraries.len)
+        hosted = try_host(arena, alone, host_by_name(arena, alone, why->wanted));
+    if (!hosted)
+        return;
+    why->host = hosted->order.at[0]->found.path;
+    why->from_host = binding_undefined(arena, alone, alone->subject);
+}
+
+static bool goes_by(Matcher *matcher, Pattern *pattern, Strings files) {
+    EACH (file, files)
+        if (patterns_match(matcher, (Patterns){pattern, 1, 1}, matcher_names(matcher, *file)))
+            return true;
+    return false;
+}
+
+bool why_ask(Arena *arena, const Tree *tree, const char *wanted, Why *why, Error *error) {
+    *why = (Why){tree->file, .wanted = wanted};
+    Matcher matcher = {.error.arena = arena};
+    const char *regex = text_after(wanted, "re:");
+    Pattern pattern = {regex ? regex : library_pattern(arena, path_base(wanted)), .origin = wanted};
+    if (!pattern_compile(&matcher, &pattern, regex, error))
+        return false;
+    if (!tree->closure)
+        return true;
+    EACH (loaded, tree->closure->order)
+        if ((*loaded)->parent && goes_by(&matcher, &pattern, strings_of(arena, (*loaded)->name)))
+            PUSH(arena, &why->libraries, describe(arena, tree, *loaded));
+    EACH (deferred, tree->deferred)
+        if (goes_by(&matcher, &pattern, deferred->entry.sonames))
+            PUSH(arena, &why->deferred, *deferred);
+    find_host(arena, tree->closure, why);
+    error->message = matcher.error.message;
+    return !error->message;
+}

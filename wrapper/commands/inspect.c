@@ -1,76 +1,88 @@
 /* tree, why and snapshot: the commands that describe files without judging them. */
-#include "audit/audit.h"
 #include "audit/snapshot.h"
-#include "audit/tree.h"
 #include "audit/why.h"
-#include "base/path.h"
+#include "audit/why_formats.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
+#include "report/message.h"
+
+typedef struct {
+    Arena *arena;
+    Options options;
+    Owners owners;
+    Strings errors, warnings;
+} Inquiry;
+
+static bool start(Arena *arena, const Usage *usage, Strings args, Inquiry *inquiry) {
+    *inquiry = (Inquiry){.arena = arena, .owners.arena = arena};
+    bool parsed = usage_parse(arena, usage, args, &inquiry->options);
+    inquiry->owners.sysroot = inquiry->options.loader.store.sysroot;
+    return parsed;
+}
+
+static int finish(Inquiry *inquiry, const void *result) {
+    EACH (warning, inquiry->warnings)
+        say(inquiry->arena, LEVEL_WARNING, "%s", *warning);
+    strings_append(inquiry->arena, &inquiry->errors, inquiry->owners.errors);
+    return usage_finish(inquiry->arena, &inquiry->options, result, inquiry->errors, 0);
+}
 
 /* Returns false if the file cannot be described at all. */
-static bool load_tree(Loader *loader, const char *file, Tree *tree, Strings *errors) {
-    Arena *arena = loader->store.arena;
+static bool load_tree(Inquiry *inquiry, const char *file, Tree *tree) {
+    Arena *arena = inquiry->arena;
+    Loader *loader = &inquiry->options.loader;
     const Binary *binary = store_binary(&loader->store, file);
     if (!binary || binary_is_unjudgeable(binary, true)) {
-        PUSH(arena, errors,
+        PUSH(arena, &inquiry->errors,
              text_format(arena, "%s %s", file, binary ? binary->problem : "does not exist"));
         return false;
     }
-    *tree =
-        (Tree){file, binary_is_dynamic(binary) ? closure_load(arena, loader, file, binary) : NULL};
-    const char *problem = tree->closure ? closure_problem(arena, tree->closure) : NULL;
+    *tree = (Tree){.file = file};
+    if (!binary_is_dynamic(binary))
+        return true;
+    const Closure *closure = tree->closure = closure_load(arena, loader, file, binary);
+    const char *problem = closure_problem(arena, closure);
     if (problem)
-        strings_add_once(arena, errors, problem);
+        strings_add_once(arena, &inquiry->errors, problem);
+    tree->packages = NEW_ARRAY(arena, const char *, closure->order.len);
+    EACH (loaded, closure->order)
+        if ((*loaded)->parent)
+            tree->packages[(*loaded)->position] =
+                owners_name(&inquiry->owners, (*loaded)->found.path);
+    tree->deferred = deferred_list(arena, closure, &inquiry->owners, &inquiry->warnings);
     return true;
 }
 
 int command_tree(Arena *arena, Strings args) {
     static const Usage usage = {"tree FILE...", LOADER_OPTIONS, tree_formats, 1, SIZE_MAX, false};
-    Options options;
-    if (!usage_parse(arena, &usage, args, &options))
+    Inquiry inquiry;
+    if (!start(arena, &usage, args, &inquiry))
         return EXIT_TROUBLE;
     Trees trees = {0};
-    Strings errors = {0};
-    EACH (file, options.operands) {
+    EACH (file, inquiry.options.operands) {
         Tree tree;
-        if (load_tree(&options.loader, *file, &tree, &errors))
+        if (load_tree(&inquiry, *file, &tree))
             PUSH(arena, &trees, tree);
     }
-    return usage_finish(arena, &options, &trees, errors, 0);
-}
-
-static bool find_libraries(Arena *arena, Why *why, Error *error) {
-    Matcher matcher = {.error.arena = arena};
-    const char *regex = text_after(why->wanted, "re:");
-    Pattern pattern = {regex ? regex : library_pattern(arena, path_base(why->wanted)),
-                       .origin = why->wanted};
-    if (!pattern_compile(&matcher, &pattern, regex, error))
-        return false;
-    for (size_t i = 0; why->closure && i < why->closure->order.len; i++) {
-        Loaded *library = why->closure->order.at[i];
-        if (library->parent && patterns_match(&matcher, (Patterns){&pattern, 1, 1},
-                                              library_names(arena, library->name)))
-            PUSH(arena, &why->libraries, library);
-    }
-    error->message = matcher.error.message;
-    return !error->message;
+    return finish(&inquiry, &trees);
 }
 
 int command_why(Arena *arena, Strings args) {
     static const Usage usage = {"why FILE LIB", LOADER_OPTIONS, why_formats, 2, 2, false};
-    Options options;
-    if (!usage_parse(arena, &usage, args, &options))
+    Inquiry inquiry;
+    if (!start(arena, &usage, args, &inquiry))
         return EXIT_TROUBLE;
-    options.loader.store.with_symbols = true;
-    Strings errors = {0};
+    inquiry.options.loader.store.with_symbols = true;
+    Strings operands = inquiry.options.operands;
     Tree tree;
-    if (!load_tree(&options.loader, options.operands.at[0], &tree, &errors))
-        return usage_finish(arena, &options, NULL, errors, 0);
-    Why why = {tree.file, options.operands.at[1], tree.closure, {0}};
+    if (!load_tree(&inquiry, operands.at[0], &tree))
+        return finish(&inquiry, NULL);
+    Why why;
     Error error = {.arena = arena};
-    if (!find_libraries(arena, &why, &error))
-        PUSH(arena, &errors, error.message);
-    return usage_finish(arena, &options, error.message ? NULL : &why, errors, 0);
+    if (why_ask(arena, &tree, operands.at[1], &why, &error))
+        return finish(&inquiry, &why);
+    PUSH(arena, &inquiry.errors, error.message);
+    return finish(&inquiry, NULL);
 }
 
 int command_snapshot(Arena *arena, Strings args) {

@@ -51,6 +51,9 @@ bool binary_is_dynamic(const Binary *binary);
 /* Whether to report the file as one that cannot be judged. Text is, if the user `named` it. */
 bool binary_is_unjudgeable(const Binary *binary, bool named);
 
+/* About how many bytes it takes in its arena. */
+size_t binary_footprint(const Binary *binary);
+
 /* The names in DT_NEEDED, in order. */
 Strings binary_needed(Arena *arena, const Binary *binary);
 

@@ -216,6 +216,7 @@ static void read_symbols(Reader *reader) {
 const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions) {
     Reader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
     reader.table->version_needs = versions->needs;
+    reader.table->names_size = image->names.len;
     read_hash(&reader);
     if (relocations_tell_all(image))
         read_all_relocations(&reader);

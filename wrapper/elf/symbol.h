@@ -32,6 +32,7 @@ typedef struct {
     const char *library, *version;
     const char *symbol; /* one that is looked up in this version of this library, or NULL */
     uint16_t index;     /* by which the file's symbols refer to it */
+    uint32_t hash;      /* of `version`, as the file gives it */
     bool weak;          /* the loader goes on without it */
 } VersionNeed;
 
@@ -40,6 +41,7 @@ typedef VEC(VersionNeed) VersionNeeds;
 typedef struct {
     const char *version;
     uint16_t index;
+    uint32_t hash;
 } VersionDefinition;
 
 typedef struct {
@@ -55,6 +57,7 @@ typedef struct {
     const uint16_t *need_of; /* for each symbol, 1 + an index into those, or 0; NULL if all are 0 */
     uint32_t *slots;         /* open addressing: 1 + an index into `all`, for definitions only */
     size_t slot_mask;
+    size_t names_size; /* of the string table that the names lie in */
 } SymbolTable;
 
 /* The GNU hash with its lowest bit set, which is how it can be had from a file for free. */

@@ -45,6 +45,11 @@ bool target_equal(Target a, Target b) {
     return a.machine == b.machine && a.wide == b.wide && a.big_endian == b.big_endian;
 }
 
+uint32_t target_float_abi(Target target, Abi abi) {
+    bool says = target.machine == EM_ARM && EF_ARM_EABI_VERSION(abi.flags) == EF_ARM_EABI_VER5;
+    return says ? abi.flags & (EF_ARM_ABI_FLOAT_HARD | EF_ARM_ABI_FLOAT_SOFT) : 0;
+}
+
 const Architecture *target_architecture(Target target) {
     for (size_t i = 0; i < COUNT(architectures); i++)
         if (target_equal(architectures[i].target, target))

@@ -21,7 +21,7 @@ static bool read_definitions(Arena *arena, Image *image, Elf_Data *data, Version
             return false;
         PUSH(arena, &versions->definitions,
              (VersionDefinition){image_name(image, arena, name.vda_name),
-                                 entry.vd_ndx & VERSION_INDEX});
+                                 entry.vd_ndx & VERSION_INDEX, entry.vd_hash});
     }
     return true;
 }
@@ -40,7 +40,8 @@ static bool read_needs(Arena *arena, Image *image, Elf_Data *data, Versions *ver
                 return false;
             PUSH(arena, &versions->needs,
                  (VersionNeed){library, image_name(image, arena, need.vna_name), NULL,
-                               need.vna_other & VERSION_INDEX, need.vna_flags & VER_FLG_WEAK});
+                               need.vna_other & VERSION_INDEX, need.vna_hash,
+                               need.vna_flags & VER_FLG_WEAK});
         }
     }
     return true;

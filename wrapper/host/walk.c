@@ -17,7 +17,7 @@ typedef struct {
     const char *sysroot;
     Walk walk;
     Map seen; /* identities of files and directories */
-    VEC(WalkedFile) symlinks;
+    WalkedFiles symlinks;
 } Walker;
 
 typedef enum {

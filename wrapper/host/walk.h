@@ -14,10 +14,12 @@ typedef struct {
     uint64_t size;
 } WalkedFile;
 
+typedef VEC(WalkedFile) WalkedFiles;
+
 typedef struct {
-    VEC(WalkedFile) files; /* also any that was named, or that cannot be opened */
-    Strings aliases;       /* symlinks to those files */
-    Strings foreign;       /* see magic_foreign */
+    WalkedFiles files; /* also any that was named, or that cannot be opened */
+    Strings aliases;   /* symlinks to those files */
+    Strings foreign;   /* see magic_foreign */
     Strings errors;
 } Walk;
 

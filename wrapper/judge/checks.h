@@ -9,14 +9,17 @@
 
 typedef void CheckFunction(Inspection *in);
 
-/* names.c: which libraries are needed. */
+/* names.c and conflict.c: which libraries are needed. */
 CheckFunction check_denied, check_unlisted, check_required, check_conflict;
 
 /* places.c: where they come from. */
-CheckFunction check_missing, check_outside, check_rpath;
+CheckFunction check_missing, check_outside, check_rpath, check_unsafe_rpath;
 
-/* symbols.c and unused.c: what is taken from them. */
-CheckFunction check_too_new, check_undefined, check_unused;
+/* versions.c: which versions of them. */
+CheckFunction check_version, check_too_new;
+
+/* undefined.c and unused.c: what is taken from them. */
+CheckFunction check_undefined, check_unused;
 
 typedef enum { STARTS_OFF, STARTS_AS_WARNING, STARTS_ON } Default;
 
@@ -37,11 +40,14 @@ static const Check checks[] = {
     {"too-new", check_too_new, .directives = RULE_BIT(RULE_MAX_VERSION), .at_link_time = true,
      .needs_symbols = true},
     {"missing", check_missing, .starts = STARTS_ON},
+    {"version", check_version, .starts = STARTS_ON},
     {"outside", check_outside, .directives = RULE_BIT(RULE_WITHIN)},
     {"rpath", check_rpath, .directives = RULE_BIT(RULE_RPATH_DENY) | RULE_BIT(RULE_RPATH_ONLY)},
+    {"unsafe-rpath", check_unsafe_rpath, .starts = STARTS_AS_WARNING},
     {"conflict", check_conflict, .starts = STARTS_OFF},
     {"unused", check_unused, .starts = STARTS_OFF, .needs_symbols = true},
     {"undefined", check_undefined, .starts = STARTS_OFF, .needs_symbols = true},
+    {"unmatched", NULL, .starts = STARTS_OFF},
     {"undeclared", NULL, .starts = STARTS_ON},
     {"surplus", NULL, .starts = STARTS_AS_WARNING},
 };

@@ -57,6 +57,11 @@ const bool *inspection_system_libraries(const Inspection *in) {
             }
         }
     }
+    EACH (loaded, closure->order)
+        if ((*loaded)->auditing && system[(*loaded)->position])
+            system[(*loaded)->position] =
+                system[(*loaded)->parent->position] ||
+                rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, *loaded));
     const Loaded *interpreter = closure->interpreter;
     if (interpreter &&
         !rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, interpreter)))

@@ -1,22 +1,55 @@
-#include "base/path.h"
+#include "judge/advice.h"
 #include "judge/checks.h"
+
+/* If a "missing" finding will fail the file for this library, a warning would add nothing. */
+static bool fails_as_missing(const Inspection *in, const Loaded *library) {
+    const Rule *rule = in->at_link_time ? NULL : rules_forbidding(in->set, "missing");
+    return rule && !rule->warn && !library->auditing &&
+           !inspection_system_libraries(in)[library->position];
+}
+
+static void warn_of_unseen(Inspection *in, const Loaded *library) {
+    Arena *arena = in->arena;
+    const char *unusable = library->found.unusable;
+    Finding *finding = inspection_report(
+        in, rules_last(in->set, RULE_BIT(RULE_DENY)), library,
+        text_format(arena, "needs %s, which %s, so \"deny\" cannot see what that loads",
+                    library->name, unusable ? "cannot be read" : "is not found"));
+    finding->warning = true;
+    if (unusable)
+        PUSH(arena, &finding->notes,
+             text_format(arena, "%s %s", unusable, search_refusal(&in->closure->search, unusable)));
+    finding->advice =
+        text_format(arena, "name its directory with %s, or \"allow\" it if you trust it",
+                    in->at_link_time ? "-Wl,-rpath-link" : "--library-path");
+}
+
+static void report_denied(Inspection *in, const Rule *rule, const Loaded *library) {
+    const Loaded *user = in->ways[library->position];
+    Finding *finding =
+        inspection_report(in, rule, library, text_format(in->arena, "needs %s", library->name));
+    if (user != in->closure->subject)
+        finding->advice = text_format(
+            in->arena, "use a %s that was built without it, or \"allow\" it", user->name);
+    else
+        finding->advice =
+            "link it without that library, or \"allow\" the library in a section for this file";
+    const char *deferral =
+        in->at_link_time ? NULL : advise_deferral(in->arena, in->closure, user, library);
+    if (deferral)
+        finding->advice = deferral;
+}
 
 void check_denied(Inspection *in) {
     EACH (entry, in->reached) {
         const Loaded *library = *entry;
         const Rule *rule = rules_naming(in->set, RULE_BIT(RULE_DENY) | RULE_BIT(RULE_ALLOW),
                                         inspection_names(in, library));
-        if (!rule || rule->kind != RULE_DENY)
-            continue;
-        const Loaded *user = in->ways[library->position];
-        Finding *finding =
-            inspection_report(in, rule, library, text_format(in->arena, "needs %s", library->name));
-        finding->advice =
-            user == in->closure->subject
-                ? "link it without that library, or \"allow\" the library in a section for this "
-                  "file"
-                : text_format(in->arena, "use a %s that was built without it, or \"allow\" it",
-                              user->name);
+        if (rule && rule->kind == RULE_DENY)
+            report_denied(in, rule, library);
+        else if (!rule && !library->found.binary && library != in->closure->interpreter &&
+                 !fails_as_missing(in, library))
+            warn_of_unseen(in, library);
     }
 }
 
@@ -64,34 +97,5 @@ void check_required(Inspection *in) {
             finding->advice =
                 "link it with that library; \"pin\" holds one whose symbols are not used";
         }
-    }
-}
-
-static const char *own_name(const Loaded *loaded) {
-    const Binary *binary = loaded->found.binary;
-    return binary && binary->soname ? binary->soname : path_base(loaded->name);
-}
-
-void check_conflict(Inspection *in) {
-    Map by_stem = {0};
-    EACH (entry, in->closure->order) {
-        const char *name = own_name(*entry);
-        const char *suffix = strstr(name, ".so.");
-        if (!suffix)
-            continue;
-        const char *stem = text_slice(in->arena, name, (size_t)(suffix - name));
-        map_add(in->arena, &by_stem, stem, *entry);
-        const Loaded *first = map_get(&by_stem, stem);
-        bool is_subject = *entry == in->closure->subject;
-        if (text_equal(own_name(first), name) || !(is_subject || in->ways[(*entry)->position]))
-            continue;
-        Finding *finding = inspection_report(
-            in, in->forbid, *entry,
-            text_format(in->arena, "brings %s into a process that has %s", name, own_name(first)));
-        if (first->parent)
-            PUSH(
-                in->arena, &finding->notes,
-                text_format(in->arena, "%s is needed by %s", first->name, own_name(first->parent)));
-        finding->advice = "rebuild or remove whichever was built against the other version";
     }
 }

@@ -8,10 +8,12 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
         in, rule, library, text_format(in->arena, "needs %s, which is not found", library->name));
     const char *unusable = library->found.unusable;
     if (unusable) {
-        const char *problem = store_binary(&search->loader->store, unusable)->problem;
         PUSH(in->arena, &finding->notes,
              text_format(in->arena, "the loader gives up at %s, which %s", unusable,
-                         problem ? problem : "is for another machine"));
+                         search_refusal(search, unusable)));
+    } else if (strchr(library->name, '/') && search_is_relative(library->name)) {
+        PUSH(in->arena, &finding->notes,
+             "its path is relative, so it is found from one working directory only");
     } else if (!strchr(library->name, '/') && library != in->closure->interpreter) {
         PUSH(in->arena, &finding->notes,
              text_format(in->arena, "looked in %s",
@@ -63,7 +65,7 @@ static void report_if_outside(Inspection *in, const Loaded *library) {
 void check_missing(Inspection *in) {
     const bool *system = inspection_system_libraries(in);
     EACH (library, in->reached)
-        if (!(*library)->found.binary && !system[(*library)->position])
+        if (!(*library)->found.binary && !system[(*library)->position] && !(*library)->auditing)
             report_missing(in, in->forbid, *library);
 }
 
@@ -95,4 +97,31 @@ void check_rpath(Inspection *in) {
                               text_format(in->arena, "has \"%s\" in its run path", *entry))
                 ->advice = "link it without that -rpath, or rewrite the run path when installing";
     }
+}
+
+static const char *danger_of(Arena *arena, const char *entry) {
+    if (!*entry)
+        return "an empty entry, which is the working directory,";
+    if (search_is_relative(entry))
+        return text_format(arena, "\"%s\", which starts at the working directory,", entry);
+    /* CUDA's lib64/stubs/libcuda.so is for linking: each of its functions only returns an error. */
+    if (text_equal(path_base(path_clean(arena, entry)), "stubs"))
+        return text_format(arena, "\"%s\", a directory of stubs,", entry);
+    return NULL;
+}
+
+void check_unsafe_rpath(Inspection *in) {
+    Strings entries = binary_run_path(in->arena, in->closure->subject->found.binary);
+    Strings dangers = {0};
+    EACH (entry, entries) {
+        /* musl skips an empty entry. */
+        bool skipped = !**entry && in->closure->search.platform->musl;
+        const char *danger = skipped ? NULL : danger_of(in->arena, *entry);
+        if (danger)
+            strings_add_once(in->arena, &dangers, danger);
+    }
+    EACH (danger, dangers)
+        inspection_report(in, in->forbid, NULL,
+                          text_format(in->arena, "has %s in its run path", *danger))
+            ->advice = "link it without that entry, which \"drop-rpath\" can take out";
 }

@@ -28,6 +28,8 @@ Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol
         /* A copy relocation fills the user's own definition from the next one. */
         if (*loaded == user && reference->flags & SYMBOL_COPIED)
             continue;
+        if ((*loaded)->auditing && !user->auditing)
+            continue;
         const Symbol *definition = binding_definition_in(closure, *loaded, reference);
         if (definition)
             return (Binding){*loaded, definition};
@@ -82,14 +84,38 @@ static const Leftovers *leftovers_of(Arena *scratch, const Closure *closure, con
     return known;
 }
 
-Strings binding_undefined(Arena *arena, const Closure *closure, const Loaded *user) {
-    Strings labels = {0};
+References binding_unresolved(Arena *arena, const Closure *closure, const Loaded *user) {
+    References unresolved = {0};
     if (!loaded_symbols(user))
-        return labels;
+        return unresolved;
     const Leftovers *leftovers = leftovers_of(arena, closure, user);
     EACH (reference, leftovers->imports)
         if (!binding_resolve(closure, user, *reference).provider)
-            PUSH(arena, &labels, symbol_label(arena, *reference));
+            PUSH(arena, &unresolved, *reference);
+    return unresolved;
+}
+
+Strings binding_labels(Arena *arena, References references) {
+    Strings labels = {0};
+    EACH (reference, references)
+        PUSH(arena, &labels, symbol_label(arena, *reference));
+    strings_sort(labels);
+    return labels;
+}
+
+Strings binding_undefined(Arena *arena, const Closure *closure, const Loaded *user) {
+    return binding_labels(arena, binding_unresolved(arena, closure, user));
+}
+
+Strings binding_expected(Arena *arena, const Closure *closure, const Loaded *user,
+                         const Loaded *library) {
+    Strings labels = {0};
+    const SymbolTable *symbols = loaded_symbols(user);
+    for (size_t i = 0; symbols && i < symbols->all.len; i++) {
+        const VersionNeed *need = symbol_version_need(symbols, &symbols->all.at[i]);
+        if (need && map_get(&closure->by_name, need->library) == library)
+            PUSH(arena, &labels, symbol_label(arena, &symbols->all.at[i]));
+    }
     strings_sort(labels);
     return labels;
 }

@@ -9,6 +9,8 @@ typedef struct {
     const Symbol *definition;
 } Binding;
 
+typedef VEC(const Symbol *) References;
+
 /* NULL for a library that was not found. */
 const SymbolTable *loaded_symbols(const Loaded *loaded);
 
@@ -22,7 +24,18 @@ Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol
 Strings binding_uses(Arena *arena, const Closure *closure, const Loaded *user,
                      const Loaded *provider);
 
-/* The sorted labels of the references of `user` that the loader fails on. */
+/* The sorted labels of the symbols that `user` asks of `library`, even an absent one, by version.
+ */
+Strings binding_expected(Arena *arena, const Closure *closure, const Loaded *user,
+                         const Loaded *library);
+
+/* The references of `user` that the loader fails on. */
+References binding_unresolved(Arena *arena, const Closure *closure, const Loaded *user);
+
+/* Sorted. */
+Strings binding_labels(Arena *arena, References references);
+
+/* The labels of the unresolved references. */
 Strings binding_undefined(Arena *arena, const Closure *closure, const Loaded *user);
 
 #endif

@@ -64,6 +64,8 @@ static void load_dependencies(Closure *closure, Loaded *requester) {
         bool skipped = closure->too_large || (filtee && closure->search.platform->musl);
         Loaded *loaded = skipped ? NULL : load(closure, requester, dependency);
         PUSH(closure->search.arena, &requester->needs, loaded);
+        if (loaded && (loaded->position == UNPLACED || !requester->auditing))
+            loaded->auditing = requester->auditing;
         if (!loaded || loaded->position != UNPLACED)
             continue;
         /* The interpreter was there from the start, but takes its place when first asked for. */
@@ -103,7 +105,7 @@ static void load_interpreter(Closure *closure, const Binary *root) {
     const char *path = platform->interpreter;
     if (!path || !(root->interpreter || platform->musl))
         return;
-    const Binary *binary = store_binary(&loader->store, path);
+    const Binary *binary = path[0] == '/' ? store_binary(&loader->store, path) : NULL;
     bool usable = binary && binary_is_dynamic(binary) && target_equal(binary->target, root->target);
     /* The linker's copy counts at link time, and a library needs no particular loader. */
     if (loader->linker || (!usable && !root->interpreter))
@@ -112,6 +114,21 @@ static void load_interpreter(Closure *closure, const Binary *root) {
                          : (Found){.unusable = binary ? path : NULL};
     const char *name = root->interpreter ? root->interpreter : path_base(path);
     closure->interpreter = new_entry(closure, name, found, closure->subject);
+}
+
+/* glibc goes on without an auditor that it cannot load, and musl knows none. */
+static void load_auditors(Closure *closure, const Binary *root) {
+    if (!root->interpreter || closure->search.platform->musl)
+        return;
+    EACH (name, root->auditors) {
+        Dependency dependency = {*name, DEPENDENCY_AUXILIARY};
+        Loaded *auditor = **name ? load(closure, closure->subject, &dependency) : NULL;
+        if (!auditor || auditor->position != UNPLACED)
+            continue;
+        auditor->auditing = true;
+        place(closure, auditor, closure->order.len);
+        load_from(closure, auditor->position);
+    }
 }
 
 Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary) {
@@ -127,6 +144,7 @@ Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Bina
         place(closure, interpreter, closure->order.len);
         load_from(closure, interpreter->position);
     }
+    load_auditors(closure, binary);
     return closure;
 }
 
@@ -154,6 +172,9 @@ Loaded **closure_ways(Arena *arena, const Closure *closure) {
             }
         }
     }
+    EACH (loaded, closure->order)
+        if ((*loaded)->auditing && !closure->subject->parent)
+            ways[(*loaded)->position] = (*loaded)->parent;
     const Loaded *interpreter = closure->interpreter;
     if (interpreter && !closure->subject->parent && !ways[interpreter->position])
         ways[interpreter->position] = closure->subject;

@@ -78,12 +78,12 @@ Map ldcache_parse(Arena *arena, Bytes file) {
         const char *path = string_at(&table, entry + PATH_AT);
         if (!name || !path)
             continue;
-        Strings *paths = map_get(&names, name);
+        CacheEntries *paths = map_get(&names, name);
         if (!paths) {
-            paths = NEW(arena, Strings);
+            paths = NEW(arena, CacheEntries);
             map_put(arena, &names, name, paths);
         }
-        PUSH(arena, paths, path);
+        PUSH(arena, paths, (CacheEntry){path, (uint32_t)number_at(&table, entry)});
     }
     return names;
 }

@@ -17,16 +17,22 @@ typedef struct {
 } LinkerView;
 
 /* Ready once `store` is. */
-typedef struct {
+typedef struct Loader {
     Store store;
     Strings library_path;
     bool ignore_cache;
     const LinkerView *linker; /* NULL except at link time */
     Map platforms;
     Map leftovers; /* for binding.c */
-    Map cache;
-    bool cache_read;
+    Map caches;    /* for search.c: each ld.so.cache that has been read, by its path */
+    struct Loader *with_symbols; /* for advice.c: its like, if this one reads none */
 } Loader;
+
+/* One with the same settings, that has read nothing yet. */
+Loader loader_like(const Loader *loader, Arena *arena);
+
+/* About how many bytes the files that it has read take. */
+size_t loader_footprint(const Loader *loader);
 
 typedef enum {
     FOUND_NOT,
@@ -61,6 +67,7 @@ typedef struct Loaded {
     struct Loaded *parent;      /* who asked first; NULL for the program */
     VEC(struct Loaded *) needs; /* one for each of its dependencies; NULL for a skipped one */
     size_t position;            /* in the order of symbol lookup */
+    bool auditing;              /* it is there only for a DT_AUDIT, in a namespace of its own */
     const SearchDirs *dirs;     /* for search.c: where its own dependencies are sought */
 } Loaded;
 

@@ -10,6 +10,7 @@
 #include "host/file.h"
 #include "host/sysroot.h"
 
+#include <ctype.h>
 #include <elf.h>
 
 enum { LARGEST_LOADER = 16 << 20 };
@@ -25,8 +26,9 @@ static bool is_musl(const Binary *binary) {
 
 const char *platform_key(Arena *arena, const Binary *binary) {
     Target target = binary->target;
-    return text_format(arena, "%d %d %d %d %s", target.machine, target.wide, target.big_endian,
-                       is_musl(binary), binary->interpreter ? binary->interpreter : "");
+    return text_format(arena, "%d %d %d %d %u %s", target.machine, target.wide, target.big_endian,
+                       is_musl(binary), target_float_abi(target, binary->abi),
+                       binary->interpreter ? binary->interpreter : "");
 }
 
 static Bytes read_whole(Store *store, const char *path) {
@@ -45,14 +47,33 @@ static bool is_library_dir(const char *text) {
     return text[0] == '/' && text_ends(text, "/") && strstr(text, "/lib") && !strchr(text, ' ');
 }
 
+/* On armhf the first follows a number and not a NUL: "\x09\x1d/lib/arm-linux-gnueabihf/". */
+static bool starts_dir_list(const char *at, const char *end) {
+    const char *next = at + strlen(at) + 1;
+    return is_library_dir(at) && (!at[-1] || (next < end && is_library_dir(next)));
+}
+
 static Strings embedded_dirs(Arena *arena, Bytes loader) {
     Strings dirs = {0};
     const char *at = loader.data;
     const char *end = loader.data + loader.len;
-    while (!dirs.len && ++at < end && (at = memchr(at, '/', (size_t)(end - at))))
-        for (; at < end && !at[-1] && is_library_dir(at); at += strlen(at) + 1)
-            PUSH(arena, &dirs, path_clean(arena, at));
+    while (++at < end && (at = memchr(at, '/', (size_t)(end - at))))
+        if (starts_dir_list(at, end))
+            break;
+    for (; at && at < end && is_library_dir(at); at += strlen(at) + 1)
+        PUSH(arena, &dirs, path_clean(arena, at));
     return dirs;
+}
+
+/* A glibc that was built with --prefix=/opt/glibc reads /opt/glibc/etc/ld.so.cache. */
+static const char *embedded_cache(Bytes loader) {
+    static const char name[] = "/ld.so.cache";
+    const char *at = loader.data ? memmem(loader.data, loader.len, name, sizeof name) : NULL;
+    if (!at)
+        return "/etc/ld.so.cache";
+    while (at > loader.data && isgraph((unsigned char)at[-1]))
+        at--;
+    return strchr(at, '/');
 }
 
 static Strings usual_dirs(Store *store, Target target) {
@@ -90,6 +111,7 @@ static void describe_glibc(Store *store, Platform *platform) {
         platform->default_dirs = embedded_dirs(arena, loader);
     if (!platform->default_dirs.len)
         platform->default_dirs = usual_dirs(store, platform->target);
+    platform->cache = sysroot_place(arena, store->sysroot, embedded_cache(loader));
     const char *first = platform->default_dirs.at[0];
     platform->lib = strstr(first, "/lib") ? strstr(first, "/lib") + 1 : "lib";
 
@@ -125,12 +147,16 @@ Platform *platform_describe(Store *store, const Binary *binary) {
     Platform *platform = NEW(arena, Platform);
     platform->target = binary->target;
     platform->musl = is_musl(binary);
+    platform->float_abi = target_float_abi(binary->target, binary->abi);
     const Architecture *architecture = target_architecture(binary->target);
     const char *interpreter = binary->interpreter;
     if (!interpreter && architecture)
         interpreter = platform->musl
                           ? text_format(arena, "/lib/ld-musl-%s.so.1", architecture->musl_name)
                           : architecture->glibc_loader;
+    /* The table has only the hard-float ARM. */
+    if (!binary->interpreter && platform->float_abi == EF_ARM_ABI_FLOAT_SOFT)
+        interpreter = platform->musl ? "/lib/ld-musl-arm.so.1" : "/lib/ld-linux.so.3";
     if (interpreter)
         platform->interpreter = text_copy(arena, sysroot_place(arena, store->sysroot, interpreter));
     platform->name = architecture ? architecture->platform : NULL;

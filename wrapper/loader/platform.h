@@ -8,6 +8,8 @@ typedef struct {
     Target target;
     bool musl;
     const char *interpreter; /* its path on this machine, or NULL if that is not known */
+    const char *cache;       /* glibc's ld.so.cache, likewise */
+    uint32_t float_abi;      /* see target_float_abi */
     Strings default_dirs;    /* as they lie on this machine */
     const char *lib;         /* $LIB */
     const char *name;        /* $PLATFORM, or NULL */

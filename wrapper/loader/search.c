@@ -6,8 +6,9 @@
 #include "loader/ldcache.h"
 
 #include <ctype.h>
+#include <elf.h>
 
-enum { LARGEST_CACHE = 64 << 20 };
+enum { LARGEST_CACHE = 64 << 20, NEWEST_GNU_ABI = 3 };
 
 const char *found_by_name(FoundBy by) {
     static const char *const names[] = {
@@ -41,6 +42,15 @@ static const char *after_token(const char *text, const char *name, bool musl) {
     if (rest && braced)
         return text_after(rest, "}");
     return rest && (musl || !(isalnum((unsigned char)*rest) || *rest == '_')) ? rest : NULL;
+}
+
+bool search_is_relative(const char *path) {
+    return path[0] != '/' && !(path[0] == '$' && after_token(path, "ORIGIN", false));
+}
+
+/* Nobody knows where a finished file will be run from. A build runs its programs where it is. */
+static bool is_followed(const Search *search, const char *path) {
+    return search->loader->linker || !search_is_relative(path);
 }
 
 /* Expands tokens and places the result in the sysroot. NULL if the loader discards it. */
@@ -86,7 +96,7 @@ static void add_run_path(const Search *search, SearchDirs *dirs, const Loaded *o
             return;
         }
         /* To glibc an empty entry is the working directory. */
-        if (dir && (*dir || !musl))
+        if (dir && (*dir || !musl) && is_followed(search, *entry))
             PUSH(search->arena, dirs, (SearchDir){*dir ? dir : ".", by});
     }
 }
@@ -122,6 +132,30 @@ static bool settled(Found found) {
     return found.binary || found.unusable;
 }
 
+/* Such a file is an error to glibc, where one for another machine is only passed over. */
+static bool is_for_another_system(const Binary *binary) {
+    Abi abi = binary->abi;
+    if (abi.system == ELFOSABI_GNU)
+        return abi.version > NEWEST_GNU_ABI && binary->target.machine != EM_MIPS;
+    bool ours = abi.system == ELFOSABI_SYSV ||
+                (abi.system == ELFOSABI_ARM_AEABI && binary->target.machine == EM_ARM);
+    return !ours || (abi.version && binary->target.machine != EM_MIPS);
+}
+
+const char *search_refusal(const Search *search, const char *path) {
+    const Binary *binary = store_binary(&search->loader->store, path);
+    if (binary->problem)
+        return binary->problem;
+    return target_equal(binary->target, search->platform->target)
+               ? "is for another operating system"
+               : "is for another machine";
+}
+
+static bool has_other_float_abi(const Platform *platform, const Binary *binary) {
+    uint32_t its = target_float_abi(binary->target, binary->abi);
+    return its && platform->float_abi && its != platform->float_abi;
+}
+
 static Found try_file(const Search *search, const char *path, FoundBy by) {
     const Binary *binary = store_binary(&search->loader->store, path);
     if (!binary || (binary->kind == BINARY_UNREADABLE && !file_is_directory(path)))
@@ -129,9 +163,10 @@ static Found try_file(const Search *search, const char *path, FoundBy by) {
     bool foreign =
         binary->target.machine && !target_equal(binary->target, search->platform->target);
     /* glibc looks further. musl has no such check, and fails. */
-    if (foreign && !search->platform->musl)
+    bool glibc = !search->platform->musl;
+    if (glibc && (foreign || has_other_float_abi(search->platform, binary)))
         return (Found){0};
-    if (foreign || binary->kind != BINARY_LIBRARY)
+    if (foreign || binary->kind != BINARY_LIBRARY || (glibc && is_for_another_system(binary)))
         return (Found){.unusable = path};
     return (Found){by, path, binary, NULL};
 }
@@ -170,26 +205,24 @@ static Found try_dirs(const Search *search, Strings dirs, const char *name, Foun
     return found;
 }
 
-static const char *cache_path(const Search *search) {
-    return sysroot_place(search->arena, search->loader->store.sysroot, "/etc/ld.so.cache");
-}
-
 static bool uses_cache(const Search *search) {
     return !search->platform->musl && !search->loader->ignore_cache;
 }
 
-static Strings cached_paths(const Search *search, const char *name) {
+static CacheEntries cached_entries(const Search *search, const char *name) {
     Loader *loader = search->loader;
     Arena *arena = loader->store.arena;
-    if (!loader->cache_read) {
-        const char *real = store_real_path(&loader->store, cache_path(search));
+    Map *cache = map_get(&loader->caches, search->platform->cache);
+    if (!cache) {
+        cache = NEW(arena, Map);
+        const char *real = store_real_path(&loader->store, search->platform->cache);
         Bytes file = {0};
         if (real && file_read(arena, real, LARGEST_CACHE, &file, &(Error){.arena = arena}))
-            loader->cache = ldcache_parse(arena, file);
-        loader->cache_read = true;
+            *cache = ldcache_parse(arena, file);
+        map_put(arena, &loader->caches, search->platform->cache, cache);
     }
-    const Strings *paths = map_get(&loader->cache, name);
-    return paths ? *paths : (Strings){0};
+    const CacheEntries *entries = map_get(cache, name);
+    return entries ? *entries : (CacheEntries){0};
 }
 
 /* Lower is better. SIZE_MAX for a hwcaps directory that this processor does not use. */
@@ -202,22 +235,31 @@ static size_t cache_rank(const Search *search, const char *path) {
     return strstr(path, "/glibc-hwcaps/") ? SIZE_MAX : subdirs.len;
 }
 
+/* Where the table of architectures does not know the flags, the file itself has to tell. */
+static bool is_for_this_loader(const Search *search, CacheEntry entry, const char *path) {
+    enum { FLAGS_WITHOUT_LIBC = 1, FLAGS_PLAIN = 3 };
+    const Architecture *architecture = target_architecture(search->platform->target);
+    uint32_t flags = entry.flags == FLAGS_WITHOUT_LIBC ? FLAGS_PLAIN : entry.flags;
+    if (architecture && architecture->cache_flags)
+        return flags == architecture->cache_flags;
+    return !store_binary(&search->loader->store, path) ||
+           settled(try_file(search, path, FOUND_BY_CACHE));
+}
+
+/* glibc tries one entry. If /a/libf.so has been deleted, the entry for /b/libf.so is not used. */
 static Found try_cache(const Search *search, const char *name) {
-    Strings paths = cached_paths(search, name);
-    Found best = {0};
+    CacheEntries entries = cached_entries(search, name);
+    const char *best = NULL;
     size_t best_rank = SIZE_MAX;
-    EACH (listed, paths) {
-        size_t rank = cache_rank(search, *listed);
-        if (rank >= best_rank)
-            continue;
-        const char *path = sysroot_place(search->arena, search->loader->store.sysroot, *listed);
-        Found found = try_file(search, path, FOUND_BY_CACHE);
-        if (settled(found)) {
-            best = found;
+    EACH (entry, entries) {
+        size_t rank = cache_rank(search, entry->path);
+        const char *path = sysroot_place(search->arena, search->loader->store.sysroot, entry->path);
+        if (rank < best_rank && is_for_this_loader(search, *entry, path)) {
+            best = path;
             best_rank = rank;
         }
     }
-    return best;
+    return best ? try_file(search, best, FOUND_BY_CACHE) : (Found){0};
 }
 
 /* The answer does not depend on the requester, so it is worked out once. */
@@ -246,7 +288,8 @@ Found search_at_run_time(const Search *search, Loaded *requester, const char *na
         const char *path = search->platform->musl
                                ? sysroot_place(search->arena, search->loader->store.sysroot, name)
                                : expand(search, requester, name);
-        return path ? try_file(search, path, FOUND_BY_PATH) : (Found){0};
+        return path && is_followed(search, name) ? try_file(search, path, FOUND_BY_PATH)
+                                                 : (Found){0};
     }
     SearchDirs dirs = search_dirs(search, requester);
     EACH (dir, dirs) {
@@ -274,6 +317,15 @@ Found search_library(const Search *search, Loaded *requester, const char *name) 
         found = search_at_run_time(search, requester, name);
     if (!found.binary)
         found = try_dirs(search, linker->last_dirs, name, FOUND_BY_LINKER);
+    /* With "-lmid -Wl,-rpath,DIR", GNU ld finds libmid's own libraries in DIR, RUNPATH or not. */
+    Loaded *output = requester;
+    while (output->parent)
+        output = output->parent;
+    SearchDirs dirs = search_dirs(search, output);
+    for (size_t i = 0; i < dirs.len && !found.binary; i++) {
+        Found there = try_dir(search, dirs.at[i].dir, name, FOUND_BY_LINKER);
+        found = there.binary ? there : found;
+    }
     return found;
 }
 
@@ -285,7 +337,7 @@ Strings search_describe(const Search *search, Loaded *requester) {
         strings_add_once(arena, &places,
                          text_format(arena, "%s (%s)", dir->dir, found_by_name(dir->by)));
     if (uses_cache(search))
-        PUSH(arena, &places, cache_path(search));
+        PUSH(arena, &places, search->platform->cache);
     if (!skips_default_dirs(search, requester))
         strings_append(arena, &places, search->platform->default_dirs);
     return places;

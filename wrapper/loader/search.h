@@ -25,6 +25,12 @@ Strings search_describe(const Search *search, Loaded *requester);
 /* The directory that $ORIGIN stands for in this object. */
 const char *search_origin(const Search *search, const Loaded *loaded);
 
+/* Whether a run path entry, or a name with a slash, starts at the working directory. */
+bool search_is_relative(const char *path);
+
+/* Why the loader gives up at a Found's `unusable` file. It completes a sentence about the file. */
+const char *search_refusal(const Search *search, const char *path);
+
 const char *found_by_name(FoundBy by);
 
 #endif

@@ -38,6 +38,7 @@ static Binary *read_once(Store *store, const char *path) {
     Binary *binary = map_get(&store->by_identity, identity);
     if (!binary) {
         binary = binary_read(store->arena, path, store->with_symbols);
+        store->footprint += binary_footprint(binary);
         map_put(store->arena, &store->by_identity, identity, binary);
     }
     return binary;
@@ -71,6 +72,8 @@ void store_preload(Store *store, const WalkedFile *files, size_t count) {
         map_put(arena, &store->by_path, files[i].path, binary);
     }
     parallel_for(arena, batch.files.len, read_pending, &batch);
+    EACH (file, batch.files)
+        store->footprint += binary_footprint(file->binary);
 }
 
 bool store_has_directory(Store *store, const char *path) {

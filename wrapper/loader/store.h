@@ -11,6 +11,7 @@ typedef struct {
     Arena *arena;
     const char *sysroot; /* a real path, or NULL */
     bool with_symbols;
+    size_t footprint; /* about how many bytes the files take */
     Map by_path, by_identity, real_paths, directories;
 } Store;
 

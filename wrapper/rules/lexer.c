@@ -3,6 +3,7 @@
 #include "host/environment.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <stdint.h>
 #include <strings.h>
 
@@ -42,36 +43,27 @@ static const char *utf16_encoding(Bytes file) {
     return text_after(d, "\xfe\xff") || (longer && !d[0] && d[1] && !d[2]) ? "UTF-16BE" : NULL;
 }
 
-static uint32_t unit_at(Bytes file, size_t at, bool big_endian) {
-    return (uint32_t)(unsigned char)file.data[at + !big_endian] << 8 |
-           (unsigned char)file.data[at + big_endian];
-}
-
-/* Not iconv, which needs modules at run time and, in a conda build, another library. */
-static Bytes from_utf16(Arena *arena, Bytes file, bool big_endian) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    Buffer text = {.arena = arena};
-    for (size_t at = 0; at + 1 < file.len; at += 2) {
-        uint32_t code = unit_at(file, at, big_endian);
-        if (code >> 10 == 0x36 && at + 3 < file.len &&
-            unit_at(file, at + 2, big_endian) >> 10 == 0x37) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(file, at, big_endian) & 0x3ff));
-        }
-        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        buffer_char(&text, (char)(leads[more] | code >> 6 * more));
-        while (more-- > 0)
-            buffer_char(&text, (char)(0x80 | (code >> 6 * more & 0x3f)));
-    }
-    return (Bytes){buffer_text(&text), text.len};
+/* Each two bytes become at most three. */
+static bool decode(Arena *arena, const char *encoding, Bytes *file) {
+    char *from = memcpy(arena_bytes(arena, file->len), file->data, file->len);
+    size_t left = file->len;
+    size_t room = left * 2;
+    char *text = arena_array(arena, room + 1, 1);
+    char *to = text;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return false;
+    bool decoded = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
+    iconv_close(converter);
+    *file = (Bytes){text, (size_t)(to - text)};
+    return decoded;
 }
 
 bool lexer_start(Lexer *lexer, const char *name, Bytes file, Error *error) {
     const char *encoding = utf16_encoding(file);
-    if (encoding && file.len % 2)
-        return FAIL(error, "%s:1:1: the file starts as %s, but does not go on so", name, encoding);
-    if (encoding)
-        file = from_utf16(error->arena, file, text_ends(encoding, "BE"));
+    if (encoding && !decode(error->arena, encoding, &file))
+        return FAIL(error, "%s:1:1: the file starts as %s, but cannot be read so; save it as UTF-8",
+                    name, encoding);
     *lexer = (Lexer){error,
                      name,
                      file.data,
@@ -129,25 +121,43 @@ static void add_text(Partial *word, const char *text, size_t len) {
     buffer_bytes(&word->pattern, text, len);
 }
 
-/* ${NAME} and ${NAME:-DEFAULT}. */
-static bool take_variable(Lexer *lexer, Partial *word) {
-    Arena *arena = lexer->error->arena;
-    size_t len = strcspn(lexer->at + 2, "}\r\n");
-    if (lexer->at[2 + len] != '}')
+/* Moves `*text` past ${NAME}, ${NAME:-DEFAULT} or ${NAME:-${OTHER}}, and gives its value. */
+static bool expand_variable(Lexer *lexer, const char **text, const char **value) {
+    const char *start = *text + strlen("${");
+    size_t len = strcspn(start, "}\r\n");
+    if (start[len] != '}')
         return reject(lexer, "\"${\" has no \"}\"");
-    char *name = text_slice(arena, lexer->at + 2, len);
+    *text = start + len + 1;
+    char *name = text_slice(lexer->error->arena, start, len);
     char *fallback = strstr(name, ":-");
-    if (fallback)
+    if (fallback) {
         *fallback = '\0';
-    const char *value = text_equal(name, "ORIGIN") ? "$ORIGIN" : environment_value(name);
-    if (!value && !fallback)
-        return reject(lexer, text_format(arena, "the variable %s is not set", name));
-    for (value = value ? value : fallback + 2; *value; value++) {
+        fallback += strlen(":-");
+    }
+    *value = text_equal(name, "ORIGIN") ? "$ORIGIN" : environment_value(name);
+    const char *other = fallback && **text == '}' ? text_after(fallback, "${") : NULL;
+    *text += other != NULL;
+    if (!*value)
+        *value = other ? environment_value(other) : fallback;
+    if (*value)
+        return true;
+    Arena *arena = lexer->error->arena;
+    return reject(
+        lexer, other ? text_format(arena, "the variable %s is not set, and nor is %s", name, other)
+                     : text_format(arena, "the variable %s is not set", name));
+}
+
+static bool take_variable(Lexer *lexer, Partial *word) {
+    const char *end = lexer->at;
+    const char *value = "";
+    if (!expand_variable(lexer, &end, &value))
+        return false;
+    for (; *value; value++) {
         if (strchr(word->is_regex ? "\\^$.[]|()?*+{}" : "\\[]?*", *value))
             buffer_char(&word->pattern, '\\');
         add_text(word, value, 1);
     }
-    lexer->at += len + 3;
+    lexer->at = end;
     return true;
 }
 

@@ -160,13 +160,16 @@ static void add_stem(Arena *arena, Strings *names, const char *stem) {
         PUSH(arena, names, stem + 3);
 }
 
+const char *library_suffix(const char *name) {
+    const char *suffix = strstr(name, ".so.");
+    return !suffix && text_ends(name, ".so") ? name + strlen(name) - strlen(".so") : suffix;
+}
+
 Strings library_names(Arena *arena, const char *file) {
     const char *name = text_copy(arena, path_base(file));
     Strings names = {0};
     PUSH(arena, &names, name);
-    const char *suffix = strstr(name, ".so.");
-    if (!suffix && text_ends(name, ".so"))
-        suffix = name + strlen(name) - strlen(".so");
+    const char *suffix = library_suffix(name);
     if (!suffix)
         return names;
     for (size_t len = strlen(name); name + --len > suffix;)

@@ -34,6 +34,9 @@ bool patterns_match_text(Matcher *matcher, Patterns patterns, const char *text);
 /* Whether it matches the last components of a path, where "*" and "?" match no slash. */
 bool pattern_matches_tail(Matcher *matcher, const Pattern *pattern, const char *path);
 
+/* The ".so.1.2" of libz.so.1.2, or NULL for a name without ".so". */
+const char *library_suffix(const char *name);
+
 /* libz.so.1.2 gives that, libz.so.1, libz.so, libz and z. */
 Strings library_names(Arena *arena, const char *file);
 

@@ -4,10 +4,20 @@
 
 #include <stdlib.h>
 
-/* A name that every file has which the pattern matches, or NULL if there is no such name. */
-static const char *index_key(const Pattern *pattern) {
+/*
+ * A name that every file has which the pattern matches, or NULL if there is no such name. Whatever
+ * matches "lib/libz.so.[0-9]*" also goes by libz.so.
+ */
+static const char *index_key(Arena *arena, const Pattern *pattern) {
     const char *last = path_base(pattern->text);
-    return pattern->regex || strpbrk(pattern->text, "[\\") || strpbrk(last, "*?") ? NULL : last;
+    const char *suffix = strstr(last, ".so.");
+    size_t plain = strcspn(last, "*?[]");
+    if (pattern->regex || strchr(pattern->text, '\\'))
+        return NULL;
+    if (!last[plain])
+        return last;
+    bool in_version = suffix && suffix + strlen(".so.") <= last + plain;
+    return in_version ? text_slice(arena, last, (size_t)(suffix - last) + strlen(".so")) : NULL;
 }
 
 Section *rules_add_section(Rules *rules, Patterns patterns) {
@@ -18,7 +28,7 @@ Section *rules_add_section(Rules *rules, Patterns patterns) {
     PUSH(arena, &rules->sections, section);
     bool indexed = patterns.len > 0;
     EACH (pattern, patterns) {
-        const char *key = index_key(pattern);
+        const char *key = index_key(arena, pattern);
         indexed = indexed && key;
         if (!key)
             continue;
@@ -116,13 +126,16 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
     return NULL;
 }
 
-const Rule *rules_forbidding(const RuleSet *set, const char *fault) {
-    for (size_t i = set->rules.len; i-- > 0;) {
-        const Rule *rule = set->rules.at[i];
-        if (strings_have(rule->faults, fault))
-            return rule->kind == RULE_FORBID ? rule : NULL;
-    }
+const Rule *rules_switching(RuleList rules, const char *fault) {
+    for (size_t i = rules.len; i-- > 0;)
+        if (strings_have(rules.at[i]->faults, fault))
+            return rules.at[i];
     return NULL;
+}
+
+const Rule *rules_forbidding(const RuleSet *set, const char *fault) {
+    const Rule *rule = rules_switching(set->rules, fault);
+    return rule && rule->kind == RULE_FORBID ? rule : NULL;
 }
 
 bool rules_name_probe(Arena *arena, Rules *rules, const char *path) {

@@ -89,6 +89,9 @@ const Rule *rules_last(const RuleSet *set, unsigned kinds);
 /* The last rule of one of these kinds that names any of `names`, or NULL. */
 const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
 
+/* The last `forbid` or `tolerate` that names this fault, or NULL. */
+const Rule *rules_switching(RuleList rules, const char *fault);
+
 /* The `forbid` that is in force for this fault, or NULL. */
 const Rule *rules_forbidding(const RuleSet *set, const char *fault);
 

@@ -1,0 +1,55 @@
+#include "judge/advice.h"
+
+#include "base/path.h"
+#include "loader/deferral.h"
+#include "rules/pattern.h"
+
+/* Reading symbols is most of the cost of a check, so it waits until a rule has been broken. */
+static const Closure *with_symbols(Arena *arena, const Closure *closure) {
+    Loader *loader = closure->search.loader;
+    if (loader->store.with_symbols)
+        return closure;
+    if (!loader->with_symbols) {
+        loader->with_symbols = NEW(loader->store.arena, Loader);
+        *loader->with_symbols = loader_like(loader, loader->store.arena);
+        loader->with_symbols->store.with_symbols = true;
+    }
+    loader = loader->with_symbols;
+    const char *first = closure->order.at[0]->found.path;
+    const char *subject = closure->subject->found.path;
+    const Binary *host = store_binary(&loader->store, first);
+    const Binary *plugin = store_binary(&loader->store, subject);
+    if (!host || !plugin || !binary_is_dynamic(host) || !binary_is_dynamic(plugin))
+        return NULL;
+    Closure *again = closure_load(arena, loader, first, host);
+    closure_add_plugin(again, subject, plugin);
+    return again;
+}
+
+static bool can_defer(Arena *arena, const Closure *closure, const Loaded *user, const char *name) {
+    const Loaded *library = map_get(&closure->by_name, name);
+    for (size_t i = 0; user && library && i < user->needs.len; i++) {
+        if (user->needs.at[i] == library) {
+            Deferral deferral = deferral_assess(arena, closure, user, i, NULL);
+            return deferral.obstacle == OBSTACLE_NONE && deferral.functions.len &&
+                   !deferral.loaded_by;
+        }
+    }
+    return false;
+}
+
+const char *advise_deferral(Arena *arena, const Closure *closure, const Loaded *user,
+                            const Loaded *library) {
+    const Closure *full = library->found.binary ? with_symbols(arena, closure) : NULL;
+    bool own = user == closure->subject;
+    if (!full || !can_defer(arena, full, own ? full->subject : map_get(&full->by_name, user->name),
+                            library->name))
+        return NULL;
+    const char *name = path_base(library->name);
+    const char *suffix = library_suffix(name);
+    const char *stem = suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
+    return text_format(arena,
+                       "it can be deferred: link %s with \"defer %s\" in the rules, and it is "
+                       "loaded only when called",
+                       own ? "the file" : user->name, stem);
+}

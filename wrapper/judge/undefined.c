@@ -1,0 +1,86 @@
+/* References that nothing defines, as far as the libraries that are absent let one tell. */
+#include "judge/checks.h"
+#include "loader/binding.h"
+
+/* For each position, whether that library is absent, or needs one that is, however indirectly. */
+static const bool *find_incomplete(const Inspection *in) {
+    LoadedList order = in->closure->order;
+    bool *incomplete = NEW_ARRAY(in->arena, bool, order.len);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = order.len; i-- > 0;) {
+            bool is = !order.at[i]->found.binary;
+            EACH (need, order.at[i]->needs)
+                is = is || (*need && incomplete[(*need)->position]);
+            grew = grew || is != incomplete[i];
+            incomplete[i] = is;
+        }
+    }
+    return incomplete;
+}
+
+static const Loaded *first_absent(const Closure *closure) {
+    EACH (loaded, closure->order)
+        if (!(*loaded)->found.binary && !(*loaded)->auditing)
+            return *loaded;
+    return NULL;
+}
+
+static Finding *report(Inspection *in, const Loaded *user, References references) {
+    const Closure *closure = in->closure;
+    Strings labels = binding_labels(in->arena, references);
+    bool own = user == closure->subject;
+    Finding *finding = inspection_report(
+        in, in->forbid, own ? NULL : user,
+        own ? text_format(in->arena, "refers to %s, which nothing defines",
+                          strings_summary(in->arena, labels, 1))
+            : text_format(in->arena, "loads %s, which refers to symbols that nothing defines",
+                          user->name));
+    finding->symbols = labels;
+    if (!own)
+        finding->advice = "link one of the two with a library that defines them";
+    else if (user->parent)
+        finding->advice =
+            text_format(in->arena, "link it with a library that defines them: its host %s does not",
+                        closure->order.at[0]->found.path);
+    else
+        finding->advice =
+            "link it with a library that defines them; for a plugin, name its \"host\"";
+    return finding;
+}
+
+/*
+ * A version says which library a symbol is expected in: an absent libcuda cannot explain
+ * memcpy@GLIBC_2.14. Any other symbol is expected in one of the libraries that its user needs.
+ */
+static void check_user(Inspection *in, const Loaded *user, const bool *incomplete) {
+    References unresolved = binding_unresolved(in->arena, in->closure, user);
+    const Loaded *absent = unresolved.len ? first_absent(in->closure) : NULL;
+    References certain = {0};
+    References doubtful = {0};
+    EACH (reference, unresolved) {
+        const VersionNeed *need = symbol_version_need(loaded_symbols(user), *reference);
+        const Loaded *expected = need ? map_get(&in->closure->by_name, need->library) : NULL;
+        if (incomplete[(expected ? expected : user)->position])
+            continue;
+        References *list = absent && !expected ? &doubtful : &certain;
+        PUSH(in->arena, list, *reference);
+    }
+    if (certain.len)
+        report(in, user, certain);
+    if (absent && doubtful.len) {
+        Finding *finding = report(in, user, doubtful);
+        finding->warning = true;
+        finding->advice =
+            text_format(in->arena, "%s is absent here, and may define them; if so, link %s with it",
+                        absent->name, user == in->closure->subject ? "the file" : user->name);
+    }
+}
+
+void check_undefined(Inspection *in) {
+    const bool *incomplete = find_incomplete(in);
+    check_user(in, in->closure->subject, incomplete);
+    EACH (library, in->reached)
+        if (!(*library)->auditing)
+            check_user(in, *library, incomplete);
+}
