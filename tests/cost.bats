@@ -71,6 +71,66 @@ chain() {
     stays app libdata.so 'app takes the variable local from libdata.so'
 }
 
+@test "a symbol of no type may be data, and cannot be deferred" {
+    library libblob.so '__asm__(".data; .globl blob; blob: .byte 7");'
+    library app 'extern char blob[]; int get(void) { return *blob; }' -lblob "$HERE"
+    stays app libblob.so 'app takes blob from libblob.so, which does not mark it as a function'
+}
+
+# opens LIBRARY: whether the real dlopen of $COMPILER's C library takes it.
+opens() {
+    program opener 'void *dlopen(const char *, int); int main(int n, char **v) { return !dlopen(v[1], 2); }'
+    ./opener "$PWD/$1"
+}
+
+@test "a library that dlopen refuses cannot be deferred" {
+    local tls='__thread int n __attribute__((tls_model("initial-exec"))); void f(void) { n++; }'
+    library libf.so "$tls"
+    program app "$(calls f)" -lf "$HERE"
+    opens libf.so
+    equal "$(edge app libf.so .remedy)" defer
+    library libf.so "$(says f)" -Wl,-z,nodlopen
+    run -1 opens libf.so
+    stays app libf.so 'libf.so was linked with -z nodlopen, so it can be loaded only at start-up'
+    COMPILER=musl-gcc library libf.so "$tls"
+    COMPILER=musl-gcc program app "$(calls f)" -lf "$HERE"
+    ./app
+    COMPILER=musl-gcc run -1 opens libf.so
+    stays app libf.so 'libf.so has static thread-local storage, so it can be loaded only at start-up'
+}
+
+@test "a library that a tracer passes calls on to cannot be deferred" {
+    library libreal.so "$(says traced) void other(void) {}"
+    local tracer='void *dlsym(void *, const char *); static void (*real)(void);
+        __attribute__((constructor)) static void find(void) { real = dlsym((void *)-1, "traced"); }
+        void traced(void) { real(); }'
+    library libtracer.so "$tracer"
+    program app "$(calls traced other)" -ltracer -lreal "$HERE"
+    equal "$(./app)" traced
+    stays app libreal.so 'libtracer.so can pass calls of traced on to libreal.so'
+    program app "$tracer void other(); int main(void) { traced(); other(); }" -lreal "$HERE"
+    equal "$(./app)" traced
+    stays app libreal.so 'app can pass calls of traced on to libreal.so'
+}
+
+@test "what a deferred library needs is found by the program's RPATH, but not by a library's" {
+    local inherited=("$HERE/private" -Wl,--disable-new-dtags)
+    library private/libbase.so "$(says base)"
+    library private/libmid.so 'void base(); void mid(void) { base(); }' -Lprivate -lbase
+    library libopens.so 'void *dlopen(const char *, int); int try(void) { return !dlopen("libmid.so", 2); }' \
+        "${inherited[@]}"
+    program opener 'int try(); int main(void) { return try(); }' -lopens "$HERE"
+    run -1 ./opener
+    library libtop.so 'void mid(); void top(void) { mid(); }' -Lprivate -lmid "${inherited[@]}"
+    program app "$(calls top)" -ltop "$HERE" -Wl,-rpath-link,private
+    ./app
+    stays libtop.so libmid.so 'libmid.so finds libbase.so only because libtop.so needs libmid.so'
+    program opener 'int try(); int main(void) { return try(); }' -lopens "$HERE" "${inherited[@]}"
+    ./opener
+    program app "$(calls top)" -ltop "$HERE" "${inherited[@]}"
+    equal "$(edge libtop.so libmid.so .remedy)" defer
+}
+
 @test "a weak reference cannot be deferred" {
     library libopt.so "$(says f) void g(void) {}"
     program app 'void f(), g() __attribute__((weak)); int main(void) { f(); return !g; }' -lopt "$HERE"

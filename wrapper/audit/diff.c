@@ -55,14 +55,12 @@ static const char **find_family(Strings versions, const char *version) {
 
 static Strings newest_versions(Arena *arena, const Binary *binary) {
     Strings newest = {0};
-    for (size_t i = 0; binary->symbols && i < binary->symbols->version_needs.len; i++) {
-        const char *version = binary->symbols->version_needs.at[i].version;
+    EACH (need, binary->versions.needs) {
+        const char *version = version_as_release(need->version);
         const char **known = find_family(newest, version);
-        /* GLIBC_ABI_DT_RELR counts as its release, but a plain number is better to read. */
         if (!known)
             PUSH(arena, &newest, version);
-        else if (version_is_numbered(version) ? !version_is_newer(*known, version)
-                                              : version_is_newer(version, *known))
+        else if (version_is_newer(version, *known))
             *known = version;
     }
     strings_sort(newest);
@@ -109,7 +107,6 @@ Diff diff_paths(Store *store, const char *old, const char *new) {
     static const Binary nothing = {.kind = BINARY_STATIC};
     static const Member absent = {NULL, &nothing, NULL};
     Arena *arena = store->arena;
-    store->with_symbols = true;
     Diff diff = {0};
     Members before = list_members(store, old, &diff.errors);
     Members after = list_members(store, new, &diff.errors);

@@ -15,9 +15,11 @@ typedef struct {
     const Loaded *file;
     Loaded *library;
     const bool *others;
-    LoadedList order; /* of the new process, with the entries of `closure` */
-    Loaded **moved;   /* for each old position, a copy with its new parent; NULL until loaded */
-    size_t at_start;  /* how much of `order` is loaded at start-up */
+    LoadedList order;  /* of the new process, with the entries of `closure` */
+    Loaded **moved;    /* for each old position, a copy with its new parent; NULL until loaded */
+    size_t at_start;   /* how much of `order` is loaded at start-up */
+    bool late;         /* loading has got past that point */
+    LoadedList rivals; /* what the file's other deferred entries may have loaded by then */
     Deferral result;
 } Trial;
 
@@ -84,6 +86,11 @@ static void collect_functions(Trial *trial) {
             object(trial, OBSTACLE_DATA, file, reference->name,
                    text_format(trial->arena, "%s takes the variable %s from %s", name_of(file),
                                reference->name, name_of(trial->library)));
+        else if (!(binding.definition->flags & SYMBOL_FUNCTION))
+            object(trial, OBSTACLE_DATA, file, reference->name,
+                   text_format(trial->arena,
+                               "%s takes %s from %s, which does not mark it as a function",
+                               name_of(file), reference->name, name_of(trial->library)));
         else if (reference->flags & SYMBOL_WEAK)
             object(trial, OBSTACLE_WEAK, file, reference->name,
                    text_format(trial->arena, "%s has a weak reference to %s in %s", name_of(file),
@@ -120,6 +127,15 @@ static bool has_same_ancestors(const Loaded *a, const Loaded *b) {
     return !a && !b;
 }
 
+/*
+ * dlopen searches its caller's run path, and then forgets the caller. What the library itself needs
+ * is sought in the program's RPATH, but not in that of a library that opened it.
+ */
+static Loaded *opener_of_library(const Trial *trial) {
+    Loaded *first = trial->moved[0];
+    return first->found.binary->kind == BINARY_PROGRAM ? first : NULL;
+}
+
 /* `requester` is NULL for what is there without being asked for. */
 static void load(Trial *trial, Loaded *library, const Loaded *requester, const char *name) {
     if (trial->moved[library->position])
@@ -131,13 +147,17 @@ static void load(Trial *trial, Loaded *library, const Loaded *requester, const c
         return;
     copy->parent = trial->moved[requester->position];
     copy->dirs = NULL;
-    if (library == trial->library)
-        trial->result.loaded_by = requester == trial->file ? NULL : requester;
-    if (library != trial->closure->interpreter && library->parent && library->found.binary &&
-        !has_same_ancestors(copy, library) && !is_found_alike(trial, library, copy->parent, name))
+    bool ever_loaded = !trial->late || trial->result.functions.len;
+    if (ever_loaded && library != trial->closure->interpreter && library->parent &&
+        library->found.binary && !has_same_ancestors(copy, library) &&
+        !is_found_alike(trial, library, copy->parent, name))
         object(trial, OBSTACLE_PLACE, requester, NULL,
                text_format(trial->arena, "%s finds %s only because %s needs %s", name_of(requester),
                            name_of(library), name_of(trial->file), name_of(trial->library)));
+    if (library == trial->library && trial->late)
+        copy->parent = opener_of_library(trial);
+    else if (library == trial->library)
+        trial->result.loaded_by = requester;
 }
 
 static bool is_gone(const Trial *trial, const Loaded *user, size_t entry) {
@@ -173,10 +193,52 @@ static void load_both_parts(Trial *trial) {
     if (closure->interpreter)
         load_tree(trial, closure->interpreter, NULL);
     load_tree(trial, closure->subject, NULL);
+    EACH (loaded, closure->order)
+        if ((*loaded)->auditing)
+            load_tree(trial, *loaded, NULL);
     trial->at_start = trial->order.len;
+    trial->late = true;
     load_tree(trial, trial->library, trial->file);
     for (size_t i = trial->at_start; i < trial->order.len; i++)
         PUSH(trial->arena, &trial->result.leaving, trial->order.at[i]);
+}
+
+static void check_loadable(Trial *trial) {
+    bool musl = trial->closure->search.platform->musl;
+    EACH (loaded, trial->result.leaving) {
+        const Binary *binary = (*loaded)->found.binary;
+        const char *cause = !binary                      ? NULL
+                            : musl && binary->static_tls ? "has static thread-local storage"
+                            : !musl && binary->no_dlopen ? "was linked with -z nodlopen"
+                                                         : NULL;
+        if (cause)
+            object(trial, OBSTACLE_UNLOADABLE, *loaded, NULL,
+                   text_format(trial->arena, "%s %s, so it can be loaded only at start-up",
+                               name_of(*loaded), cause));
+    }
+}
+
+static void add_rival(Trial *trial, Loaded *library, bool *seen) {
+    if (!library || seen[library->position])
+        return;
+    seen[library->position] = true;
+    PUSH(trial->arena, &trial->rivals, library);
+    EACH (need, library->needs)
+        add_rival(trial, *need, seen);
+}
+
+/* An entry that goes and that the file takes nothing from is dropped, and never loaded. */
+static void find_rivals(Trial *trial) {
+    const Loaded *file = trial->file;
+    bool *seen = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    for (size_t i = 0; i < trial->at_start; i++)
+        seen[trial->order.at[i]->position] = true;
+    for (size_t i = 0; trial->others && i < file->needs.len; i++) {
+        Loaded *other = file->needs.at[i];
+        if (trial->others[i] && other && other != trial->library &&
+            binding_uses(trial->arena, trial->closure, file, other).len)
+            add_rival(trial, other, seen);
+    }
 }
 
 /* Copies of an inline function or a template are one definition. operator new is a choice. */
@@ -219,6 +281,72 @@ static bool is_for_another_entry(const Trial *trial, const Loaded *user, const L
     return false;
 }
 
+/* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
+static bool can_forward(const Loaded *loaded) {
+    EACH (reference, loaded_symbols(loaded)->references)
+        if (symbol_is_import(*reference) &&
+            text_among((*reference)->name, (const char *const[]){"dlsym", "dlvsym", NULL}))
+            return true;
+    return false;
+}
+
+static bool is_early(const Trial *trial, const Loaded *loaded) {
+    for (size_t i = 0; i < trial->at_start; i++)
+        if (trial->order.at[i] == loaded)
+            return true;
+    return false;
+}
+
+/* Old toolchains export _init and _fini from every file, and gold the untyped _end. */
+static bool is_callable(const Symbol *definition) {
+    return definition->flags & SYMBOL_FUNCTION &&
+           !text_among(definition->name, (const char *const[]){"_init", "_fini", NULL});
+}
+
+/* AddressSanitizer looks up the real crypt at start-up, and calls NULL if libcrypt comes later. */
+static void check_forwarding(Trial *trial, Binding was) {
+    const Closure *closure = trial->closure;
+    while (was.provider && is_callable(was.definition) && is_early(trial, was.provider) &&
+           can_forward(was.provider)) {
+        Binding next = {0};
+        for (size_t i = was.provider->position + 1; i < closure->order.len && !next.definition; i++)
+            next = (Binding){
+                closure->order.at[i],
+                symbol_find_default(loaded_symbols(closure->order.at[i]), was.definition)};
+        if (!next.definition || is_same_definition(was, next))
+            return;
+        if (trial->moved[next.provider->position] && !is_early(trial, next.provider))
+            object(trial, OBSTACLE_FORWARDED, was.provider, was.definition->name,
+                   text_format(trial->arena, "%s can pass calls of %s on to %s",
+                               name_of(was.provider), was.definition->name,
+                               name_of(next.provider)));
+        was = next;
+    }
+}
+
+/* A program calls its own definitions with no relocation, and clang links interceptors into it. */
+static void check_program_forwarding(Trial *trial) {
+    const Loaded *program = trial->closure->order.at[0];
+    if (program->found.binary->kind != BINARY_PROGRAM || !can_forward(program))
+        return;
+    EACH (symbol, loaded_symbols(program)->all)
+        if (symbol->flags & SYMBOL_DEFINED &&
+            is_defined_in(trial->closure, trial->result.leaving, symbol))
+            check_forwarding(trial, (Binding){program, symbol});
+}
+
+/* Whichever of two deferred libraries is called first comes first in the lookup order. */
+static Binding rival_binding(const Trial *trial, const Symbol *reference, Binding now) {
+    for (size_t i = 0; i < trial->rivals.len && now.provider && !is_early(trial, now.provider);
+         i++) {
+        const Loaded *rival = trial->rivals.at[i];
+        Binding other = {rival, binding_definition_in(trial->closure, rival, reference)};
+        if (other.definition && !is_same_definition(now, other))
+            return other;
+    }
+    return now;
+}
+
 static void compare_bindings(Trial *trial, size_t index, LoadedList suspects) {
     const Loaded *user = trial->order.at[index];
     Closure process = *trial->closure;
@@ -233,6 +361,10 @@ static void compare_bindings(Trial *trial, size_t index, LoadedList suspects) {
         bool late = index >= trial->at_start || is_deferred(trial, user, reference, was);
         process.order.len = late ? trial->order.len : trial->at_start;
         Binding now = binding_resolve(&process, user, reference);
+        if (index >= trial->at_start && is_same_definition(was, now) &&
+            (symbol_is_import(reference) || !user->found.binary->symbolic))
+            now = rival_binding(trial, reference, now);
+        check_forwarding(trial, was);
         if (is_same_definition(was, now))
             continue;
         const char *outcome = now.provider ? text_format(trial->arena, ", and would get it from %s",
@@ -251,7 +383,8 @@ static void compare_users(Trial *trial) {
     EACH (loaded, trial->result.leaving)
         unread = loaded_symbols(*loaded) ? unread : *loaded;
     LoadedList suspects = fallen_behind(trial);
-    for (size_t i = 0; i < trial->order.len && !trial->result.obstacle; i++) {
+    size_t ever_loaded = trial->result.functions.len ? trial->order.len : trial->at_start;
+    for (size_t i = 0; i < ever_loaded && !trial->result.obstacle; i++) {
         const Loaded *user = trial->order.at[i];
         bool early = i < trial->at_start;
         /* What an unread library refers to is unknown. Only an edit has to rule that out. */
@@ -286,6 +419,10 @@ Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *fil
         return trial.result;
     collect_functions(&trial);
     load_both_parts(&trial);
+    if (trial.result.functions.len)
+        check_loadable(&trial);
+    find_rivals(&trial);
+    check_program_forwarding(&trial);
     compare_users(&trial);
     return trial.result;
 }

@@ -8,9 +8,11 @@ typedef enum {
     OBSTACLE_NONE,
     OBSTACLE_ARCHITECTURE, /* there is no stub for it */
     OBSTACLE_ESSENTIAL,    /* a part of the C library that dlopen runs on, or a filtee */
-    OBSTACLE_DATA,         /* `user` takes the variable `symbol`, which may be thread-local */
+    OBSTACLE_UNLOADABLE,   /* dlopen refuses `user`, which is the library or one that it brings */
+    OBSTACLE_DATA,         /* `user` takes the variable `symbol`, or one of no type */
     OBSTACLE_WEAK,         /* `user` refers to `symbol` weakly */
     OBSTACLE_BINDING,      /* `user` would get `symbol` from another library, or from none */
+    OBSTACLE_FORWARDED,    /* `user` may look up the next definition of `symbol` at start-up */
     OBSTACLE_PLACE,        /* `user` would not find one of its libraries in the same place */
     OBSTACLE_UNKNOWN,      /* a library cannot be read, so nothing can be shown */
 } Obstacle;
