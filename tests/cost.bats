@@ -114,7 +114,7 @@ opens() {
 }
 
 @test "what a deferred library needs is found by the program's RPATH, but not by a library's" {
-    local inherited=("$HERE/private" -Wl,--disable-new-dtags)
+    local inherited=("$HERE/private,--disable-new-dtags")
     library private/libbase.so "$(says base)"
     library private/libmid.so 'void base(); void mid(void) { base(); }' -Lprivate -lbase
     library libopens.so 'void *dlopen(const char *, int); int try(void) { return !dlopen("libmid.so", 2); }' \
