@@ -57,6 +57,10 @@ static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool un
     Call *call = call_prepare(arena, tool, words, for_linker, &error);
     if (!call)
         return trouble(&error);
+    if (call->command->mode == MODE_LINK && call->rules->kinds & RULE_BIT(RULE_DEFER)) {
+        error_set(&error, "this version cannot carry out \"defer\"");
+        return trouble(&error);
+    }
     call->nesting = nesting;
     call->nested = above.supervised;
     return carry_out(call);
