@@ -91,6 +91,14 @@ judged() {
     equal "$output" '0 tree/bin/app tree/bin/app'
 }
 
+@test "a finding about the tree as a whole survives its move too" {
+    rules 'forbid unmatched' '[libnone]' 'deny libz'
+    save tree
+    mv tree moved
+    judged 0 moved
+    equal "$output" 2
+}
+
 @test "a baseline survives edits to the rules file" {
     rules '# a comment' '' 'forbid missing undefined'
     judged 0 tree

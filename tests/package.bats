@@ -249,6 +249,69 @@ findings() {
     has 'a library that defines nowhere'
 }
 
+@test "a library in a dlopen note counts as used" {
+    two_packages
+    record late lib/liblate.so base "$FLOOR"
+    in_lib liblate.so "$(says late)"
+    run -0 asneeded check --package late
+    has '[surplus'
+    cat >note.s <<'END'
+.section .note.dlopen, "a", %note
+.balign 4
+.long 4, 2f - 1f, 0x407c0c0a
+.asciz "FDO"
+1: .asciz "[{\"soname\":[\"libbase.so.1\"]}]"
+2: .balign 4
+.section .note.GNU-stack, "", %progbits
+END
+    in_lib liblate.so "$(says late)" note.s
+    clean late
+}
+
+@test "a plugin is judged inside a program of a declared dependency" {
+    in_bin interpreter "$(says api) void *dlopen(const char *, int);
+int main(int argc, char **argv) { return !dlopen(argv[1], 2); }" -rdynamic
+    record interpreter bin/interpreter
+    in_lib modules/module.so 'void api(void); void boot(void) { api(); }'
+    env/bin/interpreter env/lib/modules/module.so
+    record module lib/modules/module.so interpreter "$FLOOR"
+    clean module
+    record module lib/modules/module.so "$FLOOR"
+    run -1 asneeded check --package module
+    has '[undefined'
+}
+
+@test "the prefix is PREFIX, or else CONDA_PREFIX, and may be relative or a symlink" {
+    two_packages
+    ln -s env link
+    CONDA_PREFIX=/nowhere clean top
+    PREFIX='' CONDA_PREFIX=$PWD/env clean top
+    for prefix in env ./env/ link; do
+        PREFIX=$prefix clean TOP
+        has '1 file checked'
+    done
+    PREFIX='' run -2 asneeded check --package top
+    has 'needs a conda prefix'
+    PREFIX=/usr run -2 asneeded check --package top
+    has '/usr is not a conda prefix'
+}
+
+@test "a package with no binary is a warning, unless it only wraps another" {
+    two_packages
+    touch env/README
+    record empty '' base "$FLOOR"
+    record text README base
+    for name in empty text; do
+        run -0 asneeded check --package $name
+        has "warning: $name holds no program" '0 errors, 1 warning'
+    done
+    record text README 'base 1.0 0'
+    clean text
+    ln -s libbase.so.1 env/lib/libalias.so.3
+    record alias lib/libalias.so.3 base
+    clean alias
+}
+
 @test "the user's rules come after the package's" {
     two_packages
     in_lib libtop.so.1 'void base(void), nowhere(void); void top(void) { base(); nowhere(); }' -l:libbase.so.1

@@ -86,6 +86,11 @@ static Strings endings_of(Arena *arena, const Map *roots, const char *file) {
     return endings;
 }
 
+/* `unmatched` names the tree itself, whose name is what a move changes. */
+static const char *subject_of(const char *fault, const char *file) {
+    return text_equal(fault, "unmatched") ? "." : file;
+}
+
 static const char *key_of(Arena *arena, const char *ending, const char *fault, const char *about) {
     return text_format(arena, "%s\n%s\n%s", ending, fault, visible(arena, about));
 }
@@ -98,7 +103,7 @@ static void add_checked_file(Matching *matching, const char *file) {
 
 static void add_candidate(Matching *matching, const KnownFinding *known) {
     Arena *arena = matching->arena;
-    Strings endings = endings_of(arena, &(Map){0}, known->file);
+    Strings endings = endings_of(arena, &(Map){0}, subject_of(known->fault, known->file));
     EACH (ending, endings) {
         if (!map_has(&matching->endings, *ending))
             continue;
@@ -125,7 +130,8 @@ static bool take_candidate(Matching *matching, const Finding *finding) {
     const char *about = finding->library       ? finding->library
                         : finding->symbols.len ? ""
                                                : finding->predicate;
-    Strings endings = endings_of(arena, &matching->roots, finding->file);
+    Strings endings =
+        endings_of(arena, &matching->roots, subject_of(finding->fault, finding->file));
     EACH (ending, endings) {
         Candidates *candidates =
             map_get(&matching->candidates, key_of(arena, *ending, finding->fault, about));
@@ -146,9 +152,9 @@ size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings fi
         map_add(arena, &matching.roots, comparable_path(arena, *root), NULL);
     EACH (file, files)
         add_checked_file(&matching, *file);
-    /* Some findings are about a package or a rules file, which is none of those. */
+    /* Some findings are about a package or a tree, which is none of those. */
     EACH (finding, *findings)
-        add_checked_file(&matching, finding->file);
+        add_checked_file(&matching, subject_of(finding->fault, finding->file));
     EACH (known, baseline)
         add_candidate(&matching, known);
     Findings fresh = {0};

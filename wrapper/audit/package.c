@@ -12,8 +12,8 @@ typedef struct {
     const char *glibc_needed; /* the newest release whose symbol versions a file asks for */
 } Survey;
 
-static bool add_lines(Rules *rules, const char *origin, const char *line, Error *error) {
-    return rules_add_text(rules, origin, (Bytes){line, strlen(line)}, error);
+static bool add_lines(Rules *rules, const char *origin, const char *lines, Error *error) {
+    return rules_add_text(rules, origin, (Bytes){lines, strlen(lines)}, error);
 }
 
 bool package_add_rules(const Installed *installed, Rules *rules, Error *error) {
@@ -21,6 +21,8 @@ bool package_add_rules(const Installed *installed, Rules *rules, Error *error) {
     static const char lines[] = "include conda\nforbid undefined\nsystem libcuda libnvidia-*";
     const char *floor = installed->glibc_floor;
     return add_lines(rules, "--package", lines, error) &&
+           (!installed_is_wrapper(error->arena, installed) ||
+            add_lines(rules, "--package", "tolerate unmatched", error)) &&
            (!floor || add_lines(rules, FLOOR_ORIGIN,
                                 text_format(error->arena, "max-version GLIBC_%s", floor), error));
 }
@@ -68,6 +70,7 @@ void package_audit(Audit *audit, Owners *owners, const Installed *installed, Str
     audit->visit = NULL;
     audit->visitor = NULL;
     strings_append(arena, &audit->errors, errors);
+    audit->unjudged += errors.len;
 
     /* A file that could not be judged may use any dependency. */
     RuleSet general = rules_select(arena, audit->rules, NULL, NULL);

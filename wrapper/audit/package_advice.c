@@ -197,6 +197,9 @@ static void advise_link(const Recipe *recipe, Finding *finding, const char *path
             seek_in_package(recipe, *package, user, &remedy);
     EACH (package, recipe->installed->all)
         seek_in_package(recipe, *package, user, &remedy);
+    /* A warning's own advice may say that an absent library could define them. */
+    if (remedy.lacking.len && finding->warning)
+        return;
     if (remedy.lacking.len)
         finding->advice = text_format(
             arena,
@@ -244,6 +247,14 @@ static void advise_rpath(const Recipe *recipe, Finding *finding) {
     finding->advice = "link it without that -rpath in the recipe's build script";
 }
 
+static void advise_unmatched(const Recipe *recipe, Finding *finding) {
+    finding->file = recipe->installed->package->name;
+    finding->chain = strings_of(recipe->owners->arena, finding->file);
+    if (text_equal(finding->rule, "default"))
+        finding->advice = "\"tolerate unmatched\" if it is meant to have none; or else make the "
+                          "recipe's build script install into $PREFIX";
+}
+
 static const struct {
     const char *fault;
     void (*advise)(const Recipe *recipe, Finding *finding);
@@ -251,7 +262,8 @@ static const struct {
     {"missing", advise_absent},      {"outside", advise_absent},
     {"rpath", advise_rpath},         {"too-new", advise_floor},
     {"undefined", advise_undefined}, {"undeclared", advise_undeclared},
-    {"unsafe-rpath", advise_rpath},  {"version", advise_version},
+    {"unmatched", advise_unmatched}, {"unsafe-rpath", advise_rpath},
+    {"version", advise_version},
 };
 
 void recipe_advise(const Recipe *recipe, Finding *finding) {

@@ -1,6 +1,7 @@
 #include "audit/package_depends.h"
 
 #include "base/path.h"
+#include "elf/dlopen_note.h"
 #include "host/file.h"
 #include "loader/binding.h"
 #include "packages/known.h"
@@ -104,6 +105,10 @@ void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *clos
                           matcher_names(set->matcher, dependency->name)))
             report_undeclared(check, scratch, closure, rule, dependency->name, owners);
     }
+    DlopenNotes notes = dlopen_notes_read(scratch, subject->found.path);
+    EACH (entry, notes.entries)
+        EACH (name, entry->sonames)
+            note_name(check, *name);
     note_indirect_uses(check, scratch, closure);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/spelling.h"
+#include "host/file.h"
 #include "host/sysroot.h"
 #include "packages/known.h"
 #include "packages/spec.h"
@@ -83,6 +84,21 @@ bool installed_is_sibling(Arena *arena, const Installed *installed, const Packag
             return true;
     }
     return false;
+}
+
+bool installed_is_wrapper(Arena *arena, const Installed *installed) {
+    EACH (dependency, installed->dependencies)
+        if (installed_is_sibling(arena, installed, *dependency))
+            return true;
+    Strings libraries = installed_libraries(arena, installed->package);
+    size_t symlinks = 0;
+    EACH (library, libraries) {
+        const char *path = path_join(arena, installed->prefix, *library);
+        symlinks += file_link_target(arena, path) && file_is_regular(path);
+    }
+    if (symlinks && symlinks == libraries.len)
+        return true;
+    return !installed->package->files.len && !installed->glibc_floor;
 }
 
 Strings installed_optional(Arena *arena, const Package *package) {

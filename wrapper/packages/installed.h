@@ -25,6 +25,12 @@ bool installed_open(Owners *owners, const char *prefix, const char *name, Instal
 /* Whether the dependency is an output of the package's own recipe, pinned to one build. */
 bool installed_is_sibling(Arena *arena, const Installed *installed, const Package *dependency);
 
+/*
+ * Whether it may well have no binary. libxml2 has a sibling, libblas has only symlinks for
+ * libraries, and libgfortran has no files, nor the floor that would show that a compiler had run.
+ */
+bool installed_is_wrapper(Arena *arena, const Installed *installed);
+
 /* The packages that `package` can use but does without: those in its `constrains`. */
 Strings installed_optional(Arena *arena, const Package *package);
 
