@@ -6,8 +6,10 @@ if [ -n "${CONDA_BUILD:-}" ] && [ -z "${ASNEEDED_CONDA_SHIMS:-}" ]; then
     if [ -z "${ASNEEDED_RULES+set}" ] && [ -f "${RECIPE_DIR:-}/asneeded.rules" ]; then
         export ASNEEDED_RULES="$RECIPE_DIR/asneeded.rules" ASNEEDED_CONDA_RULES=1
     fi
-    # The directory has a neutral name, because some builds record their compiler's path.
-    export ASNEEDED_CONDA_SHIMS="$CONDA_PREFIX/libexec/compilers"
+    # Beside the prefix: for a recipe with no host section conda-build has only one, and packages
+    # every new file in it. The name is neutral, because some builds record their compiler's path.
+    ASNEEDED_CONDA_SHIMS=$(dirname "$CONDA_PREFIX")/compilers
+    export ASNEEDED_CONDA_SHIMS
     _asneeded_text=$("$CONDA_PREFIX/bin/asneeded" env --dir "$ASNEEDED_CONDA_SHIMS")
     for _asneeded_name in $(echo "$_asneeded_text" | sed -n '/^export PATH=/d; s/^export \([A-Z0-9_]*\)=.*/\1/p'); do
         eval "export ASNEEDED_CONDA_WAS_$_asneeded_name=\"\$$_asneeded_name\""
