@@ -3,7 +3,6 @@
 
 #include "cmdline/probe.h"
 #include "link/depfile.h"
-#include "link/mapfile.h"
 #include "link/script.h"
 #include "rewrite/lto.h"
 
@@ -14,7 +13,7 @@ static void check_enclosing(Arena *arena, const Command *command) {
         if (item_is_input(item))
             PUSH(arena, &edits, (Edit){EDIT_ENCLOSE, NULL, item, "--as-needed", ""});
     const Command *again =
-        command_parse(arena, edits_apply(arena, command, edits), command->for_linker);
+        command_parse(arena, edits_apply(arena, command, edits), command->dialect);
     size_t seen = 0;
     EACH (item, again->line.items) {
         if (!item_is_input(item))
@@ -25,8 +24,8 @@ static void check_enclosing(Arena *arena, const Command *command) {
     REQUIRE(seen == edits.len && text_equal(again->output, command->output));
 }
 
-static void check_command(Arena *arena, Strings words, bool for_linker) {
-    const Command *command = command_parse(arena, words, for_linker);
+static void check_command(Arena *arena, Strings words, Dialect dialect) {
+    const Command *command = command_parse(arena, words, dialect);
     command_is_probe(arena, command, "/build");
     if (command->unclear)
         return;
@@ -43,12 +42,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = fuzz_file(&arena, text, &fd);
     Strings words = {0};
     PUSH(&arena, &words, text_format(&arena, "@%s", path));
-    check_command(&arena, words, false);
-    check_command(&arena, words, true);
+    for (Dialect dialect = DIALECT_GCC; dialect <= DIALECT_LD; dialect++)
+        check_command(&arena, words, dialect);
     script_parse(&arena, text.data, &(ScriptInputs){0});
     script_references(&arena, text.data);
     depfile_read(&arena, path);
-    mapfile_members(&arena, path);
     close(fd);
     arena_free(&arena);
     return 0;

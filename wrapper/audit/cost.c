@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "host/file.h"
+#include "judge/unused.h"
 #include "loader/deferral.h"
-#include "loader/removal.h"
 
 #include <stdlib.h>
 
@@ -24,16 +24,7 @@ static const Removal *unused_entries(const Survey *survey, const Loaded *user) {
     RuleSet set =
         rules_select(arena, survey->rules,
                      path_clean(arena, file_absolute(arena, user->found.path)), binary->soname);
-    bool *candidates = NEW_ARRAY(arena, bool, user->needs.len);
-    for (size_t i = 0; i < user->needs.len; i++) {
-        const Rule *wish =
-            rules_naming(&set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP),
-                         matcher_names(set.matcher, binary->dependencies.at[i].name));
-        candidates[i] = binary->dependencies.at[i].kind == DEPENDENCY_NEEDED &&
-                        (!wish || wish->kind == RULE_DROP) &&
-                        closure->subject->needs.at[i] != closure->interpreter;
-    }
-    return removal_plan(arena, closure, candidates);
+    return unused_plan(arena, closure, &set).at;
 }
 
 static void choose_remedy(const Survey *survey, Edge *edge, const Deferral *deferral,
@@ -44,8 +35,7 @@ static void choose_remedy(const Survey *survey, Edge *edge, const Deferral *defe
     else if (deferral->obstacle)
         edge->reason = deferral->reason;
     else if (unused)
-        edge->reason = unused->reason.kind ? change_describe(survey->arena, unused->reason)
-                                           : "a rule keeps it";
+        edge->reason = unused->reason;
     else
         edge->remedy = REMEDY_DEFER;
 }

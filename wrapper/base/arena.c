@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* AddressSanitizer sees an overrun only if each allocation is a block of its own. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -24,15 +25,24 @@ struct Chunk {
     uint64_t data[];
 };
 
-static _Noreturn void out_of_memory(void) {
+/* The program's one variable: any allocation can be the last, and none can return an error. */
+static const char *unjudged_file;
+
+void arena_delete_if_exhausted(const char *path) {
+    unjudged_file = path;
+}
+
+void arena_exhausted(void) {
     fputs("asneeded: error: out of memory\n", stderr);
+    if (unjudged_file && unlink(unjudged_file) == 0)
+        fputs("asneeded: note: the output could not be judged, and is deleted\n", stderr);
     _Exit(2);
 }
 
 static char *add_chunk(Arena *arena, size_t size) {
     struct Chunk *chunk = size < PTRDIFF_MAX / 2 ? malloc(sizeof *chunk + size) : NULL;
     if (!chunk)
-        out_of_memory();
+        arena_exhausted();
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     return (char *)chunk->data;
@@ -55,7 +65,7 @@ void *arena_bytes(Arena *arena, size_t size) {
 void *arena_array(Arena *arena, size_t count, size_t size) {
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total))
-        out_of_memory();
+        arena_exhausted();
     return memset(arena_bytes(arena, total), 0, total);
 }
 

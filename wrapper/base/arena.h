@@ -11,6 +11,12 @@ typedef struct {
     size_t left;
 } Arena;
 
+/* Says that there is no more memory, and ends the process. */
+_Noreturn void arena_exhausted(void);
+
+/* Names a file that must not outlive that, or none. The string has to last. */
+void arena_delete_if_exhausted(const char *path);
+
 /* Uninitialised bytes, aligned for any type that this program uses. */
 void *arena_bytes(Arena *arena, size_t size) __attribute__((returns_nonnull));
 

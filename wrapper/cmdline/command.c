@@ -100,9 +100,10 @@ static void parse_arguments(Parser *parser, Strings words) {
     Command *command = parser->command;
     for (size_t i = 0; i < words.len;) {
         const char *word = words.at[i];
-        Option option = command->for_linker
+        Option option = command->dialect == DIALECT_LD
                             ? (Option){ROLE_LINKER_WORD, word, 1}
-                            : option_of_driver(word, i + 1 < words.len ? words.at[i + 1] : NULL);
+                            : option_of_driver(command->dialect, word,
+                                               i + 1 < words.len ? words.at[i + 1] : NULL);
         PUSH(parser->arena, &command->arguments, (Argument){word, option});
         if (option.span == 2 && !option.value)
             command->unclear = text_format(parser->arena, "%s has no value", word);
@@ -134,9 +135,9 @@ static bool is_repeatable(const Command *command, Strings words) {
     return !command->expansion.read_once;
 }
 
-Command *command_parse(Arena *arena, Strings words, bool for_linker) {
+Command *command_parse(Arena *arena, Strings words, Dialect dialect) {
     Command *command = NEW(arena, Command);
-    *command = (Command){for_linker, words, .expansion = {.arena = arena}, .output = "a.out",
+    *command = (Command){dialect, words, .expansion = {.arena = arena}, .output = "a.out",
                          .dynamic = true};
     Parser parser = {.arena = arena, .command = command};
     Strings expanded = {0};
@@ -145,7 +146,7 @@ Command *command_parse(Arena *arena, Strings words, bool for_linker) {
     if (command->expansion.over_limit)
         expanded = words;
     parse_arguments(&parser, expanded);
-    line_parse(arena, &command->line, for_linker);
+    line_parse(arena, &command->line, dialect == DIALECT_LD);
 
     /* The linker's options come second, because its -o beats the driver's. */
     bool has_input = false;
@@ -174,6 +175,16 @@ Strings command_values(Arena *arena, const Command *command, Role role) {
         if (item->role == role && item->value)
             PUSH(arena, &values, item->value);
     return values;
+}
+
+const char *command_option(const Command *command, Roles roles) {
+    EACH (argument, command->arguments)
+        if (ROLE_BIT(argument->option.role) & roles)
+            return argument->text;
+    EACH (item, command->line.items)
+        if (ROLE_BIT(item->role) & roles)
+            return command->line.words.at[item->first].text;
+    return NULL;
 }
 
 const char *command_value(Arena *arena, const Command *command, Role role) {

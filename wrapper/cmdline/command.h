@@ -14,7 +14,7 @@ typedef struct {
 } Argument;
 
 typedef struct {
-    bool for_linker;
+    Dialect dialect;
     Strings words;           /* as given, without the program's name */
     VEC(Argument) arguments; /* with response files expanded */
     Expansion expansion;
@@ -27,13 +27,16 @@ typedef struct {
     const char *unclear; /* why the command must not be edited, or NULL */
 } Command;
 
-Command *command_parse(Arena *arena, Strings words, bool for_linker);
+Command *command_parse(Arena *arena, Strings words, Dialect dialect);
 
 /* The values of the driver's and then the linker's options with this role. */
 Strings command_values(Arena *arena, const Command *command, Role role);
 
 /* The last of them, or NULL. */
 const char *command_value(Arena *arena, const Command *command, Role role);
+
+/* The first option, the driver's or the linker's, that has one of these roles; or NULL. */
+const char *command_option(const Command *command, Roles roles);
 
 /* Appends the one or two words of an argument. */
 void argument_words(Arena *arena, const Argument *argument, Strings *words);

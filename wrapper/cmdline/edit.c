@@ -2,6 +2,7 @@
 
 typedef struct {
     const char *opening; /* a state flag that is put in force before this word */
+    const char *instead; /* a word that takes its place */
     bool closing, deleted;
 } WordChange;
 
@@ -20,7 +21,8 @@ typedef struct {
 /* Writes the pending words as one -Wl list, or one by one if a comma would split a word. */
 static void flush(Writer *writer) {
     Arena *arena = writer->arena;
-    bool listable = !writer->command->for_linker;
+    Dialect dialect = writer->command->dialect;
+    bool listable = dialect != DIALECT_LD && dialect != DIALECT_NVCC;
     EACH (word, writer->pending)
         listable = listable && !strchr(*word, ',');
     if (listable && writer->pending.len) {
@@ -28,7 +30,7 @@ static void flush(Writer *writer) {
              text_format(arena, "-Wl,%s", strings_join(arena, writer->pending, ",")));
     } else {
         EACH (word, writer->pending) {
-            if (!writer->command->for_linker)
+            if (dialect != DIALECT_LD)
                 PUSH(arena, &writer->result, "-Xlinker");
             PUSH(arena, &writer->result, *word);
         }
@@ -42,6 +44,8 @@ static void write_word(Writer *writer, const LinkWord *word, WordChange change) 
         PUSH(arena, &writer->pending, "--push-state");
         PUSH(arena, &writer->pending, change.opening);
     }
+    if (change.instead)
+        PUSH(arena, &writer->pending, change.instead);
     if (!change.deleted && word->carriage == CARRIED_IN_LIST) {
         PUSH(arena, &writer->pending, word->text);
     } else if (!change.deleted) {
@@ -56,9 +60,11 @@ static void mark_item(const Command *command, const Edit *edit, WordChange *word
                       ArgumentChange *arguments) {
     const LinkItem *item = edit->item;
     for (size_t i = item->first; i <= item->last; i++) {
-        words[i].deleted = words[i].deleted || edit->kind == EDIT_DELETE;
+        words[i].deleted = words[i].deleted || edit->kind != EDIT_ENCLOSE;
         arguments[command->line.words.at[i].argument].words_changed = true;
     }
+    if (edit->kind == EDIT_SUBSTITUTE)
+        words[item->first].instead = edit->text;
     if (edit->kind == EDIT_ENCLOSE) {
         words[item->first].opening = edit->text;
         words[item->last].closing = true;
@@ -125,7 +131,9 @@ Edits edits_join(Arena *arena, Edits first, Edits second) {
 }
 
 const char *edit_describe(Arena *arena, const Command *command, const Edit *edit) {
-    const char *carrier = command->for_linker ? "" : "-Wl,";
+    const char *carrier = command->dialect == DIALECT_LD     ? ""
+                          : command->dialect == DIALECT_NVCC ? "-Xlinker "
+                                                             : "-Wl,";
     const char *item = NULL;
     if (edit->item)
         item = item_is_input(edit->item) ? item_label(arena, edit->item)
@@ -143,6 +151,8 @@ const char *edit_describe(Arena *arena, const Command *command, const Edit *edit
         return text_format(arena, "add %s%s", carrier, edit->text);
     case EDIT_ENCLOSE:
         return text_format(arena, "link %s under %s", item, edit->text);
+    case EDIT_SUBSTITUTE:
+        return text_format(arena, "replace %s by %s", item, edit->text);
     case EDIT_DELETE:
         break;
     }

@@ -12,6 +12,7 @@ typedef enum {
     EDIT_LINKER_LAST,  /* the linker's option `text`, after all else */
     EDIT_ENCLOSE,      /* `item`, with the linker's flag `text` in force for it alone */
     EDIT_DELETE,       /* `item` */
+    EDIT_SUBSTITUTE,   /* `item`, by the linker's option `text` */
 } EditKind;
 
 typedef struct {

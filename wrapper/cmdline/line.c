@@ -1,11 +1,20 @@
+/*
+ * Reading a line means telling three shapes apart:
+ *
+ *   -lA -lB --as-needed                    a late flag, which was meant for A and B
+ *   --as-needed -lm --no-as-needed         a bracket, which is meant for libm alone
+ *   -lA --no-as-needed --as-needed         a torn region: the author wrote "--no-as-needed -lA",
+ *                                          and libtool has moved the flags away from the library
+ */
 #include "cmdline/line.h"
 
+/* A stretch of the line with one as-needed state. */
 typedef struct {
     LinkState state;
-    bool holds_library; /* since the as-needed state last changed */
-    bool after_bracket; /* the region before this one was as-needed, and held a library */
-    bool repeated;      /* it is as-needed, and the flag has been given a second time */
-    bool after_repeat;  /* so it was with the region before */
+    bool holds_library;
+    bool after_bracket; /* the region before it was "--as-needed -lm" */
+    bool repeated;      /* it is "--as-needed ... --as-needed -lm" */
+    bool after_repeat;  /* the region before it was like that */
 } Region;
 
 const char *item_words(Arena *arena, const LinkLine *line, const LinkItem *item) {
@@ -131,7 +140,10 @@ static void follow_states(Arena *arena, LinkLine *line, bool from_driver) {
         return;
     /* A last --no-as-needed is in order if it closes "--as-needed -lfoo". */
     line->torn = line->torn || !user.after_bracket;
-    /* binutils puts such a bracket after LDFLAGS. It closes its own flag, not the one before. */
+    /*
+     * binutils ends a line "-lA --as-needed --as-needed -lm --no-as-needed". The first flag is from
+     * LDFLAGS, and the bracket closes only the second.
+     */
     if (user.after_bracket && user.after_repeat)
         line->final_state = AS_NEEDED_ON;
 }

@@ -1,299 +1,36 @@
 #include "cmdline/options.h"
 
-enum {
-    FLAG = 1 << 0,
-    SEPARATE = 1 << 1, /* -o FILE */
-    JOINED = 1 << 2,   /* -oFILE */
-    EQUALS = 1 << 3,   /* --output=FILE */
+#include "base/path.h"
+#include "cmdline/rows.h"
+
+static const struct {
+    const char *const *names;
+    Dialect dialect;
+} dialects[] = {
+    {(const char *const[]){"nvcc*", NULL}, DIALECT_NVCC},
+    {(const char *const[]){"nvc", "nvc++", "nvfortran", "pgcc", "pgc++", "pgf*", NULL},
+     DIALECT_NVHPC},
+    {(const char *const[]){"icx", "icpx", "ifx", "icc", "icpc", "ifort", "mpii*", NULL},
+     DIALECT_INTEL},
+    {(const char *const[]){"flang*", "*-flang*", NULL}, DIALECT_FLANG},
 };
 
-typedef struct {
-    char name[32]; /* not a pointer, which the loader would have to relocate for every call */
-    unsigned forms;
-    Role role;
-} Row;
+Dialect dialect_of_compiler(const char *path) {
+    for (size_t i = 0; i < COUNT(dialects); i++)
+        if (text_matches_any(path_base(path), dialects[i].names))
+            return dialects[i].dialect;
+    return DIALECT_GCC;
+}
 
-/* gcc, clang, nvcc and the MPI wrappers. Sorted, so a name comes before the names it begins. */
-static const Row driver_rows[] = {
-    {"-###", FLAG, ROLE_QUERY},
-    {"--analyze", FLAG, ROLE_NO_LINK},
-    {"--assemble", FLAG, ROLE_NO_LINK},
-    {"--compile", FLAG, ROLE_NO_LINK},
-    {"--config", SEPARATE | EQUALS, ROLE_TARGET},
-    {"--define-macro", SEPARATE, ROLE_OTHER},
-    {"--dependencies", FLAG, ROLE_NO_LINK},
-    {"--device-c", FLAG, ROLE_NO_LINK},
-    {"--device-link", FLAG, ROLE_NO_LINK},
-    {"--driver-mode=cl", FLAG, ROLE_OTHER_SYNTAX},
-    {"--dryrun", FLAG, ROLE_QUERY},
-    {"--emit-static-lib", FLAG, ROLE_NOT_DYNAMIC},
-    {"--entry", SEPARATE | EQUALS, ROLE_UNDEFINED},
-    {"--for-linker", SEPARATE | EQUALS, ROLE_LINKER_WORD},
-    {"--gcc-install-dir", EQUALS, ROLE_TARGET},
-    {"--gcc-toolchain", EQUALS, ROLE_TARGET},
-    {"--help", FLAG, ROLE_QUERY},
-    {"--help=", JOINED, ROLE_QUERY},
-    {"--include", SEPARATE, ROLE_OTHER},
-    {"--include-directory", SEPARATE, ROLE_OTHER},
-    {"--language", SEPARATE | EQUALS, ROLE_LANGUAGE},
-    {"--ld-path", EQUALS, ROLE_LINKER_CHOICE},
-    {"--library-directory", SEPARATE | EQUALS, ROLE_LIBRARY_DIR},
-    {"--output", SEPARATE | EQUALS, ROLE_OUTPUT},
-    {"--output-file", SEPARATE | EQUALS, ROLE_OUTPUT},
-    {"--param", SEPARATE, ROLE_OTHER},
-    {"--precompile", FLAG, ROLE_NO_LINK},
-    {"--prefix", SEPARATE | EQUALS, ROLE_TARGET},
-    {"--preprocess", FLAG, ROLE_NO_LINK},
-    {"--print-", JOINED, ROLE_QUERY},
-    {"--rsp-quoting=windows", FLAG, ROLE_OTHER_SYNTAX},
-    {"--serialize-diagnostics", SEPARATE, ROLE_OTHER},
-    {"--showme", JOINED, ROLE_QUERY},
-    {"--specs", SEPARATE | EQUALS, ROLE_TARGET},
-    {"--static", FLAG, ROLE_NOT_DYNAMIC},
-    {"--sysroot", SEPARATE | EQUALS, ROLE_SYSROOT},
-    {"--target", EQUALS, ROLE_TARGET},
-    {"--target-help", FLAG, ROLE_QUERY},
-    {"--undefine-macro", SEPARATE, ROLE_OTHER},
-    {"--user-dependencies", FLAG, ROLE_NO_LINK},
-    {"--version", FLAG, ROLE_QUERY},
-    {"-A", SEPARATE, ROLE_OTHER},
-    {"-B", SEPARATE | JOINED, ROLE_TARGET},
-    {"-D", SEPARATE, ROLE_OTHER},
-    {"-E", FLAG, ROLE_NO_LINK},
-    {"-F", SEPARATE, ROLE_OTHER},
-    {"-G", SEPARATE, ROLE_OTHER},
-    {"-I", SEPARATE, ROLE_OTHER},
-    {"-J", SEPARATE, ROLE_OTHER},
-    {"-L", SEPARATE | JOINED, ROLE_LIBRARY_DIR},
-    {"-M", FLAG, ROLE_NO_LINK},
-    {"-MF", SEPARATE, ROLE_OTHER},
-    {"-MJ", SEPARATE, ROLE_OTHER},
-    {"-MM", FLAG, ROLE_NO_LINK},
-    {"-MQ", SEPARATE, ROLE_OTHER},
-    {"-MT", SEPARATE, ROLE_OTHER},
-    {"-S", FLAG, ROLE_NO_LINK},
-    {"-T", SEPARATE | JOINED, ROLE_SCRIPT},
-    {"-Tbss", SEPARATE, ROLE_OTHER},
-    {"-Tdata", SEPARATE, ROLE_OTHER},
-    {"-Ttext", SEPARATE, ROLE_OTHER},
-    {"-U", SEPARATE, ROLE_OTHER},
-    {"-Wl,", JOINED, ROLE_LINKER_LIST},
-    {"-Xanalyzer", SEPARATE, ROLE_OTHER},
-    {"-Xarch_device", SEPARATE, ROLE_OTHER},
-    {"-Xarch_host", SEPARATE, ROLE_OTHER},
-    {"-Xassembler", SEPARATE, ROLE_OTHER},
-    {"-Xclang", SEPARATE, ROLE_OTHER},
-    {"-Xcompiler", SEPARATE, ROLE_OTHER},
-    {"-Xcuda-fatbinary", SEPARATE, ROLE_OTHER},
-    {"-Xcuda-ptxas", SEPARATE, ROLE_OTHER},
-    {"-Xflang", SEPARATE, ROLE_OTHER},
-    {"-Xlinker", SEPARATE, ROLE_LINKER_WORD},
-    {"-Xnvlink", SEPARATE, ROLE_OTHER},
-    {"-Xoffload-linker", SEPARATE, ROLE_OTHER},
-    {"-Xopenmp-target", SEPARATE, ROLE_OTHER},
-    {"-Xpreprocessor", SEPARATE, ROLE_OTHER},
-    {"-Xptxas", SEPARATE, ROLE_OTHER},
-    {"-arch", SEPARATE, ROLE_OTHER},
-    {"-aux-info", SEPARATE, ROLE_OTHER},
-    {"-c", FLAG, ROLE_NO_LINK},
-    {"-cc", EQUALS, ROLE_COMPILER_CHOICE},
-    {"-cc1", FLAG, ROLE_OTHER_SYNTAX},
-    {"-cc1as", FLAG, ROLE_OTHER_SYNTAX},
-    {"-ccbin", SEPARATE, ROLE_OTHER},
-    {"-code", SEPARATE, ROLE_OTHER},
-    {"-compile_info", FLAG, ROLE_QUERY},
-    {"-cubin", FLAG, ROLE_NO_LINK},
-    {"-cuda", FLAG, ROLE_NO_LINK},
-    {"-cudart", SEPARATE, ROLE_OTHER},
-    {"-cxx", EQUALS, ROLE_COMPILER_CHOICE},
-    {"-cxx-isystem", SEPARATE, ROLE_OTHER},
-    {"-dc", FLAG, ROLE_NO_LINK},
-    {"-dependency-file", SEPARATE, ROLE_OTHER},
-    {"-dlink", FLAG, ROLE_NO_LINK},
-    {"-dryrun", FLAG, ROLE_QUERY},
-    {"-dumpbase", SEPARATE, ROLE_OTHER},
-    {"-dumpbase-ext", SEPARATE, ROLE_OTHER},
-    {"-dumpdir", SEPARATE, ROLE_OTHER},
-    {"-dumpfullversion", FLAG, ROLE_QUERY},
-    {"-dumpmachine", FLAG, ROLE_QUERY},
-    {"-dumpspecs", FLAG, ROLE_QUERY},
-    {"-dumpversion", FLAG, ROLE_QUERY},
-    {"-dw", FLAG, ROLE_NO_LINK},
-    {"-e", SEPARATE, ROLE_UNDEFINED},
-    {"-emit-ast", FLAG, ROLE_NO_LINK},
-    {"-extract-api", FLAG, ROLE_NO_LINK},
-    {"-fatbin", FLAG, ROLE_NO_LINK},
-    {"-fc", EQUALS, ROLE_COMPILER_CHOICE},
-    {"-fc1", FLAG, ROLE_OTHER_SYNTAX},
-    {"-fintrinsic-modules-path", SEPARATE, ROLE_OTHER},
-    {"-fsyntax-only", FLAG, ROLE_NO_LINK},
-    {"-fuse-ld", EQUALS, ROLE_LINKER_CHOICE},
-    {"-gcc-toolchain", SEPARATE, ROLE_TARGET},
-    {"-gencode", SEPARATE, ROLE_OTHER},
-    {"-idirafter", SEPARATE, ROLE_OTHER},
-    {"-imacros", SEPARATE, ROLE_OTHER},
-    {"-imultiarch", SEPARATE, ROLE_OTHER},
-    {"-imultilib", SEPARATE, ROLE_OTHER},
-    {"-include", SEPARATE, ROLE_OTHER},
-    {"-include-pch", SEPARATE, ROLE_OTHER},
-    {"-iprefix", SEPARATE, ROLE_OTHER},
-    {"-iquote", SEPARATE, ROLE_OTHER},
-    {"-isysroot", SEPARATE, ROLE_OTHER},
-    {"-isystem", SEPARATE, ROLE_OTHER},
-    {"-isystem-after", SEPARATE, ROLE_OTHER},
-    {"-ivfsoverlay", SEPARATE, ROLE_OTHER},
-    {"-iwithprefix", SEPARATE, ROLE_OTHER},
-    {"-iwithprefixbefore", SEPARATE, ROLE_OTHER},
-    {"-iwithsysroot", SEPARATE, ROLE_OTHER},
-    {"-l", SEPARATE | JOINED, ROLE_LIBRARY},
-    {"-lib", FLAG, ROLE_NO_LINK},
-    {"-lineinfo", FLAG, ROLE_OTHER},
-    {"-link", FLAG, ROLE_OTHER},
-    {"-link_info", FLAG, ROLE_QUERY},
-    {"-m31", FLAG, ROLE_TARGET},
-    {"-m32", FLAG, ROLE_TARGET},
-    {"-m64", FLAG, ROLE_TARGET},
-    {"-mabi", EQUALS, ROLE_TARGET},
-    {"-mllvm", SEPARATE, ROLE_OTHER},
-    {"-module", SEPARATE, ROLE_OTHER},
-    {"-module-dir", SEPARATE, ROLE_OTHER},
-    {"-mx32", FLAG, ROLE_TARGET},
-    {"-o", SEPARATE | JOINED, ROLE_OUTPUT},
-    {"-object-file-name=", JOINED, ROLE_OTHER},
-    {"-odir", SEPARATE, ROLE_OTHER},
-    {"-openmp", FLAG, ROLE_OTHER},
-    {"-opt-record", JOINED, ROLE_OTHER},
-    {"-print-", JOINED, ROLE_QUERY},
-    {"-ptx", FLAG, ROLE_NO_LINK},
-    {"-r", FLAG, ROLE_NOT_DYNAMIC},
-    {"-resource-dir", SEPARATE, ROLE_OTHER},
-    {"-rpath", SEPARATE, ROLE_OTHER},
-    {"-serialize-diagnostics", SEPARATE, ROLE_OTHER},
-    {"-show", FLAG, ROLE_QUERY},
-    {"-show-", JOINED, ROLE_QUERY},
-    {"-showme", FLAG, ROLE_QUERY},
-    {"-showme:", JOINED, ROLE_QUERY},
-    {"-specs", SEPARATE | EQUALS, ROLE_TARGET},
-    {"-static", FLAG, ROLE_NOT_DYNAMIC},
-    {"-static-pie", FLAG, ROLE_NOT_DYNAMIC},
-    {"-target", SEPARATE, ROLE_TARGET},
-    {"-u", SEPARATE | JOINED, ROLE_UNDEFINED},
-    {"-undef", FLAG, ROLE_OTHER},
-    {"-unwindlib=", JOINED, ROLE_OTHER},
-    {"-working-directory", SEPARATE, ROLE_OTHER},
-    {"-wrapper", SEPARATE, ROLE_OTHER},
-    {"-x", SEPARATE | JOINED, ROLE_LANGUAGE},
-    {"-z", SEPARATE, ROLE_OTHER},
-};
-
-/* GNU ld, gold, lld and mold, sorted likewise. A long name takes one dash or two. */
-static const Row linker_rows[] = {
-    {"A", SEPARATE, ROLE_OTHER},
-    {"Bdynamic", FLAG, ROLE_BDYNAMIC},
-    {"Bstatic", FLAG, ROLE_BSTATIC},
-    {"F", SEPARATE, ROLE_OTHER},
-    {"G", SEPARATE, ROLE_OTHER},
-    {"I", SEPARATE, ROLE_OTHER},
-    {"L", SEPARATE | JOINED, ROLE_LIBRARY_DIR},
-    {"M", FLAG, ROLE_MAP},
-    {"Map", SEPARATE | EQUALS, ROLE_MAP},
-    {"O", SEPARATE, ROLE_OTHER},
-    {"P", SEPARATE, ROLE_OTHER},
-    {"R", SEPARATE | JOINED, ROLE_RPATH},
-    {"T", SEPARATE | JOINED, ROLE_SCRIPT},
-    {"Tbss", SEPARATE | EQUALS, ROLE_OTHER},
-    {"Tdata", SEPARATE | EQUALS, ROLE_OTHER},
-    {"Ttext", SEPARATE | EQUALS, ROLE_OTHER},
-    {"Ttext-segment", SEPARATE | EQUALS, ROLE_OTHER},
-    {"Ur", FLAG, ROLE_NOT_DYNAMIC},
-    {"Y", SEPARATE, ROLE_OTHER},
-    {"a", SEPARATE, ROLE_OTHER},
-    {"as-needed", FLAG, ROLE_AS_NEEDED},
-    {"audit", SEPARATE | EQUALS, ROLE_OTHER},
-    {"auxiliary", SEPARATE | EQUALS, ROLE_OTHER},
-    {"b", SEPARATE, ROLE_OTHER},
-    {"c", SEPARATE, ROLE_OTHER},
-    {"call_shared", FLAG, ROLE_BDYNAMIC},
-    {"cref", FLAG, ROLE_MAP},
-    {"dT", SEPARATE | EQUALS, ROLE_SCRIPT},
-    {"default-script", SEPARATE | EQUALS, ROLE_SCRIPT},
-    {"defsym", SEPARATE | EQUALS, ROLE_DEFSYM},
-    {"depaudit", SEPARATE | EQUALS, ROLE_OTHER},
-    {"dependency-file", SEPARATE | EQUALS, ROLE_DEPENDENCY_FILE},
-    {"dn", FLAG, ROLE_BSTATIC},
-    {"dy", FLAG, ROLE_BDYNAMIC},
-    {"dynamic-linker", SEPARATE | EQUALS, ROLE_OTHER},
-    {"dynamic-list", SEPARATE | EQUALS, ROLE_OTHER},
-    {"e", SEPARATE, ROLE_UNDEFINED},
-    {"end-lib", FLAG, ROLE_END_LIB},
-    {"entry", SEPARATE | EQUALS, ROLE_UNDEFINED},
-    {"exclude-libs", SEPARATE | EQUALS, ROLE_OTHER},
-    {"export-dynamic-symbol", SEPARATE | EQUALS, ROLE_OTHER},
-    {"export-dynamic-symbol-list", SEPARATE | EQUALS, ROLE_OTHER},
-    {"f", SEPARATE, ROLE_OTHER},
-    {"filter", SEPARATE | EQUALS, ROLE_OTHER},
-    {"fini", SEPARATE | EQUALS, ROLE_OTHER},
-    {"flavor", FLAG, ROLE_OTHER_SYNTAX},
-    {"format", SEPARATE | EQUALS, ROLE_OTHER},
-    {"h", SEPARATE, ROLE_SONAME},
-    {"hash-style", SEPARATE | EQUALS, ROLE_OTHER},
-    {"help", FLAG, ROLE_QUERY},
-    {"i", FLAG, ROLE_NOT_DYNAMIC},
-    {"image-base", SEPARATE | EQUALS, ROLE_OTHER},
-    {"init", SEPARATE | EQUALS, ROLE_OTHER},
-    {"just-symbols", SEPARATE | EQUALS, ROLE_OTHER},
-    {"l", SEPARATE | JOINED, ROLE_LIBRARY},
-    {"library", SEPARATE | EQUALS, ROLE_LIBRARY},
-    {"library-path", SEPARATE | EQUALS, ROLE_LIBRARY_DIR},
-    {"m", SEPARATE, ROLE_OTHER},
-    {"mllvm", SEPARATE | EQUALS, ROLE_OTHER},
-    {"no-as-needed", FLAG, ROLE_NO_AS_NEEDED},
-    {"no-whole-archive", FLAG, ROLE_NO_WHOLE_ARCHIVE},
-    {"non_shared", FLAG, ROLE_BSTATIC},
-    {"o", SEPARATE | JOINED, ROLE_OUTPUT},
-    {"oformat", SEPARATE | EQUALS, ROLE_OTHER},
-    {"orphan-handling", SEPARATE | EQUALS, ROLE_OTHER},
-    {"out-implib", SEPARATE | EQUALS, ROLE_OTHER},
-    {"output", SEPARATE | EQUALS, ROLE_OUTPUT},
-    {"plugin", SEPARATE | EQUALS, ROLE_PLUGIN},
-    {"plugin-opt", SEPARATE | EQUALS, ROLE_OTHER},
-    {"pop-state", FLAG, ROLE_POP_STATE},
-    {"print-map", FLAG, ROLE_MAP},
-    {"push-state", FLAG, ROLE_PUSH_STATE},
-    {"r", FLAG, ROLE_NOT_DYNAMIC},
-    {"relocatable", FLAG, ROLE_NOT_DYNAMIC},
-    {"require-defined", SEPARATE | EQUALS, ROLE_UNDEFINED},
-    {"retain-symbols-file", SEPARATE | EQUALS, ROLE_OTHER},
-    {"rpath", SEPARATE | EQUALS, ROLE_RPATH},
-    {"rpath-link", SEPARATE | EQUALS, ROLE_RPATH_LINK},
-    {"run", FLAG, ROLE_OTHER_SYNTAX},
-    {"script", SEPARATE | EQUALS, ROLE_SCRIPT},
-    {"section-start", SEPARATE | EQUALS, ROLE_OTHER},
-    {"soname", SEPARATE | EQUALS, ROLE_SONAME},
-    {"start-lib", FLAG, ROLE_START_LIB},
-    {"static", FLAG, ROLE_BSTATIC},
-    {"symbol-ordering-file", SEPARATE | EQUALS, ROLE_OTHER},
-    {"sysroot", SEPARATE | EQUALS, ROLE_SYSROOT},
-    {"target-help", FLAG, ROLE_QUERY},
-    {"thinlto-cache-dir", SEPARATE | EQUALS, ROLE_THINLTO},
-    {"thinlto-cache-policy", SEPARATE | EQUALS, ROLE_THINLTO},
-    {"thinlto-jobs", SEPARATE | EQUALS, ROLE_THINLTO},
-    {"trace-symbol", SEPARATE | EQUALS, ROLE_OTHER},
-    {"u", SEPARATE | JOINED, ROLE_UNDEFINED},
-    {"undefined", SEPARATE | EQUALS, ROLE_UNDEFINED},
-    {"unresolved-symbols", SEPARATE | EQUALS, ROLE_OTHER},
-    {"version", FLAG, ROLE_QUERY},
-    {"version-script", SEPARATE | EQUALS, ROLE_OTHER},
-    {"whole-archive", FLAG, ROLE_WHOLE_ARCHIVE},
-    {"wrap", SEPARATE | EQUALS, ROLE_WRAP},
-    {"y", SEPARATE, ROLE_OTHER},
-    {"z", SEPARATE, ROLE_OTHER},
-};
+/* "-check bounds" and "--threads 4" have a value. "-check main.o" has none. */
+static bool looks_like_value(const char *word) {
+    return word && word[0] != '-' && !strpbrk(word, "./");
+}
 
 static bool match_row(const Row *row, const char *rest, const char *next, Option *option) {
-    if (!*rest && row->forms & SEPARATE)
+    if (!*rest && (row->forms & SEPARATE || (row->forms & OPTIONAL && looks_like_value(next))))
         *option = (Option){row->role, next, 2};
-    else if (!*rest && row->forms & FLAG)
+    else if (!*rest && row->forms & (FLAG | OPTIONAL))
         *option = (Option){row->role, NULL, 1};
     else if (*rest == '=' && row->forms & EQUALS)
         *option = (Option){row->role, rest + 1, 1};
@@ -304,27 +41,71 @@ static bool match_row(const Row *row, const char *rest, const char *next, Option
     return true;
 }
 
-/* The longest name wins, so -lineinfo is no library. */
-static Option look_up(const Row *rows, size_t count, const char *word, const char *next,
-                      bool long_only) {
-    Option option = {ROLE_OTHER, NULL, 1};
-    for (size_t i = count; i-- > 0;) {
-        const char *rest = text_after(word, rows[i].name);
-        if (rest && (!long_only || rows[i].name[1]) && match_row(&rows[i], rest, next, &option))
-            break;
+/* The longest name wins, so -undef is not -u. Names of fewer than `shortest` letters do not count.
+ */
+static bool look_up(Rows rows, const char *word, const char *next, size_t shortest,
+                    Option *option) {
+    for (size_t i = rows.len; i-- > 0;) {
+        const Row *row = &rows.at[i];
+        const char *rest = row->name[0] == word[0] ? text_after(word, row->name) : NULL;
+        if (rest && (size_t)(rest - word) >= shortest && match_row(row, rest, next, option))
+            return true;
     }
+    return false;
+}
+
+/* Intel's -xHost and -xAVX2 choose a processor, also when they come through mpicc. */
+static bool is_language(const char *name) {
+    static const char *const languages[] = {
+        "none", "c",    "c-*",   "c++*", "cpp-output", "objective-c*", "assembler*",
+        "f77*", "f95*", "cuda*", "cu",   "hip*",       "cl",           "ir",
+        "lto",  "ada",  "d",     "go",   NULL,
+    };
+    return text_matches_any(name, languages);
+}
+
+Option option_of_driver(Dialect dialect, const char *word, const char *next) {
+    Option option = {ROLE_UNKNOWN, NULL, 1};
+    if (word[0] != '-' || !word[1])
+        return (Option){ROLE_INPUT, word, 1};
+    if (!look_up(driver_rows(dialect), word, next, 0, &option) && dialect != DIALECT_GCC)
+        look_up(driver_rows(DIALECT_GCC), word, next, 0, &option);
+    if (option.role == ROLE_LANGUAGE && option.span == 1 && !is_language(option.value))
+        return (Option){ROLE_UNKNOWN, NULL, 1};
     return option;
 }
 
-Option option_of_driver(const char *word, const char *next) {
-    if (word[0] != '-' || !word[1])
-        return (Option){ROLE_INPUT, word, 1};
-    return look_up(driver_rows, COUNT(driver_rows), word, next, false);
+/* GNU ld takes any start of a long name that fits only one, as in "--as-n" and "--sort-sec=name".
+ */
+static bool look_up_abbreviation(const char *name, const char *next, Option *option) {
+    Rows rows = linker_rows();
+    size_t len = strcspn(name, "=");
+    const Row *found = NULL;
+    for (const Row *row = rows.at; len > 1 && row < rows.at + rows.len; row++) {
+        if (strncmp(row->name, name, len) != 0)
+            continue;
+        /* The table holds other linkers' names too. If they read alike, it matters not which. */
+        if (found && (found->forms != row->forms || found->role != row->role))
+            return false;
+        found = row;
+    }
+    return found && match_row(found, name + len, next, option);
 }
 
+/* A long name takes one dash or two, but -lNAME, -LDIR and -oFILE are never an abbreviation. */
 Option option_of_linker(const char *word, const char *next) {
+    Option option = {ROLE_UNKNOWN, NULL, 1};
     if (word[0] != '-' || !word[1])
         return (Option){ROLE_INPUT, word, 1};
     bool two_dashes = word[1] == '-';
-    return look_up(linker_rows, COUNT(linker_rows), word + 1 + two_dashes, next, two_dashes);
+    const char *name = word + 1 + two_dashes;
+    bool may_be_long = two_dashes || !strchr("lLo", name[0]);
+    if (may_be_long && (look_up(linker_rows(), name, next, 2, &option) ||
+                        look_up_abbreviation(name, next, &option)))
+        return option;
+    Rows rows = linker_rows();
+    for (const Row *row = rows.at; !two_dashes && row < rows.at + rows.len; row++)
+        if (row->name[0] == name[0] && !row->name[1])
+            match_row(row, name + 1, next, &option);
+    return option;
 }

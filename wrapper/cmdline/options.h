@@ -4,8 +4,20 @@
 
 #include "base/text.h"
 
+/* Whose options a command is written in. */
 typedef enum {
-    ROLE_OTHER,
+    DIALECT_GCC, /* also clang's, and that of any compiler that is not known by name */
+    DIALECT_NVCC,
+    DIALECT_NVHPC,
+    DIALECT_INTEL,
+    DIALECT_FLANG,
+    DIALECT_LD,
+} Dialect;
+
+typedef enum {
+    ROLE_OTHER,      /* has no bearing on which definitions a link takes */
+    ROLE_UNMODELLED, /* may have, in a way that the proof of a hoist does not follow */
+    ROLE_UNKNOWN,    /* in no table, and taken to have no value */
     ROLE_INPUT,
     ROLE_OUTPUT,
     ROLE_LIBRARY,
@@ -15,6 +27,7 @@ typedef enum {
     ROLE_SYSROOT,
     ROLE_UNDEFINED,
     ROLE_SCRIPT,
+    ROLE_RPATH,
     ROLE_OTHER_SYNTAX, /* what follows is not in the syntax of gcc or ld */
 
     /* Drivers only. */
@@ -37,19 +50,16 @@ typedef enum {
     ROLE_BDYNAMIC,
     ROLE_START_LIB,
     ROLE_END_LIB,
-    ROLE_WRAP,
-    ROLE_DEFSYM,
     ROLE_SONAME,
-    ROLE_RPATH,
     ROLE_RPATH_LINK,
     ROLE_DEPENDENCY_FILE,
-    ROLE_MAP,
     ROLE_PLUGIN,
     ROLE_THINLTO,
 } Role;
 
-/* For sets of the roles that a driver's options have. */
-#define ROLE_BIT(role) (1U << (role))
+typedef unsigned long long Roles;
+
+#define ROLE_BIT(role) (1ULL << (role))
 
 typedef struct {
     Role role;
@@ -57,8 +67,10 @@ typedef struct {
     size_t span;       /* 2 if the value is the next word, whether or not there is one */
 } Option;
 
-/* `next` is NULL at the end of the line. An option that is not listed takes no value. */
-Option option_of_driver(const char *word, const char *next);
+Dialect dialect_of_compiler(const char *path);
+
+/* `next` is NULL at the end of the line. */
+Option option_of_driver(Dialect dialect, const char *word, const char *next);
 Option option_of_linker(const char *word, const char *next);
 
 #endif

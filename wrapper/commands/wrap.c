@@ -4,7 +4,9 @@
 #include "host/environment.h"
 #include "host/process.h"
 #include "report/message.h"
+#include "shims/tool.h"
 #include "shims/toolchain.h"
+#include "wrap/account.h"
 #include "wrap/link.h"
 
 static int no_tool(Tool tool, const Error *error, const char *hint) {
@@ -21,48 +23,72 @@ static bool drives_linker(Strings words) {
     return toolchain_is_linker(words.at[tool_count_launchers(words)]);
 }
 
-static int carry_out(Call *call) {
+static Invocation invocation_of(Arena *arena, Tool tool, Strings words, bool is_linker) {
+    size_t launchers = tool_count_launchers(words);
+    const char *name = words.at[launchers];
+    const char *path =
+        launchers ? tool_find(arena, name, &(Error){.arena = arena}).path : tool.path;
+    return (Invocation){tool, words, is_linker, path ? path : name, launchers, {0}};
+}
+
+static _Noreturn void pass_through(Arena *arena, Tool tool, Strings words) {
+    words.at[0] = tool.name;
+    process_exec(arena, tool.path, words);
+}
+
+/* A dry run fails nothing, not even on bad rules. */
+static int refuse(const Invocation *invocation, const Error *error) {
+    if (!environment_flag("ASNEEDED_DRY_RUN"))
+        return trouble(error);
+    say(error->arena, LEVEL_WARNING, "%s", error->message);
+    pass_through(error->arena, invocation->tool, invocation->words);
+}
+
+static int carry_out(const Call *call) {
+    const Invocation *invocation = &call->invocation;
+    /* The wrapper above has made every edit already, and has seen the line without the driver's. */
+    if (call->nested && invocation->is_linker)
+        pass_through(call->arena, invocation->tool, invocation->words);
     if (call->given->expansion.over_limit && !call->nested)
         say(call->arena, LEVEL_WARNING, "%s, so the command is passed on as it is",
             call->given->unclear);
-    Plan *plan = call->command->mode == MODE_LINK && !call->nested ? plan_link(call) : NULL;
+    const Plan *plan = call->command->mode == MODE_LINK && !call->nested ? plan_link(call) : NULL;
     if (call->rules->matcher.error.message)
-        return trouble(&call->rules->matcher.error);
+        return refuse(invocation, &call->rules->matcher.error);
     if (plan && link_needs_watching(plan)) {
         LinkEnd end = link_run(plan);
         if (end.status != 0)
             return process_mirror(end.status);
         return end.unjudged ? EXIT_TROUBLE : end.rejected ? EXIT_RULE_BROKEN : 0;
     }
-    call_record(call, (Edits){0});
-    call_report(call);
-    process_exec(call->arena, call->tool.path, call_argv(call, (Edits){0}));
+    if (call->accounted) {
+        Record record = record_of_call(call, plan);
+        account_give(&record);
+    }
+    process_exec(call->arena, invocation->tool.path, call_argv(call, (Edits){0}));
 }
 
 /* `words` starts with the tool's name. */
-static int wrap(Arena *arena, Tool tool, Strings words, bool for_linker, bool untouched) {
+static int wrap(Arena *arena, Tool tool, Strings words, bool is_linker, bool untouched) {
     Nesting above = nesting_inherited();
     if (above.depth >= NESTING_DEEPEST) {
         say(arena, LEVEL_ERROR,
             "%s leads back to asneeded, again and again; name the real compiler", words.at[0]);
         return STATUS_CANNOT_RUN;
     }
-    Nesting nesting = {above.depth + 1, nesting_tag(tool.path), above.supervised};
-    nesting_pass_on(nesting);
-    if (untouched || environment_flag("ASNEEDED_DISABLE") || (for_linker && above.supervised)) {
-        words.at[0] = tool.name;
-        process_exec(arena, tool.path, words);
-    }
+    Invocation invocation = invocation_of(arena, tool, words, is_linker);
+    invocation.nesting = (Nesting){above.depth + 1, nesting_tag(tool.path), above.output};
+    nesting_pass_on(invocation.nesting);
+    if (untouched || environment_flag("ASNEEDED_DISABLE"))
+        pass_through(arena, tool, words);
     Error error = {.arena = arena};
-    Call *call = call_prepare(arena, tool, words, for_linker, &error);
+    const Call *call = call_prepare(arena, invocation, &error);
     if (!call)
-        return trouble(&error);
+        return refuse(&invocation, &error);
     if (call->command->mode == MODE_LINK && call->rules->kinds & RULE_BIT(RULE_DEFER)) {
         error_set(&error, "this version cannot carry out \"defer\"");
         return trouble(&error);
     }
-    call->nesting = nesting;
-    call->nested = above.supervised;
     return carry_out(call);
 }
 
@@ -129,19 +155,15 @@ int command_explain(Arena *arena, Strings args) {
     Tool tool = tool_find(arena, words.at[0], &error);
     if (!tool.path)
         return no_tool(tool, &error, "");
-    Call *call = call_prepare(arena, tool, words, drives_linker(words), &error);
+    const Call *call =
+        call_prepare(arena, invocation_of(arena, tool, words, drives_linker(words)), &error);
     if (!call)
         return trouble(&error);
     const Plan *plan = call->command->mode == MODE_LINK ? plan_link(call) : NULL;
     if (call->rules->matcher.error.message)
         return trouble(&call->rules->matcher.error);
-    if (plan && call->probe)
-        call_note(call,
-                  "this is a build system's probe, so no library is dropped and no rule applies");
-    if (plan && plan->hoist.torn)
-        call_note(call, "%s", plan_torn_warning);
-    call_record(call, plan ? plan_edits(plan) : (Edits){0});
+    Record record = record_of_call(call, plan);
     Buffer out = {.arena = arena};
-    write_record_explanation(&out, &call->record);
+    write_explanation(&out, &record);
     return emit(&out) ? 0 : EXIT_TROUBLE;
 }

@@ -2,11 +2,16 @@
 
 #include "host/file.h"
 
+#include <errno.h>
+
 enum { LARGEST_TABLE = 1 << 30, NAMES_WINDOW = 2048 };
 
 static const char truncated[] = "it is shorter than its headers say";
 
 bool image_damaged(Image *image, const char *damage) {
+    /* libelf fails in the same way for want of memory. */
+    if (errno == ENOMEM)
+        arena_exhausted();
     if (!image->damage)
         image->damage = damage;
     return false;

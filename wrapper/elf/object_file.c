@@ -6,6 +6,10 @@
 
 #include <unistd.h>
 
+bool object_file_has_lto(const ObjectFile *object) {
+    return object->code != CODE_NONE && object->code != CODE_NATIVE;
+}
+
 static void add_symbol(Arena *arena, ObjectFile *object, const char *name, uint32_t flags) {
     /* .symver and some linkers write name@VERSION. */
     PUSH(arena, &object->symbols, symbol_named(text_slice(arena, name, strcspn(name, "@")), flags));
@@ -59,8 +63,8 @@ static void read_gcc_section(Arena *arena, Elf_Scn *section, const char *part, O
     if (bytes && !is_header) {
         read_gcc_symtab(arena, data, object);
     } else if (bytes && data->d_size > 4) {
-        /* Two bytes in the compiler's own byte order, of which one is zero. */
-        object->gcc_major = bytes[0] | bytes[1];
+        /* Each has two bytes in the compiler's own byte order, of which one is zero. */
+        object->gcc_format = (LtoFormat){bytes[0] | bytes[1], bytes[2] | bytes[3]};
         if (bytes[4])
             object->code = CODE_GCC_SLIM;
     }

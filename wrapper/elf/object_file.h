@@ -12,13 +12,20 @@ typedef enum {
     CODE_BITCODE, /* LLVM's */
 } CodeKind;
 
+/* Its numbers are mostly those of the release, but GCC 10 writes 9. */
+typedef struct {
+    int major, minor;
+} LtoFormat;
+
 typedef struct {
     CodeKind code;
-    int gcc_major;    /* of the bytecode; 0 before GCC 10, which does not say */
-    bool linked;      /* a program or shared library */
-    bool has_symbols; /* false for a stripped file, and where they could not be read */
-    Symbols symbols;  /* the global ones; in a linked file, also those that were made local */
+    LtoFormat gcc_format; /* zero before GCC 10, which does not say */
+    bool linked;          /* a program or shared library */
+    bool has_symbols;     /* false for a stripped file, and where they could not be read */
+    Symbols symbols;      /* the global ones; in a linked file, also those that were made local */
 } ObjectFile;
+
+bool object_file_has_lto(const ObjectFile *object);
 
 /* `path` may also be a linked file, whose .symtab is then read. */
 ObjectFile object_file_read(Arena *arena, const char *path);

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-static const char *const family_names[] = {"an unknown compiler", "gcc", "clang", "nvcc"};
+static const char *const family_names[] = {"an unknown compiler", "gcc", "clang", "nvcc", "flang"};
 
 /* The first macro that is defined decides: many compilers pose as gcc. */
 static const struct {
@@ -40,7 +40,7 @@ static const char *ask(Arena *arena, Strings words, const char *question) {
     return process_ask(arena, argv);
 }
 
-static const char *cache_key(Arena *arena, const char *topic, Strings words) {
+const char *compiler_cache_key(Arena *arena, const char *topic, Strings words) {
     const char *stamp = file_stamp(arena, words.at[0]);
     Buffer key = {.arena = arena};
     buffer_format(&key, "%s\n%s\n%s", topic, stamp ? stamp : "", strings_join(arena, words, "\n"));
@@ -49,6 +49,10 @@ static const char *cache_key(Arena *arena, const char *topic, Strings words) {
         buffer_char(&key, '\n');
         buffer_add(&key, value ? value : "");
     }
+    /* As in "-Btools", a flag may name a relative directory. */
+    EACH (word, words)
+        if (text_after(*word, "-B") && (*word)[2] != '/')
+            buffer_add(&key, file_absolute(arena, "."));
     return buffer_text(&key);
 }
 
@@ -66,16 +70,21 @@ static Compiler from_macros(const char *macros) {
 static Compiler from_version(const char *version) {
     if (strstr(version, "Cuda compilation tools"))
         return (Compiler){FAMILY_NVCC, 0};
+    const char *flang = strstr(version, "flang") ? strstr(version, " version ") : NULL;
+    if (flang)
+        return (Compiler){FAMILY_FLANG, (int)strtol(flang + strlen(" version "), NULL, 10)};
     const char *number = text_after(version, "GNU Fortran") ? strstr(version, ") ") : NULL;
     return number ? (Compiler){FAMILY_GCC, (int)strtol(number + 2, NULL, 10)} : (Compiler){0};
 }
 
 Compiler compiler_identify(Arena *arena, Strings words) {
-    const char *key = cache_key(arena, "identity", words);
+    const char *key = compiler_cache_key(arena, "identity", words);
     const char *known = cache_get(arena, key);
     if (known && (size_t)(known[0] - '0') < COUNT(family_names))
         return (Compiler){(Family)(known[0] - '0'), (int)strtol(known + 1, NULL, 10)};
     const char *macros = ask(arena, words, "-dM -E -x c /dev/null");
+    /* flang may pass over the C file, and print nothing. */
+    macros = macros && strstr(macros, "#define") && !strstr(macros, "__flang__") ? macros : NULL;
     const char *version = macros ? NULL : ask(arena, words, "--version");
     /* No answer at all may be a passing fault, so it is not kept. */
     if (!macros && !version)
@@ -87,7 +96,7 @@ Compiler compiler_identify(Arena *arena, Strings words) {
 
 const char *compiler_describe(Arena *arena, Compiler compiler) {
     const char *name = family_names[compiler.family];
-    bool numbered = compiler.family == FAMILY_GCC || compiler.family == FAMILY_CLANG;
+    bool numbered = compiler.family != FAMILY_UNKNOWN && compiler.family != FAMILY_NVCC;
     return numbered ? text_format(arena, "%s %d", name, compiler.major) : name;
 }
 
@@ -107,17 +116,61 @@ static const char *ask_library_dirs(Arena *arena, Strings words) {
     return strings_join(arena, dirs, ":");
 }
 
-Strings compiler_library_dirs(Arena *arena, Strings words) {
-    const char *key = cache_key(arena, "library directories", words);
-    const char *dirs = cache_get(arena, key);
-    if (!dirs && (dirs = ask_library_dirs(arena, words)))
-        cache_put(arena, key, dirs);
-    return dirs && *dirs ? text_split(arena, dirs, ":") : (Strings){0};
+/* A compiler that will not answer is asked once, as one that will is. */
+static const char *remembered(Arena *arena, const char *topic, Strings words,
+                              const char *(*find_out)(Arena *arena, Strings words)) {
+    const char *key = compiler_cache_key(arena, topic, words);
+    const char *answer = cache_get(arena, key);
+    if (!answer) {
+        answer = find_out(arena, words);
+        answer = answer ? answer : "";
+        cache_put(arena, key, answer);
+    }
+    return answer;
 }
 
-bool compiler_uses_gnu_linker(Arena *arena, Strings words) {
-    const char *version = ask(arena, words, "-Wl,--version");
-    return version && (strstr(version, "GNU ld (") || strstr(version, "GNU gold ("));
+Strings compiler_library_dirs(Arena *arena, Strings words) {
+    const char *dirs = remembered(arena, "library directories", words, ask_library_dirs);
+    return *dirs ? text_split(arena, dirs, ":") : (Strings){0};
+}
+
+static const char *ask_linker_words(Arena *arena, Strings words) {
+    const char *answer = ask(arena, words, "-### /dev/null");
+    Strings all = text_split(arena, answer ? answer : "", " \"\n");
+    Strings wanted = {0};
+    const char *previous = NULL;
+    EACH (word, all) {
+        if (text_equal(previous, "-plugin"))
+            PUSH(arena, &wanted, text_format(arena, "-plugin=%s", *word));
+        else if (text_after(*word, "-l") || text_equal(*word, "--as-needed"))
+            PUSH(arena, &wanted, *word);
+        previous = **word ? *word : previous;
+    }
+    return strings_join(arena, wanted, " ");
+}
+
+Strings compiler_linker_words(Arena *arena, Strings words) {
+    return text_split(arena, remembered(arena, "linker words", words, ask_linker_words), " ");
+}
+
+/* Banners differ: "GNU ld (GNU Binutils) 2.40", "GNU ld version 2.30-123.el8", "Debian LLD 14". */
+static const char *ask_linker(Arena *arena, Strings words) {
+    const char *answer = ask(arena, words, "-Wl,--version");
+    Strings lines = text_split(arena, answer ? answer : "", "\n");
+    EACH (line, lines) {
+        if (text_after(*line, "GNU ld ") || text_after(*line, "GNU gold "))
+            return "gnu";
+        if (text_after(*line, "LLD ") || strstr(*line, " LLD "))
+            return "lld";
+    }
+    return NULL;
+}
+
+Linker compiler_linker(Arena *arena, Strings words) {
+    const char *name = remembered(arena, "linker", words, ask_linker);
+    return text_equal(name, "gnu")   ? LINKER_GNU
+           : text_equal(name, "lld") ? LINKER_LLD
+                                     : LINKER_UNKNOWN;
 }
 
 /* gcc-ar keeps the prefix and suffix of its compiler: x86_64-linux-gnu-gcc-ar-12. */

@@ -12,32 +12,31 @@
 
 #include <sys/resource.h>
 
-enum {
-    TOOL_MASK = (1 << 24) - 1,
-    DEPTH_SHIFT = 24,
-    DEPTH_MASK = 31,
-    SUPERVISED = 1 << 29,
-    MARK = 1 << 30,
-};
+/* From the top: a set bit, the depth, the output's tag and the tool's, in the kernel's long. */
+enum { TAG_BITS = sizeof(long) > 4 ? 28 : 12, DEPTH_BITS = 5 };
+
+static const rlim_t tag_mask = ((rlim_t)1 << TAG_BITS) - 1;
+static const rlim_t mark = (rlim_t)1 << (2 * TAG_BITS + DEPTH_BITS + 1);
 
 Nesting nesting_inherited(void) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_LOCKS, &limit) != 0 || limit.rlim_cur / MARK != 1 ||
+    if (getrlimit(RLIMIT_LOCKS, &limit) != 0 || limit.rlim_cur / mark != 1 ||
         limit.rlim_cur == limit.rlim_max)
         return (Nesting){0};
-    unsigned note = (unsigned)limit.rlim_cur;
-    return (Nesting){note >> DEPTH_SHIFT & DEPTH_MASK, note & TOOL_MASK, note & SUPERVISED};
+    rlim_t note = limit.rlim_cur - mark;
+    return (Nesting){(unsigned)(note >> 2 * TAG_BITS), (unsigned)(note & tag_mask),
+                     (unsigned)(note >> TAG_BITS & tag_mask)};
 }
 
 unsigned nesting_tag(const char *path) {
-    return (unsigned)(hash_text(path) & TOOL_MASK);
+    return (unsigned)(hash_text(path) % tag_mask + 1);
 }
 
 void nesting_pass_on(Nesting nesting) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_LOCKS, &limit) != 0)
         return;
-    limit.rlim_cur =
-        MARK | (nesting.supervised ? SUPERVISED : 0U) | nesting.depth << DEPTH_SHIFT | nesting.tool;
+    limit.rlim_cur = mark | (rlim_t)nesting.depth << 2 * TAG_BITS |
+                     (rlim_t)nesting.output << TAG_BITS | nesting.tool;
     setrlimit(RLIMIT_LOCKS, &limit);
 }

@@ -6,6 +6,12 @@
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
+/* The real compiler or linker. */
+typedef struct {
+    const char *path; /* what to exec */
+    const char *name; /* its argv[0] */
+} Tool;
+
 /* Becomes the program. If that fails, says why and exits with 126 or 127, as a shell does. */
 _Noreturn void process_exec(Arena *arena, const char *path, Strings argv);
 

@@ -1,6 +1,7 @@
 #include "link/code.h"
 
 #include "base/path.h"
+#include "link/demands.h"
 
 const char *part_label(Arena *arena, const Part *part) {
     return part->member ? text_format(arena, "%s(%s)", path_base(part->input->path),
@@ -39,7 +40,7 @@ Parts code_archive_definers(const Code *code, const char *name) {
 
 static void add_archive(Code *code, const Input *input, Parts *doubtful);
 
-static void reach_definers(Code *code, const char *name) {
+static void reach_definers(Code *code, const char *name, const Part *asker) {
     /* The list grows while it is gone through, if a stand-in is replaced by its members. */
     const Parts *parts = map_get(&code->archive_definers, name);
     for (size_t i = 0; parts && i < parts->len; i++) {
@@ -48,21 +49,26 @@ static void reach_definers(Code *code, const char *name) {
             part->object = NEW(code->arena, ObjectFile);
             add_archive(code, part->input, &(Parts){0});
         }
+        if (!part->object) {
+            part->asker = asker;
+            part->asked_for = name;
+        }
         reach(code, part);
     }
 }
 
 static void follow_references(Code *code) {
-    while (code->archive_definers.len && code->followed < code->reached.len) {
-        const ObjectFile *object = code->reached.at[code->followed++]->object;
-        EACH (symbol, object->symbols)
+    while (code->depth == READ_REACHED && code->archive_definers.len &&
+           code->followed < code->reached.len) {
+        const Part *part = code->reached.at[code->followed++];
+        EACH (symbol, part->object->symbols)
             if (!(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)))
-                reach_definers(code, symbol->name);
+                reach_definers(code, symbol->name, part);
     }
 }
 
 void code_reach(Code *code, const char *name) {
-    reach_definers(code, name);
+    reach_definers(code, name, NULL);
     follow_references(code);
 }
 
@@ -111,10 +117,11 @@ static void add_archive(Code *code, const Input *input, Parts *doubtful) {
             add_definer(code, symbol->name, &parts[symbol->member]);
     }
     for (size_t i = 0; i < archive->members.len; i++) {
-        parts[i] = (Part){input, &archive->members.at[i], NULL, mandatory, parts[i].indexed};
+        parts[i] = (Part){input, &archive->members.at[i], .mandatory = mandatory,
+                          .indexed = parts[i].indexed};
         if (mandatory)
             reach(code, &parts[i]);
-        else if (code->source || !parts[i].indexed)
+        else if ((code->source && code->depth == READ_REACHED) || !parts[i].indexed)
             PUSH(code->arena, doubtful, &parts[i]);
     }
 }
@@ -137,51 +144,36 @@ static void add_lazy_object(Code *code, Part *part) {
             add_definer(code, symbol->name, part);
 }
 
-/* They stand in a part of their own, so that they are followed as any object's references are. */
-static void add_demands(Code *code) {
-    static const Input line = {INPUT_OBJECT, .path = "the command line"};
-    Arena *arena = code->arena;
-    ObjectFile *object = NEW(arena, ObjectFile);
-    *object = (ObjectFile){.code = CODE_NATIVE, .has_symbols = true};
-    EACH (name, code->demands.symbols)
-        PUSH(arena, &object->symbols, symbol_named(*name, 0));
-    /* A reference that --wrap redirects may be of either kind, and may be in a source. */
-    EACH (name, code->demands.wrapped) {
-        const char *targets[] = {*name, text_format(arena, "__wrap_%s", *name)};
-        for (size_t i = 0; i < COUNT(targets); i++) {
-            PUSH(arena, &object->symbols, symbol_named(targets[i], 0));
-            PUSH(arena, &object->symbols, symbol_named(targets[i], SYMBOL_WEAK));
-        }
-    }
-    Part *part = NEW(arena, Part);
-    *part = (Part){&line, .object = object, .mandatory = true};
-    code->demands_part = part;
-    PUSH(arena, &code->reached, part);
-}
-
-Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs *inputs) {
+Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs *inputs,
+                  Depth depth) {
     Code *code = NEW(arena, Code);
-    *code = (Code){arena, files, demands_gather(arena, command), .source = NULL};
-    code->unread = code->demands.unread;
+    *code = (Code){arena, files, depth, .source = NULL};
     EACH (input, inputs->all)
         if (input->kind == INPUT_SOURCE && !code->source)
             code->source = input;
     Parts doubtful = {0};
     Parts lazy = {0};
     EACH (input, inputs->all) {
-        if (input->kind == INPUT_ARCHIVE && !input->item)
+        bool whole = input->item && input->item->state.whole_archive;
+        if (input->kind == INPUT_ARCHIVE && !whole && depth == READ_MANDATORY)
+            code->has_more = true;
+        else if (input->kind == INPUT_ARCHIVE && !input->item)
             add_drivers_archive(code, input);
         else if (input->kind == INPUT_ARCHIVE)
             add_archive(code, input, &doubtful);
         else if (input->kind == INPUT_OBJECT)
             add_object(code, input, &lazy);
     }
-    add_demands(code);
     EACH (part, lazy)
         add_lazy_object(code, *part);
     EACH (part, doubtful)
         reach(code, *part);
-    code_reach(code, "main");
+    if (depth == READ_REACHED) {
+        Strings demands = demands_gather(arena, command);
+        EACH (name, demands)
+            reach_definers(code, *name, NULL);
+        code_reach(code, "main");
+    }
     return code;
 }
 

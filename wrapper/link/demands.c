@@ -4,26 +4,18 @@
 #include "link/script.h"
 
 /* Linkers look for a script in the working directory, and then where they look for libraries. */
-static void add_script(Arena *arena, const Command *command, const char *name, Demands *demands) {
+static Strings script_demands(Arena *arena, const Command *command, const char *name) {
     const char *text = script_read(arena, name);
     Strings dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
     for (size_t i = 0; i < dirs.len && !text; i++)
         text = script_read(arena, path_join(arena, dirs.at[i], name));
-    if (text)
-        strings_append(arena, &demands->symbols, script_references(arena, text));
-    else
-        demands->unread = name;
+    return text ? script_references(arena, text) : (Strings){0};
 }
 
-Demands demands_gather(Arena *arena, const Command *command) {
-    Demands demands = {command_values(arena, command, ROLE_UNDEFINED),
-                       command_values(arena, command, ROLE_WRAP), NULL};
+Strings demands_gather(Arena *arena, const Command *command) {
+    Strings symbols = command_values(arena, command, ROLE_UNDEFINED);
     Strings scripts = command_values(arena, command, ROLE_SCRIPT);
     EACH (name, scripts)
-        add_script(arena, command, *name, &demands);
-    Strings assignments = command_values(arena, command, ROLE_DEFSYM);
-    EACH (assignment, assignments)
-        strings_append(arena, &demands.symbols,
-                       text_split(arena, *assignment + strcspn(*assignment, "="), "= +-()"));
-    return demands;
+        strings_append(arena, &symbols, script_demands(arena, command, *name));
+    return symbols;
 }

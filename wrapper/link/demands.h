@@ -4,12 +4,7 @@
 
 #include "cmdline/command.h"
 
-typedef struct {
-    Strings symbols; /* -u, -e, --defsym, EXTERN and their like ask for these */
-    Strings wrapped; /* a reference to NAME goes to __wrap_NAME, and one to __real_NAME to NAME */
-    const char *unread; /* a script that could not be read, or NULL */
-} Demands;
-
-Demands demands_gather(Arena *arena, const Command *command);
+/* Those of -u, -e, EXTERN and their like. */
+Strings demands_gather(Arena *arena, const Command *command);
 
 #endif

@@ -4,6 +4,8 @@
 #include "host/environment.h"
 #include "host/file.h"
 #include "link/script.h"
+#include "loader/runtime.h"
+#include "rules/pattern.h"
 
 enum { MOST_SCRIPTS_AN_ITEM = 64 };
 
@@ -24,8 +26,30 @@ bool input_may_be_shared(const Input *input) {
            (input->kind == INPUT_UNKNOWN && input->item && !input->item->state.only_static);
 }
 
+static Strings file_names(Arena *arena, const Input *input) {
+    Strings files = strings_of(arena, input->name);
+    if (input->path)
+        strings_add_once(arena, &files, path_base(input->path));
+    /* The name of a linker script speaks for the libraries in it. */
+    if (input->item && input->item->role == ROLE_LIBRARY && !input->optional &&
+        input->item->value[0] != ':')
+        strings_add_once(arena, &files, text_format(arena, "lib%s.so", input->item->value));
+    return files;
+}
+
+Strings input_names(Arena *arena, const Input *input) {
+    Strings files = file_names(arena, input);
+    Strings names = {0};
+    EACH (file, files)
+        strings_append(arena, &names, library_names(arena, *file));
+    return names;
+}
+
 /* Linkers pass over a library for another machine. */
 static bool is_usable(const Resolver *resolver, const char *path) {
+    const char *output = resolver->hints->output;
+    if (output && text_equal(path_base(path), path_base(output)) && file_is_same(path, output))
+        return false;
     const Binary *binary = store_binary(resolver->store, path);
     return binary && binary->kind != BINARY_UNREADABLE &&
            (!binary->target.machine || !resolver->hints->target.machine ||
@@ -159,7 +183,9 @@ static void add_name(Resolver *resolver, const char *name, const Input *input) {
         map_put(arena, &inputs->view.by_name, name, text_copy(arena, input->path));
         if (input->on_system)
             map_put(arena, &inputs->view.on_system, name, NULL);
+        map_put(arena, &inputs->view.link_names, name, NEW(arena, Strings));
     }
+    strings_append(arena, map_get(&inputs->view.link_names, name), file_names(arena, input));
     PUSH(arena, list, input);
 }
 
@@ -202,6 +228,21 @@ static void add_drivers_inputs(Resolver *resolver) {
     }
 }
 
+/* A cross compiler's or conda's libc is not the one that this machine's loader would find. */
+static void add_drivers_runtimes(Resolver *resolver) {
+    Map listed = {0};
+    EACH (input, resolver->inputs->all)
+        if (input->kind == INPUT_SHARED)
+            map_put(resolver->arena, &listed, input->name, NULL);
+    EACH (name, resolver->hints->needed) {
+        if (map_has(&listed, *name) || !runtime_has_name(*name))
+            continue;
+        Input input = {0};
+        find(resolver, (Strings){name, 1, 1}, &input);
+        add(resolver, input);
+    }
+}
+
 Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints) {
     Arena *arena = store->arena;
     const char *sysroot = command_value(arena, command, ROLE_SYSROOT);
@@ -218,6 +259,8 @@ Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints)
         if (item_is_input(item))
             add_item(&resolver, item);
     add_drivers_inputs(&resolver);
+    if (hints->system_dirs.len)
+        add_drivers_runtimes(&resolver);
     build_view(&resolver, command);
     return resolver.inputs;
 }

@@ -13,15 +13,6 @@ typedef enum {
     INPUT_SHARED,
 } InputKind;
 
-typedef enum { POLICY_NONE, POLICY_KEEP, POLICY_PIN, POLICY_DROP } PolicyKind;
-
-/* What the rules ask for a library. Rules are named by their file and line. */
-typedef struct {
-    PolicyKind kind;
-    const char *rule;
-    const char *rpath_rule; /* an add-rpath that names it, or NULL */
-} LibraryPolicy;
-
 /* An item that is a linker script gives several inputs, and any other item one. */
 typedef struct {
     InputKind kind;
@@ -31,13 +22,14 @@ typedef struct {
     const Binary *binary; /* of a shared library */
     bool optional;        /* a script lists it under AS_NEEDED */
     bool on_system;       /* the toolchain found it, and not the command line */
-    LibraryPolicy policy; /* left for the caller to fill in */
 } Input;
 
 /* What is known of the link beyond its command line. Any of it may be empty. */
 typedef struct {
     Strings reported;    /* the files that the linker says it opened */
     Strings system_dirs; /* where the toolchain looks after the -L directories */
+    Strings needed;      /* the output's NEEDED list */
+    const char *output;  /* once it is written; "-o libfoo.so -lfoo" did not read that file */
     Target target;
 } Hints;
 
@@ -53,6 +45,9 @@ Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints)
 
 /* The shared libraries that this entry of a NEEDED list can stand for. */
 InputList inputs_named(const Inputs *inputs, const char *needed);
+
+/* The names that rules know a library by: its SONAME's, its file's and the line's. */
+Strings input_names(Arena *arena, const Input *input);
 
 /* Whether it is, or may be, a shared library. */
 bool input_may_be_shared(const Input *input);

@@ -1,5 +1,71 @@
 #include "link/result.h"
 
+#include "base/path.h"
+
+/* A build machine has stubs/libcuda.so, whose SONAME is libcuda.so.1, and no file of that name. */
+static const char *find_stub(Store *store, const LinkerView *view, const char *soname) {
+    Arena *arena = store->arena;
+    const char *suffix = strstr(soname, ".so.");
+    if (!suffix)
+        return NULL;
+    const char *file = text_slice(arena, soname, (size_t)(suffix - soname) + strlen(".so"));
+    Strings dirs = {0};
+    strings_append(arena, &dirs, view->first_dirs);
+    strings_append(arena, &dirs, view->last_dirs);
+    EACH (dir, dirs) {
+        bool is_stubs = text_equal(path_base(path_clean(arena, *dir)), "stubs");
+        const char *path =
+            path_join(arena, is_stubs ? *dir : path_join(arena, *dir, "stubs"), file);
+        const Binary *binary = store_binary(store, path);
+        if (binary && text_equal(binary->soname, soname))
+            return path;
+    }
+    return NULL;
+}
+
+static bool add_stubs(Store *store, LinkerView *view, const Closure *closure) {
+    bool any = false;
+    EACH (loaded, closure->order) {
+        const char *name = (*loaded)->name;
+        const char *stub = (*loaded)->found.binary ? NULL : find_stub(store, view, name);
+        if (stub && map_add(store->arena, &view->by_name, name, text_copy(store->arena, stub)))
+            any = true;
+    }
+    return any;
+}
+
+LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
+                       const Binary *binary) {
+    Store *store = &files->loader.store;
+    files->loader.linker = &inputs->view;
+    const Closure *closure = NULL;
+    do
+        closure = closure_load(store->arena, &files->loader, command->output, binary);
+    while (add_stubs(store, &inputs->view, closure));
+    return (LinkResult){store->arena, files, command, inputs, closure};
+}
+
+LinkResult result_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
+                          InputList libraries) {
+    Arena *arena = files->loader.store.arena;
+    SymbolTable *symbols = NEW(arena, SymbolTable);
+    symbol_table_index(arena, symbols);
+    Binary *binary = NEW(arena, Binary);
+    *binary = (Binary){.kind = BINARY_LIBRARY, .symbols = symbols};
+    binary->runpath = strings_join(arena, command_values(arena, command, ROLE_RPATH), ":");
+    EACH (input, inputs->all)
+        if (input->binary)
+            binary->target = input->binary->target;
+    EACH (library, libraries)
+        PUSH(arena, &binary->dependencies, (Dependency){(*library)->name, DEPENDENCY_NEEDED});
+    return result_load(files, command, inputs, binary);
+}
+
+Code *result_code(const LinkResult *result, Depth depth) {
+    return code_gather(result->arena, &result->files->objects, result->command, result->inputs,
+                       depth);
+}
+
 size_t result_position(const LinkResult *result, const Input *input) {
     Dependencies dependencies = result->closure->subject->found.binary->dependencies;
     for (size_t i = 0; i < dependencies.len; i++) {
@@ -11,21 +77,26 @@ size_t result_position(const LinkResult *result, const Input *input) {
     return SIZE_MAX;
 }
 
-const char *result_demand(const LinkResult *result, const char *library) {
+const char *result_demand(const LinkResult *result, Strings demands, const char *library) {
     const Closure *closure = result->closure;
     const Loaded *loaded = map_get(&closure->by_name, library);
-    EACH (name, result->code->demands.symbols) {
+    EACH (name, demands) {
         Symbol reference = symbol_named(*name, 0);
-        const Part *own = code_definition(result->code, *name).part;
-        if (loaded && !(own && own->mandatory) &&
-            binding_resolve(closure, closure->subject, &reference).provider == loaded)
-            return text_format(closure->search.arena, "the command line asks for %s", *name);
+        if (loaded && binding_resolve(closure, closure->subject, &reference).provider == loaded &&
+            !code_definition(result_code(result, READ_MANDATORY), *name).part)
+            return *name;
     }
     return NULL;
 }
 
-ObjectFile result_symtab(const LinkResult *result) {
-    return object_file_read(result->closure->search.arena, result->command->output);
+Strings result_unresolved(const LinkResult *result) {
+    const Closure *closure = result->closure;
+    Strings names = {0};
+    EACH (reference, loaded_symbols(closure->subject)->references)
+        if (!((*reference)->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)) &&
+            !binding_resolve(closure, closure->subject, *reference).provider)
+            PUSH(result->arena, &names, (*reference)->name);
+    return names;
 }
 
 /* Not every member that could be reached was taken, but one that was has left a definition. */
@@ -44,25 +115,30 @@ static const char *usage(Arena *arena, const char *user, Strings symbols) {
 }
 
 Strings result_users(const LinkResult *result, Strings symbols) {
-    Arena *arena = result->closure->search.arena;
+    Arena *arena = result->arena;
     Map wanted = {0};
     Map explained = {0};
     Map linked = {0};
     EACH (name, symbols)
         map_add(arena, &wanted, *name, NULL);
-    ObjectFile symtab = result_symtab(result);
+    ObjectFile symtab = object_file_read(arena, result->command->output);
     EACH (symbol, symtab.symbols)
         if (symbol->flags & SYMBOL_DEFINED)
             map_add(arena, &linked, symbol->name, NULL);
     Strings lines = {0};
-    EACH (part, result->code->reached) {
+    const Code *code = result_code(result, READ_REACHED);
+    EACH (part, code->reached) {
         Strings used = {0};
         EACH (symbol, (*part)->object->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && map_has(&wanted, symbol->name))
                 PUSH(arena, &used, symbol->name);
         if (!used.len || !was_taken(*part, &linked))
             continue;
-        PUSH(arena, &lines, usage(arena, part_label(arena, *part), used));
+        const char *line = usage(arena, part_label(arena, *part), used);
+        if ((*part)->asker)
+            line = text_format(arena, "%s, and %s brings it in for %s", line,
+                               part_label(arena, (*part)->asker), (*part)->asked_for);
+        PUSH(arena, &lines, line);
         EACH (name, used)
             map_add(arena, &explained, *name, NULL);
     }

@@ -1,27 +1,42 @@
-/* A link that has succeeded: what went in, what came out, and what that would load. */
+/* A link: what went in, what came out, and what that would load. */
 #ifndef ASNEEDED_LINK_RESULT_H
 #define ASNEEDED_LINK_RESULT_H
 
 #include "link/code.h"
 #include "loader/binding.h"
 
+/* All that has been read for one call, so that no file is read twice. */
 typedef struct {
+    Loader loader; /* with symbols. It has the linker's view of the latest result */
+    Map objects;   /* see code_gather */
+} LinkFiles;
+
+typedef struct {
+    Arena *arena;
+    LinkFiles *files;
     const Command *command;
     const Inputs *inputs;
-    Code *code;
-    const Closure *closure; /* with symbols, and with the linker's view */
-    bool reported;          /* the linker listed its inputs, so the driver's are known too */
-    const Map *members;     /* see mapfile_members; NULL if no map was asked for */
+    const Closure *closure;
 } LinkResult;
+
+/* Loads `binary` as the output of the link. The inputs' view learns of stubs on the way. */
+LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
+                       const Binary *binary);
+
+/* The same before there is an output, with an empty file that needs `libraries` in its place. */
+LinkResult result_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
+                          InputList libraries);
+
+Code *result_code(const LinkResult *result, Depth depth);
 
 /* The position of a shared input in the output's dependencies, or SIZE_MAX. */
 size_t result_position(const LinkResult *result, const Input *input);
 
-/* If -u or its like asks for a symbol that this library supplies, a clause that says so. */
-const char *result_demand(const LinkResult *result, const char *library);
+/* A symbol of this library that -u or its like asks for, or NULL. */
+const char *result_demand(const LinkResult *result, Strings demands, const char *library);
 
-/* The output's own .symtab. It has no symbols if it was stripped. */
-ObjectFile result_symtab(const LinkResult *result);
+/* The names that the output refers to and nothing defines. */
+Strings result_unresolved(const LinkResult *result);
 
 /* For each object or member that refers to any of `symbols`, a line that says so. */
 Strings result_users(const LinkResult *result, Strings symbols);

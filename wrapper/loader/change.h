@@ -4,25 +4,33 @@
 
 #include "loader/binding.h"
 
-typedef enum {
-    CHANGE_NONE,
-    CHANGE_BINDING, /* `user` took `symbol` from `library`, and no longer does */
-    CHANGE_PLACE,   /* `library` would not be found in the same place */
-    CHANGE_ARRIVAL, /* a library that was not loaded would be; `symbol` is its name */
-    CHANGE_UNKNOWN, /* `library` cannot be read, so nothing can be shown */
-} ChangeKind;
-
-/* `library` and `user` belong to the earlier closure. Either may be NULL. */
+/* Zeroed if there is none. */
 typedef struct {
-    ChangeKind kind;
-    const Loaded *library, *user;
-    const char *symbol;
+    const char *code;      /* the kind of change, as the log names it */
+    const char *reason;    /* why a library has to stay, as a clause */
+    const Loaded *library; /* in the earlier closure: the one that is missed, or NULL */
 } Change;
 
-/* The first difference that the running program could see. */
-Change change_between(const Closure *before, const Closure *after);
+/* What the user has vouched for. Each is NULL, or has an element for each earlier position. */
+typedef struct {
+    const bool *inert;    /* if it cannot be read, it uses nothing of the others */
+    const bool *unwanted; /* neither its constructors nor an import in discarded code hold it */
+} Assurances;
 
-/* Why a library has to stay, as a clause. */
-const char *change_describe(Arena *arena, Change change);
+/*
+ * Copies of an inline function or a template are one definition, though operator new is a choice.
+ * So are glibc's own twins, such as frexpl in libc and in libm.
+ */
+bool change_are_twins(Binding a, Binding b);
+
+/* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
+bool change_can_forward(const Loaded *loaded);
+
+/* Where such a call goes. */
+Binding change_next_definition(const Closure *closure, const Loaded *after, const Symbol *name);
+
+/* The first difference that the running program could see. Both closures have symbols. */
+Change change_between(Arena *arena, const Closure *before, const Closure *after,
+                      Assurances assurances);
 
 #endif

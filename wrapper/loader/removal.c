@@ -4,6 +4,13 @@
  */
 #include "loader/removal.h"
 
+typedef struct {
+    Arena *arena;
+    const Closure *closure;
+    Removals removals;
+    Assurances assurances;
+} Trial;
+
 Closure *removal_reload(Arena *arena, const Closure *closure, Dependencies dependencies) {
     const Search *search = &closure->search;
     Binary *binary = NEW(arena, Binary);
@@ -18,75 +25,172 @@ Closure *removal_reload(Arena *arena, const Closure *closure, Dependencies depen
     return other;
 }
 
-static Change try_plan(const Closure *closure, const Removal *plan) {
+const Closure *removal_result(Arena *arena, const Closure *closure, Removals removals) {
     Dependencies all = closure->subject->found.binary->dependencies;
     Dependencies left = {0};
     for (size_t i = 0; i < all.len; i++)
-        if (!plan[i].goes)
-            PUSH(closure->search.arena, &left, all.at[i]);
-    return left.len == all.len
-               ? (Change){0}
-               : change_between(closure, removal_reload(closure->search.arena, closure, left));
+        if (!removals.at[i].goes)
+            PUSH(arena, &left, all.at[i]);
+    return left.len == all.len ? closure : removal_reload(arena, closure, left);
 }
 
-static void keep_what_is_used(const Closure *closure, Removal *plan) {
+static Change try_removals(const Trial *trial) {
+    const Closure *after = removal_result(trial->arena, trial->closure, trial->removals);
+    return after == trial->closure
+               ? (Change){0}
+               : change_between(trial->arena, trial->closure, after, trial->assurances);
+}
+
+static void keep(Removal *removal, const char *code, const char *reason) {
+    removal->goes = false;
+    removal->code = code;
+    removal->reason = reason;
+}
+
+/* For each position, the names that the subject takes from there. */
+static Strings *symbols_taken(Arena *arena, const Closure *closure) {
     const Loaded *subject = closure->subject;
-    const char **taken = NEW_ARRAY(closure->search.arena, const char *, closure->order.len);
+    Strings *taken = NEW_ARRAY(arena, Strings, closure->order.len);
     EACH (reference, loaded_symbols(subject)->references) {
         const Loaded *provider = symbol_is_import(*reference)
                                      ? binding_resolve(closure, subject, *reference).provider
                                      : NULL;
-        if (provider && !taken[provider->position])
-            taken[provider->position] = (*reference)->name;
+        if (provider)
+            PUSH(arena, &taken[provider->position], (*reference)->name);
     }
-    /* glibc 2.34 moved libpthread's symbols to libc, but an older one still has them there. */
-    EACH (need, loaded_symbols(subject)->version_needs) {
-        const Loaded *library = map_get(&closure->by_name, need->library);
-        if (library && library->position < closure->order.len && !taken[library->position])
-            taken[library->position] = need->symbol;
-    }
-    for (size_t i = 0; i < subject->needs.len; i++) {
-        const Loaded *library = subject->needs.at[i];
-        if (plan[i].goes && !library->found.binary)
-            plan[i] = (Removal){false, {CHANGE_UNKNOWN, library, NULL, NULL}};
-        else if (plan[i].goes && taken[library->position])
-            plan[i] =
-                (Removal){false, {CHANGE_BINDING, library, subject, taken[library->position]}};
+    return taken;
+}
+
+/*
+ * glibc 2.34 moved libpthread's symbols to libc, but a file that asks libpthread for a version has
+ * to run on an older one too.
+ */
+static void keep_for_versions(const Trial *trial, Removal *removal) {
+    EACH (need, loaded_symbols(trial->closure->subject)->version_needs) {
+        if (!text_equal(need->library, removal->library))
+            continue;
+        if (need->symbol)
+            keep(removal, "used", text_format(trial->arena, "the output uses %s", need->symbol));
+        else if (removal->goes && !removal->forced)
+            keep(removal, "discarded-code",
+                 text_format(trial->arena,
+                             "only discarded code asks for its version %s; \"drop\" removes it",
+                             need->version));
     }
 }
 
-/* The removed dependency through which the changed library came in, or else the first removed. */
-static size_t to_blame(const Closure *closure, const Removal *plan, Change change) {
-    const Loaded *subject = closure->subject;
+static void keep_what_is_used(const Trial *trial) {
+    Arena *arena = trial->arena;
+    const Loaded *subject = trial->closure->subject;
+    const Strings *taken = symbols_taken(arena, trial->closure);
+    for (size_t i = 0; i < subject->needs.len; i++) {
+        Removal *removal = &trial->removals.at[i];
+        const Loaded *library = subject->needs.at[i];
+        Strings symbols = library ? taken[library->position] : (Strings){0};
+        keep_for_versions(trial, removal);
+        strings_sort(symbols);
+        if (symbols.len)
+            keep(removal, "used",
+                 text_format(arena, "the output uses %s", strings_summary(arena, symbols, 3)));
+        else if (removal->goes && !(library && library->found.binary))
+            keep(removal, "unreadable",
+                 text_format(arena, "%s cannot be read here, so its use is not known",
+                             removal->library));
+    }
+}
+
+/* A forced entry, and the libraries that only forced entries lead to. */
+static const bool *find_unwanted(const Trial *trial) {
+    const Closure *closure = trial->closure;
+    bool *unwanted = NEW_ARRAY(trial->arena, bool, closure->order.len);
+    bool *seen = NEW_ARRAY(trial->arena, bool, closure->order.len);
+    for (size_t i = 0; i < closure->order.len; i++)
+        unwanted[i] = true;
+    for (size_t i = 0; i < trial->removals.len; i++)
+        if (trial->removals.at[i].forced && closure->subject->needs.at[i])
+            seen[closure->subject->needs.at[i]->position] = true;
+    LoadedList queue = {0};
+    PUSH(trial->arena, &queue, closure->subject);
+    for (size_t next = 0; next < queue.len; next++) {
+        const Loaded *loaded = queue.at[next];
+        unwanted[loaded->position] = false;
+        EACH (need, loaded->needs) {
+            if (*need && !seen[(*need)->position]) {
+                seen[(*need)->position] = true;
+                PUSH(trial->arena, &queue, *need);
+            }
+        }
+    }
+    return unwanted;
+}
+
+/* The removed dependency through which the missed library came in, or else the first removed. */
+static size_t to_blame(const Trial *trial, Change change) {
+    const Loaded *subject = trial->closure->subject;
     for (const Loaded *step = change.library; step; step = step->parent)
         for (size_t i = 0; i < subject->needs.len; i++)
-            if (plan[i].goes && subject->needs.at[i] == step)
+            if (trial->removals.at[i].goes && subject->needs.at[i] == step)
                 return i;
     size_t first = 0;
-    while (!plan[first].goes)
+    while (!trial->removals.at[first].goes)
         first++;
     return first;
 }
 
-Removal *removal_plan(Arena *arena, const Closure *closure, const bool *candidates) {
-    const Loaded *subject = closure->subject;
-    Removal *plan = NEW_ARRAY(closure->search.arena, Removal, subject->needs.len);
-    for (size_t i = 0; i < subject->needs.len; i++)
-        plan[i].goes = candidates[i] && subject->needs.at[i];
-    keep_what_is_used(closure, plan);
+/* One that came back early may have been made needless by a later one. Returns whether any was. */
+static bool release_needless(const Trial *trial, Indexes restored, const Removal *candidates) {
+    bool any = false;
+    EACH (index, restored) {
+        Removal *removal = &trial->removals.at[*index];
+        if (removal->goes)
+            continue;
+        *removal = candidates[*index];
+        Change change = try_removals(trial);
+        if (change.code)
+            keep(removal, change.code, change.reason);
+        any = any || !change.code;
+    }
+    return any;
+}
 
+void removal_settle(Arena *arena, const Closure *closure, Removals removals, const bool *inert) {
+    Trial trial = {arena, closure, removals, {inert, NULL}};
+    trial.assurances.unwanted = find_unwanted(&trial);
+    keep_what_is_used(&trial);
+    Removal *candidates = NEW_ARRAY(arena, Removal, removals.len);
     Indexes restored = {0};
-    for (Change change; (change = try_plan(closure, plan)).kind;) {
-        size_t blamed = to_blame(closure, plan, change);
-        plan[blamed] = (Removal){false, change};
+    for (Change change; (change = try_removals(&trial)).code;) {
+        size_t blamed = to_blame(&trial, change);
+        candidates[blamed] = removals.at[blamed];
+        keep(&removals.at[blamed], change.code, change.reason);
         PUSH(arena, &restored, blamed);
     }
-    /* One that came back early may have been made needless by a later one. */
-    for (size_t i = 0; i + 1 < restored.len; i++) {
-        Removal *removal = &plan[restored.at[i]];
-        removal->goes = true;
-        removal->reason = try_plan(closure, plan);
-        removal->goes = removal->reason.kind == CHANGE_NONE;
+    for (bool again = restored.len > 1; again;)
+        again = release_needless(&trial, restored, candidates);
+}
+
+static bool asks_for_version(const SymbolTable *symbols, Strings libraries, const Symbol *import) {
+    const VersionNeed *need = symbol_version_need(symbols, import);
+    return need && strings_have(libraries, need->library);
+}
+
+Pruning removal_pruning(Arena *arena, const Closure *closure, Removals removals) {
+    Pruning pruning = {0};
+    bool forced = false;
+    EACH (removal, removals) {
+        if (removal->goes)
+            PUSH(arena, &pruning.libraries, removal->library);
+        forced = forced || (removal->goes && removal->forced);
     }
-    return plan;
+    if (!forced)
+        return pruning;
+    const Closure *after = removal_result(arena, closure, removals);
+    const SymbolTable *symbols = loaded_symbols(closure->subject);
+    EACH (symbol, symbols->all)
+        if (!(symbol->flags & (SYMBOL_DEFINED | SYMBOL_LOOKED_UP | SYMBOL_HIDDEN)) &&
+            (asks_for_version(symbols, pruning.libraries, symbol) ||
+             (binding_resolve(closure, closure->subject, symbol).provider &&
+              !binding_resolve(after, after->subject, symbol).provider)))
+            PUSH(arena, &pruning.imports, (size_t)(symbol - symbols->all.at));
+    return pruning;
 }

@@ -1,111 +1,61 @@
-/*
- * Drivers differ in the state that they start with, and no flag goes back to it. So one
- * --as-needed at the front serves only if every library ahead of the user's flags may go. If one
- * must stay as written, each of the others is enclosed by itself.
- */
 #include "rewrite/hoist.h"
 
-/* mold goes by a library's first mention, so one in a --no-as-needed region protects them all. */
-static bool is_in_explicit_region(const Inputs *inputs, const Input *input) {
-    if (input->kind == INPUT_SHARED) {
-        InputList mentions = inputs_named(inputs, input->name);
-        EACH (other, mentions)
-            if ((*other)->item && (*other)->item->state.as_needed == AS_NEEDED_OFF)
-                return true;
-        return false;
+#include "host/file.h"
+#include "rewrite/proof.h"
+
+/* Past these, reading the inputs would show in the time of the link. */
+enum { MOST_INPUTS = 1000, MOST_ARCHIVE_BYTES = 8 << 20 };
+
+const char *hoist_obstacle_in_words(Arena *arena, const Command *command) {
+    static const Roles unmodelled = ROLE_BIT(ROLE_UNMODELLED) | ROLE_BIT(ROLE_UNDEFINED) |
+                                    ROLE_BIT(ROLE_SCRIPT) | ROLE_BIT(ROLE_START_LIB) |
+                                    ROLE_BIT(ROLE_PLUGIN) | ROLE_BIT(ROLE_THINLTO);
+    if (command->dialect != DIALECT_GCC)
+        return "the line is not one for gcc or clang";
+    const char *word = command_option(command, ROLE_BIT(ROLE_UNKNOWN));
+    if (word)
+        return text_format(arena, "%s is not understood", word);
+    word = command_option(command, unmodelled);
+    if (word)
+        return text_format(arena, "the line has %s", word);
+    EACH (item, command->line.items)
+        if (item->is_source)
+            return text_format(arena, "the line compiles %s", item->value);
+    if (command->line.items.len > MOST_INPUTS)
+        return "the line has many inputs";
+    return command->repeatable ? NULL : "an input cannot be read twice";
+}
+
+static const char *named_by_rule(Arena *arena, const Inputs *inputs, const RuleSet *set) {
+    static const unsigned kinds = RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP) |
+                                  RULE_BIT(RULE_DEFER) | RULE_BIT(RULE_ADD_RPATH);
+    EACH (input, inputs->all) {
+        if (!input_may_be_shared(input) || input->optional)
+            continue;
+        const Rule *rule = rules_naming(set, kinds, input_names(arena, input));
+        if (rule && (rule->kind != RULE_KEEP || scope_is_ahead(input)))
+            return text_format(arena, "%s names %s", rule->origin, input->name);
+        /* mold goes by a library's first mention, so the flag would reach into the region. */
+        if (input->item->state.as_needed == AS_NEEDED_OFF && input->kind == INPUT_SHARED &&
+            inputs_named(inputs, input->name).at[0]->item->state.as_needed != AS_NEEDED_OFF)
+            return text_format(arena, "%s is in a --no-as-needed region too", input->name);
     }
-    EACH (other, inputs->all)
-        if (other->item && other->item->state.as_needed == AS_NEEDED_OFF &&
-            text_equal(other->name, input->name))
-            return true;
-    return false;
+    return NULL;
 }
 
-const char *hoist_protection(Arena *arena, const Hoist *hoist, const Inputs *inputs,
-                             const Input *input) {
-    const LibraryPolicy *policy = &input->policy;
-    if (policy->kind == POLICY_KEEP || policy->kind == POLICY_PIN)
-        return text_format(arena, "\"%s\" at %s names it",
-                           policy->kind == POLICY_KEEP ? "keep" : "pin", policy->rule);
-    if (!input->item)
-        return hoist->covers_driver ? NULL : "the compiler adds it";
-    if (policy->kind == POLICY_DROP)
-        return NULL;
-    if (is_in_explicit_region(inputs, input))
-        return "it is in a --no-as-needed region";
-    return hoist->reason ? NULL : "it is linked as written";
-}
-
-const char *hoist_reason(Arena *arena, const Hoist *hoist, const Input *input) {
-    return input->policy.kind == POLICY_DROP
-               ? text_format(arena, "\"drop\" at %s names it", input->policy.rule)
-               : hoist->reason;
-}
-
-static bool awaits_hoist(const Input *input) {
-    return input_may_be_shared(input) && !input->optional && input->item &&
-           input->item->state.as_needed == AS_NEEDED_DEFAULT;
-}
-
-static void choose_scope(Hoist *hoist, const Command *command, const Inputs *inputs,
-                         AsNeededMode mode) {
-    const LinkLine *line = &command->line;
-    bool late = line->final_state == AS_NEEDED_ON;
-    if (mode == AS_NEEDED_NEVER || (mode == AS_NEEDED_LATE && !late))
-        return;
-    if (line->torn) {
-        /* Once the rules speak for every library there is nothing left to warn of. */
-        EACH (input, inputs->all)
-            hoist->torn = hoist->torn || (awaits_hoist(input) && input->policy.kind == POLICY_NONE);
-        return;
-    }
-    hoist->reason = late ? "the line has --as-needed, but after its libraries"
-                         : "the rules say \"as-needed always\"";
-    hoist->covers_driver = line->final_state == AS_NEEDED_DEFAULT && !command->for_linker;
-}
-
-/* The inputs of a linker script share one item, and so one state: any of them can hold it back. */
-static bool *find_held_items(Arena *arena, const Hoist *hoist, const Command *command,
-                             const Inputs *inputs) {
-    bool *held = NEW_ARRAY(arena, bool, command->line.items.len);
+static bool has_large_archives(const Inputs *inputs) {
+    off_t total = 0;
+    struct stat status;
     EACH (input, inputs->all)
-        if (input_may_be_shared(input) && input->item && !input->optional &&
-            hoist_protection(arena, hoist, inputs, input))
-            held[input->item - command->line.items.at] = true;
-    return held;
+        if (input->kind == INPUT_ARCHIVE && stat(input->path, &status) == 0)
+            total += status.st_size;
+    return total > MOST_ARCHIVE_BYTES;
 }
 
-Hoist hoist_plan(Arena *arena, const Command *command, const Inputs *inputs, AsNeededMode mode) {
-    Hoist hoist = {.loosened = NEW_ARRAY(arena, bool, command->line.items.len)};
-    choose_scope(&hoist, command, inputs, mode);
-    const bool *held = find_held_items(arena, &hoist, command, inputs);
-    /* A -T script may name libraries too, which a flag at the front would reach unseen. */
-    bool at_front = hoist.reason && !command_value(arena, command, ROLE_SCRIPT);
-    bool wanted = hoist.covers_driver;
-    EACH (input, inputs->all) {
-        if (awaits_hoist(input)) {
-            bool is_held = held[input->item - command->line.items.at];
-            at_front = at_front && (!is_held || input->policy.kind == POLICY_PIN);
-            wanted = wanted || !is_held;
-        }
-    }
-    if (at_front && wanted)
-        PUSH(arena, &hoist.edits,
-             (Edit){EDIT_LINKER_FIRST, .text = "--as-needed", .reason = hoist.reason});
-    else if (hoist.covers_driver)
-        PUSH(arena, &hoist.edits,
-             (Edit){EDIT_LINKER_LAST, .text = "--as-needed", .reason = hoist.reason});
-    EACH (input, inputs->all) {
-        if (!input_may_be_shared(input) || !input->item || input->optional)
-            continue;
-        size_t index = (size_t)(input->item - command->line.items.at);
-        if (held[index] || hoist.loosened[index] || input->item->state.as_needed == AS_NEEDED_ON)
-            continue;
-        hoist.loosened[index] = true;
-        if (!at_front || !awaits_hoist(input))
-            PUSH(arena, &hoist.edits,
-                 (Edit){EDIT_ENCLOSE, NULL, input->item, "--as-needed",
-                        hoist_reason(arena, &hoist, input)});
-    }
-    return hoist;
+const char *hoist_obstacle_in_files(LinkFiles *files, const Command *command, Inputs *inputs,
+                                    const RuleSet *set) {
+    const char *obstacle = named_by_rule(files->loader.store.arena, inputs, set);
+    if (!obstacle && has_large_archives(inputs))
+        obstacle = "the line has large archives";
+    return obstacle ? obstacle : proof_foresee(files, command, inputs, set);
 }

@@ -20,38 +20,38 @@ typedef enum {
 /* The numbers are the first major versions that take the flag without a warning. */
 typedef struct {
     const char *glob;
-    int gcc, clang;
+    int gcc, clang, flang;
     Effect effect;
 } Flag;
 
 static const Flag flags[] = {
-    {"-flto", ALWAYS, ALWAYS, ENABLES},
-    {"-flto=auto", 10, 13, ENABLES},
-    {"-flto=jobserver", ALWAYS, 13, ENABLES},
-    {"-flto=[0-9]*", ALWAYS, NEVER, ENABLES},
-    {"-flto=full", NEVER, ALWAYS, ENABLES_BY_NAME},
-    {"-flto=thin", NEVER, ALWAYS, ENABLES_BY_NAME},
-    {"-fno-lto", ALWAYS, ALWAYS, DISABLES},
-    {"-ffat-lto-objects", ALWAYS, 18, ASKS_FAT},
-    {"-fno-fat-lto-objects", ALWAYS, 18, ASKS_SLIM},
-    {"-flto-partition=*", ALWAYS, NEVER, TUNES},
-    {"-flto-compression-level=*", ALWAYS, NEVER, TUNES},
-    {"-flto-incremental=*", 15, NEVER, TUNES},
-    {"-flto-odr-type-merging", ALWAYS, NEVER, TUNES},
-    {"-fno-lto-odr-type-merging", ALWAYS, NEVER, TUNES},
-    {"-flto-report*", ALWAYS, NEVER, TUNES},
-    {"-fdevirtualize-at-ltrans", ALWAYS, NEVER, TUNES},
-    {"-fno-devirtualize-at-ltrans", ALWAYS, NEVER, TUNES},
-    {"-fuse-linker-plugin", ALWAYS, NEVER, TUNES},
-    {"-fno-use-linker-plugin", ALWAYS, NEVER, TUNES},
-    {"-flto-jobs=*", NEVER, ALWAYS, TUNES_LINK},
-    {"-fsplit-lto-unit", NEVER, 8, TUNES},
-    {"-fno-split-lto-unit", NEVER, 8, TUNES},
-    {"-funified-lto", NEVER, 17, TUNES},
-    {"-fwhole-program-vtables", NEVER, ALWAYS, NEEDS_LTO},
-    {"-fvirtual-function-elimination", NEVER, 10, NEEDS_LTO},
-    {"-fsanitize=cfi*", NEVER, ALWAYS, PROTECTS},
-    {"-fsanitize=*,cfi*", NEVER, ALWAYS, PROTECTS},
+    {"-flto", ALWAYS, ALWAYS, ALWAYS, ENABLES},
+    {"-flto=auto", ALWAYS, 13, ALWAYS, ENABLES},
+    {"-flto=jobserver", ALWAYS, 13, ALWAYS, ENABLES},
+    {"-flto=[0-9]*", ALWAYS, NEVER, NEVER, ENABLES},
+    {"-flto=full", NEVER, ALWAYS, ALWAYS, ENABLES_BY_NAME},
+    {"-flto=thin", NEVER, ALWAYS, ALWAYS, ENABLES_BY_NAME},
+    {"-fno-lto", ALWAYS, ALWAYS, ALWAYS, DISABLES},
+    {"-ffat-lto-objects", ALWAYS, 18, NEVER, ASKS_FAT},
+    {"-fno-fat-lto-objects", ALWAYS, 18, NEVER, ASKS_SLIM},
+    {"-flto-partition=*", ALWAYS, NEVER, NEVER, TUNES},
+    {"-flto-compression-level=*", ALWAYS, NEVER, NEVER, TUNES},
+    {"-flto-incremental=*", 15, NEVER, NEVER, TUNES},
+    {"-flto-odr-type-merging", ALWAYS, NEVER, NEVER, TUNES},
+    {"-fno-lto-odr-type-merging", ALWAYS, NEVER, NEVER, TUNES},
+    {"-flto-report*", ALWAYS, NEVER, NEVER, TUNES},
+    {"-fdevirtualize-at-ltrans", ALWAYS, NEVER, NEVER, TUNES},
+    {"-fno-devirtualize-at-ltrans", ALWAYS, NEVER, NEVER, TUNES},
+    {"-fuse-linker-plugin", ALWAYS, NEVER, NEVER, TUNES},
+    {"-fno-use-linker-plugin", ALWAYS, NEVER, NEVER, TUNES},
+    {"-flto-jobs=*", NEVER, ALWAYS, NEVER, TUNES_LINK},
+    {"-fsplit-lto-unit", NEVER, 8, NEVER, TUNES},
+    {"-fno-split-lto-unit", NEVER, 8, NEVER, TUNES},
+    {"-funified-lto", NEVER, 17, NEVER, TUNES},
+    {"-fwhole-program-vtables", NEVER, ALWAYS, NEVER, NEEDS_LTO},
+    {"-fvirtual-function-elimination", NEVER, 10, NEVER, NEEDS_LTO},
+    {"-fsanitize=cfi*", NEVER, ALWAYS, NEVER, PROTECTS},
+    {"-fsanitize=*,cfi*", NEVER, ALWAYS, NEVER, PROTECTS},
 };
 
 typedef struct {
@@ -98,6 +98,8 @@ static bool is_accepted(const Repair *repair, const Flag *flag) {
     case FAMILY_CLANG:
         return repair->compiler.major >= flag->clang &&
                (flag->effect != TUNES_LINK || repair->linking);
+    case FAMILY_FLANG:
+        return repair->compiler.major >= flag->flang;
     case FAMILY_NVCC:
         return false;
     case FAMILY_UNKNOWN:

@@ -4,7 +4,10 @@
 
 #include "cmdline/edit.h"
 #include "link/inputs.h"
+#include "rules/rules.h"
 
-Edits pin_edits(Arena *arena, const Inputs *inputs);
+/* `drivers_words` are as from compiler_linker_words, and `hints` tell where those libraries are. */
+Edits pin_edits(Store *store, const Inputs *inputs, Strings drivers_words, const Hints *hints,
+                const RuleSet *set);
 
 #endif

@@ -1,11 +1,16 @@
-/* Shows that a hoisted link gave the same program as the line as written would have. */
+/* Shows that a hoisted link gives the same program as the line as written would. */
 #ifndef ASNEEDED_REWRITE_PROOF_H
 #define ASNEEDED_REWRITE_PROOF_H
 
 #include "link/result.h"
-#include "rewrite/hoist.h"
+#include "rules/rules.h"
 
-/* NULL if that is shown, and nothing that `drop` names is left over. Otherwise what is in doubt. */
-const char *proof_doubt(const LinkResult *hoisted, const Hoist *hoist);
+/* NULL if that is shown, and otherwise what is in doubt. The linker has listed the inputs. */
+const char *proof_doubt(const LinkResult *hoisted, const RuleSet *set);
+
+/* The same before the link, from the line's own inputs. It saves a second link, and proves nothing.
+ */
+const char *proof_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
+                          const RuleSet *set);
 
 #endif

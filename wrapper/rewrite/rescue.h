@@ -2,18 +2,26 @@
 #ifndef ASNEEDED_REWRITE_RESCUE_H
 #define ASNEEDED_REWRITE_RESCUE_H
 
-#include "link/result.h"
+#include "link/code.h"
 #include "rewrite/lto.h"
 
+/* What a link can do with LTO code. Zeroed if there is none to do anything with. */
 typedef struct {
     Compiler compiler;
-    LtoState state;     /* after flag repair */
-    const char *linker; /* from -fuse-ld or --ld-path, or NULL */
-    bool own_plugin;    /* the line loads a linker plugin itself, which may read anything */
+    LtoState state;
+    bool lld;
+    bool own_plugin;     /* the line loads a linker plugin itself, which may read anything */
+    bool lacks_plugin;   /* the compiler would load one that is not installed */
+    LtoFormat format;    /* what a GCC writes, and so reads */
+    bool format_unknown; /* it could not be asked */
 } LtoLink;
 
-/* Whether any reached part holds LTO code, so that the compiler's identity matters. */
-bool rescue_is_relevant(const Code *code);
+/*
+ * Asks the compiler, if the line or any reached part has to do with LTO. `compiler` is its path,
+ * and `toolchain` that with the flags that choose its linker.
+ */
+LtoLink rescue_survey(const Code *code, const Command *command, Strings compiler,
+                      Strings toolchain);
 
 Edits rescue_edits(const Code *code, const LtoLink *link);
 
@@ -21,6 +29,6 @@ Edits rescue_edits(const Code *code, const LtoLink *link);
 const char *rescue_obstacle(Arena *arena, const Part *part, const LtoLink *link);
 
 /* The parts whose code a successful link has left out although it was wanted. */
-Parts rescue_lost_parts(const LinkResult *result, const LtoLink *link);
+Parts rescue_lost_parts(const Code *code, const LtoLink *link, Strings unresolved);
 
 #endif

@@ -16,7 +16,7 @@ Edits strip_edits(Arena *arena, const Command *command, const RuleSet *set) {
         return edits;
     bool *removed = NEW_ARRAY(arena, bool, command->arguments.len);
     EACH (argument, command->arguments) {
-        const char *reason = command->for_linker || is_essential(argument->option.role)
+        const char *reason = command->dialect == DIALECT_LD || is_essential(argument->option.role)
                                  ? NULL
                                  : reason_to_strip(arena, set, argument->text);
         if (reason)

@@ -13,8 +13,8 @@
 
 #include <sys/utsname.h>
 
-static const char *const target_variables[] = {"CC",  "CXX", "FC",  "F77",     "F90",
-                                               "F95", "GCC", "GXX", "GFORTRAN"};
+static const char *const target_variables[] = {"CC",  "CXX", "FC",  "F77",      "F90",
+                                               "F95", "GCC", "GXX", "GFORTRAN", "CUDACXX"};
 
 /* Each with the variable that it equals in a native build. */
 static const char *const build_variables[][2] = {
@@ -23,8 +23,8 @@ static const char *const build_variables[][2] = {
 };
 
 static const char *const compiler_names[] = {
-    "cc",  "c++", "gcc",   "g++", "clang", "clang++", "gfortran",
-    "f77", "f95", "flang", "icx", "icpx",  "ifx",     NULL,
+    "cc",    "c++", "gcc",  "g++", "clang", "clang++", "gfortran", "f77",       "f95",
+    "flang", "icx", "icpx", "ifx", "nvcc",  "nvc",     "nvc++",    "nvfortran", NULL,
 };
 
 static const char *const neighbour_names[] = {
@@ -52,7 +52,8 @@ static const char *core_name(Arena *arena, const char *name) {
 
 static bool is_compiler_name(Arena *arena, const char *name) {
     const char *core = core_name(arena, name);
-    return text_among(core, compiler_names) && (text_after(name, core) || strstr(name, "-linux-"));
+    return text_after(name, "flang-new") || (text_among(core, compiler_names) &&
+                                             (text_after(name, core) || strstr(name, "-linux-")));
 }
 
 static const char *real_tool(Arena *arena, const char *name) {

@@ -4,14 +4,10 @@
 
 #include "base/error.h"
 #include "host/nesting.h"
+#include "host/process.h"
 
 /* Beside a shim, this directory holds a symlink of the same name to the real tool. */
 #define TOOL_PINS ".real"
-
-typedef struct {
-    const char *path; /* what to exec */
-    const char *name; /* its argv[0] */
-} Tool;
 
 /* On failure `path` is NULL, and `name` is not NULL if the file exists but cannot be run. */
 Tool tool_find(Arena *arena, const char *name, Error *error);

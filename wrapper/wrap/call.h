@@ -1,54 +1,63 @@
-/* One call of the real tool, with its flags repaired. */
+/* One call of the real tool, with its flags repaired. It is constant once made. */
 #ifndef ASNEEDED_WRAP_CALL_H
 #define ASNEEDED_WRAP_CALL_H
 
+#include "host/nesting.h"
+#include "host/process.h"
 #include "rewrite/lto.h"
 #include "rules/rules.h"
-#include "shims/tool.h"
-#include "wrap/record.h"
+
+/* What was called, and from where. */
+typedef struct {
+    Tool tool;
+    Strings words; /* the tool's name, and then its arguments */
+    bool is_linker;
+    const char *compiler; /* the path of the program behind any launchers */
+    size_t launchers;     /* how many of the words come before its name */
+    Nesting nesting;      /* what the tool will inherit, unless its link is watched */
+} Invocation;
 
 typedef struct {
     Arena *arena;
-    Tool tool;
-    Nesting nesting; /* what the tool will inherit */
-    bool nested;     /* a wrapper above this one answers for the link */
-    Strings prefix;  /* launchers, and the compiler's name */
+    Invocation invocation;
     const Command *given;
-    const Command *command; /* after `strip` and LTO repair */
-    Edits strips;           /* lead from `given` to `stripped` */
+    Edits strips; /* lead from `given` to `stripped` */
     const Command *stripped;
     Edits repairs; /* lead from `stripped` to `command` */
+    const Command *command;
     Rules *rules;
+    const char *rules_file; /* NULL if there is none */
     LtoMode lto;
-    /* These two are not set for a compile that is passed through. */
+    bool dry_run;
+    bool accounted; /* a log or the verbose lines will tell of it */
+
+    /* These are not set for a compile that is passed through. */
     const char *directory; /* NULL if it has been deleted */
+    const char *output;    /* as an absolute path */
     bool probe;
-    Record record;
+    bool nested; /* a wrapper above this one answers for this very link */
 } Call;
 
-/* `words` starts with the tool's name. Returns NULL if the rules are bad. */
-Call *call_prepare(Arena *arena, Tool tool, Strings words, bool for_linker, Error *error);
-
-/* The compiler's path, and those of its flags that have one of these roles. */
-Strings call_compiler_words(const Call *call, unsigned roles);
-Compiler call_compiler(const Call *call);
-
-/* Whether the tool takes no linker flag from us. */
-bool call_is_nvcc(const Call *call);
-
-/* The argv with these edits to `command`. What came from a large response file goes into one. */
-Strings call_argv(const Call *call, Edits edits);
+/* Returns NULL if the rules are bad. */
+const Call *call_prepare(Arena *arena, Invocation invocation, Error *error);
 
 /* The call with no repair at all. */
-Call call_as_given(const Call *call);
+const Call *call_as_given(const Call *call);
 
-/* Notes in the record that this is the run that counts. */
-void call_record(Call *call, Edits edits);
+/* The compiler's path alone, and with the flags that choose its linker and libraries. */
+Strings call_compiler(const Call *call);
+Strings call_toolchain(const Call *call);
 
-/* Writes the record to wherever the environment asks. Nothing that fails here fails the call. */
-void call_report(Call *call);
+/* The rules for the output, given its SONAME. */
+RuleSet call_rules(const Call *call, const char *soname);
 
-/* Adds a line to the record's notes. */
-void call_note(Call *call, const char *format, ...) PRINTF_LIKE(2);
+/* The same for all the names of the output. */
+unsigned call_output_tag(const Call *call);
+
+/* The argv with these edits to `command`. */
+Strings call_words(const Call *call, Edits edits);
+
+/* The same to run: what came from a large response file goes into one. A dry run has no edits. */
+Strings call_argv(const Call *call, Edits edits);
 
 #endif

@@ -1,12 +1,13 @@
+/* Data goes one way here: from a Plan to an Attempt, perhaps to another Plan, and to a Verdict. */
 #include "wrap/link.h"
 
 #include "host/environment.h"
 #include "host/file.h"
-#include "host/process.h"
+#include "link/diagnosis.h"
 #include "report/findings.h"
 #include "report/message.h"
-#include "wrap/fates.h"
-#include "wrap/verdict.h"
+#include "wrap/account.h"
+#include "wrap/fallback.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -14,62 +15,78 @@
 
 bool link_needs_watching(const Plan *plan) {
     const Call *call = plan->call;
-    return plan_edits(plan).len || call->command != call->given || plan->may_drop ||
-           plan->adds_rpaths || plan->judged || plan->lto_at_risk || plan->hoist.torn ||
+    return plan_edits(plan).len || call->command != call->given || plan->way != WAY_NONE ||
+           plan->adds_rpaths || plan->judged || plan->lto_at_risk || plan->lto_may_hide ||
+           plan->warnings.len || plan->set.kinds & RULE_BIT(RULE_DROP_RPATH) ||
            environment_value("ASNEEDED_LOG");
 }
 
-/* The linker's own message for foreign LTO code is "undefined reference" at best. */
-static void hint_at_lto(const Plan *plan) {
-    Arena *arena = plan->call->arena;
-    EACH (part, plan->code->reached) {
-        const char *obstacle = rescue_obstacle(arena, *part, &plan->lto);
-        if (obstacle) {
-            say(arena, LEVEL_NOTE, "%s", obstacle);
-            return;
+/* A crash may be our flags' doing. A link that somebody has stopped must stay stopped. */
+static bool is_stopped(Supervisor *supervisor, const Attempt *attempt) {
+    int status = attempt->outcome.status;
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return supervisor_interrupt(supervisor) || (number && number != SIGSEGV && number != SIGABRT &&
+                                                number != SIGBUS && number != SIGILL);
+}
+
+static const Attempt *last_attempt(Supervisor *supervisor, const Plan *plan) {
+    const Attempt *attempt = attempt_run(supervisor, plan, NULL);
+    while (!is_stopped(supervisor, attempt) && (plan = fallback_after(attempt)))
+        attempt = attempt_run(supervisor, plan, attempt);
+    return attempt;
+}
+
+/* If the line fails as given too, the repaired one has the better message. */
+static const Attempt *attempt_that_speaks(Supervisor *supervisor, const Attempt *last) {
+    const Attempt *earlier = last->earlier;
+    return last->outcome.status != 0 && !is_stopped(supervisor, last) && earlier &&
+                   earlier->plan->call != last->plan->call
+               ? earlier
+               : last;
+}
+
+/* The linker's own message for all of these is "undefined reference" at best. */
+static const char *explain_failure(const Plan *plan) {
+    const Call *call = plan->call;
+    if (plan->lto_at_risk || plan->lto_may_hide) {
+        const Code *code = code_gather(call->arena, &plan->files->objects, call->command,
+                                       plan->inputs, READ_REACHED);
+        LtoLink link = plan_lto(plan, code);
+        EACH (part, code->reached) {
+            const char *obstacle = rescue_obstacle(call->arena, *part, &link);
+            if (obstacle)
+                return obstacle;
         }
     }
+    Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
+    return diagnosis_of_failure(plan->files, call->command, &hints);
 }
 
-static LinkEnd examine(Attempts *attempts, Error *error) {
-    const Plan *plan = attempts->plan;
-    Record *record = &plan->call->record;
-    bool accounted = !plan->call->probe &&
-                     (environment_value("ASNEEDED_LOG") || environment_flag("ASNEEDED_VERBOSE"));
-    if (!attempts->is_read && (accounted || plan->judged || plan->lto_at_risk))
-        output_read(attempts->output, accounted);
-    LinkEnd end = {0};
-    end.unjudged = !verdict_reach(attempts->output, &record->findings, error);
-    end.rejected = findings_errors(record->findings) > 0;
-    if (accounted && attempts->output->result.closure)
-        record->fates = fates_of(attempts);
-    return end;
-}
-
-static void tell(const Attempts *attempts, LinkEnd end, const char *problem) {
-    const Plan *plan = attempts->plan;
-    Call *call = plan->call;
-    capture_replay(&attempts->outcome.messages);
-    call->record.status = WIFSIGNALED(end.status) ? 128 + WTERMSIG(end.status)
-                          : end.unjudged          ? 2
-                                                  : WEXITSTATUS(end.status) + end.rejected;
-    call_record(call, attempts->edits);
-    call_report(call);
-    if (plan->hoist.torn && end.status == 0)
-        say(call->arena, LEVEL_WARNING, "%s: %s", call->command->output, plan_torn_warning);
-    if (plan->lto_at_risk && WIFEXITED(end.status) && end.status != 0)
-        hint_at_lto(plan);
-    Buffer text = {.arena = call->arena, .colour = environment_wants_colour(STDERR_FILENO)};
-    write_findings(&text, call->record.findings);
+static void tell(const Attempt *attempt, const Record *record, const Verdict *verdict, int status) {
+    const Call *call = attempt->plan->call;
+    Arena *arena = call->arena;
+    const char *output = call->command->output;
+    capture_replay(&attempt->outcome.messages);
+    account_give(record);
+    if (call->dry_run || call->probe)
+        return;
+    if (status == 0)
+        EACH (warning, record->warnings)
+            say(arena, LEVEL_WARNING, "%s: %s", output, *warning);
+    const char *note = WIFEXITED(status) && status != 0 ? explain_failure(attempt->plan) : NULL;
+    if (note)
+        say(arena, LEVEL_NOTE, "%s", note);
+    Buffer text = {.arena = arena, .colour = environment_wants_colour(STDERR_FILENO)};
+    write_findings(&text, record->findings);
     file_write_all(STDERR_FILENO, text.data, text.len);
-    if (problem)
-        say(call->arena, LEVEL_ERROR, "%s cannot be judged: %s", call->command->output, problem);
+    if (verdict->problem)
+        say(arena, LEVEL_ERROR, "%s cannot be judged: %s", output, verdict->problem);
 }
 
 /* A sandbox may refuse signalfd. No drop could then be shown safe, so none is made. */
 static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
     const Call *call = plan->call;
-    if (plan->judged || plan->lto_at_risk) {
+    if ((plan->judged || plan->lto_at_risk) && !call->dry_run) {
         say(call->arena, LEVEL_ERROR, "%s cannot be judged: the link cannot be watched: %s",
             call->command->output, cause);
         return (LinkEnd){.unjudged = true};
@@ -77,29 +94,41 @@ static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
     if (!call->probe)
         say(call->arena, LEVEL_WARNING, "%s: no library is dropped: the link cannot be watched: %s",
             call->command->output, cause);
-    process_exec(call->arena, call->tool.path, call_argv(call, plan->fixed));
+    process_exec(call->arena, call->invocation.tool.path,
+                 call_argv(call, edits_join(call->arena, plan->rescues, plan->by_rules)));
 }
 
-LinkEnd link_run(Plan *plan) {
-    Call *call = plan->call;
+static int exit_code(LinkEnd end) {
+    return WIFSIGNALED(end.status) ? 128 + WTERMSIG(end.status)
+           : end.unjudged          ? 2
+                                   : WEXITSTATUS(end.status) + end.rejected;
+}
+
+LinkEnd link_run(const Plan *plan) {
+    const Call *call = plan->call;
     Supervisor supervisor;
     if (!supervisor_start(&supervisor, call->arena))
         return run_unwatched(plan, strerror(errno));
-    call->nesting.supervised = true;
-    nesting_pass_on(call->nesting);
-    Attempts attempts = {plan, output_watch(plan), .supervisor = &supervisor};
-    attempts_run(&attempts);
+    Nesting nesting = call->invocation.nesting;
+    nesting.output = call_output_tag(call);
+    nesting_pass_on(nesting);
 
-    Error error = {.arena = call->arena};
-    LinkEnd end = {.status = attempts.outcome.status};
+    const Attempt *last = last_attempt(&supervisor, plan);
+    const Attempt *attempt = attempt_that_speaks(&supervisor, last);
+    LinkEnd end = {.status = attempt->outcome.status};
+    Verdict verdict = {0};
     if (end.status == 0 && !supervisor_interrupt(&supervisor))
-        end = examine(&attempts, &error);
+        verdict = verdict_reach(attempt);
     if (end.status == 0 && supervisor_interrupt(&supervisor))
         end.status = W_EXITCODE(0, supervisor.interrupt);
+    end.rejected = !call->dry_run && findings_errors(verdict.findings) > 0;
+    end.unjudged = !call->dry_run && verdict.problem;
     /* After one failed link, what it leaves is what it would have left without us. */
     bool cut_short = supervisor.interrupt || WIFSIGNALED(end.status);
-    if (end.rejected || end.unjudged || cut_short || (end.status != 0 && call->record.links > 1))
-        output_discard(attempts.output);
-    tell(&attempts, end, error.message);
+    if (end.rejected || end.unjudged || cut_short || (end.status != 0 && last->earlier))
+        attempt_discard(last);
+    arena_delete_if_exhausted(NULL);
+    Record record = record_of_link(last, &verdict, exit_code(end));
+    tell(attempt, &record, &verdict, end.status);
     return end;
 }

@@ -13,6 +13,6 @@ typedef struct {
 /* Whether anything has to happen after the real tool has run. */
 bool link_needs_watching(const Plan *plan);
 
-LinkEnd link_run(Plan *plan);
+LinkEnd link_run(const Plan *plan);
 
 #endif

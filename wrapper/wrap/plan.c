@@ -1,57 +1,20 @@
 #include "wrap/plan.h"
 
 #include "base/path.h"
+#include "host/cache.h"
 #include "host/environment.h"
 #include "host/file.h"
 #include "judge/judge.h"
+#include "rewrite/hoist.h"
 #include "rewrite/pin.h"
 #include "rewrite/rpath.h"
-
-const char plan_torn_warning[] =
-    "--no-as-needed has been separated from the library that it protects, as libtool does, so "
-    "--as-needed is not moved; name the libraries that may go with \"drop\" and the others with "
-    "\"keep\"";
-
-RuleSet plan_rules(const Call *call, const char *soname) {
-    const char *path =
-        path_from(call->arena, call->directory ? call->directory : "/", call->command->output);
-    return rules_select(call->arena, call->rules, path_clean(call->arena, path), soname);
-}
-
-static LibraryPolicy policy_of(Arena *arena, const RuleSet *set, const Input *input) {
-    Strings names = library_names(arena, input->name);
-    if (input->path)
-        strings_append(arena, &names, library_names(arena, input->path));
-    /* The name of a linker script speaks for the libraries in it. */
-    if (input->item && input->item->role == ROLE_LIBRARY && !input->optional)
-        strings_append(arena, &names,
-                       library_names(arena, text_format(arena, "lib%s.so", input->item->value)));
-    const Rule *rule =
-        rules_naming(set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP), names);
-    const Rule *rpath = rules_naming(set, RULE_BIT(RULE_ADD_RPATH), names);
-    LibraryPolicy policy = {POLICY_NONE, rule ? rule->origin : NULL, rpath ? rpath->origin : NULL};
-    if (rule)
-        policy.kind = rule->kind == RULE_KEEP  ? POLICY_KEEP
-                      : rule->kind == RULE_PIN ? POLICY_PIN
-                                               : POLICY_DROP;
-    return policy;
-}
-
-Inputs *plan_inputs(const Plan *plan, Store *store, const Hints *hints) {
-    Inputs *inputs = inputs_resolve(store, plan->call->command, hints);
-    EACH (input, inputs->all)
-        if (input_may_be_shared(input))
-            input->policy = policy_of(store->arena, &plan->set, input);
-    return inputs;
-}
 
 Strings plan_system_dirs(const Plan *plan, Target target) {
     const Call *call = plan->call;
     Arena *arena = call->arena;
     Strings dirs = {0};
-    if (!call->command->for_linker)
-        dirs = compiler_library_dirs(
-            arena, call_compiler_words(call, ROLE_BIT(ROLE_TARGET) | ROLE_BIT(ROLE_SYSROOT)));
+    if (call->command->dialect != DIALECT_LD)
+        dirs = compiler_library_dirs(arena, call_toolchain(call));
     /* GNU ld's own, which it tries last. */
     const Architecture *architecture = target_architecture(target);
     const char *sysroot = command_value(arena, call->command, ROLE_SYSROOT);
@@ -65,57 +28,163 @@ Strings plan_system_dirs(const Plan *plan, Target target) {
     return dirs;
 }
 
-/* "-lz" is enough to match "pin libz", but not "pin libz.so.1". */
-static bool names_sonames(const RuleSet *set) {
-    EACH (rule, set->rules)
-        if ((*rule)->kind == RULE_PIN || (*rule)->kind == RULE_DROP)
-            EACH (pattern, (*rule)->patterns)
-                if (pattern->regex || strstr(pattern->text, ".so."))
-                    return true;
-    return false;
+static bool looks_for_lto(const Call *call) {
+    Dialect dialect = call->command->dialect;
+    return call->lto != LTO_KEEP && !call->command->unclear && dialect != DIALECT_LD &&
+           dialect != DIALECT_NVCC;
 }
 
-static void plan_lto(Plan *plan) {
+LtoLink plan_lto(const Plan *plan, const Code *code) {
     const Call *call = plan->call;
-    const Command *command = call->command;
-    if (call->lto == LTO_KEEP || command->for_linker || !rescue_is_relevant(plan->code))
-        return;
-    plan->lto = (LtoLink){call_compiler(call), lto_state(command),
-                          command_value(call->arena, command, ROLE_LINKER_CHOICE),
-                          command_value(call->arena, command, ROLE_PLUGIN)};
-    plan->fixed = rescue_edits(plan->code, &plan->lto);
-    EACH (part, plan->code->reached)
-        plan->lto_at_risk =
-            plan->lto_at_risk || (!call->probe && rescue_obstacle(call->arena, *part, &plan->lto));
+    return looks_for_lto(call)
+               ? rescue_survey(code, call->command, call_compiler(call), call_toolchain(call))
+               : (LtoLink){0};
+}
+
+static void plan_rescues(Plan *plan) {
+    const Call *call = plan->call;
+    const Code *code = code_gather(call->arena, &plan->files->objects, call->command, plan->inputs,
+                                   READ_MANDATORY);
+    LtoLink link = plan_lto(plan, code);
+    plan->rescues = rescue_edits(code, &link);
+    plan->lto_may_hide = code->has_more;
+    EACH (part, code->reached)
+        if (!call->probe && rescue_obstacle(call->arena, *part, &link))
+            plan->lto_at_risk = true;
+}
+
+Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings) {
+    const Call *call = plan->call;
+    RpathContext context = {&plan->set, call->directory, environment_value("LD_RUN_PATH")};
+    return rpath_additions(call->arena, call->command, needed, context, warnings);
 }
 
 static bool is_referred_to(const Plan *plan, const Input *input) {
-    const SymbolTable *symbols = binary_read(plan->call->arena, input->path, true)->symbols;
-    EACH (part, plan->code->reached)
+    const Call *call = plan->call;
+    const SymbolTable *symbols = store_binary(&plan->files->loader.store, input->path)->symbols;
+    const Code *code =
+        code_gather(call->arena, &plan->files->objects, call->command, plan->inputs, READ_REACHED);
+    EACH (part, code->reached)
         EACH (symbol, (*part)->object->symbols)
             if (!(symbol->flags & SYMBOL_DEFINED) && symbol_find_default(symbols, symbol))
                 return true;
-    return plan->code->source;
+    return code->source;
 }
 
-/* A wrong guess costs a second link. */
-static InputList guess_needed(const Plan *plan) {
+/* Whether a library will be needed is known only after the link. A wrong guess costs a second. */
+static void guess_rpaths(Plan *plan) {
+    Arena *arena = plan->call->arena;
     InputList needed = {0};
     EACH (input, plan->inputs->all) {
-        if (input->kind != INPUT_SHARED || !input->policy.rpath_rule)
+        if (!rpath_rule(arena, &plan->set, input))
             continue;
-        bool as_needed = input->item->state.as_needed == AS_NEEDED_ON ||
-                         plan->hoist.loosened[input->item - plan->call->command->line.items.at];
-        if (!as_needed || input->policy.kind == POLICY_PIN || is_referred_to(plan, input))
-            PUSH(plan->call->arena, &needed, input);
+        plan->adds_rpaths = true;
+        bool may_go = input->item->state.as_needed == AS_NEEDED_ON || plan->way != WAY_NONE;
+        if (!may_go || is_referred_to(plan, input))
+            PUSH(arena, &needed, input);
     }
-    return needed;
+    plan->rpaths = plan_rpaths(plan, needed, &(Strings){0});
 }
 
-Edits plan_rpaths(const Plan *plan, InputList needed) {
+/* With the flags that make a compiler add libraries, such as -fopenmp, -pthread and -stdlib. */
+static Strings drivers_words(const Call *call) {
+    static const char *const flags[] = {"-f*openmp*", "-fopenacc", "-fsanitize=*", "-pthread",
+                                        "-stdlib=*",  "-rtlib=*",  "-static*",     "-shared*",
+                                        "-no*lib*",   NULL};
+    if (call->command->dialect == DIALECT_LD)
+        return (Strings){0};
+    Strings words = call_toolchain(call);
+    EACH (argument, call->command->arguments)
+        if (argument->option.span == 1 && text_matches_any(argument->text, flags))
+            PUSH(call->arena, &words, argument->text);
+    return compiler_linker_words(call->arena, words);
+}
+
+static void plan_pins(Plan *plan, Store *store) {
     const Call *call = plan->call;
-    return rpath_edits(call->arena, call->command, needed,
-                       (RpathContext){call->directory, environment_value("LD_RUN_PATH")});
+    Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
+    Edits pins = pin_edits(store, inputs_resolve(store, call->command, &hints), drivers_words(call),
+                           &hints, &plan->set);
+    if (call->command->dialect != DIALECT_NVCC)
+        plan->by_rules = edits_join(call->arena, plan->by_rules, pins);
+    else if (pins.len)
+        PUSH(call->arena, &plan->warnings,
+             text_format(call->arena, "a library is not pinned, although %s: nvcc reorders flags",
+                         pins.at[0].reason));
+}
+
+static const char *old_linker_key(const Call *call) {
+    return compiler_cache_key(call->arena, "no --dependency-file", call_toolchain(call));
+}
+
+void plan_remember_old_linker(const Plan *plan) {
+    cache_put(plan->call->arena, old_linker_key(plan->call), "yes");
+}
+
+/* Debian's gcc starts with the flag. Any other has it only around -lgcc_s and its like. */
+static bool driver_starts_as_needed(const Call *call) {
+    Strings words = compiler_linker_words(call->arena, call_toolchain(call));
+    EACH (word, words)
+        if (!text_after(*word, "-plugin="))
+            return text_equal(*word, "--as-needed") && word + 1 < words.at + words.len &&
+                   !text_among(word[1], (const char *const[]){"-lgcc_s", "-lunwind", NULL});
+    return false;
+}
+
+static const char *why_not_hoist(const Plan *plan) {
+    const Call *call = plan->call;
+    if (plan->scope.always || call->command->line.final_state != AS_NEEDED_ON)
+        return "the rules say \"as-needed always\"";
+    if (call->strips.len || plan->by_rules.len || plan->rescues.len)
+        return "the line needs other repairs too";
+    const char *obstacle = hoist_obstacle_in_words(call->arena, call->command);
+    if (obstacle)
+        return obstacle;
+    if (!plan->repeatable)
+        return "the output is also an input";
+    if (driver_starts_as_needed(call))
+        return "the compiler puts --as-needed ahead itself";
+    if (cache_get(call->arena, old_linker_key(call)))
+        return "this linker cannot list its inputs";
+    Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
+    Inputs *inputs = inputs_resolve(&plan->files->loader.store, call->command, &hints);
+    return hoist_obstacle_in_files(plan->files, call->command, inputs, &plan->set);
+}
+
+static void choose_way(Plan *plan) {
+    const Rule *drop = rules_last(&plan->set, RULE_BIT(RULE_DROP));
+    if (plan->scope.reason) {
+        const char *obstacle = why_not_hoist(plan);
+        plan->way = obstacle ? WAY_PRUNE : WAY_HOIST;
+        plan->way_reason = obstacle ? obstacle : "the line is plain";
+    } else if (drop) {
+        plan->way = WAY_PRUNE;
+        plan->way_reason =
+            text_format(plan->call->arena, "there is a \"drop\" at %s", drop->origin);
+    }
+}
+
+static void plan_libraries(Plan *plan, Store *store) {
+    const Call *call = plan->call;
+    plan->scope = scope_of(call->arena, call->command, plan->inputs, &plan->set);
+    if (plan->scope.torn)
+        PUSH(call->arena, &plan->warnings, scope_torn_warning);
+    plan->by_rules = rpath_removals(call->arena, call->command, &plan->set);
+    if (plan->set.kinds & RULE_BIT(RULE_PIN))
+        plan_pins(plan, store);
+    choose_way(plan);
+    guess_rpaths(plan);
+}
+
+/* A line that is not understood is not edited, and a rule that would have edited it says so. */
+static void warn_of_idle_rules(Plan *plan) {
+    const Rule *rule =
+        rules_last(&plan->set, RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP) | RULE_BIT(RULE_DEFER) |
+                                   RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_STRIP));
+    if (rule)
+        PUSH(plan->call->arena, &plan->warnings,
+             text_format(plan->call->arena, "the rule at %s is not applied: %s", rule->origin,
+                         plan->call->command->unclear));
 }
 
 static bool writes_a_file(const Command *command) {
@@ -123,51 +192,49 @@ static bool writes_a_file(const Command *command) {
            (!file_exists(command->output) || file_is_regular(command->output));
 }
 
-static void plan_libraries(Plan *plan) {
-    Call *call = plan->call;
-    const Rule *rule = rules_last(&plan->set, RULE_BIT(RULE_AS_NEEDED));
-    plan->hoist = hoist_plan(call->arena, call->command, plan->inputs,
-                             rule ? (AsNeededMode)rule->value : AS_NEEDED_LATE);
-    plan->may_drop = plan->hoist.edits.len;
-    EACH (input, plan->inputs->all) {
-        plan->may_drop = plan->may_drop || input->policy.kind == POLICY_DROP;
-        plan->adds_rpaths = plan->adds_rpaths || (input->policy.rpath_rule && input->path);
+static bool reads_its_output(const Command *command, const Inputs *inputs) {
+    if (!file_exists(command->output))
+        return false;
+    EACH (input, inputs->all) {
+        bool possible =
+            input->path && (input->kind != INPUT_OBJECT ||
+                            text_equal(path_base(input->path), path_base(command->output)));
+        if (possible && file_is_same(input->path, command->output))
+            return true;
     }
-    if (plan->may_drop && !call->command->repeatable) {
-        call_note(call, "no library is dropped: an input cannot be read twice, so a doubt could "
-                        "not be settled");
-        plan->may_drop = false;
-        plan->hoist = hoist_plan(call->arena, call->command, &(Inputs){0}, AS_NEEDED_NEVER);
-    }
-    plan->fixed = edits_join(call->arena, plan->fixed, pin_edits(call->arena, plan->inputs));
-    plan->rpaths = plan_rpaths(plan, guess_needed(plan));
+    return false;
 }
 
-Plan *plan_link(Call *call) {
+const Plan *plan_link(const Call *call) {
     Arena *arena = call->arena;
     const Command *command = call->command;
     Plan *plan = NEW(arena, Plan);
-    plan->call = call;
-    plan->set = plan_rules(call, command_value(arena, command, ROLE_SONAME));
-    bool inspectable = !call->probe && command->dynamic && writes_a_file(command);
-    plan->judged = inspectable && judge_applies_to_links(call->rules);
+    *plan = (Plan){call, NEW(arena, LinkFiles),
+                   call_rules(call, command_value(arena, command, ROLE_SONAME)),
+                   .judged = !call->probe && judge_applies_to_links(call->rules) &&
+                             !text_equal(command->output, "/dev/null")};
+    plan->files->loader.store = (Store){.arena = arena, .with_symbols = true};
     Store *store = NEW(arena, Store);
     store->arena = arena;
-    Hints hints = {0};
-    if (inspectable && names_sonames(&plan->set))
-        hints.system_dirs = plan_system_dirs(plan, hints.target);
-    plan->inputs = plan_inputs(plan, store, &hints);
-    plan->code = code_gather(arena, &plan->files, command, plan->inputs);
-    if (command->unclear || call_is_nvcc(call))
+    plan->inputs = inputs_resolve(store, command, &(Hints){0});
+    plan->repeatable = command->repeatable && !reads_its_output(command, plan->inputs);
+    if (looks_for_lto(call))
+        plan_rescues(plan);
+    if (call->probe || !writes_a_file(command))
         return plan;
-    plan_lto(plan);
-    plan->lto_at_risk = plan->lto_at_risk && inspectable;
-    if (inspectable)
-        plan_libraries(plan);
+    if (command->unclear)
+        warn_of_idle_rules(plan);
+    else if (command->dynamic)
+        plan_libraries(plan, store);
     return plan;
 }
 
 Edits plan_edits(const Plan *plan) {
     Arena *arena = plan->call->arena;
-    return edits_join(arena, edits_join(arena, plan->hoist.edits, plan->fixed), plan->rpaths);
+    Edits edits = {0};
+    if (plan->way == WAY_HOIST)
+        PUSH(arena, &edits,
+             (Edit){EDIT_LINKER_FIRST, .text = "--as-needed", .reason = plan->scope.reason});
+    return edits_join(arena, edits_join(arena, edits, plan->rescues),
+                      edits_join(arena, plan->by_rules, plan->rpaths));
 }

@@ -1,44 +1,54 @@
-/* What is decided about a link before it runs. */
+/* What is decided about a link before it runs. It is constant once made. */
 #ifndef ASNEEDED_WRAP_PLAN_H
 #define ASNEEDED_WRAP_PLAN_H
 
-#include "rewrite/hoist.h"
 #include "rewrite/rescue.h"
+#include "rewrite/scope.h"
 #include "wrap/call.h"
 
+typedef enum {
+    WAY_NONE,  /* no library is to be dropped */
+    WAY_HOIST, /* --as-needed goes to the front, and the result is proved */
+    WAY_PRUNE, /* the line is linked as written, and unused entries leave the output */
+} Way;
+
 typedef struct {
-    Call *call;
+    const Call *call;
+    LinkFiles *files;
     RuleSet set;
-    Map files; /* see code_gather */
-    const Inputs *inputs;
-    Code *code;
-    LtoLink lto;      /* the family is unknown unless an object holds LTO code */
-    bool lto_at_risk; /* the link cannot read some object's code */
-    Edits fixed;      /* rescues and pins: in every attempt */
-    Edits rpaths;     /* for the libraries that are expected to be needed */
-    Hoist hoist;      /* its edits are in the first attempt only */
-    bool may_drop;    /* the output has to be searched for libraries that can go */
-    bool adds_rpaths; /* `add-rpath` names a library on the line */
-    bool judged;      /* a rule could fail it */
+    const Inputs *inputs; /* without symbols */
+    Scope scope;
+    Way way;
+    const char *way_reason; /* a clause, unless that is WAY_NONE */
+
+    Edits by_rules; /* `pin` and `drop-rpath` */
+    Edits rescues;  /* for LTO code that the line would not read */
+    Edits rpaths;   /* `add-rpath`, for the libraries that are expected to be needed */
+
+    bool repeatable;   /* a second link would read what the first did */
+    bool judged;       /* a rule could fail it */
+    bool adds_rpaths;  /* `add-rpath` names a library on the line */
+    bool lto_at_risk;  /* the link cannot read some object's code */
+    bool lto_may_hide; /* it has archives, which are opened only if the result gives cause */
+
+    Strings notes;    /* why this plan has followed another */
+    Strings warnings; /* what a rule could not do */
 } Plan;
 
-Plan *plan_link(Call *call);
+const Plan *plan_link(const Call *call);
 
-/* The edits of the first attempt. */
+/* All the edits that it makes to its call's command. */
 Edits plan_edits(const Plan *plan);
-
-/* Resolves the line, and notes on each library what the rules ask for it. */
-Inputs *plan_inputs(const Plan *plan, Store *store, const Hints *hints);
 
 /* Where the toolchain looks for libraries. This may run the compiler. */
 Strings plan_system_dirs(const Plan *plan, Target target);
 
-Edits plan_rpaths(const Plan *plan, InputList needed);
+/* What the link can do with this code, which may mean asking the compiler. */
+LtoLink plan_lto(const Plan *plan, const Code *code);
 
-/* The rules for the output, given its SONAME. */
-RuleSet plan_rules(const Call *call, const char *soname);
+Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings);
 
-/* What to tell the user if the hoist is torn. */
-extern const char plan_torn_warning[];
+/* Remembers that this toolchain's linker has no --dependency-file, so that a hoist is in vain. */
+void plan_remember_old_linker(const Plan *plan);
 
 #endif

@@ -1,92 +1,67 @@
 #include "wrap/record.h"
 
-#include "report/escape.h"
-#include "report/findings.h"
-#include "report/message.h"
-
-void record_add_edits(Arena *arena, Record *record, const Command *command, Edits edits) {
+static void add_steps(Record *record, const Command *command, Edits edits) {
+    Arena *arena = record->call->arena;
     EACH (edit, edits)
         PUSH(arena, &record->steps, (Step){edit_describe(arena, command, edit), edit->reason});
 }
 
-static Strings account_of(Arena *arena, const Record *record) {
-    Strings lines = {0};
-    EACH (step, record->steps)
-        PUSH(arena, &lines, text_format(arena, "%s: %s", step->what, step->reason));
-    strings_append(arena, &lines, record->notes);
-    /* A link that was left alone has nothing to account for. */
-    if (lines.len)
-        EACH (fate, record->fates)
-            PUSH(arena, &lines,
-                 text_format(arena, "%s %s: %s", fate->dropped ? "dropped" : "kept", fate->library,
-                             fate->reason));
-    return lines;
+Record record_of_call(const Call *call, const Plan *plan) {
+    Arena *arena = call->arena;
+    Edits edits = plan ? plan_edits(plan) : (Edits){0};
+    Record record = {.call = call,
+                     .argv = call->dry_run ? call_argv(call, edits) : call_words(call, edits)};
+    add_steps(&record, call->given, call->strips);
+    add_steps(&record, call->stripped, call->repairs);
+    add_steps(&record, call->command, edits);
+    if (call->given->unclear)
+        PUSH(arena, &record.notes, text_format(arena, "not edited: %s", call->given->unclear));
+    if (plan) {
+        strings_append(arena, &record.notes, plan->notes);
+        strings_append(arena, &record.warnings, plan->warnings);
+        record.way = plan->way;
+        record.way_reason = plan->way_reason;
+    }
+    return record;
 }
 
-void write_record_verbose(Buffer *out, const Record *record) {
-    const Command *command = record->command;
-    const char *subject = command->mode == MODE_LINK || command->output_named
-                              ? text_format(out->arena, "%s: ", command->output)
-                              : "";
-    Strings lines = account_of(out->arena, record);
-    EACH (line, lines)
-        write_message(out, LEVEL_PLAIN, text_format(out->arena, "%s%s", subject, *line));
+/* The libraries of the line that the linker wrote no entry for. */
+static void add_left_out(Record *record, const Attempt *attempt) {
+    const LinkResult *result = &attempt->result;
+    bool hoisted = record->way == WAY_HOIST && !record->call->dry_run;
+    Map told = {0};
+    EACH (input, result->inputs->all) {
+        if (input->kind != INPUT_SHARED || !input->item || input->optional ||
+            result_position(result, input) != SIZE_MAX ||
+            !map_add(result->arena, &told, input->name, NULL))
+            continue;
+        PUSH(result->arena, &record->libraries,
+             hoisted && scope_is_ahead(input)
+                 ? (LibraryRecord){input->name, "dropped", "asneeded", "unused", "nothing uses it"}
+                 : (LibraryRecord){input->name, "dropped", "linker", "as-written",
+                                   "the linker leaves it out of the line as written"});
+    }
 }
 
-void write_record_explanation(Buffer *out, const Record *record) {
-    Strings words = record->argv;
-    Buffer command = {.arena = out->arena};
-    EACH (word, words) {
-        buffer_add(&command, word == words.at ? "" : " ");
-        write_shell(&command, *word);
-    }
-    write_visible(out, buffer_text(&command));
-    Strings lines = account_of(out->arena, record);
-    if (!lines.len)
-        PUSH(out->arena, &lines, "nothing to repair: the command runs unchanged");
-    EACH (line, lines) {
-        buffer_add(out, "\n# ");
-        write_visible(out, *line);
-    }
-    buffer_char(out, '\n');
+static LibraryRecord entry_record(const Removal *removal) {
+    bool ours = removal->goes || text_equal(removal->code, "pin");
+    return (LibraryRecord){removal->library, removal->goes ? "dropped" : "kept",
+                           ours ? "asneeded" : "linker", removal->code, removal->reason};
 }
 
-static void write_link_json(Buffer *out, const Record *record) {
-    buffer_format(out, ",\"links\":%u,\"status\":%d,\"repeat_cpu_us\":%ld,\"libraries\":[",
-                  record->links, record->status, record->repeat_time);
-    EACH (fate, record->fates) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", fate->library);
-        write_json_member(out, "fate", fate->dropped ? "dropped" : "kept");
-        write_json_member(out, "reason", fate->reason);
-        buffer_char(out, '}');
+Record record_of_link(const Attempt *attempt, const Verdict *verdict, int status) {
+    const Call *call = attempt->plan->call;
+    Record record = record_of_call(call, attempt->plan);
+    record.status = status;
+    record.repeat_time = attempt->earlier_time;
+    for (const Attempt *run = attempt; run; run = run->earlier)
+        record.links++;
+    record.findings = verdict->findings;
+    strings_append(call->arena, &record.warnings, verdict->warnings);
+    if (attempt->result.closure && call->accounted && !call->probe) {
+        add_left_out(&record, attempt);
+        EACH (removal, verdict->removals)
+            PUSH(call->arena, &record.libraries, entry_record(removal));
     }
-    buffer_add(out, "],\"findings\":");
-    write_findings_json(out, record->findings);
-}
-
-void write_record_json(Buffer *out, const Record *record) {
-    const Command *command = record->command;
-    bool link = command->mode == MODE_LINK;
-    buffer_add(out, "{\"version\":1");
-    write_json_member(out, "kind", link ? "link" : "compile");
-    write_json_member(out, "directory", record->directory);
-    write_json_member(out, "output", link || command->output_named ? command->output : NULL);
-    buffer_format(out, ",\"probe\":%s,\"command\":", record->probe ? "true" : "false");
-    write_json_list(out, record->argv);
-    buffer_add(out, ",\"edits\":[");
-    EACH (step, record->steps) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "edit", step->what);
-        write_json_member(out, "reason", step->reason);
-        buffer_char(out, '}');
-    }
-    buffer_add(out, "],\"notes\":");
-    write_json_list(out, record->notes);
-    buffer_format(out, ",\"cpu_us\":%ld", record->own_time);
-    if (link)
-        write_link_json(out, record);
-    buffer_char(out, '}');
+    return record;
 }

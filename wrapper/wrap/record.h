@@ -1,42 +1,40 @@
-/* What the wrapper did with one call: as verbose lines, as a line of the log, and for `explain`. */
+/* What the wrapper did with one call. The verbose lines, the log and `explain` are views of it. */
 #ifndef ASNEEDED_WRAP_RECORD_H
 #define ASNEEDED_WRAP_RECORD_H
 
-#include "cmdline/edit.h"
-#include "judge/finding.h"
-
-typedef struct {
-    const char *library;
-    bool dropped;
-    const char *reason;
-} Fate;
-
-typedef VEC(Fate) Fates;
+#include "wrap/verdict.h"
 
 typedef struct {
     const char *what, *reason;
 } Step;
 
 typedef struct {
-    const Command *command; /* as it was given */
-    Strings argv;           /* of the run that counted */
-    const char *directory;
-    bool probe;
-    VEC(Step) steps; /* the edits that lead from the one to the other */
+    const char *name;
+    const char *fate; /* "kept" or "dropped" */
+    const char *by;   /* "asneeded" or "linker" */
+    const char *code, *reason;
+} LibraryRecord;
+
+typedef struct {
+    const Call *call;
+    Strings argv;    /* of the run that counted */
+    VEC(Step) steps; /* the edits that lead to it from the given command */
     Strings notes;
 
     /* For a link only. */
+    Way way;
+    const char *way_reason;
     unsigned links; /* how often the real tool ran */
     int status;
-    Fates fates;
+    long repeat_time; /* processor microseconds of all runs but the last */
+    VEC(LibraryRecord) libraries;
     Findings findings;
-    long own_time, repeat_time; /* processor microseconds: ours, and of all runs but the last */
+    Strings warnings;
 } Record;
 
-void record_add_edits(Arena *arena, Record *record, const Command *command, Edits edits);
+/* Of a call that is not watched. `plan` is NULL unless it is a link. */
+Record record_of_call(const Call *call, const Plan *plan);
 
-void write_record_verbose(Buffer *out, const Record *record);
-void write_record_json(Buffer *out, const Record *record);
-void write_record_explanation(Buffer *out, const Record *record);
+Record record_of_link(const Attempt *attempt, const Verdict *verdict, int status);
 
 #endif

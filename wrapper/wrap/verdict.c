@@ -1,113 +1,120 @@
 #include "wrap/verdict.h"
 
 #include "judge/judge.h"
-#include "loader/removal.h"
+#include "rewrite/rpath.h"
+#include "wrap/trace.h"
 
-enum { USERS_SHOWN = 4 };
-
-/* "libcudart" for libcudart.so.13. */
-static const char *short_name(Arena *arena, const char *name) {
-    const char *suffix = strstr(name, ".so");
-    return suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
+static void keep_all(Arena *arena, Verdict *verdict, const char *cause) {
+    Removals kept = {0};
+    EACH (removal, verdict->removals)
+        PUSH(arena, &kept,
+             removal->goes ? (Removal){removal->library, .code = "unwritable", .reason = cause}
+                           : *removal);
+    verdict->removals = kept;
+    PUSH(arena, &verdict->warnings, text_format(arena, "no library is dropped: %s", cause));
 }
 
-static void explain_users(const LinkResult *result, Finding *finding, Strings symbols) {
-    Arena *arena = result->closure->search.arena;
-    Strings users = result_users(result, symbols);
-    for (size_t i = 0; i < users.len && i < USERS_SHOWN; i++)
-        PUSH(arena, &finding->notes, users.at[i]);
-    if (users.len > USERS_SHOWN)
-        PUSH(arena, &finding->notes,
-             text_format(arena, "and %zu more objects do", users.len - USERS_SHOWN));
-}
-
-static void explain_unused(const LinkResult *result, Finding *finding, size_t index) {
-    Arena *arena = result->closure->search.arena;
-    bool *candidates = NEW_ARRAY(arena, bool, result->closure->subject->needs.len);
-    candidates[index] = true;
-    Removal removal = removal_plan(arena, result->closure, candidates)[index];
-    const char *obstacle = removal.goes ? result_demand(result, finding->library)
-                                        : change_describe(arena, removal.reason);
-    if (obstacle) {
-        PUSH(arena, &finding->notes, text_format(arena, "it cannot be dropped: %s", obstacle));
-        return;
+/* Returns the output as it is afterwards. Its closure is NULL if nothing will look at it. */
+static LinkResult prune(const Attempt *attempt, Verdict *verdict) {
+    const Call *call = attempt->plan->call;
+    Arena *arena = call->arena;
+    LinkResult result = attempt->result;
+    if (!verdict->removals.len)
+        return result;
+    Pruning pruning = removal_pruning(arena, result.closure, verdict->removals);
+    if (!pruning.libraries.len)
+        return result;
+    if (call->dry_run) {
+        result.closure = removal_result(arena, result.closure, verdict->removals);
+        return result;
     }
-    PUSH(arena, &finding->notes, "nothing uses it");
-    InputList mentions = inputs_named(result->inputs, finding->library);
-    if (!mentions.len || !mentions.at[0]->item)
-        finding->advice = "the compiler adds it: \"as-needed always\" would remove it";
-    else if (mentions.at[0]->policy.kind != POLICY_DROP)
-        finding->advice =
-            text_format(arena, "\"drop %s\" would remove it", short_name(arena, finding->library));
+    Error error = {.arena = arena};
+    PruneResult pruned = prune_file(arena, call->command->output, pruning, &error);
+    if (pruned == PRUNE_REFUSED)
+        keep_all(arena, verdict, error.message);
+    if (pruned == PRUNE_SPOILT)
+        verdict->problem = error.message;
+    if (pruned != PRUNE_DONE || !attempt->plan->judged)
+        return result;
+    const Binary *binary = binary_read(arena, call->command->output, true);
+    if (binary_is_dynamic(binary))
+        result.closure = closure_load(arena, &result.files->loader, call->command->output, binary);
+    else
+        verdict->problem = text_format(arena, "%s %s", call->command->output, binary->problem);
+    return result;
 }
 
-static void explain_library(const LinkResult *result, Finding *finding, const Loaded *library) {
-    const Closure *closure = result->closure;
-    Arena *arena = closure->search.arena;
-    const Loaded *user = closure_ways(arena, closure)[library->position];
-    finding->symbols = binding_uses(arena, closure, user, library);
-    if (user != closure->subject)
-        return;
-    if (finding->symbols.len) {
-        explain_users(result, finding, finding->symbols);
-        finding->advice = text_format(arena,
-                                      "it cannot be dropped: build that code without it, or allow "
-                                      "it and use \"add-rpath %s\"",
-                                      short_name(arena, finding->library));
-        return;
-    }
-    size_t index = 0;
-    while (user->needs.at[index] != library)
-        index++;
-    explain_unused(result, finding, index);
-}
-
-static void explain(const LinkResult *result, Finding *finding) {
-    const Closure *closure = result->closure;
-    const Loaded *library = finding->library ? map_get(&closure->by_name, finding->library) : NULL;
-    if (text_equal(finding->fault, "too-new")) {
-        Strings names = {0};
-        EACH (label, finding->symbols)
-            PUSH(closure->search.arena, &names,
-                 text_split(closure->search.arena, *label, "@").at[0]);
-        explain_users(result, finding, names);
-    } else if (!text_equal(finding->fault, "required") && library && library->found.binary &&
-               library->parent) {
-        explain_library(result, finding, library);
-    }
-}
-
-static void add_lost_code(const Output *output, Findings *findings) {
-    const Plan *plan = output->plan;
-    Arena *arena = plan->call->arena;
-    Parts lost = rescue_lost_parts(&output->result, &plan->lto);
+static void find_lost_code(const Attempt *attempt, Findings *findings) {
+    Arena *arena = attempt->result.arena;
+    const Code *code = attempt_suspect_code(attempt);
+    LtoLink link = plan_lto(attempt->plan, code);
+    Parts lost = rescue_lost_parts(code, &link, result_unresolved(&attempt->result));
     EACH (part, lost) {
         Finding finding = {
-            .file = output->result.command->output,
+            .file = attempt->result.command->output,
             .fault = "lost-code",
             .predicate = text_format(arena, "would lack the code of %s", part_label(arena, *part)),
-            .advice = rescue_obstacle(arena, *part, &plan->lto),
+            .advice = rescue_obstacle(arena, *part, &link),
         };
         PUSH(arena, findings, finding);
     }
 }
 
-bool verdict_reach(const Output *output, Findings *findings, Error *error) {
-    const Plan *plan = output->plan;
-    const Binary *binary = output->binary;
-    if (plan->judged && binary && binary_is_unjudgeable(binary, false))
-        return FAIL(error, "%s %s", output->result.command->output, binary->problem);
-    const Closure *closure = output->result.closure;
-    if (closure && plan->judged) {
-        RuleSet set = plan_rules(plan->call, closure->subject->found.binary->soname);
-        *findings = judge(plan->call->arena, closure, &set, true);
-        EACH (finding, *findings)
-            explain(&output->result, finding);
-        error->message = closure_problem(plan->call->arena, closure);
+static void warn_of_idle_rules(const Attempt *attempt, Verdict *verdict) {
+    const Plan *plan = attempt->plan;
+    Arena *arena = plan->call->arena;
+    if (plan->call->dry_run)
+        return;
+    if (plan->adds_rpaths && attempt->result.closure)
+        plan_rpaths(plan, attempt_needed_inputs(attempt), &verdict->warnings);
+    Strings run_path = binary_run_path(arena, attempt->binary);
+    EACH (entry, run_path) {
+        const Rule *rule = rpath_dropping(&plan->set, *entry);
+        if (rule)
+            PUSH(arena, &verdict->warnings,
+                 text_format(arena,
+                             "\"drop-rpath\" at %s names %s, but it is still in the run path: it "
+                             "can be removed only from the command line",
+                             rule->origin, *entry));
     }
-    if (closure && plan->lto_at_risk)
-        add_lost_code(output, findings);
-    if (!error->message)
-        error->message = plan->call->rules->matcher.error.message;
-    return !error->message;
+    EACH (removal, verdict->removals)
+        if (removal->forced && !removal->goes && text_equal(removal->code, "unreadable"))
+            PUSH(arena, &verdict->warnings,
+                 text_format(arena, "\"drop\" names %s, but it stays: %s", removal->library,
+                             removal->reason));
+}
+
+static void judge_output(const Attempt *attempt, const LinkResult *result, Verdict *verdict) {
+    const Call *call = attempt->plan->call;
+    const Closure *closure = result->closure;
+    RuleSet set = call_rules(call, closure->subject->found.binary->soname);
+    verdict->findings = judge(call->arena, closure, &set, true);
+    EACH (finding, verdict->findings)
+        trace_finding(result, &set, finding);
+    verdict->problem = closure_problem(call->arena, closure);
+}
+
+Verdict verdict_reach(const Attempt *attempt) {
+    const Plan *plan = attempt->plan;
+    const Call *call = plan->call;
+    const char *output = call->command->output;
+    Verdict verdict = {.removals = attempt->removals};
+    if (plan->judged && !attempt->wrote)
+        PUSH(call->arena, &verdict.warnings,
+             "the call did not write this as a file, so no rule has been applied to what it made");
+    if (!attempt->binary)
+        return verdict;
+    if (plan->judged && binary_is_unjudgeable(attempt->binary, false))
+        verdict.problem = text_format(call->arena, "%s %s", output, attempt->binary->problem);
+    if (plan->judged && attempt->binary->kind == BINARY_NOT_ELF)
+        PUSH(call->arena, &verdict.warnings, "it is not an ELF file, so no rule applies to it");
+    LinkResult result = prune(attempt, &verdict);
+    warn_of_idle_rules(attempt, &verdict);
+    if (result.closure && plan->judged && !verdict.problem)
+        judge_output(attempt, &result, &verdict);
+    if (result.closure && !call->probe && (plan->lto_at_risk || plan->lto_may_hide))
+        find_lost_code(attempt, &verdict.findings);
+    if (!verdict.problem)
+        verdict.problem = call->rules->matcher.error.message;
+    return verdict;
 }

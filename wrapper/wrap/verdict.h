@@ -1,10 +1,19 @@
-/* Judges a link's output, and traces each finding to the objects that cause it. */
+/* Finishes the output of the attempt that counts: prunes it, and then judges it. */
 #ifndef ASNEEDED_WRAP_VERDICT_H
 #define ASNEEDED_WRAP_VERDICT_H
 
-#include "wrap/output.h"
+#include "judge/finding.h"
+#include "wrap/attempt.h"
 
-/* The output must have been read. False if it cannot be judged. */
-bool verdict_reach(const Output *output, Findings *findings, Error *error);
+typedef struct {
+    Removals removals; /* what has become of each entry that the linker wrote */
+    Findings findings;
+    Strings warnings;
+    const char *problem; /* why the output cannot be judged or trusted, or NULL */
+} Verdict;
+
+/* The attempt has succeeded. A dry run leaves the file alone, and judges what it would have been.
+ */
+Verdict verdict_reach(const Attempt *attempt);
 
 #endif

@@ -1,0 +1,111 @@
+#include "link/diagnosis.h"
+
+#include "base/path.h"
+#include "host/file.h"
+
+/* A reference that neither the line's code nor its libraries can answer. */
+typedef struct {
+    const Symbol *symbol;
+    const char *user;
+    bool from_library;
+} Gap;
+
+typedef VEC(Gap) Gaps;
+
+static bool is_gap(const LinkResult *result, Code *code, const Symbol *symbol) {
+    return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_COMMON)) &&
+           !binding_resolve(result->closure, result->closure->subject, symbol).provider &&
+           !code_definition(code, symbol->name).part &&
+           !code_archive_definers(code, symbol->name).len;
+}
+
+static Gaps find_gaps(const LinkResult *result, InputList libraries) {
+    Code *code = result_code(result, READ_REACHED);
+    Gaps gaps = {0};
+    EACH (part, code->reached)
+        EACH (symbol, (*part)->object->symbols)
+            if ((*part)->mandatory && is_gap(result, code, symbol))
+                PUSH(result->arena, &gaps, (Gap){symbol, part_label(result->arena, *part), false});
+    /* What a source on the line defines, nobody knows. */
+    for (size_t i = 0; i < libraries.len && !code->source; i++)
+        EACH (reference, libraries.at[i]->binary->symbols->references)
+            if (is_gap(result, code, *reference))
+                PUSH(result->arena, &gaps, (Gap){*reference, libraries.at[i]->name, true});
+    return gaps;
+}
+
+static const Gap *gap_filled_by(const LinkResult *result, const char *path, Gaps gaps,
+                                bool only_libraries) {
+    const Binary *binary = store_binary(&result->files->loader.store, path);
+    EACH (gap, gaps)
+        if (binary && binary->kind == BINARY_LIBRARY && (gap->from_library || !only_libraries) &&
+            target_equal(binary->target, result->closure->subject->found.binary->target) &&
+            symbol_find_default(binary->symbols, gap->symbol))
+            return gap;
+    return NULL;
+}
+
+/* In "-L/usr/lib -L../build -lfoo", the installed libfoo hides the one that has just been built. */
+static const char *hidden_copy(const LinkResult *result, InputList libraries, Strings dirs,
+                               Gaps gaps) {
+    EACH (entry, libraries) {
+        const Input *library = *entry;
+        for (size_t i = 0; library->item->role == ROLE_LIBRARY && i < dirs.len; i++) {
+            const char *other = path_join(result->arena, dirs.at[i], path_base(library->path));
+            const Gap *gap = gap_filled_by(result, other, gaps, false);
+            if (gap)
+                return text_format(result->arena,
+                                   "%s uses %s, which %s defines; but an earlier -L gives %s for "
+                                   "%s, and that copy does not",
+                                   gap->user, gap->symbol->name, other, library->path,
+                                   item_label(result->arena, library->item));
+        }
+    }
+    return NULL;
+}
+
+/* A used B without needing it, and worked while something else brought B in. */
+static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gaps) {
+    Arena *arena = result->arena;
+    const Gap *first = NULL;
+    EACH (gap, gaps)
+        first = !first && gap->from_library && !gap->symbol->version ? gap : first;
+    for (size_t i = 0; first && i < dirs.len; i++) {
+        Strings names = {0};
+        file_list(arena, dirs.at[i], &names);
+        EACH (name, names) {
+            const char *path = path_join(arena, dirs.at[i], *name);
+            const Gap *gap = text_after(*name, "lib") && text_ends(*name, ".so")
+                                 ? gap_filled_by(result, path, gaps, true)
+                                 : NULL;
+            if (gap)
+                return text_format(arena,
+                                   "%s is underlinked: it uses %s without needing %s, which "
+                                   "defines it, and nothing else brings that in; link %s with it",
+                                   gap->user, gap->symbol->name, path, gap->user);
+        }
+    }
+    return NULL;
+}
+
+const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints) {
+    Arena *arena = files->loader.store.arena;
+    Inputs *inputs = inputs_resolve(&files->loader.store, command, hints);
+    InputList libraries = {0};
+    EACH (input, inputs->all) {
+        /* Then the link has failed for that. */
+        if (input->kind == INPUT_UNKNOWN)
+            return NULL;
+        if (input->kind == INPUT_SHARED)
+            PUSH(arena, &libraries, input);
+    }
+    if (!libraries.len)
+        return NULL;
+    LinkResult result = result_foresee(files, command, inputs, libraries);
+    Gaps gaps = find_gaps(&result, libraries);
+    Strings dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
+    const char *note = lost_support(&result, dirs, gaps);
+    strings_append(arena, &dirs, hints->system_dirs);
+    const char *copy = hidden_copy(&result, libraries, dirs, gaps);
+    return copy ? copy : note;
+}

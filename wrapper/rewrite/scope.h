@@ -1,0 +1,26 @@
+/* Which libraries the line or the rules ask to have dropped, if they are unused. */
+#ifndef ASNEEDED_REWRITE_SCOPE_H
+#define ASNEEDED_REWRITE_SCOPE_H
+
+#include "link/result.h"
+#include "loader/removal.h"
+#include "rules/rules.h"
+
+typedef struct {
+    const char *reason; /* why the line's libraries may go, or NULL if only `drop` lets one */
+    bool always;        /* so may those that the compiler adds */
+    bool torn;          /* they would, but libtool has lost the author's intent */
+} Scope;
+
+Scope scope_of(Arena *arena, const Command *command, const Inputs *inputs, const RuleSet *set);
+
+/* Whether the input is, or may be, a library that stands ahead of any as-needed flag. */
+bool scope_is_ahead(const Input *input);
+
+/* What becomes of each entry of the output's NEEDED list. */
+Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *set);
+
+/* What to tell the user if it is torn. */
+extern const char scope_torn_warning[];
+
+#endif

@@ -1,0 +1,138 @@
+#include "wrap/attempt.h"
+
+#include "host/file.h"
+#include "judge/unused.h"
+#include "link/depfile.h"
+
+#include <unistd.h>
+
+/*
+ * An unknown flag may have made the call something other than a link, and an old a.out is then
+ * none of our business. Where times are in whole seconds, an equal stamp proves nothing.
+ */
+static bool was_written(Arena *arena, const char *path, const char *earlier_stamp) {
+    const char *stamp = file_stamp(arena, path);
+    return stamp && file_is_regular(path) && !file_is_stream_name(path) &&
+           (!text_equal(stamp, earlier_stamp) || text_ends(stamp, ".0"));
+}
+
+void attempt_discard(const Attempt *attempt) {
+    if (attempt->wrote && !attempt->plan->call->dry_run)
+        unlink(attempt->plan->call->command->output);
+}
+
+/* Messages are held back only where another link may follow, whose messages would replace them. */
+static bool may_be_repeated(const Plan *plan) {
+    const Call *call = plan->call;
+    return plan->repeatable && !call->dry_run &&
+           (plan_edits(plan).len || call->command != call->given || plan->adds_rpaths ||
+            plan->lto_may_hide);
+}
+
+static bool may_drop_any(const Plan *plan, const Binary *binary) {
+    EACH (dependency, binary->dependencies) {
+        const Rule *rule =
+            unused_policy(&plan->set, matcher_names(plan->set.matcher, dependency->name));
+        if (!rule || rule->kind == RULE_DROP)
+            return plan->way != WAY_NONE;
+    }
+    return plan->way == WAY_HOIST;
+}
+
+static bool has_gaps(const Closure *closure) {
+    EACH (loaded, closure->order)
+        if (!(*loaded)->found.binary)
+            return true;
+    return false;
+}
+
+static LinkResult load_with(const Plan *plan, const Hints *hints, const Binary *binary) {
+    const Command *command = plan->call->command;
+    return result_load(plan->files, command,
+                       inputs_resolve(&plan->files->loader.store, command, hints), binary);
+}
+
+static void read_output(Attempt *attempt, Strings reported) {
+    const Plan *plan = attempt->plan;
+    const Call *call = plan->call;
+    const Binary *binary = attempt->binary = binary_read(call->arena, call->command->output, true);
+    if (!binary_is_dynamic(binary))
+        return;
+    bool for_entries =
+        (call->accounted && !call->probe) || may_drop_any(plan, binary) || plan->adds_rpaths;
+    /* A program that has linked lacks no code, but a library may leave names undefined. */
+    if (!for_entries && !plan->judged && !plan->lto_at_risk &&
+        !(plan->lto_may_hide && binary->kind == BINARY_LIBRARY))
+        return;
+    Hints hints = {reported, .needed = binary_needed(call->arena, binary),
+                   .output = call->command->output, .target = binary->target};
+    if (!for_entries && !plan->judged)
+        attempt->result = load_with(plan, &hints, binary);
+    if (!attempt->result.closure || has_gaps(attempt->result.closure)) {
+        hints.system_dirs = plan_system_dirs(plan, binary->target);
+        attempt->result = load_with(plan, &hints, binary);
+    }
+    if (for_entries)
+        attempt->removals = scope_removals(&attempt->result, plan->scope, &plan->set);
+}
+
+static bool wants_output(const Plan *plan) {
+    return plan->way != WAY_NONE || plan->judged || plan->adds_rpaths || plan->lto_at_risk ||
+           (!plan->call->probe && (plan->lto_may_hide || plan->call->accounted ||
+                                   plan->set.kinds & RULE_BIT(RULE_DROP_RPATH)));
+}
+
+/* The file in which the linker will list its inputs for the proof: the build's own, or ours. */
+static const char *ask_for_inputs(const Call *call, Edits *edits) {
+    const char *list = command_value(call->arena, call->command, ROLE_DEPENDENCY_FILE);
+    if (!list && (list = file_in_memory(call->arena, "", false)))
+        PUSH(call->arena, edits,
+             (Edit){EDIT_LINKER_LAST,
+                    .text = text_format(call->arena, "--dependency-file=%s", list)});
+    return list;
+}
+
+const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attempt *earlier) {
+    const Call *call = plan->call;
+    Arena *arena = call->arena;
+    const char *output = call->command->output;
+    if (earlier)
+        attempt_discard(earlier);
+    Edits edits = plan_edits(plan);
+    const char *list =
+        plan->way == WAY_HOIST && !call->dry_run ? ask_for_inputs(call, &edits) : NULL;
+    const char *stamp = file_stamp(arena, output);
+    Attempt *attempt = NEW(arena, Attempt);
+    *attempt = (Attempt){plan, earlier, .earlier_time = earlier ? process_cpu_time(true) : 0};
+    attempt->outcome = supervisor_run(supervisor, call->invocation.tool.path,
+                                      call_argv(call, edits), earlier || may_be_repeated(plan));
+    attempt->wrote = was_written(arena, output, stamp);
+    arena_delete_if_exhausted(attempt->wrote && !call->dry_run ? output : NULL);
+    if (attempt->outcome.status != 0 || !attempt->wrote || !wants_output(plan))
+        return attempt;
+    Strings reported = list ? depfile_read(arena, list) : (Strings){0};
+    attempt->listed_inputs = reported.len > 0;
+    read_output(attempt, reported);
+    return attempt;
+}
+
+InputList attempt_needed_inputs(const Attempt *attempt) {
+    InputList needed = {0};
+    EACH (input, attempt->result.inputs->all) {
+        size_t position = input->item && input->kind == INPUT_SHARED
+                              ? result_position(&attempt->result, input)
+                              : SIZE_MAX;
+        if (position < attempt->removals.len && !attempt->removals.at[position].goes)
+            PUSH(attempt->result.arena, &needed, input);
+    }
+    return needed;
+}
+
+const Code *attempt_suspect_code(const Attempt *attempt) {
+    const LinkResult *result = &attempt->result;
+    Strings unresolved = result_unresolved(result);
+    Code *code = result_code(result, unresolved.len ? READ_INDEXES : READ_MANDATORY);
+    EACH (name, unresolved)
+        code_reach(code, *name);
+    return code;
+}

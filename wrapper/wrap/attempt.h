@@ -1,0 +1,34 @@
+/* One run of a plan, and the file that it wrote. It is constant once made. */
+#ifndef ASNEEDED_WRAP_ATTEMPT_H
+#define ASNEEDED_WRAP_ATTEMPT_H
+
+#include "host/supervisor.h"
+#include "wrap/plan.h"
+
+typedef struct Attempt {
+    const Plan *plan;
+    const struct Attempt *earlier; /* NULL for the first */
+    long earlier_time;             /* processor microseconds of all those */
+    Outcome outcome;               /* its messages have not been shown yet */
+    bool wrote;                    /* the output is a regular file, and is this run's work */
+
+    /* These are read only after a success, and only if the plan has a use for them. */
+    const Binary *binary; /* NULL if it was not read */
+    LinkResult result;    /* its closure is NULL unless the file is dynamic */
+    bool listed_inputs;   /* the linker did, so those that the compiler adds are known too */
+    Removals removals;    /* what is to become of each of its NEEDED entries */
+} Attempt;
+
+/* Deletes what `earlier` wrote, so that no link reads another's output, and runs the plan. */
+const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attempt *earlier);
+
+/* Deletes the output, if the attempt wrote it. */
+void attempt_discard(const Attempt *attempt);
+
+/* The libraries of the line that the output will need once it is pruned. */
+InputList attempt_needed_inputs(const Attempt *attempt);
+
+/* The code in which a successful link may have lost LTO code, and no more of the archives. */
+const Code *attempt_suspect_code(const Attempt *attempt);
+
+#endif
