@@ -49,6 +49,21 @@ chain() {
     equal "$(edge app libidle.so '[.remedy]' --rule 'keep libidle')" '[null]'
 }
 
+@test "what only discarded code refers to can be dropped" {
+    library libidle.so "$(says idle)"
+    program app 'void idle(); void dead(void) { idle(); } int main(void) { return 0; }' -lidle "$HERE" \
+        -ffunction-sections -Wl,--gc-sections -fuse-ld=gold
+    readelf --dyn-syms -W app | grep -w idle
+    equal "$(edge app libidle.so .remedy)" drop
+}
+
+@test "a library that needs no libc of its own can defer the one that brings it" {
+    library libf.so "$(says f)"
+    library app 'void f(); void g(void) { f(); }' -lf "$HERE" -Wl,--as-needed -nodefaultlibs
+    equal "$(needed app)" libf.so
+    equal "$(edge app libf.so '[.libraries, .remedy]')" '[["libf.so"],"defer"]'
+}
+
 @test "a library's unused entry stays if the program leans on it" {
     library libbase.so "$(says base)"
     library libtop.so "$(says top)" -lbase "$HERE"

@@ -13,10 +13,8 @@ typedef struct {
     Cost cost;
 } Survey;
 
-/* Whether a library's entry can be dropped is decided when that library is linked, with no program.
- */
-static const Removal *unused_entries(const Survey *survey, const Loaded *user) {
-    Arena *arena = survey->arena;
+/* An entry is dropped when its own file is linked, so that file is judged alone. */
+static Removals unused_entries(Arena *arena, const Survey *survey, const Loaded *user) {
     const Closure *closure = survey->cost.closure;
     const Binary *binary = user->found.binary;
     if (user != closure->subject)
@@ -24,47 +22,59 @@ static const Removal *unused_entries(const Survey *survey, const Loaded *user) {
     RuleSet set =
         rules_select(arena, survey->rules,
                      path_clean(arena, file_absolute(arena, user->found.path)), binary->soname);
-    return unused_plan(arena, closure, &set).at;
+    Removals plan = unused_plan(arena, closure, &set);
+    /* `drop` also takes what only discarded code refers to. */
+    bool forced = false;
+    Removals further = unused_candidates(arena, closure, &set);
+    for (size_t i = 0; i < plan.len; i++)
+        if (further.at[i].goes && text_equal(plan.at[i].code, "discarded-code"))
+            forced = further.at[i].forced = true;
+    if (forced)
+        unused_settle(arena, closure, &set, further);
+    return forced ? further : plan;
 }
 
-static void choose_remedy(const Survey *survey, Edge *edge, const Deferral *deferral,
-                          const Removal *unused) {
-    bool direct = edge->user == survey->cost.closure->subject;
-    if (unused && unused->goes && (direct || !deferral->obstacle))
+static void choose_remedy(Arena *scratch, const Survey *survey, Edge *edge, size_t entry,
+                          const Removal *removal) {
+    const Closure *closure = survey->cost.closure;
+    if (removal->goes && edge->user == closure->subject) {
         edge->remedy = REMEDY_DROP;
-    else if (deferral->obstacle)
-        edge->reason = deferral->reason;
-    else if (unused)
-        edge->reason = unused->reason;
+        return;
+    }
+    if (!removal->goes && !edge->leaving.len) {
+        edge->reason = "it is loaded without this entry too";
+        return;
+    }
+    Deferral deferral = deferral_assess(scratch, closure, edge->user, entry, NULL);
+    edge->only_functions = deferral.functions.len == edge->symbols;
+    if (deferral.obstacle)
+        edge->reason = text_copy(survey->arena, deferral.reason);
+    else if (deferral.functions.len)
+        edge->remedy = edge->leaving.len ? REMEDY_DEFER : REMEDY_NONE;
+    else if (removal->goes)
+        edge->remedy = REMEDY_DROP;
     else
-        edge->remedy = REMEDY_DEFER;
+        edge->reason = text_copy(survey->arena, removal->reason);
 }
 
 static void add_edges(Survey *survey, const Loaded *user) {
-    Arena *arena = survey->arena;
     Cost *cost = &survey->cost;
-    const Removal *unused = NULL;
-    for (size_t i = 0; i < user->needs.len; i++) {
+    Arena scratch = {0};
+    Removals unused = user->needs.len ? unused_entries(&scratch, survey, user) : (Removals){0};
+    for (size_t i = 0; i < user->needs.len && i < unused.len; i++) {
         Edge edge = {user, user->needs.at[i], .name = user->found.binary->dependencies.at[i].name};
         if (!edge.library)
             continue;
-        Arena scratch = {0};
         edge.symbols = binding_uses(&scratch, cost->closure, user, edge.library).len;
-        edge.leaving = deferral_leaving(arena, cost->closure, user, i);
-        arena_free(&scratch);
-        EACH (library, edge.leaving)
+        LoadedList leaving = deferral_leaving(&scratch, cost->closure, user, i);
+        EACH (library, leaving) {
+            PUSH(survey->arena, &edge.leaving, *library);
             edge.bytes += cost->sizes[(*library)->position];
-        if (edge.symbols && !edge.leaving.len) {
-            edge.reason = "it is loaded without this entry too";
-        } else {
-            Deferral deferral = deferral_assess(arena, cost->closure, user, i, NULL);
-            if (!unused && !deferral.functions.len)
-                unused = unused_entries(survey, user);
-            edge.only_functions = deferral.functions.len == edge.symbols;
-            choose_remedy(survey, &edge, &deferral, deferral.functions.len ? NULL : &unused[i]);
         }
-        PUSH(arena, &cost->edges, edge);
+        choose_remedy(&scratch, survey, &edge, i, &unused.at[i]);
+        PUSH(survey->arena, &cost->edges, edge);
     }
+    arena_free(&scratch);
 }
 
 static int compare_edges(const void *a, const void *b) {

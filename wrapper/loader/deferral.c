@@ -6,6 +6,8 @@
 #include "loader/deferral.h"
 
 #include "base/path.h"
+#include "loader/change.h"
+#include "loader/runtime.h"
 
 #include <elf.h>
 
@@ -193,8 +195,9 @@ static void load_both_parts(Trial *trial) {
     if (closure->interpreter)
         load_tree(trial, closure->interpreter, NULL);
     load_tree(trial, closure->subject, NULL);
+    /* "gcc -shared f.c -lcudart" may need no libc, but a process that calls dlopen has it. */
     EACH (loaded, closure->order)
-        if ((*loaded)->auditing)
+        if ((*loaded)->auditing || (runtime_is_libc(*loaded) && *loaded != trial->library))
             load_tree(trial, *loaded, NULL);
     trial->at_start = trial->order.len;
     trial->late = true;
@@ -241,13 +244,8 @@ static void find_rivals(Trial *trial) {
     }
 }
 
-/* Copies of an inline function or a template are one definition. operator new is a choice. */
 static bool is_same_definition(Binding was, Binding now) {
-    const char *name = was.definition->name;
-    return was.provider == now.provider ||
-           (now.provider && was.definition->flags & now.definition->flags & SYMBOL_WEAK &&
-            text_after(name, "_Z") &&
-            !text_matches_any(name, (const char *const[]){"_Zn[wa]*", "_Zd[la]*", NULL}));
+    return was.provider == now.provider || (now.provider && change_are_twins(was, now));
 }
 
 /* A reference can only lose a definition whose library has left, or has fallen behind another. */
@@ -281,15 +279,6 @@ static bool is_for_another_entry(const Trial *trial, const Loaded *user, const L
     return false;
 }
 
-/* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
-static bool can_forward(const Loaded *loaded) {
-    EACH (reference, loaded_symbols(loaded)->references)
-        if (symbol_is_import(*reference) &&
-            text_among((*reference)->name, (const char *const[]){"dlsym", "dlvsym", NULL}))
-            return true;
-    return false;
-}
-
 static bool is_early(const Trial *trial, const Loaded *loaded) {
     for (size_t i = 0; i < trial->at_start; i++)
         if (trial->order.at[i] == loaded)
@@ -307,13 +296,9 @@ static bool is_callable(const Symbol *definition) {
 static void check_forwarding(Trial *trial, Binding was) {
     const Closure *closure = trial->closure;
     while (was.provider && is_callable(was.definition) && is_early(trial, was.provider) &&
-           can_forward(was.provider)) {
-        Binding next = {0};
-        for (size_t i = was.provider->position + 1; i < closure->order.len && !next.definition; i++)
-            next = (Binding){
-                closure->order.at[i],
-                symbol_find_default(loaded_symbols(closure->order.at[i]), was.definition)};
-        if (!next.definition || is_same_definition(was, next))
+           change_can_forward(was.provider)) {
+        Binding next = change_next_definition(closure, was.provider, was.definition);
+        if (!next.provider || is_same_definition(was, next))
             return;
         if (trial->moved[next.provider->position] && !is_early(trial, next.provider))
             object(trial, OBSTACLE_FORWARDED, was.provider, was.definition->name,
@@ -327,7 +312,7 @@ static void check_forwarding(Trial *trial, Binding was) {
 /* A program calls its own definitions with no relocation, and clang links interceptors into it. */
 static void check_program_forwarding(Trial *trial) {
     const Loaded *program = trial->closure->order.at[0];
-    if (program->found.binary->kind != BINARY_PROGRAM || !can_forward(program))
+    if (program->found.binary->kind != BINARY_PROGRAM || !change_can_forward(program))
         return;
     EACH (symbol, loaded_symbols(program)->all)
         if (symbol->flags & SYMBOL_DEFINED &&
