@@ -11,7 +11,7 @@ load ../helpers
 }
 
 @test "the fuzzers find nothing in a short run" {
-    for target in cmdline rules ldcache elf; do
+    for target in cmdline rules ldcache elf records; do
         run -0 "$ROOT/scripts/fuzz" $target -seed=1 -runs=20000
         has 'Done 20000 runs'
     done
