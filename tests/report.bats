@@ -68,6 +68,35 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
     has Findings 'error: ' 'warning: ' '[denied, '
 }
 
+@test "of a dry run it says what would have happened" {
+    export ASNEEDED_DRY_RUN=1
+    rules 'deny libused'
+    calls >a.c
+    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    needs out libidle
+    run -1 asneeded clang -c a.c -flto=4 -o lost.o
+    asneeded clang -c a.c -flto=4 -flto -o kept.o
+    run -0 asneeded report --format json log
+    equal "$(json '[.dry_runs, .dropped[].library, .findings[].fault, .lto_lost[].outputs]')" \
+        '[1,"libidle.so","denied",["lost.o"]]'
+    run -0 asneeded report log
+    has 'This was a dry run' 'Would be dropped' 'LTO would be lost'
+}
+
+@test "the wrapper's warnings are gathered, and so are the links that it repeated" {
+    asneeded clang "${ORDINARY[@]}" "$LATE" -o once
+    rules 'strip -lused'
+    spy_on_linkers
+    run -0 asneeded clang -Bspy "${ORDINARY[@]}" -o again
+    has 'works only as given'
+    equal "$(links)" 2
+    run -0 asneeded report --format json log
+    equal "$(json '[.links, .repeated, .repeats[].outputs, .warnings[].outputs]')" '[2,1,["again"],["again"]]'
+    [[ $(json '.warnings[].message') == *'works only as given'* ]]
+    run -0 asneeded report log
+    has '1 repeated' 'Linked more than once' Warnings
+}
+
 @test "a log of version 0.1.0 gives the same answers" {
     run -0 asneeded report --format json "$FIXTURES/logs/0.1.0.jsonl"
     equal "$(json '[.links, .probes, .repeated, .failed]')" '[6,1,1,0]'

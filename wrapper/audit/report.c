@@ -86,6 +86,8 @@ static void count_libraries(const Line *line) {
         const char *fate = text_of(*library, "fate");
         if (text_equal(fate, "dropped") && !is_dropped_by_linker(*library))
             count(line, &report->dropped, name, "");
+        else if (text_equal(fate, "deferred"))
+            count(line, &report->deferred, name, "");
         else if (text_equal(fate, "kept") && !is_used(*library))
             count(line, &report->kept, name, text_of(*library, "reason"));
     }
@@ -155,6 +157,10 @@ static void count_link(const Line *line) {
         report->repeated++;
         count(line, &report->repeats, "", strings_join(line->scratch, notes, "; "));
     }
+    Strings warnings = {0};
+    json_texts(line->scratch, line->record, "warnings", &warnings);
+    EACH (warning, warnings)
+        count(line, &report->cautions, "", *warning);
     count_libraries(line);
     count_findings(line);
 }
@@ -211,8 +217,8 @@ Report report_from_logs(Arena *arena, Strings paths) {
     EACH (path, paths)
         log_read(&reader, *path);
     Report *report = &reading.report;
-    Tallies *const all[] = {&report->dropped, &report->kept, &report->lto_lost, &report->repeats,
-                            &report->faults};
+    Tallies *const all[] = {&report->dropped,  &report->deferred, &report->kept,  &report->cautions,
+                            &report->lto_lost, &report->repeats,  &report->faults};
     for (size_t i = 0; i < COUNT(all); i++)
         put_in_order(all[i]);
     strings_sort(report->findings);

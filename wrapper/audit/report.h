@@ -21,9 +21,11 @@ typedef struct {
     size_t repeated, failed, dry_runs;
     size_t cut_off;
     Tallies dropped;              /* by library */
+    Tallies deferred;             /* likewise */
     Tallies kept;                 /* by library and reason */
     Tallies lto_lost;             /* by flag and reason */
     Tallies repeats;              /* by reason */
+    Tallies cautions;             /* the wrapper's warnings, by text */
     Tallies faults;               /* by severity and message */
     Strings findings;             /* each a JSON object, as in the log */
     double own_time, repeat_time; /* processor microseconds */

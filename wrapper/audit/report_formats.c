@@ -51,9 +51,11 @@ static void write_report(Buffer *out, const void *result) {
     if (!report->dropped.all.len)
         buffer_add(out, dry ? "No library would be dropped.\n" : "No library was dropped.\n");
     write_section(out, dry ? "Would be dropped" : "Dropped", &report->dropped);
+    write_section(out, dry ? "Would be deferred" : "Deferred", &report->deferred);
     write_section(out, "Kept, though the output takes no symbol from it", &report->kept);
     write_section(out, dry ? "LTO would be lost" : "LTO was lost", &report->lto_lost);
     write_section(out, "Linked more than once", &report->repeats);
+    write_section(out, "Warnings", &report->cautions);
     write_section(out, "Findings", &report->faults);
     buffer_format(out, "\nProcessor time: %.2f s in asneeded, and %.2f s in repeated links\n",
                   report->own_time / 1e6, report->repeat_time / 1e6);
@@ -113,6 +115,8 @@ static void write_report_json(Buffer *out, const void *result) {
         spill(out);
     }
     buffer_char(out, ']');
+    write_tallies_json(out, "deferred", &report->deferred, "library", NULL);
+    write_tallies_json(out, "warnings", &report->cautions, NULL, "message");
     write_tallies_json(out, "lto_lost", &report->lto_lost, "flag", "reason");
     write_tallies_json(out, "repeats", &report->repeats, NULL, "reason");
     buffer_format(out,
