@@ -8,11 +8,11 @@ static const struct {
     const char *name;
     int (*run)(Arena *arena, Strings args);
 } commands[] = {
-    {"check", command_check},       {"tree", command_tree},         {"why", command_why},
-    {"snapshot", command_snapshot}, {"cost", command_cost},         {"diff", command_diff},
-    {"report", command_report},     {"explain", command_explain},   {"env", command_env},
-    {"run", command_run},           {"help", command_help},         {"--help", command_help},
-    {"-h", command_help},           {"--version", command_version},
+    {"check", command_check},       {"tree", command_tree},     {"why", command_why},
+    {"snapshot", command_snapshot}, {"cost", command_cost},     {"diff", command_diff},
+    {"trim", command_trim},         {"report", command_report}, {"explain", command_explain},
+    {"env", command_env},           {"run", command_run},       {"help", command_help},
+    {"--help", command_help},       {"-h", command_help},       {"--version", command_version},
 };
 
 static int run_command(Arena *arena, Strings args) {

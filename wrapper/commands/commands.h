@@ -12,6 +12,7 @@ int command_why(Arena *arena, Strings args);
 int command_snapshot(Arena *arena, Strings args);
 int command_cost(Arena *arena, Strings args);
 int command_diff(Arena *arena, Strings args);
+int command_trim(Arena *arena, Strings args);
 int command_report(Arena *arena, Strings args);
 int command_explain(Arena *arena, Strings args);
 int command_env(Arena *arena, Strings args);

@@ -1,0 +1,26 @@
+#include "audit/trim.h"
+#include "audit/trim_formats.h"
+#include "commands/commands.h"
+#include "commands/usage.h"
+#include "host/environment.h"
+#include "judge/judge.h"
+
+#include <signal.h>
+
+int command_trim(Arena *arena, Strings args) {
+    static const Usage usage = {"trim [--dry-run] PATH...",
+                                "--dry-run " RULES_OPTIONS " " LOADER_OPTIONS,
+                                trim_formats,
+                                1,
+                                SIZE_MAX,
+                                false};
+    Options options;
+    Rules *rules = judge_default_rules(arena);
+    if (!usage_parse(arena, &usage, args, &options) || !usage_add_rules(arena, &options, rules))
+        return EXIT_TROUBLE;
+    /* A copy that is past "ulimit -f" is one file's error, and does not end the run. */
+    signal(SIGXFSZ, SIG_IGN);
+    bool dry_run = usage_value(&options, "--dry-run") || environment_flag("ASNEEDED_DRY_RUN");
+    Trim trim = trim_paths(&options.loader, rules, options.operands, dry_run);
+    return usage_finish(arena, &options, &trim, trim.errors, 0);
+}
