@@ -3,12 +3,18 @@
 
 _asneeded() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
-    local loader='--library-path --sysroot --no-ld-cache --format' choices=''
+    local loader='--library-path --sysroot --no-ld-cache --format' rules='--rules --rule' choices=''
+    local directives='deny only allow require max-version warn include within system rpath host forbid
+        tolerate as-needed keep pin drop defer add-rpath drop-rpath lto strip probe'
     case $COMP_CWORD:${COMP_WORDS[1]}:$previous:$word in
-    1:*) choices='check tree why snapshot explain env run --help --version' ;;
+    1:*) choices='check tree why cost diff trim report snapshot explain env run help --help --version' ;;
     *:tree:--format:*) choices='text json dot' ;;
     *:--format:*) choices='text json' ;;
-    *:check:*:-*) choices="--rules --rule $loader" ;;
+    *:--rule:*) choices=$directives ;;
+    *:check:*:-*) choices="$rules $loader --package --baseline" ;;
+    *:cost:*:-*) choices="$rules $loader" ;;
+    *:trim:*:-*) choices="$rules $loader --dry-run" ;;
+    *:diff:*:-* | *:report:*:-*) choices=--format ;;
     *:tree:*:-* | *:why:*:-*) choices=$loader ;;
     2:env:*:-* | 2:run:*:-*) choices=--dir ;;
     2:explain:* | *:run:--:*)
