@@ -85,10 +85,6 @@ static int wrap(Arena *arena, Tool tool, Strings words, bool is_linker, bool unt
     const Call *call = call_prepare(arena, invocation, &error);
     if (!call)
         return refuse(&invocation, &error);
-    if (call->command->mode == MODE_LINK && call->rules->kinds & RULE_BIT(RULE_DEFER)) {
-        error_set(&error, "this version cannot carry out \"defer\"");
-        return trouble(&error);
-    }
     return carry_out(call);
 }
 

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "defer/contents.h"
+#include "elf/object_file.h"
 #include "host/file.h"
 #include "host/process.h"
 
@@ -83,6 +84,8 @@ static Strings flags_for(Arena *arena, const StubOrder *order, const Machine *ma
     PUSH(arena, &flags, text_format(arena, "-DFALLBACKS=%s", strings_join(arena, fallbacks, ",")));
     PUSH(arena, &flags, text_format(arena, "-DMARKS=%" PRIu32, features));
     PUSH(arena, &flags, text_format(arena, "-DMUSL=%d", order->musl));
+    if (machine->machine == EM_PPC64 && !order->musl && order->marks.linker != MADE_BY_LLD)
+        PUSH(arena, &flags, "-DIFUNC");
     if (features)
         PUSH(arena, &flags, machine->protection);
     return flags;
@@ -112,12 +115,28 @@ static Compilers with_usual_names(Arena *arena, Compilers given, Target target) 
     return all;
 }
 
+/* The resolver would call the very stub that it is resolving. */
+static bool is_self_sufficient(Arena *arena, const StubOrder *order, const char *resolver,
+                               Error *error) {
+    Map used = {0};
+    ObjectFile object = object_file_read(arena, resolver);
+    EACH (symbol, object.symbols)
+        map_add(arena, &used, symbol->name, NULL);
+    EACH (library, order->libraries)
+        EACH (function, library->functions)
+            if (map_has(&used, function->name))
+                return FAIL(error, "it takes %s from %s, and loading a library needs that function",
+                            function->name, library->name);
+    return true;
+}
+
 bool stubs_build(Arena *arena, Stubs *stubs, const StubOrder *order, Compilers compilers,
                  const char *output, Error *error) {
     const Machine *machine = machine_of(order->target);
     if (!machine)
         return FAIL(error, "there are no stubs for its machine");
-    if (machine->machine == EM_PPC64 && order->musl && order->marks.by_gold_or_mold)
+    if (machine->machine == EM_PPC64 && order->musl &&
+        (order->marks.linker == MADE_BY_GOLD || order->marks.linker == MADE_BY_MOLD))
         return FAIL(error, "with musl on ppc64le, only GNU ld and lld link the stubs correctly");
     if (!make_directory(arena, stubs, output, error) ||
         !write_sources(arena, stubs->directory, error))
@@ -137,7 +156,7 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubOrder *order, Compilers c
             extend_object(arena, object, &extension, &unfit) &&
             compile(arena, *compiler, flags, path_join(arena, stubs->directory, "resolver.c"),
                     resolver))
-            return true;
+            return is_self_sufficient(arena, order, resolver, error);
         const char *name = path_base(compiler->at[0]);
         strings_add_once(
             arena, &failures,

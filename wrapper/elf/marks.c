@@ -37,11 +37,11 @@ static void read_notes(const Image *image, Elf_Data *data, Marks *marks) {
         if (note.n_type == NOTE_PROPERTIES)
             marks->features = features_in(image, bytes + body, note.n_descsz);
         else if (note.n_type == NT_GNU_GOLD_VERSION)
-            marks->by_gold_or_mold = true;
+            marks->linker = MADE_BY_GOLD;
     }
 }
 
-/* mold signs in .comment, as "mold 1.10.1 (compatible with GNU ld)". */
+/* .comment has "mold 1.10.1 (compatible with GNU ld)" or "Linker: Debian LLD 14.0.6". */
 static void read_sections(const Image *image, Marks *marks) {
     size_t names = 0;
     elf_getshdrstrndx(image->elf, &names);
@@ -57,7 +57,9 @@ static void read_sections(const Image *image, Marks *marks) {
         if (!is_comment)
             read_notes(image, data, marks);
         else if (memmem(data->d_buf, data->d_size, "mold ", strlen("mold ")))
-            marks->by_gold_or_mold = true;
+            marks->linker = MADE_BY_MOLD;
+        else if (memmem(data->d_buf, data->d_size, "Linker: ", strlen("Linker: ")))
+            marks->linker = MADE_BY_LLD;
     }
 }
 

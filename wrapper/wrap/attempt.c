@@ -58,8 +58,8 @@ static void read_output(Attempt *attempt, Strings reported) {
     const Binary *binary = attempt->binary = binary_read(call->arena, call->command->output, true);
     if (!binary_is_dynamic(binary))
         return;
-    bool for_entries =
-        (call->accounted && !call->probe) || may_drop_any(plan, binary) || plan->adds_rpaths;
+    bool for_entries = (call->accounted && !call->probe) || may_drop_any(plan, binary) ||
+                       plan->adds_rpaths || plan->set.kinds & RULE_BIT(RULE_DEFER);
     /* A program that has linked lacks no code, but a library may leave names undefined. */
     if (!for_entries && !plan->judged && !plan->lto_at_risk &&
         !(plan->lto_may_hide && binary->kind == BINARY_LIBRARY))

@@ -3,6 +3,7 @@
 #define ASNEEDED_WRAP_ATTEMPT_H
 
 #include "host/supervisor.h"
+#include "judge/finding.h"
 #include "wrap/plan.h"
 
 typedef struct Attempt {
@@ -17,6 +18,7 @@ typedef struct Attempt {
     LinkResult result;    /* its closure is NULL unless the file is dynamic */
     bool listed_inputs;   /* the linker did, so those that the compiler adds are known too */
     Removals removals;    /* what is to become of each of its NEEDED entries */
+    Findings refusals;    /* the libraries that `defer` names and cannot defer */
 } Attempt;
 
 /* Deletes what `earlier` wrote, so that no link reads another's output, and runs the plan. */

@@ -7,6 +7,7 @@
 #include "report/findings.h"
 #include "report/message.h"
 #include "wrap/account.h"
+#include "wrap/defer.h"
 #include "wrap/fallback.h"
 
 #include <errno.h>
@@ -33,7 +34,7 @@ static const Attempt *last_attempt(Supervisor *supervisor, const Plan *plan) {
     const Attempt *attempt = attempt_run(supervisor, plan, NULL);
     while (!is_stopped(supervisor, attempt) && (plan = fallback_after(attempt)))
         attempt = attempt_run(supervisor, plan, attempt);
-    return attempt;
+    return is_stopped(supervisor, attempt) ? attempt : defer_after(supervisor, attempt);
 }
 
 /* If the line fails as given too, the repaired one has the better message. */

@@ -152,15 +152,15 @@ static const char *why_not_hoist(const Plan *plan) {
 }
 
 static void choose_way(Plan *plan) {
-    const Rule *drop = rules_last(&plan->set, RULE_BIT(RULE_DROP));
+    const Rule *drop = rules_last(&plan->set, RULE_BIT(RULE_DROP) | RULE_BIT(RULE_DEFER));
     if (plan->scope.reason) {
         const char *obstacle = why_not_hoist(plan);
         plan->way = obstacle ? WAY_PRUNE : WAY_HOIST;
         plan->way_reason = obstacle ? obstacle : "the line is plain";
     } else if (drop) {
         plan->way = WAY_PRUNE;
-        plan->way_reason =
-            text_format(plan->call->arena, "there is a \"drop\" at %s", drop->origin);
+        plan->way_reason = text_format(plan->call->arena, "there is a \"%s\" at %s",
+                                       drop->kind == RULE_DROP ? "drop" : "defer", drop->origin);
     }
 }
 

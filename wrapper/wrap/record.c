@@ -1,5 +1,7 @@
 #include "wrap/record.h"
 
+#include "wrap/defer.h"
+
 static void add_steps(Record *record, const Command *command, Edits edits) {
     Arena *arena = record->call->arena;
     EACH (edit, edits)
@@ -30,6 +32,8 @@ static void add_left_out(Record *record, const Attempt *attempt) {
     const LinkResult *result = &attempt->result;
     bool hoisted = record->way == WAY_HOIST && !record->call->dry_run;
     Map told = {0};
+    EACH (removal, attempt->removals)
+        map_add(result->arena, &told, removal->library, NULL);
     EACH (input, result->inputs->all) {
         if (input->kind != INPUT_SHARED || !input->item || input->optional ||
             result_position(result, input) != SIZE_MAX ||
@@ -45,8 +49,9 @@ static void add_left_out(Record *record, const Attempt *attempt) {
 
 static LibraryRecord entry_record(const Removal *removal) {
     bool ours = removal->goes || text_equal(removal->code, "pin");
-    return (LibraryRecord){removal->library, removal->goes ? "dropped" : "kept",
-                           ours ? "asneeded" : "linker", removal->code, removal->reason};
+    const char *fate = !removal->goes ? "kept" : defer_has_taken(removal) ? "deferred" : "dropped";
+    return (LibraryRecord){removal->library, fate, ours ? "asneeded" : "linker", removal->code,
+                           removal->reason};
 }
 
 Record record_of_link(const Attempt *attempt, const Verdict *verdict, int status) {

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *fate; /* "kept" or "dropped" */
+    const char *fate; /* "kept", "dropped" or "deferred" */
     const char *by;   /* "asneeded" or "linker" */
     const char *code, *reason;
 } LibraryRecord;

@@ -112,6 +112,8 @@ Verdict verdict_reach(const Attempt *attempt) {
     warn_of_idle_rules(attempt, &verdict);
     if (result.closure && plan->judged && !verdict.problem)
         judge_output(attempt, &result, &verdict);
+    EACH (refusal, attempt->refusals)
+        PUSH(call->arena, &verdict.findings, *refusal);
     if (result.closure && !call->probe && (plan->lto_at_risk || plan->lto_may_hide))
         find_lost_code(attempt, &verdict.findings);
     if (!verdict.problem)

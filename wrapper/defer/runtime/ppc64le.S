@@ -4,11 +4,12 @@
  *
  * COUNT      the number of stubs. asneeded names them afterwards, on the model of asneeded_stub.
  * FALLBACKS  the numbers that `else` gives, separated by commas.
- * MUSL       whether the C library is musl.
+ * IFUNC      is defined if each stub is to be one.
  *
  * The library's function leaves its own TOC pointer in r2, so the caller has to reload r2 after
- * "bl stub; nop", which a linker does not arrange for an ordinary local function. All linkers do for
- * an IFUNC. musl has none, so there the stub says that it changes r2, which gold and mold ignore.
+ * "bl stub; nop", which a linker does not arrange for an ordinary local function. There are two
+ * ways to ask for it. One is an IFUNC, but musl has none, and a pointer that lld makes to one cannot
+ * be called from another file. The other is a local entry of 1, which gold and mold ignore.
  */
 #include "sections.inc"
 
@@ -31,7 +32,7 @@ asneeded_slots:
 	.hidden asneeded_stub
 	.size asneeded_stub, 64
 asneeded_stub:
-#if MUSL
+#ifndef IFUNC
 	.type asneeded_stub, @function
 	.localentry asneeded_stub, 1
 #else
@@ -39,7 +40,7 @@ asneeded_stub:
 #endif
 	.set index, 0
 	.rept COUNT
-#if MUSL
+#ifndef IFUNC
 	mflr 0
 	bcl 20, 31, 1f
 1:	mflr 12

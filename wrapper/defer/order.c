@@ -1,0 +1,90 @@
+#include "defer/order.h"
+
+static bool is_program(const Closure *closure) {
+    return closure->subject->found.binary->kind == BINARY_PROGRAM;
+}
+
+StubOrder order_start(const Closure *closure) {
+    const Loaded *subject = closure->subject;
+    StubOrder order = {subject->found.binary->target, closure->search.platform->musl,
+                       .marks = marks_read(subject->found.path)};
+    /* A weak one is as likely to be another library's too. */
+    const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
+    EACH (symbol, loaded_symbols(subject)->all)
+        if (!order.exported && symbol->name[0] != '_' &&
+            (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) == wanted)
+            order.exported = symbol->name;
+    return order;
+}
+
+/* Only .symver can have asked for such a version, so an object calls it "name@VERSION". */
+static bool asks_for_old_version(const Loaded *library, const Symbol *function) {
+    const Symbol *definition = symbol_find(loaded_symbols(library), function);
+    return function->version && definition && definition->flags & SYMBOL_OLD_VERSION;
+}
+
+/* In a shared library, GNU ld, lld and mold refuse "name@VERSION" unless it defines VERSION. */
+const Symbol *order_misfit(const Closure *closure, const Loaded *library,
+                           const Deferral *deferral) {
+    EACH (function, deferral->functions)
+        if (!is_program(closure) && asks_for_old_version(library, function))
+            return function;
+    return NULL;
+}
+
+static LoadedList tree_of(Arena *arena, const Closure *closure, Loaded *root) {
+    bool *seen = NEW_ARRAY(arena, bool, closure->order.len);
+    LoadedList tree = {0};
+    PUSH(arena, &tree, root);
+    seen[root->position] = true;
+    for (size_t next = 0; next < tree.len; next++) {
+        const Loaded *user = tree.at[next];
+        EACH (need, user->needs) {
+            if (*need && !seen[(*need)->position]) {
+                seen[(*need)->position] = true;
+                PUSH(arena, &tree, *need);
+            }
+        }
+    }
+    return tree;
+}
+
+/* A weak definition, as of an inline function, is as good as the library's own copy. */
+static bool is_met_within(const Closure *closure, LoadedList tree, const Loaded *user,
+                          const Symbol *reference) {
+    Binding binding = binding_resolve(closure, user, reference);
+    EACH (member, tree)
+        if (binding.provider == *member ||
+            (binding.provider && binding.definition->flags & SYMBOL_WEAK &&
+             binding_definition_in(closure, *member, reference)))
+            return true;
+    return !binding.provider;
+}
+
+static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, LoadedList leaving) {
+    LoadedList tree = tree_of(arena, closure, library);
+    EACH (user, leaving) {
+        const SymbolTable *symbols = loaded_symbols(*user);
+        for (size_t i = 0; symbols && i < symbols->references.len; i++)
+            if (!is_met_within(closure, tree, *user, symbols->references.at[i]))
+                return true;
+    }
+    return false;
+}
+
+StubLibrary order_library(Arena *arena, const Closure *closure, size_t entry,
+                          const Deferral *deferral) {
+    Loaded *library = closure->subject->needs.at[entry];
+    StubLibrary stubs = {closure->subject->found.binary->dependencies.at[entry].name,
+                         .calls_back = !is_program(closure) &&
+                                       calls_back(arena, closure, library, deferral->leaving)};
+    EACH (function, deferral->functions) {
+        Strings labels = {0};
+        if (!asks_for_old_version(library, function))
+            PUSH(arena, &labels, function->name);
+        if (function->version && is_program(closure))
+            PUSH(arena, &labels, symbol_label(arena, function));
+        PUSH(arena, &stubs.functions, (StubFunction){function->name, function->version, labels});
+    }
+    return stubs;
+}

@@ -1,0 +1,153 @@
+#include "wrap/defer_link.h"
+
+#include "base/path.h"
+#include "defer/likeness.h"
+#include "host/environment.h"
+#include "host/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* A linker cannot compile, but gcc tells it who has called. */
+static Compilers compilers_for(const Call *call) {
+    Arena *arena = call->arena;
+    Compilers compilers = {0};
+    if (call->command->dialect != DIALECT_LD && call->command->dialect != DIALECT_NVCC)
+        PUSH(arena, &compilers, call_toolchain(call));
+    const char *const variables[] = {"COLLECT_GCC", "CC"};
+    for (size_t i = 0; i < COUNT(variables); i++)
+        if (environment_value(variables[i]))
+            PUSH(arena, &compilers, text_split(arena, environment_value(variables[i]), " "));
+    return compilers;
+}
+
+/*
+ * Behind its stubs a library looks unused. A linker that dropped it would not export what it calls
+ * back, nor take the archive members that it needs.
+ */
+static void hold_library(const LinkResult *written, const char *name, Edits *edits) {
+    Arena *arena = written->arena;
+    const char *reason = text_format(arena, "%s is linked as it was, and pruned afterwards", name);
+    InputList mentions = inputs_named(written->inputs, name);
+    bool on_line = false;
+    EACH (mention, mentions) {
+        const LinkItem *item = (*mention)->optional ? NULL : (*mention)->item;
+        if (item && item->state.as_needed != AS_NEEDED_OFF)
+            PUSH(arena, edits, (Edit){EDIT_ENCLOSE, NULL, item, "--no-as-needed", reason});
+        on_line = on_line || item;
+    }
+    const Loaded *library = map_get(&written->closure->by_name, name);
+    const char *const words[] = {"--push-state", "--no-as-needed", library->found.path,
+                                 "--pop-state"};
+    for (size_t i = 0; !on_line && i < COUNT(words); i++)
+        PUSH(arena, edits, (Edit){EDIT_LINKER_LAST, .text = words[i], .reason = reason});
+}
+
+static Edits edits_for(const Attempt *written, const StubOrder *order, const Stubs *stubs) {
+    const Call *call = written->plan->call;
+    Arena *arena = call->arena;
+    bool files_only = call->command->dialect == DIALECT_NVCC;
+    Edits edits = {0};
+    EACH (object, stubs->objects)
+        PUSH(arena, &edits,
+             (Edit){files_only ? EDIT_APPEND : EDIT_LINKER_FIRST, .text = *object,
+                    .reason = "\"defer\" asks for stubs"});
+    for (size_t i = 0; !files_only && i < order->libraries.len; i++)
+        hold_library(&written->result, order->libraries.at[i].name, &edits);
+    /* Since glibc 2.34, and in musl, libdl is an empty archive. */
+    const char *reason = "the stubs call dlopen";
+    PUSH(arena, &edits, (Edit){EDIT_APPEND, .text = "-ldl", .reason = reason});
+    if (call->command->dialect == DIALECT_LD)
+        PUSH(arena, &edits, (Edit){EDIT_APPEND, .text = "-lc", .reason = reason});
+    return edits;
+}
+
+/* The last line is the driver's "ld returned 1 exit status". */
+static const char *first_complaint(Arena *arena, const Capture *messages) {
+    Strings lines = text_split(arena, buffer_text(&messages->err.text), "\r\n");
+    for (size_t i = 0; i + 1 < lines.len; i++)
+        if (*lines.at[i] && !strstr(lines.at[i], "warning") && !text_ends(lines.at[i], ":"))
+            return lines.at[i];
+    return lines.at[0];
+}
+
+static void read_stubbed(Attempt *attempt, const StubOrder *order, Removals removals,
+                         Error *error) {
+    const Attempt *written = attempt->earlier;
+    const Call *call = written->plan->call;
+    const char *output = call->command->output;
+    const Binary *binary = binary_read(call->arena, output, true);
+    if (!binary_is_dynamic(binary)) {
+        error_set(error, "with the stubs, it %s", binary->problem);
+        return;
+    }
+    const Closure *stubbed =
+        closure_load(call->arena, &written->result.files->loader, output, binary);
+    error->message =
+        likeness_difference(call->arena, written->result.closure, removals, order, stubbed);
+    if (error->message)
+        return;
+    attempt->binary = binary;
+    attempt->result.closure = stubbed;
+    attempt->removals = likeness_removals(call->arena, removals, stubbed);
+}
+
+/* If it listed the stubs, which will be gone, make and ninja would link again for ever. */
+static Outcome link_keeping_depfile(Supervisor *supervisor, const Plan *plan) {
+    const Call *call = plan->call;
+    Arena *arena = call->arena;
+    const char *depfile = command_value(arena, call->command, ROLE_DEPENDENCY_FILE);
+    const char *aside = depfile && file_is_regular(depfile) && !file_is_stream_name(depfile)
+                            ? file_temporary(arena, path_dir(arena, depfile))
+                            : NULL;
+    bool moved = aside && rename(depfile, aside) == 0;
+    Outcome outcome = supervisor_run(supervisor, call->invocation.tool.path,
+                                     call_argv(call, plan_edits(plan)), true);
+    if (moved)
+        rename(aside, depfile);
+    else if (aside)
+        unlink(aside);
+    return outcome;
+}
+
+static Attempt relink(Supervisor *supervisor, const Attempt *written, const StubOrder *order,
+                      Removals removals, const Stubs *stubs, Error *error) {
+    const Call *call = written->plan->call;
+    Arena *arena = call->arena;
+    const char *output = call->command->output;
+    const char *aside = path_join(arena, stubs->directory, "as-written");
+    Attempt attempt = *written;
+    if (rename(output, aside) != 0) {
+        error_set(error, "it cannot be set aside for a second link: %s", strerror(errno));
+        return attempt;
+    }
+    Plan *plan = NEW(arena, Plan);
+    *plan = *written->plan;
+    plan->by_rules = edits_join(arena, plan->by_rules, edits_for(written, order, stubs));
+    attempt.earlier = written;
+    attempt.earlier_time = process_cpu_time(true);
+    /* Its warnings would be those of the first link again. */
+    Outcome outcome = link_keeping_depfile(supervisor, plan);
+    if (outcome.status == 0)
+        read_stubbed(&attempt, order, removals, error);
+    else
+        error_set(error, "the link with the stubs fails: %s",
+                  first_complaint(arena, &outcome.messages));
+    if (error->message)
+        rename(aside, output);
+    else
+        attempt.plan = plan;
+    return attempt;
+}
+
+Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubOrder *order,
+                   Removals removals, Error *error) {
+    const Call *call = written->plan->call;
+    Attempt attempt = *written;
+    Stubs stubs = {0};
+    if (stubs_build(call->arena, &stubs, order, compilers_for(call), call->command->output, error))
+        attempt = relink(supervisor, written, order, removals, &stubs, error);
+    stubs_remove(call->arena, &stubs);
+    return attempt;
+}
