@@ -1,9 +1,6 @@
 #!/usr/bin/env bats
 load helpers
-
-findings() {
-    asneeded check --format json "$@" | jq -r '[.findings[] | "\(.fault):\(.library)"] | join(" ")'
-}
+load findings
 
 @test "one missing library under many files is one entry, with the search and the rule" {
     library gone/libgone.so 'int gone;'
@@ -49,7 +46,7 @@ findings() {
         program env/bin/app "$(calls foo)" "${flags[@]}" -Wl,-rpath,$dir
         equal "$(SRC_DIR=/my/src findings env)" rpath:null
     done
-    run -2 env -u PREFIX asneeded check env
+    run -2 env -u PREFIX -u CONDA_PREFIX asneeded check env
 }
 
 # shellcheck disable=SC2016

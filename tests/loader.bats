@@ -294,6 +294,39 @@ int main(void) { x(); if (w) w(); return data; }' -fno-pic -no-pie -lv "-Wl,-rpa
     has data@V1
 }
 
+@test "a library for another operating system stops glibc, and not musl" {
+    scenario() {
+        copies first good
+        direct "-Wl,-rpath,$PWD/first:$PWD/good"
+        printf '\x03' | dd of=first/libx.so bs=1 seek=7 conv=notrunc status=none
+        expect first
+        printf '\x09' | dd of=first/libx.so bs=1 seek=7 conv=notrunc status=none
+        expect nothing first
+        [[ $COMPILER != clang ]] || has 'another operating system'
+    }
+    on_both
+}
+
+@test "an auditor is loaded with all that it needs, lends no symbol, and may be absent" {
+    COMPILER=clang
+    copies built
+    library libaudit_it.so "$(says x auditor)"' unsigned la_version(unsigned v) { write(1, "seen\n", 5); return v; }' -lz
+    direct "-Wl,-rpath,$PWD/built,--audit,$PWD/libaudit_it.so"
+    equal "$(./app | xargs)" 'seen built'
+    run -1 asneeded check --rule 'deny libz' app
+    has "app -> $PWD/libaudit_it.so -> libz.so.1"
+    run -1 asneeded check --rule 'include glibc' --rule 'within built' app
+    has 'libaudit_it.so from outside'
+    run -0 asneeded tree app
+    has 'as an auditor'
+    library built/libx.so 'int other;'
+    run -127 ./app
+    run -1 asneeded check --rule 'forbid undefined' app
+    copies built
+    rm libaudit_it.so
+    loads built
+}
+
 @test "for every dynamic program in /usr/bin, tree names the loader's files in the loader's order" {
     python3 - <<'END'
 import glob, json, os, re, subprocess

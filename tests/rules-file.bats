@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load helpers
+load findings
 
 setup() {
     isolate "$BATS_TEST_TMPDIR"
@@ -8,7 +9,7 @@ setup() {
     program tool 'int main(void) {}' libcudart.so.13 libbfd-2.40.so -lstdc++ "-Wl,-rpath,$PWD"
 }
 
-denied() { asneeded check --format json "$@" tool | jq -r '[.findings[].library] | join(" ")'; }
+denied() { of_findings .library "$@" tool; }
 
 @test "a library goes by its usual names, and by no other" {
     for name in cudart -lcudart libcudart libcudart.so libcudart.so.13 -l:libcudart.so.13 'libcuda*' 'libcudar[t]' \
@@ -77,10 +78,24 @@ include ./absent|9|cannot be opened
 [tool|6|has no "]"
 [tool] deny libz|8|line of its own
 []|3|names no file
+defer else 1|7|must come before
+defer libz else|12|needs the integer
+defer libz else 1.5|17|needs the integer
+defer libz else 99999999999999999999|17|needs the integer
+defer libz else 1 libm|19|must end the line
+warn drop-rpath /tmp|6|cannot apply
+probe tests/|7|names files
+forbid undeferrable|8|unknown fault
+within ${NOT_SET_ANYWHERE:-${NOR_THIS}}|8|nor is NOR_THIS
 END
-    rules '[tool]' 'lto off'
+    for line in 'lto off' 'probe try-*'; do
+        rules '[tool]' "$line"
+        run -2 asneeded check tool
+        has 'asneeded.rules:2:1' 'before the first section'
+    done
+    printf '\xff\xfed\0e' >asneeded.rules
     run -2 asneeded check tool
-    has 'asneeded.rules:2:1' 'before the first section'
+    has 'asneeded.rules:1:1' UTF-16LE
 }
 
 # shellcheck disable=SC2016
@@ -111,4 +126,15 @@ END
     equal "$(denied)" libstdc++.so.6
     equal "$(denied --rule 'allow stdc++')" ''
     equal "$(denied --rules <(echo 'deny bfd'))" libbfd-2.40.so
+}
+
+@test "in a section ** crosses directories, and * does not" {
+    mkdir -p site/a/b
+    cp tool site/a/b
+    for heading in 'site/**' 'site/**/tool' 'site/a/b/**/t[!x]ol' 'site/**ol' './**/b/to?l'; do
+        equal "$heading: $(findings --rule "[$heading]" --rule 'deny bfd' site)" "$heading: denied:libbfd-2.40.so"
+    done
+    for heading in 'site/*' 'site/*/tool' 'site/**/a' 'ite/**' 'site/**/t.ol'; do
+        equal "$heading: $(findings --rule "[$heading]" --rule 'deny bfd' site)" "$heading: "
+    done
 }

@@ -67,3 +67,45 @@ caught_through_cache() {
     has 'libcudart.so.13, which is not found'
     has_no libc.so.6
 }
+
+@test "only the first cache entry of a name is tried" {
+    make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
+    cp -r root/usr/local/cuda root/usr/local/second
+    printf '%s\n' /usr/local/cuda /usr/local/second >root/etc/ld.so.conf
+    /sbin/ldconfig -r root
+    equal "$(qemu-x86_64 -L root root/opt/pkg/bin/app)" cuda
+    asneeded check --rules /dev/null --sysroot root root/opt/pkg
+    rm root/usr/local/cuda/libcudart.so.13
+    run -127 qemu-x86_64 -L root root/opt/pkg/bin/app
+    run -1 asneeded check --rules /dev/null --sysroot root root/opt/pkg
+    has 'libcudart.so.13, which is not found'
+}
+
+@test "a glibc that was built with a cache of its own reads that one" {
+    make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
+    echo /usr/local/cuda >root/etc/ld.so.conf
+    /sbin/ldconfig -r root
+    sed -i 's,/etc/ld.so.cache,/opt/ld.so.cache,g' root/lib64/ld-linux-x86-64.so.2
+    run -127 qemu-x86_64 -L root root/opt/pkg/bin/app
+    run -1 asneeded check --sysroot root root/opt/pkg
+    has '[missing' root/opt/ld.so.cache
+    mv root/etc/ld.so.cache root/opt
+    caught_through_cache qemu-x86_64
+}
+
+@test "armhf's loader knows its first directory, and passes over a soft-float library" {
+    arm() { clang --target="arm-linux-$1" -march=armv7-a -fuse-ld=lld -nostdlib -w -fPIC -x c - -x none "${@:3}" <<<"$2"; }
+    own=root/lib/arm-linux-gnueabihf
+    mkdir -p $own root/soft
+    cp /usr/arm-linux-gnueabihf/lib/ld-linux-armhf.so.3 root/lib
+    cp /usr/arm-linux-gnueabihf/lib/libc.so.6 $own
+    arm gnueabihf 'int x(void) { return 0; }' -shared -o $own/libx.so
+    arm gnueabi 'int x(void) { return 1; }' -shared -o root/soft/libx.so
+    arm gnueabihf 'void _start(void) { _exit(x()); }' -pie -o root/app -L$own -lx -l:libc.so.6 -Wl,-rpath,/soft
+    qemu-arm -L root root/app
+    run -0 asneeded tree --sysroot root root/app
+    has "libx.so => $PWD/$own/libx.so (default)"
+    rm $own/libx.so
+    run -127 qemu-arm -L root root/app
+    run -1 asneeded check --sysroot root root/app
+}

@@ -14,7 +14,7 @@
  * Files are read in batches, in parallel, and stay in memory for those that need them. All of /usr
  * with its symbols would not fit, so past the budget everything is forgotten.
  */
-enum { BATCH_FILES = 512, BATCH_BYTES = 128 << 20, MEMORY_BUDGET = 48 << 20 };
+enum { BATCH_FILES = 512, BATCH_BYTES = 64 << 20, MEMORY_BUDGET = 48 << 20 };
 
 typedef struct {
     Audit *audit;

@@ -274,6 +274,11 @@ static Found try_system(const Search *search, const char *name) {
         *found = try_cache(&lasting, name);
     if (!settled(*found))
         *found = try_dirs(&lasting, platform->default_dirs, name, FOUND_BY_DEFAULT);
+    /* A library's libc needs ld-linux-x86-64.so.2, which any process has, though no search finds
+     * it. */
+    if (!settled(*found) && platform->interpreter &&
+        text_equal(name, path_base(platform->interpreter)))
+        *found = try_file(&lasting, platform->interpreter, FOUND_AS_INTERPRETER);
     map_put(lasting.arena, &platform->system_results, text_copy(lasting.arena, name), found);
     return *found;
 }
@@ -305,6 +310,22 @@ Found search_at_run_time(const Search *search, Loaded *requester, const char *na
     return found;
 }
 
+/* With "-lmid -Wl,-rpath,DIR", GNU ld finds libmid's own libraries in DIR, RUNPATH or not. */
+static Found try_run_path_of_output(const Search *search, Loaded *requester, const char *name) {
+    while (requester->parent)
+        requester = requester->parent;
+    SearchDirs dirs = search_dirs(search, requester);
+    Found found = {0};
+    for (size_t i = 0; i < dirs.len && !found.binary; i++)
+        found = try_dir(search, dirs.at[i].dir, name, FOUND_BY_LINKER);
+    return found;
+}
+
+/* A file that could not be used is remembered, in case nothing better turns up. */
+static Found better(Found first, Found second) {
+    return second.binary || !first.unusable ? second : first;
+}
+
 Found search_library(const Search *search, Loaded *requester, const char *name) {
     const LinkerView *linker = search->loader->linker;
     if (!linker)
@@ -312,20 +333,13 @@ Found search_library(const Search *search, Loaded *requester, const char *name) 
     const char *input = map_get(&linker->by_name, name);
     Found found = input ? try_file(search, input, FOUND_BY_LINKER) : (Found){0};
     if (!found.binary)
-        found = try_dirs(search, linker->first_dirs, name, FOUND_BY_LINKER);
+        found = better(found, try_dirs(search, linker->first_dirs, name, FOUND_BY_LINKER));
     if (!found.binary)
-        found = search_at_run_time(search, requester, name);
+        found = better(found, search_at_run_time(search, requester, name));
     if (!found.binary)
-        found = try_dirs(search, linker->last_dirs, name, FOUND_BY_LINKER);
-    /* With "-lmid -Wl,-rpath,DIR", GNU ld finds libmid's own libraries in DIR, RUNPATH or not. */
-    Loaded *output = requester;
-    while (output->parent)
-        output = output->parent;
-    SearchDirs dirs = search_dirs(search, output);
-    for (size_t i = 0; i < dirs.len && !found.binary; i++) {
-        Found there = try_dir(search, dirs.at[i].dir, name, FOUND_BY_LINKER);
-        found = there.binary ? there : found;
-    }
+        found = better(found, try_dirs(search, linker->last_dirs, name, FOUND_BY_LINKER));
+    if (!found.binary)
+        found = better(found, try_run_path_of_output(search, requester, name));
     return found;
 }
 
