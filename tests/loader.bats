@@ -319,6 +319,7 @@ int main(void) { x(); if (w) w(); return data; }' -fno-pic -no-pie -lv "-Wl,-rpa
     has 'libaudit_it.so from outside'
     run -0 asneeded tree app
     has 'as an auditor'
+    asneeded cost app
     library built/libx.so 'int other;'
     run -127 ./app
     run -1 asneeded check --rule 'forbid undefined' app

@@ -60,6 +60,8 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
             image_bytes(image, arena, interpreter->p_vaddr, 0, interpreter->p_filesz);
     binary->fixed_address = image->header.e_type == ET_EXEC;
     binary->no_default_dirs = image_tag(image, DT_FLAGS_1) & DF_1_NODEFLIB;
+    const GElf_Phdr *tls = image_segment(image, PT_TLS);
+    binary->tls_size = tls ? tls->p_memsz : 0;
     binary->no_dlopen = image_tag(image, DT_FLAGS_1) & DF_1_NOOPEN;
     binary->static_tls = image_tag(image, DT_FLAGS) & DF_STATIC_TLS;
     binary->symbolic = binary->symbolic || image_tag(image, DT_FLAGS) & DF_SYMBOLIC;

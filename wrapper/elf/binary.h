@@ -39,6 +39,7 @@ typedef struct {
     bool no_default_dirs;       /* DF_1_NODEFLIB */
     bool no_dlopen;             /* DF_1_NOOPEN */
     bool static_tls;            /* DF_STATIC_TLS */
+    uint64_t tls_size;          /* of PT_TLS */
     bool symbolic;              /* its own definitions come first for its own references */
     const SymbolTable *symbols; /* NULL unless asked for */
 } Binary;

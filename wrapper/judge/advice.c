@@ -40,7 +40,8 @@ static bool can_defer(Arena *arena, const Closure *closure, const Loaded *user, 
 
 const char *advise_deferral(Arena *arena, const Closure *closure, const Loaded *user,
                             const Loaded *library) {
-    const Closure *full = library->found.binary ? with_symbols(arena, closure) : NULL;
+    const Closure *full =
+        library->found.binary && !library->auditing ? with_symbols(arena, closure) : NULL;
     bool own = user == closure->subject;
     if (!full || !can_defer(arena, full, own ? full->subject : map_get(&full->by_name, user->name),
                             library->name))

@@ -199,6 +199,9 @@ static void load_both_parts(Trial *trial) {
     EACH (loaded, closure->order)
         if ((*loaded)->auditing || (runtime_is_libc(*loaded) && *loaded != trial->library))
             load_tree(trial, *loaded, NULL);
+    EACH (loaded, closure->order)
+        if ((*loaded)->auditing)
+            load_tree(trial, *loaded, NULL);
     trial->at_start = trial->order.len;
     trial->late = true;
     load_tree(trial, trial->library, trial->file);

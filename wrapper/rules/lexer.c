@@ -3,6 +3,7 @@
 #include "host/environment.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <strings.h>
@@ -53,10 +54,12 @@ static bool decode(Arena *arena, const char *encoding, Bytes *file) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return false;
-    bool decoded = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
+    /* A comment may hold half of a surrogate pair. U+FDFD replaces it in either byte order. */
+    while (iconv(converter, &from, &left, &to, &room) == (size_t)-1 && left >= 2 && errno != E2BIG)
+        memset(from, 0xfd, 2);
     iconv_close(converter);
     *file = (Bytes){text, (size_t)(to - text)};
-    return decoded;
+    return left == 0;
 }
 
 bool lexer_start(Lexer *lexer, const char *name, Bytes file, Error *error) {

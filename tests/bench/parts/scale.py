@@ -2,9 +2,30 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from measure import ASNEEDED, ENVIRONMENT, race, report, shell
+
+
+def peak_mib(argv):
+    """A child of this process would count Python's own memory, which it has until its exec."""
+    timed = ["/usr/bin/time", "--quiet", "--format=%M", "--output=peak", *argv]
+    done = subprocess.run(timed, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
+    if b" checked: " not in done.stdout:
+        sys.exit(f"{' '.join(argv)} ended with status {done.returncode}")
+    return int(Path("peak").read_text()) / 1024
+
+
+def make_text_files(top, count):
+    """Hard links, a thousand to a directory, so that they take no inodes."""
+    for n in range(count):
+        directory = f"{top}/{n // 1000}"
+        if n % 1000 == 0:
+            os.makedirs(directory)
+            Path(directory, "first.txt").write_text("text\n")
+        else:
+            os.link(f"{directory}/first.txt", f"{directory}/file-{n}.txt")
 
 
 def run():
@@ -25,5 +46,9 @@ def run():
     ]:
         usual, tenfold = race(7, small, large)
         report(f"ten times the {what} / the usual size", tenfold / usual, 12, f"{tenfold:.0f} ms, {usual:.0f} ms")
-    child = subprocess.Popen([*check, "tree"], stdout=subprocess.DEVNULL, env=ENVIRONMENT)
-    report("MiB for 50,000 files", os.wait4(child.pid, 0)[2].ru_maxrss / 1024, 256, "")
+    report("MiB for 50,000 files", peak_mib([*check, "tree"]), 256, "")
+    report("MiB for /usr, with symbols", peak_mib([*check, "/usr"]), 128, "")
+    make_text_files("text", 1000000)
+    Path("text/0/one.so").write_bytes(library)
+    few, many = peak_mib([*check, "text/0"]), peak_mib([*check, "text"])
+    report("memory for 1,000,000 text files / 1,000", many / few, 1.5, f"{many:.1f} MiB, {few:.1f} MiB")
