@@ -162,6 +162,20 @@ findings() {
     has 'depends on base, and uses none'
 }
 
+@test "so does one whose name a caller of dlopen holds, but not one in a recorded link line or a deleted entry" {
+    two_packages
+    record late bin/late base "$FLOOR"
+    opens() { echo "void *dlopen(const char *, int); int main(void) { return !dlopen(\"$1\", 2); }"; }
+    in_bin late "$(opens libbase.so.1)"
+    env/bin/late
+    clean late
+    in_bin late "$(opens libm.so.6) const char *line = \"cc x.o /opt/libbase.so.1\";" -l:libbase.so.1
+    patchelf --remove-needed libbase.so.1 env/bin/late
+    readelf -p .dynstr env/bin/late | grep -q libbase
+    run -0 asneeded check --package late
+    has '[surplus'
+}
+
 @test "the compilers' runtimes, interpreters, and packages with no library are never surplus" {
     two_packages
     for name in libgcc libstdcxx libgfortran5 python ordinary; do

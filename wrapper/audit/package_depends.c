@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "elf/dlopen_note.h"
+#include "elf/named_libraries.h"
 #include "host/file.h"
 #include "loader/binding.h"
 #include "packages/known.h"
@@ -35,6 +36,24 @@ static const char *unversioned(Arena *arena, const char *library) {
 static void note_name(DependsCheck *check, const char *library) {
     Arena *arena = check->owners->arena;
     map_add(arena, &check->wanted, text_copy(arena, unversioned(arena, library)), NULL);
+}
+
+static bool calls_dlopen(const Loaded *file) {
+    const SymbolTable *symbols = loaded_symbols(file);
+    for (size_t i = 0; symbols && i < symbols->references.len; i++)
+        if (text_equal(symbols->references.at[i]->name, "dlopen"))
+            return true;
+    return false;
+}
+
+static void note_late_loads(DependsCheck *check, Arena *scratch, const Loaded *file) {
+    DlopenNotes notes = dlopen_notes_read(scratch, file->found.path);
+    EACH (entry, notes.entries)
+        EACH (name, entry->sonames)
+            note_name(check, *name);
+    Strings names = calls_dlopen(file) ? named_libraries(scratch, file->found.path) : (Strings){0};
+    EACH (name, names)
+        note_name(check, *name);
 }
 
 /* A file may take symbols from a library that only another one needs, or from its host. */
@@ -105,10 +124,7 @@ void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *clos
                           matcher_names(set->matcher, dependency->name)))
             report_undeclared(check, scratch, closure, rule, dependency->name, owners);
     }
-    DlopenNotes notes = dlopen_notes_read(scratch, subject->found.path);
-    EACH (entry, notes.entries)
-        EACH (name, entry->sonames)
-            note_name(check, *name);
+    note_late_loads(check, scratch, subject);
     note_indirect_uses(check, scratch, closure);
 }
 
@@ -124,7 +140,7 @@ static Strings run_time_libraries(const DependsCheck *check, const Package *pack
     return names;
 }
 
-/* By name too, for a library that is deferred, that a wrong run path misses, or that is kept. */
+/* By name too, for a library that is loaded late, that a wrong run path misses, or that is kept. */
 static bool is_used(const DependsCheck *check, const RuleSet *set, const Package *dependency) {
     if (map_has(&check->used, dependency->name))
         return true;

@@ -11,7 +11,7 @@ typedef struct {
     const Installed *installed;
     Findings *findings; /* gains them, in the arena of `owners` */
     size_t files;
-    Map wanted; /* the libraries that those files need or defer, without versions */
+    Map wanted; /* the libraries that those files need or load later, without versions */
     Map used;   /* the names of the dependencies that they have a use for */
 } DependsCheck;
 
