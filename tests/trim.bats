@@ -102,6 +102,17 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
     equal "$(bin/app | xargs)" 'used idle'
 }
 
+@test "a library that has just been replaced is still the same library to the files after it" {
+    library bin/libbase.so "$(says base)" -Lbin -lidle "$HERE"
+    library bin/libused.so 'void base(); void used(void) { base(); }' -Lbin -lbase "$HERE/."
+    program bin/sub/app "$(calls used)" -Lbin -lused -lbase "$HERE/.."
+    rm bin/app
+    asneeded trim bin
+    lacks bin/libbase.so libidle
+    lacks bin/sub/app libbase
+    equal "$(bin/sub/app)" base
+}
+
 @test "an entry stays if a plugin among the files leaves that library to its host" {
     library bin/plugin.so 'void idle(); __attribute__((constructor)) static void f(void) { idle(); }'
     program bin/app 'void *dlopen(const char *, int); int main(void) { return !dlopen("plugin.so", 2); }' \

@@ -93,7 +93,7 @@ static void trim_file(Arena *scratch, const TrimTree *tree, const TreeFile *file
         return;
     }
     add_result(arena, trim, file, removals);
-    file->binary->dependencies = tree_remaining(arena, file, removals);
+    tree_update(tree, file, removals);
 }
 
 static int compare_names(const void *a, const void *b) {

@@ -103,12 +103,22 @@ RuleSet tree_rules_for(Arena *arena, const TrimTree *tree, const TreeFile *file,
                         file->binary->soname);
 }
 
-Dependencies tree_remaining(Arena *arena, const TreeFile *file, Removals removals) {
+static Dependencies remaining(Arena *arena, const TreeFile *file, Removals removals) {
     Dependencies left = {0};
     for (size_t i = 0; i < removals.len; i++)
         if (!removals.at[i].goes)
             PUSH(arena, &left, file->binary->dependencies.at[i]);
     return left;
+}
+
+void tree_update(const TrimTree *tree, const TreeFile *file, Removals removals) {
+    Store *store = &tree->loader->store;
+    file->binary->dependencies = remaining(store->arena, file, removals);
+    /* The copy has another inode, and must not pass for another library under a new path. */
+    struct stat status;
+    if (stat(file->real_paths.at[0], &status) == 0)
+        map_put(store->arena, &store->by_identity, file_identity(store->arena, &status),
+                file->binary);
 }
 
 /* One process, with the file as it is and as it would be. */
@@ -124,7 +134,7 @@ static Outlook outlook_of(Arena *arena, const TrimTree *tree, const TreeFile *ro
         if ((*loaded)->found.binary == file->binary && (*loaded)->needs.len == removals.len)
             outlook.file = *loaded;
     Dependencies all = file->binary->dependencies;
-    file->binary->dependencies = tree_remaining(arena, file, removals);
+    file->binary->dependencies = remaining(arena, file, removals);
     outlook.after = closure_load(arena, tree->loader, path, root->binary);
     file->binary->dependencies = all;
     return outlook;

@@ -32,8 +32,8 @@ TrimTree tree_survey(Loader *loader, Rules *rules, Strings paths);
 
 RuleSet tree_rules_for(Arena *arena, const TrimTree *tree, const TreeFile *file, const char *path);
 
-/* The file's dependencies without those that go. */
-Dependencies tree_remaining(Arena *arena, const TreeFile *file, Removals removals);
+/* From now on the file is without the entries that go, whether or not it has been replaced. */
+void tree_update(const TrimTree *tree, const TreeFile *file, Removals removals);
 
 /* If another file would notice these removals, keeps the one that is to blame. */
 void tree_protect(Arena *arena, const TrimTree *tree, const TreeFile *file, Removals removals);
