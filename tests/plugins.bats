@@ -108,7 +108,7 @@ plugin() { library "$1" "$(calls "${@:2}" | sed 's/int main/int run/')"; }
     program env/bin/app "$(calls foo)" -Lenv/lib -lfoo '-Wl,-rpath,$ORIGIN/../lib'
     mkdir other
     rules 'include conda'
-    equal "$(CONDA_PREFIX=$PWD/env findings env)$(PREFIX=env findings env)$(CONDA_PREFIX=./env findings env)" ''
+    equal "$(CONDA_PREFIX=$PWD/env findings env)$(PREFIX=env/ findings env)$(CONDA_PREFIX=./env findings env)" ''
     equal "$(PREFIX=other CONDA_PREFIX=$PWD/env findings env)" outside:libfoo.so
     run -2 asneeded check env
     has 'PREFIX is not set, and nor is CONDA_PREFIX'

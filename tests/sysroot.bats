@@ -109,3 +109,18 @@ caught_through_cache() {
     run -127 qemu-arm -L root root/app
     run -1 asneeded check --sysroot root root/app
 }
+
+# shellcheck disable=SC2016
+@test "a conda prefix can be judged against the glibc of a sysroot beside it" {
+    echo 'GLIBC_2.2.5 { puts; __cxa_finalize; };' >old.map
+    library root/lib/libc.so.6 'void puts(void) {}' -nostdlib -Wl,--version-script=old.map
+    library env/lib/libfoo.so "$(says foo)"
+    library env/lib/libbar.so 'void foo(void); void bar(void) { foo(); }' -Lenv/lib -lfoo '-Wl,-rpath,$ORIGIN'
+    rules 'include conda' 'forbid undefined'
+    export PREFIX=$PWD/env
+    asneeded check --sysroot root env
+    library env/lib/libfoo.so 'void foo(void) { dlopen(0, 1); }'
+    asneeded check env
+    run -1 asneeded check --sysroot root env
+    has 'needs a libc.so.6 that has GLIBC_2.34'
+}

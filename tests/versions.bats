@@ -46,7 +46,7 @@ setup() {
 }
 
 @test "musl ignores versions" {
-    COMPILER=musl-gcc
+    export COMPILER=musl-gcc
     library old/libcxx.so.6 "$CODE" -Wl,--version-script=old.map
     library new/libcxx.so.6 "$CODE" -Wl,--version-script=new.map
     program app "$(calls b)" new/libcxx.so.6 "-Wl,-rpath,$PWD/old"

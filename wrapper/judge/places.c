@@ -24,15 +24,24 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
                                  "\"system\" if the target machine has it";
 }
 
+static bool is_under(Store *store, const char *real, const char *dir) {
+    const char *real_dir = store_real_path(store, dir);
+    return real_dir && path_is_under(real, real_dir);
+}
+
+/* A directory may be the target's, or lie beside the sysroot, as a conda prefix does. */
 static bool lies_within(const Inspection *in, const Rule *rule, const char *real) {
     const Search *search = &in->closure->search;
     Store *store = &search->loader->store;
     const char *rest = text_after(rule->path, "$ORIGIN");
-    const char *dir =
-        rest ? text_format(in->arena, "%s%s", search_origin(search, in->closure->subject), rest)
-             : sysroot_place_either(in->arena, store->sysroot, rule->path);
-    const char *real_dir = store_real_path(store, dir);
-    return real_dir && path_is_under(real, real_dir);
+    if (rest)
+        return is_under(
+            store, real,
+            text_format(in->arena, "%s%s", search_origin(search, in->closure->subject), rest));
+    bool beside = store->sysroot && !path_is_under(real, store->sysroot);
+    return is_under(store, real,
+                    beside ? rule->path
+                           : sysroot_place_either(in->arena, store->sysroot, rule->path));
 }
 
 static void report_if_outside(Inspection *in, const Loaded *library) {

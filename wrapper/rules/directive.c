@@ -66,13 +66,21 @@ static const char *take_choice(Cursor *cursor, const char *what, Strings choices
     return NULL;
 }
 
-static bool add_pattern(const Cursor *cursor, const Word *word, const char *text,
-                        Patterns *patterns) {
-    Pattern pattern = {.text = text, .origin = word->is_regex ? place(cursor, word) : NULL};
+static bool names_files(const Cursor *cursor, const Rule *rule) {
+    return cursor->line->is_section || rule->kind == RULE_PROBE;
+}
+
+static bool add_pattern(const Cursor *cursor, const Word *word, const char *text, Rule *rule) {
+    Matcher *matcher = &cursor->source->rules->matcher;
+    bool crosses =
+        !word->is_regex && names_files(cursor, rule) && strstr(text, "**") && strchr(text, '/');
+    Pattern pattern = {.text = text,
+                       .origin = word->is_regex || crosses ? place(cursor, word) : NULL};
     Error error = {.arena = cursor->arena};
-    if (!pattern_compile(&cursor->source->rules->matcher, &pattern, word->is_regex, &error))
+    if (!pattern_compile(matcher, &pattern, word->is_regex, &error) ||
+        (crosses && !pattern_cross_directories(matcher, &pattern, &error)))
         return reject(cursor, "%s", error.message);
-    PUSH(cursor->arena, patterns, pattern);
+    PUSH(cursor->arena, &rule->patterns, pattern);
     return true;
 }
 
@@ -91,24 +99,24 @@ static bool add_library(const Cursor *cursor, const Word *word, Rule *rule) {
         return reject(cursor, "\"%s\" is not a library's name, such as libz or libz.so.1", text);
     if (plain && (text_ends(text, ".a") || text_ends(text, ".la")))
         return reject(cursor, "rules are about shared libraries, and \"%s\" is not one", text);
-    return add_pattern(cursor, word, text, &rule->patterns);
+    return add_pattern(cursor, word, text, rule);
 }
 
 static bool add_version(const Cursor *cursor, const Word *word, Rule *rule) {
     if (word->is_regex || !version_is_numbered(word->pattern))
         return reject(cursor, "\"%s\" is not a symbol version such as GLIBC_2.17", word->pattern);
-    return add_pattern(cursor, word, word->pattern, &rule->patterns);
+    return add_pattern(cursor, word, word->pattern, rule);
 }
 
 static bool add_flag(const Cursor *cursor, const Word *word, Rule *rule) {
     if (!word->is_regex && word->pattern[0] != '-')
         return reject(cursor, "\"%s\" is not a flag; write the flag alone, without its value",
                       word->pattern);
-    return add_pattern(cursor, word, word->pattern, &rule->patterns);
+    return add_pattern(cursor, word, word->pattern, rule);
 }
 
 static bool add_directory(const Cursor *cursor, const Word *word, Rule *rule) {
-    return add_pattern(cursor, word, word->pattern, &rule->patterns);
+    return add_pattern(cursor, word, word->pattern, rule);
 }
 
 static bool add_file(const Cursor *cursor, const Word *word, Rule *rule) {
@@ -118,15 +126,7 @@ static bool add_file(const Cursor *cursor, const Word *word, Rule *rule) {
     if (!word->is_regex && text_ends(text, "/"))
         return reject(cursor, "%s names files; for those in a directory write %s*",
                       cursor->line->is_section ? "a section" : "\"probe\"", text);
-    if (!add_pattern(cursor, word, text, &rule->patterns))
-        return false;
-    Pattern *pattern = &rule->patterns.at[rule->patterns.len - 1];
-    if (word->is_regex || !strstr(text, "**") || !strchr(text, '/'))
-        return true;
-    pattern->origin = place(cursor, word);
-    Error error = {.arena = cursor->arena};
-    return pattern_cross_directories(&cursor->source->rules->matcher, pattern, &error) ||
-           reject(cursor, "%s", error.message);
+    return add_pattern(cursor, word, text, rule);
 }
 
 static bool take_words(Cursor *cursor, AddWord *add, Rule *rule) {
@@ -290,7 +290,7 @@ static const Directive *choose_mode(Cursor *cursor) {
 }
 
 bool directive_parse(const Source *source, const Line *line, Rule *rule) {
-    Cursor cursor = {source->error->arena, source, line, 0, NULL};
+    Cursor cursor = {source->error->arena, source, line, 0, ""};
     bool warn = false;
     const Directive *directive = choose_directive(&cursor, &warn);
     if (!directive)
@@ -310,7 +310,7 @@ bool directive_parse(const Source *source, const Line *line, Rule *rule) {
 }
 
 bool directive_parse_heading(const Source *source, const Line *line, Patterns *patterns) {
-    Cursor cursor = {source->error->arena, source, line, 0, NULL};
+    Cursor cursor = {source->error->arena, source, line, 0, "[]"};
     Rule heading = {0};
     bool parsed = take_files(&cursor, &heading);
     *patterns = heading.patterns;
