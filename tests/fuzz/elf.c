@@ -4,6 +4,7 @@
 #include "elf/archive.h"
 #include "elf/binary.h"
 #include "elf/dlopen_note.h"
+#include "elf/named_libraries.h"
 #include "elf/object_file.h"
 
 static void check_binary(Arena *arena, const char *path) {
@@ -29,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     DlopenNotes notes = dlopen_notes_read(&arena, path);
     EACH (entry, notes.entries)
         REQUIRE(entry->sonames.len > 0 && *entry->sonames.at[0]);
+    named_libraries(&arena, path);
     object_file_read(&arena, path);
     archive_read(&arena, path, true);
     Archive archive = archive_read(&arena, path, false);

@@ -11,6 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     REQUIRE(parsed == (error.message == NULL));
     if (parsed) {
         RuleSet set = rules_select(&arena, rules, "/opt/lib/.libs/libmpi.so.40.1T", "libmpi.so.40");
+        rules_name_probe(&arena, rules, "/b/a/t-1");
         rules_naming(&set, ~0U, library_names(&arena, "libcudart-1.2.so.13"));
     }
     arena_free(&arena);

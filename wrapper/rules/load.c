@@ -163,13 +163,13 @@ bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *err
 
 Rules *rules_create(Arena *arena) {
     Rules *rules = NEW(arena, Rules);
-    rules->matcher.error.arena = arena;
+    rules->arena = rules->matcher.error.arena = arena;
     rules_add_section(rules, (Patterns){0});
     return rules;
 }
 
 void rules_forbid_by_default(Rules *rules, const char *fault, bool warn) {
-    Arena *arena = rules->matcher.error.arena;
+    Arena *arena = rules->arena;
     Rule *rule = NEW(arena, Rule);
     *rule = (Rule){RULE_FORBID, warn, "default", .faults = strings_of(arena, fault)};
     rules_add_rule(rules, rules->sections.at[0], rule);

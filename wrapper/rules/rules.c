@@ -21,7 +21,7 @@ static const char *index_key(Arena *arena, const Pattern *pattern) {
 }
 
 Section *rules_add_section(Rules *rules, Patterns patterns) {
-    Arena *arena = rules->matcher.error.arena;
+    Arena *arena = rules->arena;
     size_t index = rules->sections.len;
     Section *section = NEW(arena, Section);
     section->patterns = patterns;
@@ -43,7 +43,7 @@ Section *rules_add_section(Rules *rules, Patterns patterns) {
 }
 
 void rules_add_rule(Rules *rules, Section *section, const Rule *rule) {
-    Arena *arena = rules->matcher.error.arena;
+    Arena *arena = rules->arena;
     PUSH(arena, &section->rules, rule);
     rules->kinds |= RULE_BIT(rule->kind);
     if (rule->kind == RULE_FORBID)

@@ -57,8 +57,9 @@ typedef struct {
     RuleList rules;
 } Section;
 
-/* Ready once `matcher.error.arena` is set. */
+/* See rules_create. */
 typedef struct {
+    Arena *arena;
     Matcher matcher;
     VEC(Section *) sections;
     Map sections_by_name; /* to Indexes, so that a snapshot's thousands are not all tried */
