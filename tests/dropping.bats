@@ -227,7 +227,7 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     equal "$(behaviour clang "${line[@]}") $(behaviour asneeded clang "${line[@]}")" 'first first'
 }
 
-@test "once a trial link has held one library back, another that it finds can go" {
+@test "of two libraries that can each find a third, one stays" {
     library libdeep.so 'void user(void); void deep(void) { user(); }'
     library libuser.so "$(says user)" -ldeep
     library libheld.so "$(says __wrap_user)" -ldeep "-Wl,-rpath,$PWD"
@@ -235,10 +235,9 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     ar rcs libstatic.a member.o
     library libmore.so "$(says more)"
     object main.o "$(calls more)"
-    # libuser cannot find libdeep by itself. libheld can, and stays because lld would take the member.
+    # libuser cannot find libdeep by itself. The program's own entry can, and so can libheld.
     rules 'keep libuser'
     equal "$(behaviour asneeded clang -fuse-ld=lld -L. "-Wl,-rpath,$PWD,--wrap=user" main.o \
         -ldeep -lheld -luser -lmore libstatic.a "$LATE")" more
-    needs out libheld
-    lacks out libdeep
+    [[ $(needed out) =~ ^lib(deep|held).so\ libuser.so\ libmore.so\ libc ]] || fail "$(needed out)"
 }

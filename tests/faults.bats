@@ -84,15 +84,17 @@ link_works() {
 }
 
 @test "SIGINT and SIGTERM in any attempt stop the linker, and leave no file" {
-    ar rcs libmain.a main.o
+    # The compiler adds an object that uses libidle, so the hoist is in doubt and a second link follows.
+    object runtime.o '__attribute__((weak)) void idle(void); void *runtime = idle;'
+    script driver 'exec clang "$@" runtime.o'
     # The spy hangs in the attempt that `when` names, once the linker has written the output.
     # shellcheck disable=SC2016
     spy_on_linkers 'if (($(wc -l <links) == $(<when))); then /usr/bin/ld "$@" --noinhibit-exec; echo $$ >pid; sleep 60; fi'
     for signal in INT TERM; do
-        for attempt in 1 2 3; do
+        for attempt in 1 2; do
             echo $attempt >when
             rm -f pid links
-            env --default-signal asneeded clang -Bspy -L. -lused libmain.a -lidle "$LATE" -o out 2>/dev/null 3>&- &
+            env --default-signal asneeded ./driver -Bspy "${ORDINARY[@]}" "$LATE" -o out 2>/dev/null 3>&- &
             wait_for pid
             [[ -e out ]]
             kill -$signal $!

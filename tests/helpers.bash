@@ -83,11 +83,12 @@ script() {
     chmod +x "$1"
 }
 
-# With -Bspy, each run of a linker adds a line to the file `links`.
+# With -Bspy, each link adds a line to the file `links`. A question for the version is no link.
 spy_on_linkers() {
     local name
     for name in ld ld.bfd ld.gold ld.lld ld.mold; do
-        script "spy/$name" "echo \"\$*\" >>'$PWD/links'; ${1:-}
+        script "spy/$name" "[[ \$* != *--version* || \$* == *--version-script* ]] || exec /usr/bin/$name --version
+echo \"\$*\" >>'$PWD/links'; ${1:-}
 exec /usr/bin/$name \"\$@\""
     done
 }

@@ -112,7 +112,7 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     [[ -s profile ]]
 }
 
-@test "keep holds a library that works through its constructor" {
+@test "keep holds a library whose constructor uses nothing but libc" {
     library libhook.so 'int puts(const char *); __attribute__((constructor)) static void f(void) { puts("hook"); }'
     link -lhook "$LATE"
     equal "$(./out)" used

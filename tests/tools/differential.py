@@ -1,28 +1,31 @@
 #!/usr/bin/env python3
 """Links random, deliberately hard lines, and compares the running programs.
 
-Each line is linked as written, with a plain hoist, and through asneeded. The judge is the real
-loader: what the program prints, and the bindings that LD_DEBUG reports. A line counts only if it
-links and runs as written.
+Each line is linked as written, with a plain hoist, and through asneeded. The judges are readelf and the
+real loader: what the file exports, what the program prints, the bindings that LD_DEBUG reports, and the
+order of constructors of which one can call the other's library. A line counts only if it links and runs
+as written.
 
-A library is idle if it is still in NEEDED, nothing binds to it or asks for it with -u, and the line
-gives the same program with that library deleted: no other library or archive member takes its
-place, and no reference that remains gets another definition.
+A library is idle if it is still in NEEDED, the program is the same once this script has taken its entry
+out, and the guarantee gives no reason for it to stay.
 """
 
 import argparse
 import collections
+import dataclasses
+import itertools
 import os
 import random
 import re
-import subprocess
+import shutil
+import struct
 import sys
 import tempfile
 from pathlib import Path
 
-FUNCTIONS = [f"f{n}" for n in range(8)] + ["__wrap_f0"]
-VARIABLES = ["v0", "v1"]
-LINES_A_WORLD = 40
+from world import World, must, run
+
+LINES_A_WORLD = 60
 HOST = r"""
 #include <dlfcn.h>
 int main(int argc, char **argv) {
@@ -30,93 +33,86 @@ int main(int argc, char **argv) {
     return library ? ((int (*)(void))dlsym(library, "entry"))() : 3;
 }
 """
+# Notes each link that it runs, and whether the flag came first.
+DRIVER = """#!/bin/sh
+case " $* " in *" -o out "*) echo "$1" >>runs ;; esac
+exec {} "$@"
+"""
+COLUMNS = ["lines", "broken-by-plain-hoist", "hoisted", "linked-twice", "changed", "idle-left", "linked-thrice"]
+FAULTS = COLUMNS[-3:]
 
 
-def run(argv, cwd, env=None):
-    return subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True, check=False)
+@dataclasses.dataclass
+class Process:
+    """What one run of the output shows. Files go by short names, such as "s3" and "out"."""
+
+    printed: str
+    bindings: set  # of (user, symbol, giver)
+    started: list  # the world's libraries, in the order of their constructors
+    exports: set = None
+    needed: list = None
+    imports: set = None
+
+    def difference(self, other):
+        if other is None:
+            return "it does not link or run"
+        return (
+            f"printed {self.printed!r}, then {other.printed!r}; started {self.started}, then {other.started}; "
+            f"exports {self.exports ^ other.exports}; bindings {self.bindings ^ other.bindings}"
+        )
+
+    def reach(self, start, through):
+        """The files that a call from `start` can get to, going on only from those of `through`."""
+        reached, queue = set(), [start]
+        for user in queue:
+            for giver in {g for u, _, g in self.bindings if u == user} - reached:
+                reached.add(giver)
+                queue += [giver] if giver in through else []
+        return reached
 
 
-def must(argv, cwd):
-    result = run(argv, cwd)
-    if result.returncode:
-        sys.exit(f"{' '.join(argv)}\n{result.stderr}")
+def short(path):
+    return re.sub(r"^lib|\.so$", "", Path(path).name)
 
 
-def source(rng, name, defined, callable_, entry=None):
-    """C for one file. Every definition says whose it is, and uses all of the file's references."""
-    strong = rng.sample(callable_, min(len(callable_), rng.choice([1, 2, 3] if entry else [0, 0, 1, 2])))
-    weak = [s for s in rng.sample(FUNCTIONS + ["absent"], rng.choice([0, 0, 1])) if s not in strong + defined]
-    text = "int printf(const char *, ...);\n"
-    uses = ""
-    for symbol in strong:
-        if symbol in VARIABLES:
-            text += f"extern char {symbol}[16];\n"
-            uses += f'printf("%s ", {symbol});'
-        else:
-            text += f"void {symbol}(int);\n"
-            uses += f"{symbol}(depth - 1);"
-    for symbol in weak:
-        text += f"__attribute__((weak)) void {symbol}(int);\n"
-        uses += f'if ({symbol}) {symbol}(depth - 1); else printf("no-{symbol} ");'
-    for symbol in defined:
-        if symbol in VARIABLES:
-            text += f'char {symbol}[16] = "{name}:{symbol}";\n'
-        else:
-            text += f'void {symbol}(int depth) {{ printf("{name}:{symbol} "); if (depth) {{ {uses} }} }}\n'
-    if entry:
-        text += f"int {entry}(void) {{ int depth = 4; {uses} return 0; }}\n"
-    return text
+def same(world, written, other):
+    """Libraries may leave, with their references. Those that stay must bind and start as they did."""
+    if other is None or (other.printed, other.exports) != (written.printed, written.exports):
+        return False
+    staying = {"out", *other.started}
+    if {b for b in written.bindings if b[0] in staying} != {b for b in other.bindings if b[0] in staying}:
+        return False
+    for first, second in itertools.combinations([name for name in other.started if world.units[name].constructor], 2):
+        related = second in other.reach(first, other.started) or first in other.reach(second, other.started)
+        if related and written.started.index(first) > written.started.index(second):
+            return False
+    return True
 
 
-class World:
-    """A directory of libraries, archives and objects with overlapping definitions."""
+def may_matter(world, wrapped, without):
+    """Whether something has left or moved that could have had an effect, though it had none in this run."""
+    leaving = set(wrapped.started) - set(without.started)
+    if any(world.units[name].constructor and wrapped.reach(name, leaving) - leaving for name in leaving):
+        return True
+    # lld imports a name that --wrap has redirected, though no relocation uses it.
+    if any(wrapped.imports & set(world.units[name].defined) for name in leaving):
+        return True
+    forwarded = {symbol for _, symbol, giver in without.bindings if giver in without.started and world.units[giver].forwards}
+    return any(sum(symbol in world.units[name].defined for name in wrapped.started) > 1 for symbol in forwarded)
 
-    def __init__(self, seed, root):
-        rng = random.Random(seed)
-        self.dir = Path(root) / f"world{seed}"
-        self.dir.mkdir()
-        names = [f"s{n}" for n in range(6)] + [f"m{n}" for n in range(5)]
-        defined = {name: rng.sample(FUNCTIONS + VARIABLES, rng.choice([1, 1, 2, 3])) for name in names}
-        self.defined = defined
-        known = sorted({symbol for symbols in defined.values() for symbol in symbols})
-        files = {name: source(rng, name, defined[name], known) for name in names}
-        for n in range(2):
-            files[f"idle{n}"] = source(rng, f"idle{n}", [f"unused{n}"], known if n else [])
-        for n in range(4):
-            own = rng.sample(FUNCTIONS, rng.choice([0, 0, 1]))
-            files[f"main{n}"] = source(rng, f"main{n}", own, known, "entry") + "int main(void) { return entry(); }\n"
-        for name, text in files.items():
-            (self.dir / f"{name}.c").write_text(text)
-        must(["gcc", "-c", "-fPIC", *(f"{name}.c" for name in files)], self.dir)
-        self.libraries = names[:6] + ["idle0", "idle1"]
-        for index, name in enumerate(self.libraries):
-            self.make_library(rng, name, names[: min(index, 6)])
-        must(["ar", "rcs", "liba0.a", "m0.o", "m1.o", "m2.o"], self.dir)
-        must(["ar", "rcs", "liba1.a", "m3.o", "m4.o"], self.dir)
 
-    def make_library(self, rng, name, earlier):
-        flags = [f"-l{other}" for other in rng.sample(earlier, min(len(earlier), rng.choice([0, 0, 1, 2])))]
-        if rng.random() < 0.6:
-            flags.append("-Wl,-rpath,$ORIGIN")
-        if rng.random() < 0.15:
-            flags.append("-Wl,--default-symver")
-        output = f"lib{name}.so"
-        must(["gcc", "-shared", f"{name}.o", "-o", output, f"-Wl,-soname,{output},--no-as-needed", "-L.", *flags], self.dir)
-
-    def line(self, rng):
-        inputs = [f"-l{name}" for name in self.libraries + ["a0", "a1"] if rng.random() < 0.8]
-        inputs += rng.sample(inputs, min(len(inputs), rng.choice([0, 0, 1])))
-        rng.shuffle(inputs)
-        main = f"main{rng.randrange(4)}" + rng.choice([".o"] * 9 + [".c"])
-        inputs.insert(rng.choice([0, 0, rng.randrange(len(inputs) + 1)]), main)
-        if rng.random() < 0.2:
-            inputs.insert(rng.randrange(len(inputs) + 1), "-Wl,--as-needed")
-        if "-la1" in inputs and rng.random() < 0.1:
-            inputs[inputs.index("-la1")] = "-Wl,--start-lib,m3.o,m4.o,--end-lib"
-        flags = rng.choice([["-pie"], ["-pie"], ["-no-pie"], ["-shared"], ["-shared"]])
-        flags += [flag for flag in ["-s", "-Wl,--allow-shlib-undefined", "-Wl,--disable-new-dtags"] if rng.random() < 0.3]
-        flags += [flag for flag in ["-Wl,--wrap=f0", f"-u{rng.choice(FUNCTIONS)}"] if rng.random() < 0.15]
-        return ["-fPIC", "-L.", f"-Wl,-rpath,{self.dir}", *flags, *inputs, "-Wl,--as-needed"]
+def remove_entry(path, library):
+    """Takes a NEEDED entry out of a 64-bit little-endian file."""
+    data = bytearray(path.read_bytes())
+    table, size, count = struct.unpack_from("<Q14xHH", data, 32)
+    segments = [struct.unpack_from("<I4xQQ8xQ", data, table + n * size) for n in range(count)]
+    _, start, _, length = next(segment for segment in segments if segment[0] == 2)
+    entries = list(struct.iter_unpack("<qQ", data[start : start + length]))
+    address = dict(entries)[5]
+    names = next(o + address - a for kind, o, a, n in segments if kind == 1 and a <= address < a + n)
+    left = [e for e in entries if e[0] != 1 or not data.startswith(f"lib{library}.so\0".encode(), names + e[1])]
+    data[start : start + length] = b"".join(struct.pack("<qQ", *entry) for entry in left).ljust(length, b"\0")
+    path.write_bytes(data)
 
 
 class Bench:
@@ -126,74 +122,81 @@ class Bench:
         # Debian's gcc starts every link with --as-needed, which would hide all that is tested here.
         specs = run(["gcc", "-dumpspecs"], root).stdout.replace("%{!fsanitize=*:--as-needed}", "")
         (self.root / "specs").write_text(specs)
+        (self.root / "always.rules").write_text("as-needed always\n")
         (self.root / "host.c").write_text(HOST)
         must(["gcc", "host.c", "-o", "host"], root)
+        for driver in ["gcc", "g++"]:
+            (self.root / driver).write_text(DRIVER.format(shutil.which(driver)))
+            (self.root / driver).chmod(0o755)
 
-    def observe(self, world, linker, line, launcher=()):
-        """What the program prints, how it binds and what it needs; None if it fails to link or run."""
-        driver = ["gcc", f"-specs={self.root}/specs", f"-fuse-ld={linker}", "-o", "out"]
-        if run([*launcher, *driver, *line], world.dir).returncode:
-            return None
-        program = [str(self.root / "host"), "./out"] if "-shared" in line else ["./out"]
+    def start(self, world, line):
+        """Runs the output. None if it fails."""
+        program = [str(self.root / "host"), "./out"] if "-shared" in line.words else ["./out"]
         result = run(program, world.dir, {"LD_BIND_NOW": "1", "LD_DEBUG": "bindings"})
         if result.returncode:
             return None
-        found = re.findall(r"binding file (\S+) \S+ to (\S+) \S+ normal symbol `(\w*[fv]\d|printf)'", result.stderr)
-        return result.stdout, {(Path(user).name, symbol, Path(giver).name) for user, giver, symbol in found}
+        pattern = r"binding file (\S+) \S+ to (\S+) \S+ normal symbol `((?:__wrap_)?[fv]\d)'"
+        bindings = {(short(user), symbol, short(giver)) for user, giver, symbol in re.findall(pattern, result.stderr)}
+        started = [short(path) for path in re.findall(r"calling init: (\S+)", result.stderr)]
+        return Process(result.stdout, bindings, [name for name in started if name in world.units])
 
-    def idle_library(self, world, linker, line, written, bindings):
-        needed, definitions = contents(world)
-        givers = {giver for user, _, giver in bindings if user != giver}
-        # The loader says only that the output gave these. Their text says which object did.
-        given = {tag for tag in definitions if any((symbol, giver) == (tag.split(":")[1], "out") for _, symbol, giver in bindings)}
-        # Libraries behind a flag that the author placed are the linker's to keep.
-        ahead = set(line[: line.index("-Wl,--as-needed")])
-        for name in sorted(needed):
-            demanded = any(f"-u{symbol}" in line for symbol in world.defined.get(name, []))
-            if f"lib{name}.so" in givers or f"-l{name}" not in ahead or demanded:
+    def observe(self, world, linker, line, command, env=None):
+        """Links with `command` in place of the driver, and runs the output. None if either fails."""
+        flags = [f"-specs={self.root}/specs", f"-fuse-ld={linker}", "-o", "out"]
+        process = None if run([*command, *flags, *line.words], world.dir, env).returncode else self.start(world, line)
+        if process:
+            text = run(["readelf", "-W", "-d", "--dyn-syms", "out"], world.dir).stdout
+            process.exports = set(re.findall(r"DEFAULT +(?:\d+|ABS) (\w+)", text))
+            process.imports = set(re.findall(r" UND (\w+)", text))
+            process.needed = re.findall(r"NEEDED.*\[lib(\w+)\.so\]", text)
+        return process
+
+    def wrapped(self, world, linker, line):
+        """The same through asneeded, with the first word of each link that it ran."""
+        (world.dir / "runs").write_text("")
+        env = {**os.environ, "ASNEEDED_RULES": str(self.root / "always.rules") if line.always else ""}
+        process = self.observe(world, linker, line, [self.asneeded, str(self.root / line.driver)], env)
+        return process, (world.dir / "runs").read_text().split()
+
+    def idle_library(self, world, line, wrapped):
+        output = world.dir / "out"
+        original = output.read_bytes()
+        words = line.words
+        # A line whose libraries all stand behind the flag is not the wrapper's to edit.
+        if not line.always and not any(w[2:] in world.libraries for w in words[: words.index("-Wl,--as-needed")]):
+            return None
+        for name in wrapped.needed:
+            demanded = any(f"-u{symbol}" in words for symbol in world.units[name].defined)
+            if demanded or any(user == "out" and giver == name for user, _, giver in wrapped.bindings):
                 continue
-            gone = {f"-l{other}" for other in world.libraries if other == name or other not in needed} & ahead
-            without = self.observe(world, linker, [word for word in line if word not in gone])
-            if not same(written, without):
-                continue
-            still_needed, still_defined = contents(world)
-            lost = {symbol for user, symbol, _ in bindings - without[1] if user == "out"}
-            unbound = lost & set(re.findall(r" w (\w+)", run(["nm", "-D", "out"], world.dir).stdout))
-            if still_needed <= needed and given <= still_defined <= definitions and not unbound:
+            remove_entry(output, name)
+            without = self.start(world, line)
+            output.write_bytes(original)
+            if without:
+                without.exports = wrapped.exports
+            if same(world, wrapped, without) and not may_matter(world, wrapped, without):
                 return name
         return None
 
     def judge(self, world, linker, line, tally):
-        written = self.observe(world, linker, line)
+        written = self.observe(world, linker, line, [line.driver])
         if written is None:
             return None
         tally["lines"] += 1
-        tally["plain"] += not same(written, self.observe(world, linker, ["-Wl,--as-needed", *line]))
-        wrapped = self.observe(world, linker, line, [self.asneeded])
-        if not same(written, wrapped):
+        plain = self.observe(world, linker, line, [line.driver, "-Wl,--as-needed"])
+        tally["broken-by-plain-hoist"] += not same(world, written, plain)
+        wrapped, runs = self.wrapped(world, linker, line)
+        tally["hoisted"] += runs == ["-Wl,--as-needed"]
+        tally["linked-twice"] += len(runs) == 2
+        if len(runs) > 2:
+            tally["linked-thrice"] += 1
+            return f"linked {len(runs)} times"
+        if not same(world, written, wrapped):
             tally["changed"] += 1
-            return f"changed: {written} became {wrapped}"
-        # No file shows a source's weak references or what --start-lib gave, and a library may stay for those.
-        opaque = any(word.endswith(".c") or "--start-lib" in word for word in line)
-        idle = None if opaque else self.idle_library(world, linker, line, written, wrapped[1])
-        tally["idle"] += idle is not None
+            return f"changed: {written.difference(wrapped)}"
+        idle = self.idle_library(world, line, wrapped)
+        tally["idle-left"] += idle is not None
         return idle and f"lib{idle}.so is idle"
-
-
-def contents(world):
-    """The world's libraries that the output needs, and the definitions in it, such as "m2:f5"."""
-    needed = re.findall(r"NEEDED.*\[lib(\w+)\.so\]", run(["readelf", "-d", "out"], world.dir).stdout)
-    return set(needed), set(re.findall(r"(?:m|main)\d:(?:__wrap_)?[fv]\d", (world.dir / "out").read_text("latin-1")))
-
-
-def same(written, other):
-    """Libraries may leave, with their references. Those that stay must bind as they did."""
-    if other is None or other[0] != written[0]:
-        return False
-    if any(user == "out" != giver and (user, symbol, giver) not in written[1] for user, symbol, giver in other[1]):
-        return False
-    staying = {user for user, _, _ in other[1]} - {"out"}
-    return {b for b in written[1] if b[0] in staying} == {b for b in other[1] if b[0] in staying}
 
 
 def main():
@@ -204,9 +207,9 @@ def main():
     parser.add_argument("--asneeded", default=str(Path(__file__).resolve().parents[2] / "build/bin/asneeded"))
     parser.add_argument("--keep", metavar="DIR", help="work in this new directory, and leave it")
     options = parser.parse_args()
-    os.environ["ASNEEDED_RULES"] = ""
     tallies = {linker: collections.Counter() for linker in options.linkers.split(",")}
     with tempfile.TemporaryDirectory() as root:
+        os.environ["XDG_CACHE_HOME"] = root
         if options.keep:
             root = Path(options.keep).resolve()
             root.mkdir()
@@ -215,16 +218,19 @@ def main():
         while any(tally["lines"] < options.lines for tally in tallies.values()):
             world = World(seed, root)
             rng = random.Random(seed)
-            for line in [world.line(rng) for _ in range(min(LINES_A_WORLD, options.lines // 3 + 1))]:
+            for line in [world.line(rng) for _ in range(min(LINES_A_WORLD, options.lines // 2 + 1))]:
                 for linker, tally in tallies.items():
                     fault = bench.judge(world, linker, line, tally) if tally["lines"] < options.lines else None
                     if fault:
-                        print(f"seed {seed}, {linker}: {' '.join(line)}\n  {fault}", flush=True)
+                        rules = ", as-needed always" if line.always else ""
+                        print(f"seed {seed}, {linker}{rules}: {line.driver} {' '.join(line.words)}\n  {fault}", flush=True)
+            if not options.keep:
+                shutil.rmtree(world.dir)
             seed += 1
-    print("linker  lines  broken-by-plain-hoist  changed-by-asneeded  idle-left")
+    print("linker  " + "  ".join(COLUMNS))
     for linker, tally in tallies.items():
-        print(f"{linker:6}  {tally['lines']:5}  {tally['plain']:21}  {tally['changed']:19}  {tally['idle']:9}")
-    return int(any(tally["changed"] or tally["idle"] for tally in tallies.values()))
+        print(f"{linker:6}  " + "  ".join(f"{tally[column]:{len(column)}}" for column in COLUMNS))
+    return int(any(tally[fault] for tally in tallies.values() for fault in FAULTS))
 
 
 if __name__ == "__main__":

@@ -10,10 +10,10 @@
 
 #include <unistd.h>
 
-/* Its destructor calls __cxa_finalize through a weak reference, which nothing else has. */
+/* Its destructor calls __cxa_finalize, which nothing else does. */
 static bool has_crtbegin(const SymbolTable *symbols) {
     EACH (reference, symbols->references)
-        if ((*reference)->flags & SYMBOL_WEAK && text_equal((*reference)->name, "__cxa_finalize"))
+        if (symbol_is_import(*reference) && text_equal((*reference)->name, "__cxa_finalize"))
             return true;
     return false;
 }

@@ -7,8 +7,9 @@ const Rule *unused_policy(const RuleSet *set, Strings names) {
 }
 
 bool unused_only_forwards(const Binary *binary) {
-    static const char *const linkers_own[] = {"_init",  "_fini",       "_end",
-                                              "_edata", "__bss_start", NULL};
+    /* Every library may have these. mold alone makes the last a strong import. */
+    static const char *const linkers_own[] = {"_init",       "_fini",          "_end", "_edata",
+                                              "__bss_start", "__cxa_finalize", NULL};
     EACH (symbol, binary->symbols->all) {
         bool weak_import = (symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)) == SYMBOL_WEAK;
         if (!(symbol->flags & SYMBOL_HIDDEN) && !weak_import &&

@@ -190,17 +190,18 @@ static Change compare_references(const Comparison *comparison, LoadedList suspec
 /*
  * Two kinds of symbol have no relocation. A program calls its own definitions directly, and clang
  * links a sanitizer's interceptors into it. And gold and mold keep the imports of discarded code,
- * which whoever links against the file must be able to resolve.
+ * which whoever links against a library must be able to resolve.
  */
 static Change compare_own_symbols(const Comparison *comparison, LoadedList suspects) {
     const Closure *before = comparison->before;
     const bool *unwanted = comparison->assurances.unwanted;
+    bool is_library = before->subject->found.binary->kind == BINARY_LIBRARY;
     bool forwards = change_can_forward(before->subject);
     Change change = {0};
     EACH (symbol, loaded_symbols(before->subject)->all) {
         bool defined = symbol->flags & SYMBOL_DEFINED;
         if (change.code || symbol->flags & (SYMBOL_LOOKED_UP | SYMBOL_HIDDEN) ||
-            (defined && !forwards) || !is_suspect(comparison, suspects, symbol))
+            !(defined ? forwards : is_library) || !is_suspect(comparison, suspects, symbol))
             continue;
         if (defined) {
             change = compare_forwarding(comparison, (Binding){before->subject, symbol});

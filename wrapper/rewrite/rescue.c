@@ -60,20 +60,24 @@ static bool lacks_plugin(Arena *arena, Strings toolchain) {
 LtoLink rescue_survey(const Code *code, const Command *command, Strings compiler,
                       Strings toolchain) {
     Arena *arena = code->arena;
-    bool any = lto_state(command) == LTO_ENABLED;
+    bool has_code = false;
     bool gcc_code = false;
     EACH (part, code->reached) {
-        any = any || object_file_has_lto((*part)->object);
+        has_code = has_code || object_file_has_lto((*part)->object);
         gcc_code = gcc_code || is_gcc_code((*part)->object);
     }
-    if (!any)
+    if (!has_code && lto_state(command) != LTO_ENABLED)
         return (LtoLink){0};
     LtoLink link = {compiler_identify(arena, compiler), lto_state(command),
                     .own_plugin = command_value(arena, command, ROLE_PLUGIN)};
     if (link.compiler.family == FAMILY_UNKNOWN || link.compiler.family == FAMILY_NVCC)
         return link;
-    link.lld = compiler_linker(arena, toolchain) == LINKER_LLD;
-    link.lacks_plugin = is_llvm(link.compiler) && !link.lld && lacks_plugin(arena, toolchain);
+    bool no_plugin = is_llvm(link.compiler) && lacks_plugin(arena, toolchain);
+    /* With its plugin and -flto, clang does the same whichever the linker is. */
+    bool matters =
+        no_plugin || (has_code && !(is_llvm(link.compiler) && link.state == LTO_ENABLED));
+    link.lld = matters && compiler_linker(arena, toolchain) == LINKER_LLD;
+    link.lacks_plugin = no_plugin && !link.lld;
     if (gcc_code && link.compiler.family == FAMILY_GCC)
         learn_format(arena, compiler, &link);
     return link;
