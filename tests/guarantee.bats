@@ -101,7 +101,8 @@ int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words
     done
     run -0 why libcrypt -fsanitize=address main.o -lcrypt
     has 'forwarded: out can pass calls of crypt' 'on to libcrypt.so.1'
-    run -0 why libm.so -fsanitize=address main.o -lcrypt
+    clang -c main.c
+    run -0 why libm.so -fsanitize=undefined main.o -lcrypt
     has 'driver: the compiler adds it'
 }
 

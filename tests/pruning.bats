@@ -201,8 +201,8 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
     for flag in -O2 "$LATE"; do
         traced -o trace -e trace=pread64 -P libstatic.a asneeded clang user.o -L. "-Wl,-rpath,$PWD" -lidle -lstatic -lc "$flag" -o out
         equal "$(./out)" member
-        # Its first eight bytes tell that it is an archive.
-        equal "$(grep pread64 trace | grep -vc ', 8, 0)')" 0
+        # Its first bytes tell that it is an archive.
+        equal "$(grep pread64 trace | grep -vc '"!<arch>')" 0
         grep -q pread64 trace
     done
 }
