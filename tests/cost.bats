@@ -104,6 +104,10 @@ opens() {
     program app "$(calls f)" -lf "$HERE"
     opens libf.so
     equal "$(edge app libf.so .remedy)" defer
+    library libf.so '__thread char n[4096] __attribute__((tls_model("initial-exec"))); void f(void) { n[0]++; }'
+    ./app
+    run -1 opens libf.so
+    [[ $(edge app libf.so .reason) == 'libf.so has more static thread-local storage'* ]]
     library libf.so "$(says f)" -Wl,-z,nodlopen
     run -1 opens libf.so
     stays app libf.so 'libf.so was linked with -z nodlopen, so it can be loaded only at start-up'

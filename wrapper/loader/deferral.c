@@ -209,18 +209,29 @@ static void load_both_parts(Trial *trial) {
         PUSH(trial->arena, &trial->result.leaving, trial->order.at[i]);
 }
 
+/* glibc keeps about 1,600 bytes of static TLS for all that is ever opened, and musl none. */
 static void check_loadable(Trial *trial) {
     bool musl = trial->closure->search.platform->musl;
+    uint64_t tls_left = 1024;
     EACH (loaded, trial->result.leaving) {
         const Binary *binary = (*loaded)->found.binary;
-        const char *cause = !binary                      ? NULL
-                            : musl && binary->static_tls ? "has static thread-local storage"
-                            : !musl && binary->no_dlopen ? "was linked with -z nodlopen"
-                                                         : NULL;
-        if (cause)
+        if (!binary)
+            continue;
+        uint64_t tls = binary->static_tls ? binary->tls_size : 0;
+        const char *cause = NULL;
+        if (musl && binary->static_tls)
+            cause = "has static thread-local storage";
+        else if (tls > tls_left)
+            cause = "has more static thread-local storage than dlopen is sure to have room for";
+        else if (!musl && binary->no_dlopen)
+            cause = "was linked with -z nodlopen";
+        if (cause) {
             object(trial, OBSTACLE_UNLOADABLE, *loaded, NULL,
                    text_format(trial->arena, "%s %s, so it can be loaded only at start-up",
                                name_of(*loaded), cause));
+            return;
+        }
+        tls_left -= tls;
     }
 }
 
