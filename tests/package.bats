@@ -162,6 +162,26 @@ findings() {
     has 'depends on base, and uses none'
 }
 
+@test "so does one that the wrapper has deferred, but not one that it has dropped" {
+    two_packages
+    record app bin/app base "$FLOOR"
+    object main.o "$(calls base)"
+    object idle.o "$(calls)"
+    # shellcheck disable=SC2016
+    link() { asneeded clang "$1" -Lenv/lib -l:libbase.so.1 '-Wl,-rpath,$ORIGIN/../lib' -o env/bin/app; }
+    mkdir env/bin
+    rules 'defer libbase'
+    link main.o
+    lacks env/bin/app libbase
+    equal "$(env/bin/app)" base
+    clean app
+    rules 'drop libbase'
+    link idle.o
+    lacks env/bin/app libbase
+    run -0 asneeded check --package app
+    has '[surplus'
+}
+
 @test "so does one whose name a caller of dlopen holds, but not one in a recorded link line or a deleted entry" {
     two_packages
     record late bin/late base "$FLOOR"
