@@ -94,7 +94,8 @@ LtoState lto_state(const Command *command) {
 static bool is_accepted(const Repair *repair, const Flag *flag) {
     switch (repair->compiler.family) {
     case FAMILY_GCC:
-        return repair->compiler.major >= flag->gcc;
+        /* Before GCC 10, any word may follow -flto=. */
+        return repair->compiler.major >= flag->gcc || (repair->compiler.major < 10 && enables(flag));
     case FAMILY_CLANG:
         return repair->compiler.major >= flag->clang &&
                (flag->effect != TUNES_LINK || repair->linking);
