@@ -194,3 +194,17 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
         equal "$(links)" 1
     done
 }
+
+@test "LTO code in an archive is looked for once a link fails or leaves a name undefined" {
+    gcc -fPIC -c main.c
+    gcc -flto -fPIC -c part.c
+    gcc-ar rcs libpart.a part.o
+    gcc -fno-lto -shared main.o libpart.a -o control.so 2>/dev/null
+    run ! defines_part control.so
+    run -0 asneeded gcc -fno-lto -shared main.o libpart.a -o out.so
+    equal "$output" ''
+    defines_part out.so
+    # Standard input cannot be linked a second time, so the loss is named.
+    run -1 asneeded gcc -fno-lto -shared -fPIC -x c - -x none libpart.a -o out.so <main.c
+    has 'would lack the code of libpart.a(part.o)' -fno-lto
+}

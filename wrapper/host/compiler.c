@@ -8,7 +8,13 @@
 
 #include <stdlib.h>
 
-static const char *const family_names[] = {"an unknown compiler", "gcc", "clang", "nvcc", "flang"};
+static const char *const family_names[] = {
+    [FAMILY_UNKNOWN] = "an unknown compiler",
+    [FAMILY_GCC] = "gcc",
+    [FAMILY_CLANG] = "clang",
+    [FAMILY_NVCC] = "nvcc",
+    [FAMILY_FLANG] = "flang",
+};
 
 /* The first macro that is defined decides: many compilers pose as gcc. */
 static const struct {
@@ -77,21 +83,34 @@ static Compiler from_version(const char *version) {
     return number ? (Compiler){FAMILY_GCC, (int)strtol(number + 2, NULL, 10)} : (Compiler){0};
 }
 
-Compiler compiler_identify(Arena *arena, Strings words) {
-    const char *key = compiler_cache_key(arena, "identity", words);
-    const char *known = cache_get(arena, key);
-    if (known && (size_t)(known[0] - '0') < COUNT(family_names))
-        return (Compiler){(Family)(known[0] - '0'), (int)strtol(known + 1, NULL, 10)};
+/* No answer at all may be a passing fault, so it is not kept. */
+static const char *remembered(Arena *arena, const char *topic, Strings words,
+                              const char *(*find_out)(Arena *arena, Strings words)) {
+    const char *key = compiler_cache_key(arena, topic, words);
+    const char *answer = cache_get(arena, key);
+    if (!answer && (answer = find_out(arena, words)))
+        cache_put(arena, key, answer);
+    return answer ? answer : "";
+}
+
+static const char *ask_identity(Arena *arena, Strings words) {
     const char *macros = ask(arena, words, "-dM -E -x c /dev/null");
     /* flang may pass over the C file, and print nothing. */
     macros = macros && strstr(macros, "#define") && !strstr(macros, "__flang__") ? macros : NULL;
     const char *version = macros ? NULL : ask(arena, words, "--version");
-    /* No answer at all may be a passing fault, so it is not kept. */
     if (!macros && !version)
-        return (Compiler){0};
+        return NULL;
     Compiler compiler = macros ? from_macros(macros) : from_version(version);
-    cache_put(arena, key, text_format(arena, "%d %d", (int)compiler.family, compiler.major));
-    return compiler;
+    return text_format(arena, "%d %s", compiler.major, family_names[compiler.family]);
+}
+
+Compiler compiler_identify(Arena *arena, Strings words) {
+    char *name = NULL;
+    long major = strtol(remembered(arena, "family", words, ask_identity), &name, 10);
+    for (size_t i = 0; i < COUNT(family_names); i++)
+        if (*name && text_equal(name + 1, family_names[i]))
+            return (Compiler){(Family)i, (int)major};
+    return (Compiler){0};
 }
 
 const char *compiler_describe(Arena *arena, Compiler compiler) {
@@ -116,19 +135,6 @@ static const char *ask_library_dirs(Arena *arena, Strings words) {
     return strings_join(arena, dirs, ":");
 }
 
-/* A compiler that will not answer is asked once, as one that will is. */
-static const char *remembered(Arena *arena, const char *topic, Strings words,
-                              const char *(*find_out)(Arena *arena, Strings words)) {
-    const char *key = compiler_cache_key(arena, topic, words);
-    const char *answer = cache_get(arena, key);
-    if (!answer) {
-        answer = find_out(arena, words);
-        answer = answer ? answer : "";
-        cache_put(arena, key, answer);
-    }
-    return answer;
-}
-
 Strings compiler_library_dirs(Arena *arena, Strings words) {
     const char *dirs = remembered(arena, "library directories", words, ask_library_dirs);
     return *dirs ? text_split(arena, dirs, ":") : (Strings){0};
@@ -146,7 +152,7 @@ static const char *ask_linker_words(Arena *arena, Strings words) {
             PUSH(arena, &wanted, *word);
         previous = **word ? *word : previous;
     }
-    return strings_join(arena, wanted, " ");
+    return answer ? strings_join(arena, wanted, " ") : NULL;
 }
 
 Strings compiler_linker_words(Arena *arena, Strings words) {
@@ -163,7 +169,7 @@ static const char *ask_linker(Arena *arena, Strings words) {
         if (text_after(*line, "LLD ") || strstr(*line, " LLD "))
             return "lld";
     }
-    return NULL;
+    return answer ? "other" : NULL;
 }
 
 Linker compiler_linker(Arena *arena, Strings words) {

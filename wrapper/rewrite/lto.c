@@ -95,7 +95,8 @@ static bool is_accepted(const Repair *repair, const Flag *flag) {
     switch (repair->compiler.family) {
     case FAMILY_GCC:
         /* Before GCC 10, any word may follow -flto=. */
-        return repair->compiler.major >= flag->gcc || (repair->compiler.major < 10 && enables(flag));
+        return repair->compiler.major >= flag->gcc ||
+               (repair->compiler.major < 10 && enables(flag));
     case FAMILY_CLANG:
         return repair->compiler.major >= flag->clang &&
                (flag->effect != TUNES_LINK || repair->linking);

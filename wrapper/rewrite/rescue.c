@@ -156,6 +156,8 @@ const char *rescue_obstacle(Arena *arena, const Part *part, const LtoLink *link)
                            "%s holds only LLVM bitcode, and the compiler's LLVMgold.so is not "
                            "installed: link with -fuse-ld=lld, or build it without -flto",
                            label);
+    if (slim && link->state == LTO_DISABLED)
+        return text_format(arena, "%s holds only LTO code, and the line says -fno-lto", label);
     if (!part->mandatory && !part->indexed)
         return text_format(arena,
                            "%s holds LTO code that its archive's index does not list: run this "

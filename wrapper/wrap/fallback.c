@@ -101,6 +101,7 @@ static const Plan *undo_edits(const Attempt *attempt) {
         return NULL;
     Plan *next = follow(plan_link(call_as_given(call)), plan,
                         "linked as given, because the repaired link failed");
+    next->lto_at_risk = next->lto_at_risk || next->rescues.len;
     next->by_rules = next->rescues = next->rpaths = (Edits){0};
     next->adds_rpaths = false;
     if (next->way == WAY_HOIST) {

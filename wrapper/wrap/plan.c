@@ -36,9 +36,12 @@ static bool looks_for_lto(const Call *call) {
 
 LtoLink plan_lto(const Plan *plan, const Code *code) {
     const Call *call = plan->call;
-    return looks_for_lto(call)
-               ? rescue_survey(code, call->command, call_compiler(call), call_toolchain(call))
-               : (LtoLink){0};
+    if (!looks_for_lto(call))
+        return (LtoLink){0};
+    LtoLink link = rescue_survey(code, call->command, call_compiler(call), call_toolchain(call));
+    EACH (edit, plan->rescues)
+        link.state = text_equal(edit->text, "-flto") ? LTO_ENABLED : LTO_DISABLED;
+    return link;
 }
 
 static void plan_rescues(Plan *plan) {
@@ -47,6 +50,7 @@ static void plan_rescues(Plan *plan) {
                                    READ_MANDATORY);
     LtoLink link = plan_lto(plan, code);
     plan->rescues = rescue_edits(code, &link);
+    link = plan->rescues.len ? plan_lto(plan, code) : link;
     plan->lto_may_hide = code->has_more;
     EACH (part, code->reached)
         if (!call->probe && rescue_obstacle(call->arena, *part, &link))
