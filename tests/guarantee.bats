@@ -71,6 +71,11 @@ void *operator new(unsigned long n) { return malloc(n); } int main() { printf("%
     clang++ -include registry.h -c main.cc
     DRIVER=clang++ survives 1 main.o -lplugin -lprivate
     lacks out libprivate
+    # Here the plugin's own copy comes first, and the library that reads the registry binds to that.
+    echo 'extern "C" int printf(const char *, ...); extern "C" void list() { printf("%d", count()); }' >core.cc
+    clang++ -include registry.h -shared -fPIC core.cc -o libcore.so
+    object lister.o "$(calls list)"
+    DRIVER=clang++ survives 1 lister.o -lplugin -lcore
 }
 
 @test "glog keeps the flags that it registers with gflags" {

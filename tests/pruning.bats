@@ -46,8 +46,9 @@ differ_in_dynamic_only() {
     run -0 asneeded explain clang main.c "${ORDINARY[@]:1}" "$LATE"
     equal "${lines[0]}" "clang main.c ${ORDINARY[*]:1} $LATE"
     has 'prune what is unused: the line compiles main.c'
-    ASNEEDED_VERBOSE=1 run -0 asneeded clang "${ORDINARY[@]}" -Wl,--sort-common,--no-such-flag "$LATE" -B"$(
-        script ignoring/ld 'exec /usr/bin/ld "${@/--no-such-flag/-O1}"' && echo ignoring)"
+    # shellcheck disable=SC2016
+    script newer/ld 'exec /usr/bin/ld "${@/--no-such-flag/-O1}"'
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang -Bnewer "${ORDINARY[@]}" -Wl,--no-such-flag "$LATE"
     has '--no-such-flag is not understood' 'dropped libidle.so: nothing uses it'
 }
 

@@ -49,16 +49,20 @@ static bool has_constructor(const Survey *survey, const Loaded *library) {
     return *known > 0;
 }
 
+/* Each user of a template or an inline function has a copy, and all bind to the first of them. */
+static bool is_copy(const Symbol *reference) {
+    return reference->flags & SYMBOL_DEFINED && reference->flags & SYMBOL_WEAK &&
+           text_after(reference->name, "_Z");
+}
+
 /*
- * A library's own weak definition may bind to another's copy. That is a use only for a variable,
- * such as a registry in an inline function, and not for a vtable or the standard library's tables.
+ * In "inline Registry &registry() { static Registry r; return r; }", all who have a copy of r share
+ * one. That matters for a variable, but not for a vtable or the standard library's tables.
  */
-static bool is_mere_copy(const Symbol *reference) {
+static bool is_shared_variable(const Symbol *copy) {
     static const char *const constants[] = {"_ZT*",     "_ZSt*",     "_ZNSt*", "_ZZNSt*",
                                             "_ZZNKSt*", "_ZGVZNSt*", NULL};
-    return reference->flags & SYMBOL_DEFINED && reference->flags & SYMBOL_WEAK &&
-           text_after(reference->name, "_Z") &&
-           (!(reference->flags & SYMBOL_DATA) || text_matches_any(reference->name, constants));
+    return copy->flags & SYMBOL_DATA && !text_matches_any(copy->name, constants);
 }
 
 /* malloc and stdout are the runtime's, also where an allocator or the program stands in. */
@@ -77,16 +81,23 @@ static Uses uses_of(const Survey *survey, const Loaded *user) {
     *known = NEW(survey->arena, Uses);
     if (!loaded_symbols(user))
         return **known;
-    bool *listed = NEW_ARRAY(survey->arena, bool, survey->closure->order.len);
-    EACH (reference, loaded_symbols(user)->references) {
-        if (is_mere_copy(*reference) || is_runtime_symbol(survey, *reference))
+    const Closure *closure = survey->closure;
+    const char **taken = NEW_ARRAY(survey->arena, const char *, closure->order.len);
+    EACH (entry, loaded_symbols(user)->references) {
+        const Symbol *reference = *entry;
+        if ((is_copy(reference) && !is_shared_variable(reference)) ||
+            is_runtime_symbol(survey, reference))
             continue;
-        const Loaded *provider = binding_resolve(survey->closure, user, *reference).provider;
-        if (provider && provider != user && !listed[provider->position]) {
-            listed[provider->position] = true;
-            PUSH(survey->arena, *known, (Use){provider, (*reference)->name});
-        }
+        const Loaded *provider = binding_resolve(closure, user, reference).provider;
+        if (provider)
+            taken[provider->position] = reference->name;
+        for (size_t i = 0; is_copy(reference) && i < closure->order.len; i++)
+            if (binding_definition_in(closure, closure->order.at[i], reference))
+                taken[i] = reference->name;
     }
+    EACH (other, closure->order)
+        if (*other != user && taken[(*other)->position])
+            PUSH(survey->arena, *known, (Use){*other, taken[(*other)->position]});
     return **known;
 }
 
