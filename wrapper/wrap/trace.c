@@ -27,21 +27,22 @@ static void trace_unused(const LinkResult *result, const RuleSet *set, Finding *
     Arena *arena = result->arena;
     const Loaded *subject = result->closure->subject;
     Removals removals = {0};
-    size_t index = 0;
     for (size_t i = 0; i < subject->needs.len; i++) {
         bool named = subject->needs.at[i] == library;
-        index = named ? i : index;
         PUSH(arena, &removals,
              (Removal){subject->found.binary->dependencies.at[i].name, named, named, NULL, NULL});
     }
     unused_settle(arena, result->closure, set, removals);
+    const char *obstacle = NULL;
+    EACH (removal, removals)
+        if (removal->forced && !removal->goes)
+            obstacle = removal->reason;
     const char *demand =
         result_demand(result, demands_gather(arena, result->command), finding->library);
-    if (demand || !removals.at[index].goes) {
-        PUSH(arena, &finding->notes,
-             demand
-                 ? text_format(arena, "it cannot be dropped: the command line asks for %s", demand)
-                 : text_format(arena, "it cannot be dropped: %s", removals.at[index].reason));
+    if (demand)
+        obstacle = text_format(arena, "the command line asks for %s", demand);
+    if (obstacle) {
+        PUSH(arena, &finding->notes, text_format(arena, "it cannot be dropped: %s", obstacle));
         return;
     }
     PUSH(arena, &finding->notes, "nothing uses it");
