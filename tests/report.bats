@@ -37,6 +37,17 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
     has 'No library was dropped'
 }
 
+@test "a deferred library is told apart from a dropped one" {
+    rules 'defer libused'
+    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    lacks out libused
+    equal "$(./out)" used
+    run -0 asneeded report --format json log
+    equal "$(json '[.deferred, .dropped[].library]')" '[[{"library":"libused.so","outputs":["out"]}],"libidle.so"]'
+    run -0 asneeded report log
+    has $'Deferred:\n  libused.so'
+}
+
 @test "probes are counted apart, and what they drop or lose is not" {
     asneeded clang "${ORDINARY[@]}" "$LATE" -flto=4 -o conftest
     run -0 asneeded report --format json log
