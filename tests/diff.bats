@@ -119,3 +119,13 @@ json() { jq -c "$1" <<<"$output"; }
     has 'only one is a directory'
     run -2 asneeded diff liba.so
 }
+
+@test "package archives are not passed over in silence" {
+    mkdir old new
+    tar -cjf old/pkg-1.tar.bz2 liba.so
+    tar -cjf new/pkg-2.tar.bz2 libb.so
+    run -0 asneeded diff old new
+    has '2 not judged'
+    run -0 asneeded diff --format json old new
+    equal "$(json .not_judged)" '["old/pkg-1.tar.bz2","new/pkg-2.tar.bz2"]'
+}

@@ -190,3 +190,11 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
     has bin/libcut.so 'absent cannot be read'
     lacks bin/app libidle
 }
+
+@test "a package archive is not passed over in silence" {
+    tar -cjf bin/pkg-1.tar.bz2 bin/app
+    run -0 asneeded trim bin
+    has '1 not judged' bin/pkg-1.tar.bz2
+    run -0 asneeded trim --format json bin
+    has '"not_judged":["bin/pkg-1.tar.bz2"]'
+}

@@ -11,17 +11,18 @@ bool transition_is_change(Transition transition) {
 }
 
 /* A damaged file is listed too, so that its counterpart does not pass for added or removed. */
-static Members list_members(Store *store, const char *path, Strings *errors) {
+static Members list_members(Store *store, const char *path, Diff *diff) {
     Arena *arena = store->arena;
     Walk walk = walk_paths(arena, NULL, strings_of(arena, path));
-    strings_append(arena, errors, walk.errors);
+    strings_append(arena, &diff->errors, walk.errors);
+    strings_append(arena, &diff->foreign, walk.foreign);
     store_preload(store, walk.files.at, walk.files.len);
     Members members = {0};
     EACH (file, walk.files) {
         const Binary *binary = store_binary(store, file->path);
         bool unjudgeable = binary_is_unjudgeable(binary, file->named);
         if (unjudgeable)
-            strings_add_once(arena, errors,
+            strings_add_once(arena, &diff->errors,
                              text_format(arena, "%s %s", file->path, binary->problem));
         if (unjudgeable || file->named || binary_is_dynamic(binary) ||
             binary->kind == BINARY_STATIC)
@@ -108,8 +109,8 @@ Diff diff_paths(Store *store, const char *old, const char *new) {
     static const Member absent = {NULL, &nothing, NULL};
     Arena *arena = store->arena;
     Diff diff = {0};
-    Members before = list_members(store, old, &diff.errors);
-    Members after = list_members(store, new, &diff.errors);
+    Members before = list_members(store, old, &diff);
+    Members after = list_members(store, new, &diff);
     if (!file_exists(old) || !file_exists(new))
         return diff;
     if (file_is_directory(old) != file_is_directory(new)) {

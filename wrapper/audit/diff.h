@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     VEC(FileDiff) files; /* only those that differ, by name */
     size_t compared;
+    Strings foreign; /* as in Walk */
     Strings errors;
 } Diff;
 

@@ -45,6 +45,7 @@ static void write_diff(Buffer *out, const void *result) {
     if (diff->compared || !diff->errors.len)
         write_linef(out, "%zu file%s compared: %zu differ%s", diff->compared,
                     text_plural(diff->compared), diff->files.len, diff->files.len == 1 ? "s" : "");
+    write_foreign(out, diff->foreign);
 }
 
 static void write_transition_json(Buffer *out, Transition transition) {
@@ -87,6 +88,7 @@ static void write_diff_json(Buffer *out, const void *result) {
         write_file_json(out, file);
     }
     buffer_format(out, "],\"compared\":%zu", diff->compared);
+    write_foreign_json(out, diff->foreign);
     write_json_end(out, diff->errors);
 }
 

@@ -102,7 +102,7 @@ static int compare_names(const void *a, const void *b) {
 
 Trim trim_paths(Loader *loader, Rules *rules, Strings paths, bool dry_run) {
     TrimTree tree = tree_survey(loader, rules, paths);
-    Trim trim = {dry_run, tree.static_files, .errors = tree.errors};
+    Trim trim = {dry_run, tree.static_files, .foreign = tree.foreign, .errors = tree.errors};
     EACH (file, tree.files) {
         Arena scratch = {0};
         if ((*file)->real_paths.len)

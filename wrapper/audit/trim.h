@@ -15,6 +15,7 @@ typedef struct {
     bool dry_run;
     size_t checked;
     VEC(Trimmed) files; /* only those with something to tell, by name */
+    Strings foreign;    /* as in Walk */
     Strings errors;
 } Trim;
 

@@ -17,6 +17,7 @@ static void write_trim(Buffer *out, const void *result) {
     }
     write_linef(out, "%zu file%s checked: %zu %s", trim->checked, text_plural(trim->checked),
                 changed, trim->dry_run ? "would be trimmed" : "trimmed");
+    write_foreign(out, trim->foreign);
 }
 
 static void write_file_json(Buffer *out, const Trimmed *file) {
@@ -45,6 +46,7 @@ static void write_trim_json(Buffer *out, const void *result) {
         write_file_json(out, file);
     }
     buffer_char(out, ']');
+    write_foreign_json(out, trim->foreign);
     write_json_end(out, trim->errors);
 }
 

@@ -79,7 +79,7 @@ TrimTree tree_survey(Loader *loader, Rules *rules, Strings paths) {
     store->with_symbols = true;
     Walk walk = walk_paths(arena, store->sysroot, paths);
     store_preload(store, walk.files.at, walk.files.len);
-    TrimTree tree = {loader, rules, .errors = walk.errors};
+    TrimTree tree = {loader, rules, .foreign = walk.foreign, .errors = walk.errors};
     Map by_binary = {0};
     EACH (walked, walk.files) {
         const Binary *binary = store_binary(store, walked->path);

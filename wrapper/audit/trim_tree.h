@@ -24,6 +24,7 @@ typedef struct {
     VEC(TreeFile *) files; /* each after those that it loads, as a build would link them */
     size_t static_files;
     Map plugin_imports; /* a name that a plugin leaves to its host, to that plugin's TreeFile */
+    Strings foreign;    /* as in Walk */
     Strings errors;
 } TrimTree;
 

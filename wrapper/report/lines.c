@@ -10,6 +10,19 @@ void write_linef(Buffer *out, const char *format, ...) {
     buffer_char(out, '\n');
 }
 
+void write_foreign(Buffer *out, Strings files) {
+    if (files.len)
+        write_linef(out, "%zu not judged, being Mach-O or package archives: %s", files.len,
+                    strings_summary(out->arena, files, 1));
+}
+
+void write_foreign_json(Buffer *out, Strings files) {
+    if (files.len) {
+        write_json_key(out, "not_judged");
+        write_json_list(out, files);
+    }
+}
+
 void write_json_end(Buffer *out, Strings errors) {
     if (errors.len) {
         write_json_key(out, "errors");
