@@ -144,7 +144,7 @@ versioned() {
             [[ $name == old* ]] && answer=1 || answer=4
             equal "$(on_machine A=1 ./$name)" 1
             equal "$(on_machine LD_PRELOAD=./libbare.so ./$name)" 3
-            equal "$(on_machine LD_PRELOAD=./libother.so ./$name)" $answer
+            equal "$(on_machine LD_PRELOAD=./libother.so ./$name)" "$answer"
             equal "$(on_machine LD_PRELOAD=./libnext.so ./$name)" 20
         done
     done

@@ -56,8 +56,8 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { p
     rm -r lib
     run -127 ./plain
     run -0 ./main
-    run -127 --separate-stderr ./main call
-    output=$stderr has 'cannot call heavy' 'libheavy.so' 'No such file'
+    run -127 ./main call
+    has 'cannot call heavy' 'libheavy.so' 'No such file'
 }
 
 @test "with \"else\" an absent library's functions return the number, and a preloaded one still wins" {
@@ -88,9 +88,9 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { p
 @test "sources, response files and LTO code on the line can be deferred from" {
     local compiler
     heavy
-    echo '#include <stdio.h>
+    cat >main.c <<<'#include <stdio.h>
         int heavy(int);
-        int main(int c, char **v) { puts("main"); if (c > 1) printf("%d\n", heavy(41)); }' >main.c
+        int main(int c, char **v) { puts("main"); if (c > 1) printf("%d\n", heavy(41)); }'
     echo "main.c ${LINE[*]:1}" >line
     for compiler in 'gcc -fuse-ld=bfd' 'gcc -fuse-ld=gold' 'clang -fuse-ld=lld' 'clang -fuse-ld=mold'; do
         # shellcheck disable=SC2086
