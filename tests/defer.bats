@@ -286,6 +286,19 @@ plugin_host() {
     refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
 }
 
+@test "a program that wraps a function is deferred if it opens the library by name, as MPICH does" {
+    heavy
+    library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+        int inner(int n) { return n + 1; } int heavy(int n) { return inner(n); }'
+    local hook='#include <dlfcn.h>
+        int inner(int n) { return ((int (*)(int))dlsym(WHERE, "inner"))(n); }'
+    object hook.o "$hook" -D_GNU_SOURCE -DWHERE=RTLD_NEXT
+    refused 'can pass calls of inner on' clang hook.o "${LINE[@]}"
+    object hook.o "$hook" '-DWHERE=dlopen("libheavy.so", RTLD_LAZY)'
+    asneeded clang hook.o "${LINE[@]}" -o main
+    is_deferred main
+}
+
 @test "two libraries that would capture each other's calls are not both deferred" {
     local name
     for name in a b; do

@@ -6,6 +6,7 @@
 #include "loader/deferral.h"
 
 #include "base/path.h"
+#include "elf/named_libraries.h"
 #include "loader/change.h"
 #include "loader/runtime.h"
 
@@ -306,6 +307,17 @@ static bool is_callable(const Symbol *definition) {
            !text_among(definition->name, (const char *const[]){"_init", "_fini", NULL});
 }
 
+/* MPICH defines cudaFree, and takes the real one from dlopen("libcudart.so"), which loads it. */
+static bool opens_by_name(Arena *arena, const Loaded *user, const Loaded *library) {
+    Strings names = named_libraries(arena, user->found.path);
+    EACH (name, names) {
+        const char *version = text_after(name_of(library), *name);
+        if (version && (!*version || *version == '.'))
+            return true;
+    }
+    return false;
+}
+
 /* AddressSanitizer looks up the real crypt at start-up, and calls NULL if libcrypt comes later. */
 static void check_forwarding(Trial *trial, Binding was) {
     const Closure *closure = trial->closure;
@@ -314,7 +326,8 @@ static void check_forwarding(Trial *trial, Binding was) {
         Binding next = change_next_definition(closure, was.provider, was.definition);
         if (!next.provider || is_same_definition(was, next))
             return;
-        if (trial->moved[next.provider->position] && !is_early(trial, next.provider))
+        if (trial->moved[next.provider->position] && !is_early(trial, next.provider) &&
+            !trial->result.obstacle && !opens_by_name(trial->arena, was.provider, next.provider))
             object(trial, OBSTACLE_FORWARDED, was.provider, was.definition->name,
                    text_format(trial->arena, "%s can pass calls of %s on to %s",
                                name_of(was.provider), was.definition->name,
