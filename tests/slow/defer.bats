@@ -61,3 +61,8 @@ works_with_and_without_cuda() {
     LD_DEBUG=files run -0 ./deferred mac.xml
     has libicuuc libicudata
 }
+
+@test "random hard lines with a deferred library behave as written, or are refused for a true reason" {
+    run -0 python3 -B "$ROOT/tests/tools/differential.py" --defer --lines 20 --asneeded "$BUILD/bin/asneeded"
+    equal "$(awk '$2 == 20 && $3 > 0 && $5 > 0 { print $1 }' <<<"$output" | xargs)" "${LINKERS[*]}"
+}

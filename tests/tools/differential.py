@@ -23,6 +23,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import deferring
 from world import World, must, run
 
 LINES_A_WORLD = 60
@@ -38,8 +39,8 @@ DRIVER = """#!/bin/sh
 case " $* " in *" -o out "*) echo "$1" >>runs ;; esac
 exec {} "$@"
 """
+# The last three count faults.
 COLUMNS = ["lines", "broken-by-plain-hoist", "hoisted", "linked-twice", "changed", "idle-left", "linked-thrice"]
-FAULTS = COLUMNS[-3:]
 
 
 @dataclasses.dataclass
@@ -206,7 +207,9 @@ def main():
     parser.add_argument("--linkers", default="bfd,gold,lld,mold")
     parser.add_argument("--asneeded", default=str(Path(__file__).resolve().parents[2] / "build/bin/asneeded"))
     parser.add_argument("--keep", metavar="DIR", help="work in this new directory, and leave it")
+    parser.add_argument("--defer", action="store_true", help="defer a random library of each line")
     options = parser.parse_args()
+    judge, columns = (deferring.judge, deferring.COLUMNS) if options.defer else (Bench.judge, COLUMNS)
     tallies = {linker: collections.Counter() for linker in options.linkers.split(",")}
     with tempfile.TemporaryDirectory() as root:
         os.environ["XDG_CACHE_HOME"] = root
@@ -220,17 +223,17 @@ def main():
             rng = random.Random(seed)
             for line in [world.line(rng) for _ in range(min(LINES_A_WORLD, options.lines // 2 + 1))]:
                 for linker, tally in tallies.items():
-                    fault = bench.judge(world, linker, line, tally) if tally["lines"] < options.lines else None
+                    fault = judge(bench, world, linker, line, tally) if tally["lines"] < options.lines else None
                     if fault:
                         rules = ", as-needed always" if line.always else ""
                         print(f"seed {seed}, {linker}{rules}: {line.driver} {' '.join(line.words)}\n  {fault}", flush=True)
             if not options.keep:
                 shutil.rmtree(world.dir)
             seed += 1
-    print("linker  " + "  ".join(COLUMNS))
+    print("linker  " + "  ".join(columns))
     for linker, tally in tallies.items():
-        print(f"{linker:6}  " + "  ".join(f"{tally[column]:{len(column)}}" for column in COLUMNS))
-    return int(any(tally[fault] for tally in tallies.values() for fault in FAULTS))
+        print(f"{linker:6}  " + "  ".join(f"{tally[column]:{len(column)}}" for column in columns))
+    return int(any(tally[fault] for tally in tallies.values() for fault in columns[-3:]))
 
 
 if __name__ == "__main__":

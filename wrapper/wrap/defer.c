@@ -42,8 +42,7 @@ static Finding refusal(const Attempt *written, const Entry *entry, const char *r
         .library = name,
         .library_path = library ? library->found.path : NULL,
         .rule = entry->rule->origin,
-        .predicate = text_format(arena, "cannot defer %s", name),
-        .notes = strings_of(arena, reason),
+        .predicate = text_format(arena, "cannot defer %s: %s", name, reason),
         .advice = entry->rule->warn
                       ? "it is linked as usual"
                       : "\"warn defer\" links a library as usual where it cannot be deferred",
