@@ -46,6 +46,16 @@ why() {
     survives 1 main.o -lvision -lcore
 }
 
+@test "so does one that registers with the program that will load a shared output" {
+    library libplugin.so "void hook(void); $CONSTRUCTOR { hook(); }"
+    program host "#include <dlfcn.h>
+$(says hook) int main(void) { return !dlopen(\"./out\", RTLD_NOW); }" -rdynamic
+    object main.o "$(says unrelated)"
+    survives hook -shared main.o -lplugin
+    run -0 why libplugin -shared main.o -lplugin
+    has 'can use hook of the program that loads it'
+}
+
 @test "a destructor holds its library as a constructor does" {
     library libcore.so "$(says core) $(says flush)"
     library libtrace.so 'void flush(void); __attribute__((destructor)) static void stop(void) { flush(); }'

@@ -13,6 +13,7 @@
 typedef struct {
     const Loaded *provider;
     const char *symbol;
+    bool from_host; /* the subject stands in for the program that will load it */
 } Use;
 
 typedef VEC(Use) Uses;
@@ -73,6 +74,17 @@ static bool is_runtime_symbol(const Survey *survey, const Symbol *reference) {
     return false;
 }
 
+/* What a shared library's closure leaves undefined, the program that loads it has to define. */
+static const char *taken_from_host(const Survey *survey, const Loaded *user) {
+    if (survey->closure->subject->found.binary->kind != BINARY_LIBRARY)
+        return NULL;
+    EACH (need, user->needs)
+        if (*need && !(*need)->found.binary)
+            return NULL;
+    References unresolved = binding_unresolved(survey->arena, survey->closure, user);
+    return unresolved.len ? unresolved.at[0]->name : NULL;
+}
+
 /* The other objects that `user` takes symbols from, each with one of them. */
 static Uses uses_of(const Survey *survey, const Loaded *user) {
     Uses **known = &survey->uses[user->position];
@@ -97,7 +109,10 @@ static Uses uses_of(const Survey *survey, const Loaded *user) {
     }
     EACH (other, closure->order)
         if (*other != user && taken[(*other)->position])
-            PUSH(survey->arena, *known, (Use){*other, taken[(*other)->position]});
+            PUSH(survey->arena, *known, (Use){*other, taken[(*other)->position], false});
+    const char *hosts = taken_from_host(survey, user);
+    if (hosts)
+        PUSH(survey->arena, *known, (Use){closure->subject, hosts, true});
     return **known;
 }
 
@@ -137,7 +152,9 @@ Change startup_lost_constructor(const Comparison *comparison) {
                                             "%s has a constructor, which can use %s of %s; "
                                             "\"drop\" removes it",
                                             path_base(library->name), reached[i].symbol,
-                                            path_base(reached[i].provider->name)),
+                                            reached[i].from_host
+                                                ? "the program that loads it"
+                                                : path_base(reached[i].provider->name)),
                                 library};
     }
     return (Change){0};
