@@ -207,3 +207,19 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
         grep -q pread64 trace
     done
 }
+
+@test "an underlinked library that is not on the line costs no second link" {
+    library libucs.so "$(says ucs)"
+    library libucm.so 'void ucs(void); void ucm(void) { ucs(); }'
+    library libmpi.so 'void ucm(void); void mpi(void) { ucm(); }' -lucm -lucs "-Wl,-rpath,$PWD"
+    library libfort.so 'void ucs(void), mpi(void); void fort(void) { mpi(); ucs(); }' -lmpi "-Wl,-rpath,$PWD"
+    library libidle.so "$(says idle)"
+    spy_on_linkers
+    for name in mpi fort; do
+        object main.o "$(calls $name)"
+        asneeded clang -Bspy main.o -L. "-Wl,-rpath,$PWD" -l$name -lidle "$LATE" -o out
+        equal "$(links)" 1
+        lacks out libidle
+        ./out
+    done
+}

@@ -105,11 +105,15 @@ static const char *shared_name(const Proof *proof, const Input *library) {
     return NULL;
 }
 
-/* In "-lA -lB", where A uses B without needing it, GNU ld keeps B and the others drop it. */
+/*
+ * In "-lA -lB", where A uses B without needing it, GNU ld keeps B and the others drop it. It makes
+ * that choice before it reads what is off the line, and an anchored A asks the same of that anyway.
+ */
 static const char *underlinking(const Proof *proof, const Input *user) {
     Strings needed = binary_needed(proof->arena, user->binary);
     EACH (other, proof->libraries) {
-        if (is_anchored(proof, *other) || strings_have(needed, (*other)->name))
+        if (!user->item || (!(*other)->item && is_anchored(proof, user)) ||
+            is_anchored(proof, *other) || strings_have(needed, (*other)->name))
             continue;
         EACH (symbol, user->binary->symbols->references)
             if (is_strong_import(*symbol) && !(*symbol)->version && defines(*other, *symbol))
