@@ -187,3 +187,20 @@ setup() {
     run -1 gcc -Brhel "${ORDINARY[@]}" -Wl,--thinlto-jobs=2 -o out
     asneeded gcc -Brhel "${ORDINARY[@]}" -Wl,--thinlto-jobs=2 -o out
 }
+
+@test "libraries are found in the directories that a compiler's script or specs add" {
+    ordinary
+    mkdir 'mpi lib'
+    mv lib*.so 'mpi lib'
+    script mpicc "exec clang \"\$@\" '-L$PWD/mpi lib' -lused"
+    rules 'as-needed always' 'deny libcuda*'
+    run -0 asneeded ./mpicc main.o -lidle -o out
+    equal "$output" ''
+    lacks out libidle
+    library 'mpi lib/libcudart.so' "$(says gpu)"
+    library 'mpi lib/libused.so' "$(says used)" '-Lmpi lib' -lcudart
+    run -1 asneeded ./mpicc main.o -o out
+    has 'out -> libused.so -> libcudart.so'
+    ASNEEDED_LOG=$PWD/log asneeded musl-gcc -shared main.o -lm -o out
+    equal "$(jq -r '.libraries[].name' log)" libc.so
+}

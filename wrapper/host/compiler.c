@@ -119,44 +119,62 @@ const char *compiler_describe(Arena *arena, Compiler compiler) {
     return numbered ? text_format(arena, "%s %d", name, compiler.major) : name;
 }
 
-static const char *ask_library_dirs(Arena *arena, Strings words) {
-    static const char label[] = "libraries: =";
-    const char *answer = ask(arena, words, "-print-search-dirs");
-    const char *line = answer ? strstr(answer, label) : NULL;
-    if (!line)
-        return NULL;
-    Strings listed = text_split(arena, text_split(arena, line + strlen(label), "\n").at[0], ":");
-    Strings dirs = {0};
-    EACH (dir, listed) {
-        const char *real = file_real_path(arena, *dir);
-        if (real)
-            strings_add_once(arena, &dirs, real);
+/* -### shows each command on a line that starts with a space, with some words in quotes. */
+static Strings command_words(Arena *arena, const char *answer) {
+    Strings lines = text_split(arena, answer, "\n");
+    Strings words = {0};
+    EACH (line, lines) {
+        for (const char *at = *line; *at == ' ';) {
+            bool quoted = *++at == '"';
+            size_t len = strcspn(at + quoted, quoted ? "\"" : " ");
+            PUSH(arena, &words, text_slice(arena, at + quoted, len));
+            at += quoted + len;
+            at += *at == '"';
+        }
     }
-    return strings_join(arena, dirs, ":");
+    return words;
 }
 
-Strings compiler_library_dirs(Arena *arena, Strings words) {
-    const char *dirs = remembered(arena, "library directories", words, ask_library_dirs);
-    return *dirs ? text_split(arena, dirs, ":") : (Strings){0};
-}
-
+/* -print-search-dirs would not do: it knows neither of musl-gcc's specs nor of mpicc's -L. */
 static const char *ask_linker_words(Arena *arena, Strings words) {
     const char *answer = ask(arena, words, "-### /dev/null");
-    Strings all = text_split(arena, answer ? answer : "", " \"\n");
+    Strings all = command_words(arena, answer ? answer : "");
     Strings wanted = {0};
     const char *previous = NULL;
     EACH (word, all) {
-        if (text_equal(previous, "-plugin"))
+        const char *dir = text_equal(previous, "-L") ? *word : text_after(*word, "-L");
+        const char *real = dir && *dir ? file_real_path(arena, dir) : NULL;
+        if (real)
+            strings_add_once(arena, &wanted, text_format(arena, "-L%s", real));
+        else if (text_equal(previous, "-plugin"))
             PUSH(arena, &wanted, text_format(arena, "-plugin=%s", *word));
         else if (text_after(*word, "-l") || text_equal(*word, "--as-needed"))
             PUSH(arena, &wanted, *word);
         previous = **word ? *word : previous;
     }
-    return answer ? strings_join(arena, wanted, " ") : NULL;
+    return answer ? strings_join(arena, wanted, "\n") : NULL;
+}
+
+static Strings linker_line(Arena *arena, Strings words) {
+    return text_split(arena, remembered(arena, "linker line", words, ask_linker_words), "\n");
+}
+
+Strings compiler_library_dirs(Arena *arena, Strings words) {
+    Strings line = linker_line(arena, words);
+    Strings dirs = {0};
+    EACH (word, line)
+        if (text_after(*word, "-L"))
+            PUSH(arena, &dirs, text_after(*word, "-L"));
+    return dirs;
 }
 
 Strings compiler_linker_words(Arena *arena, Strings words) {
-    return text_split(arena, remembered(arena, "linker words", words, ask_linker_words), " ");
+    Strings line = linker_line(arena, words);
+    Strings rest = {0};
+    EACH (word, line)
+        if (!text_after(*word, "-L"))
+            PUSH(arena, &rest, *word);
+    return rest;
 }
 
 /* Banners differ: "GNU ld (GNU Binutils) 2.40", "GNU ld version 2.30-123.el8", "Debian LLD 14". */
