@@ -130,6 +130,29 @@ hidden_cuda() {
     equal "$(of_findings .file --library-path tree/lib tree)" tree/lib/mca_new.so
 }
 
+@test "a snapshot fails no link of a file that is not installed, and still holds those that are" {
+    ordinary
+    asneeded clang "${ORDINARY[@]}" -o app
+    install -D app tree/app
+    asneeded snapshot tree >asneeded.rules
+    run -0 asneeded clang "${ORDINARY[@]}" -o selftest
+    equal "$output$(./selftest)" used
+    equal "$(of_findings '"\(.file):\(.fault)"' app selftest)" selftest:uncovered
+    run -1 asneeded clang "${ORDINARY[@]}" -lz -o app
+    has 'needs libz.so.1 [unlisted'
+}
+
+@test "a tree passes its own snapshot, though one file's path ends as another's does" {
+    program system/bin/tool 'int main(void) {}' -lz
+    program env/bin/tool 'int main(void) {}'
+    library lib/liba.so.1 'int x;' -lz
+    library lib/lib/liba.so.2 'int x;'
+    asneeded snapshot system/bin env lib >asneeded.rules
+    equal "$(findings system/bin env lib)" ''
+    patchelf --add-needed libm.so.6 system/bin/tool
+    equal "$(findings system/bin env lib)" unlisted:libm.so.6
+}
+
 @test "a snapshot keeps two versions side by side apart, and an old snapshot still holds" {
     library tree/libssl.so.1.1 'int x;' -lz
     library tree/libssl.so.3 'int x;'

@@ -16,6 +16,8 @@ typedef struct {
     Strings words;    /* of its `only` line */
 } Row;
 
+typedef VEC(Row) Rows;
+
 static size_t depth_of(const char *path) {
     size_t depth = 0;
     for (; *path; path++)
@@ -113,24 +115,42 @@ static void write_versions(Buffer *out, const Row *first, const Row *end) {
     }
 }
 
+static Row row_for(Arena *arena, const char *relative, Strings words) {
+    return (Row){relative, versionless(arena, relative, true), words};
+}
+
+/* In "snapshot /usr/bin env", the section for env's bin/ls also matches /usr/bin/ls, and wins. */
+static void share_deeper_sections(Arena *arena, Snapshot snapshot, Rows *rows) {
+    Map stems = {0};
+    EACH (row, *rows)
+        map_put(arena, &stems, row->stem, NULL);
+    for (size_t i = 0; i < snapshot.len; i++) {
+        const SnapshotEntry *entry = &snapshot.at[i];
+        for (const char *tail = entry->path; (tail = strchr(tail, '/'));) {
+            Row row = row_for(arena, ++tail, rows->at[i].words);
+            if (depth_of(tail) > depth_of(entry->relative) && map_has(&stems, row.stem))
+                PUSH(arena, rows, row);
+        }
+    }
+}
+
 static void write_snapshot(Buffer *out, const void *result) {
     Snapshot snapshot = *(const Snapshot *)result;
     Arena *arena = out->arena;
     Map own = {0};
     EACH (entry, snapshot)
         map_put(arena, &own, versionless(arena, path_base(entry->relative), false), NULL);
-    Row *rows = NEW_ARRAY(arena, Row, snapshot.len);
-    for (size_t i = 0; i < snapshot.len; i++) {
-        const char *relative = snapshot.at[i].relative;
-        rows[i] = (Row){relative, versionless(arena, relative, true),
-                        words_for(arena, snapshot.at[i].needed, &own)};
-    }
-    qsort(rows, snapshot.len, sizeof *rows, compare_rows);
-    buffer_add(out,
-               "# Written by asneeded snapshot.\n\n"
-               "only \"\"  # a file that has no section below is new: take another snapshot\n");
-    for (const Row *first = rows, *end = rows; first < rows + snapshot.len; first = end) {
-        while (end < rows + snapshot.len && text_equal(end->stem, first->stem))
+    Rows rows = {0};
+    EACH (entry, snapshot)
+        PUSH(arena, &rows, row_for(arena, entry->relative, words_for(arena, entry->needed, &own)));
+    share_deeper_sections(arena, snapshot, &rows);
+    buffer_add(out, "# Written by asneeded snapshot.\n\n"
+                    "forbid uncovered  # a file that has no section below is new\n");
+    if (!rows.len)
+        return;
+    qsort(rows.at, rows.len, sizeof *rows.at, compare_rows);
+    for (const Row *first = rows.at, *end = first; first < rows.at + rows.len; first = end) {
+        while (end < rows.at + rows.len && text_equal(end->stem, first->stem))
             end++;
         write_versions(out, first, end);
     }

@@ -5,13 +5,14 @@
 #include "report/format.h"
 
 typedef struct {
+    const char *path;     /* absolute and clean, as sections are matched against it */
     const char *relative; /* the file's path below the directory that was named */
     Strings needed;
 } SnapshotEntry;
 
 typedef VEC(SnapshotEntry) Snapshot;
 
-/* It takes a Snapshot, and sorts its entries. */
+/* It takes a Snapshot. */
 extern const Format snapshot_format;
 
 #endif

@@ -2,8 +2,10 @@
 #include "audit/snapshot.h"
 #include "audit/why.h"
 #include "audit/why_formats.h"
+#include "base/path.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
+#include "host/file.h"
 #include "report/message.h"
 
 typedef struct {
@@ -97,7 +99,9 @@ int command_snapshot(Arena *arena, Strings args) {
     EACH (file, walk.files) {
         const Binary *binary = store_binary(store, file->path);
         if (binary_is_dynamic(binary))
-            PUSH(arena, &snapshot, (SnapshotEntry){file->relative, binary_needed(arena, binary)});
+            PUSH(arena, &snapshot,
+                 (SnapshotEntry){path_clean(arena, file_absolute(arena, file->path)),
+                                 file->relative, binary_needed(arena, binary)});
         else if (binary_is_unjudgeable(binary, file->named))
             PUSH(arena, &walk.errors, text_format(arena, "%s %s", file->path, binary->problem));
     }

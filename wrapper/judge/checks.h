@@ -10,7 +10,7 @@
 typedef void CheckFunction(Inspection *in);
 
 /* names.c and conflict.c: which libraries are needed. */
-CheckFunction check_denied, check_unlisted, check_required, check_conflict;
+CheckFunction check_denied, check_unlisted, check_uncovered, check_required, check_conflict;
 
 /* places.c: where they come from. */
 CheckFunction check_missing, check_outside, check_rpath, check_unsafe_rpath;
@@ -36,6 +36,7 @@ typedef struct {
 static const Check checks[] = {
     {"denied", check_denied, .directives = RULE_BIT(RULE_DENY), .at_link_time = true},
     {"unlisted", check_unlisted, .directives = RULE_BIT(RULE_ONLY), .at_link_time = true},
+    {"uncovered", check_uncovered, .starts = STARTS_OFF},
     {"required", check_required, .directives = RULE_BIT(RULE_REQUIRE), .at_link_time = true},
     {"too-new", check_too_new, .directives = RULE_BIT(RULE_MAX_VERSION), .at_link_time = true,
      .needs_symbols = true},

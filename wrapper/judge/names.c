@@ -80,6 +80,15 @@ void check_unlisted(Inspection *in) {
     }
 }
 
+void check_uncovered(Inspection *in) {
+    Strings needed = binary_needed(in->arena, in->closure->subject->found.binary);
+    if (needed.len && !(in->set->kinds & RULE_BIT(RULE_ONLY)))
+        inspection_report(in, in->forbid, NULL,
+                          text_format(in->arena, "needs %s, and no \"only\" line applies to it",
+                                      strings_join(in->arena, needed, ", ")))
+            ->advice = "if it is meant to be here, take another snapshot, or give it a section";
+}
+
 void check_required(Inspection *in) {
     Strings needed = binary_needed(in->arena, in->closure->subject->found.binary);
     Strings names = {0};
