@@ -57,22 +57,13 @@ static Indexes definers_of(const HostSearch *search, const Symbol *reference) {
 
 /* libm defines all that a library lacks which forgot -lm, but libm loads nothing. */
 static bool can_load_plugins(const Closure *closure) {
-    EACH (loaded, closure->order) {
-        const SymbolTable *symbols = loaded_symbols(*loaded);
-        if (*loaded == closure->subject)
-            return false;
-        for (size_t i = 0; symbols && i < symbols->references.len; i++) {
-            const Symbol *reference = symbols->references.at[i];
-            if (symbol_is_import(reference) &&
-                (text_equal(reference->name, "dlopen") || text_equal(reference->name, "dlmopen")))
-                return true;
-        }
-    }
+    for (size_t i = 0; i < closure->subject->position; i++)
+        if (loaded_calls_dlopen(closure->order.at[i]))
+            return true;
     return false;
 }
 
-/* A library that needs the file is its user. The file should have needed it back, or done without.
- */
+/* If libA needs libB, and libB lacks symbols of libA, then libB is underlinked, not a plugin. */
 static bool is_needed(const Closure *closure) {
     EACH (loaded, closure->order)
         EACH (need, (*loaded)->needs)

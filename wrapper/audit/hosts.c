@@ -104,9 +104,9 @@ Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings
     Loaded *first = closure->subject;
     EACH (other, others) {
         if (loadable(alone, *other))
-            closure_add_plugin(closure, *other, loadable(alone, *other));
+            closure_add_plugin(arena, closure, *other, loadable(alone, *other));
         closure->subject = first;
     }
-    closure_add_plugin(closure, plugin->path, plugin->binary);
+    closure_add_plugin(arena, closure, plugin->path, plugin->binary);
     return closure;
 }

@@ -12,8 +12,7 @@ typedef struct {
     Map paths;
 } FileIndex;
 
-/* In each of these, `alone` is the plugin's own closure, and the result is NULL if there is none.
- */
+/* In each of these, `alone` is the plugin's own closure. The result is NULL if it has no host. */
 const char *host_by_rule(Arena *arena, FileIndex *files, const Closure *alone, const Rule *rule);
 
 /* A path, or a name that is sought near the plugin, as a library, and then on the PATH. */

@@ -3,15 +3,14 @@
 #include "base/path.h"
 #include "loader/binding.h"
 #include "packages/known.h"
+#include "rules/pattern.h"
 
 #include <strings.h>
 
 /* "z" for libz.so.1. */
 static const char *link_name(Arena *arena, const char *library) {
-    const char *name = path_base(library);
-    name = text_after(name, "lib") ? name + strlen("lib") : name;
-    const char *suffix = strstr(name, ".so");
-    return suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
+    const char *stem = library_stem(arena, library);
+    return text_after(stem, "lib") ? stem + strlen("lib") : stem;
 }
 
 /* The package whose file asks for the finding's library. */

@@ -38,20 +38,13 @@ static void note_name(DependsCheck *check, const char *library) {
     map_add(arena, &check->wanted, text_copy(arena, unversioned(arena, library)), NULL);
 }
 
-static bool calls_dlopen(const Loaded *file) {
-    const SymbolTable *symbols = loaded_symbols(file);
-    for (size_t i = 0; symbols && i < symbols->references.len; i++)
-        if (text_equal(symbols->references.at[i]->name, "dlopen"))
-            return true;
-    return false;
-}
-
 static void note_late_loads(DependsCheck *check, Arena *scratch, const Loaded *file) {
     DlopenNotes notes = dlopen_notes_read(scratch, file->found.path);
     EACH (entry, notes.entries)
         EACH (name, entry->sonames)
             note_name(check, *name);
-    Strings names = calls_dlopen(file) ? named_libraries(scratch, file->found.path) : (Strings){0};
+    Strings names =
+        loaded_calls_dlopen(file) ? named_libraries(scratch, file->found.path) : (Strings){0};
     EACH (name, names)
         note_name(check, *name);
 }

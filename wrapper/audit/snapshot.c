@@ -42,8 +42,7 @@ static int compare_rows(const void *a, const void *b) {
     return order ? order : strcmp(first->relative, second->relative);
 }
 
-/* Where the version inside a name starts: libbfd-2.40.so, libopenblasp-r0.3.so, m.cpython-312.so.
- */
+/* Where the version starts in libbfd-2.40.so, libopenblasp-r0.3.so or m.cpython-312.so. */
 static const char *inner_version(const char *name, const char *suffix) {
     const char *python = strstr(name, ".cpython-");
     if (python && python < suffix && text_is_digit(python[strlen(".cpython-")]))
@@ -58,8 +57,7 @@ static const char *inner_version(const char *name, const char *suffix) {
     return NULL;
 }
 
-/* libz.so for libz.so.1.3, and libbfd-[0-9]*.so for libbfd-2.40.so. Any other name is just quoted.
- */
+/* libz.so for libz.so.1.3, and libbfd-[0-9]*.so for libbfd-2.40.so. Other names are just quoted. */
 static const char *versionless(Arena *arena, const char *path, bool any_dir) {
     const char *word = pattern_quote(arena, path, any_dir);
     const char *suffix = library_suffix(path_base(word));

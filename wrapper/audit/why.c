@@ -11,8 +11,7 @@ static bool needs_directly(const Loaded *user, const Loaded *library) {
     return false;
 }
 
-/* With two MPI libraries, libsolver needs libmpich, but its MPI_Init is that of the first loaded.
- */
+/* With two MPI libraries, libsolver needs libmpich, but gets the first one's MPI_Init. */
 static void add_diverted(Arena *arena, const Tree *tree, const Loaded *user, WhyLibrary *library) {
     const Closure *closure = tree->closure;
     Strings *by_provider = NEW_ARRAY(arena, Strings, closure->order.len);

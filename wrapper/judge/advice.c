@@ -1,6 +1,5 @@
 #include "judge/advice.h"
 
-#include "base/path.h"
 #include "loader/deferral.h"
 #include "rules/pattern.h"
 
@@ -22,7 +21,7 @@ static const Closure *with_symbols(Arena *arena, const Closure *closure) {
     if (!host || !plugin || !binary_is_dynamic(host) || !binary_is_dynamic(plugin))
         return NULL;
     Closure *again = closure_load(arena, loader, first, host);
-    closure_add_plugin(again, subject, plugin);
+    closure_add_plugin(arena, again, subject, plugin);
     return again;
 }
 
@@ -46,11 +45,8 @@ const char *advise_deferral(Arena *arena, const Closure *closure, const Loaded *
     if (!full || !can_defer(arena, full, own ? full->subject : map_get(&full->by_name, user->name),
                             library->name))
         return NULL;
-    const char *name = path_base(library->name);
-    const char *suffix = library_suffix(name);
-    const char *stem = suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
     return text_format(arena,
                        "it can be deferred: link %s with \"defer %s\" in the rules, and it is "
                        "loaded only when called",
-                       own ? "the file" : user->name, stem);
+                       own ? "the file" : user->name, library_stem(arena, library->name));
 }

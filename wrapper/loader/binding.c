@@ -14,6 +14,16 @@ const SymbolTable *loaded_symbols(const Loaded *loaded) {
     return loaded->found.binary ? loaded->found.binary->symbols : NULL;
 }
 
+bool loaded_calls_dlopen(const Loaded *loaded) {
+    static const char *const names[] = {"dlopen", "dlmopen", NULL};
+    const SymbolTable *symbols = loaded_symbols(loaded);
+    for (size_t i = 0; symbols && i < symbols->references.len; i++)
+        if (symbol_is_import(symbols->references.at[i]) &&
+            text_among(symbols->references.at[i]->name, names))
+            return true;
+    return false;
+}
+
 const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
                                     const Symbol *reference) {
     return closure->search.platform->musl ? symbol_find_default(loaded_symbols(loaded), reference)

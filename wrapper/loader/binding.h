@@ -14,6 +14,9 @@ typedef VEC(const Symbol *) References;
 /* NULL for a library that was not found. */
 const SymbolTable *loaded_symbols(const Loaded *loaded);
 
+/* Whether it imports dlopen or dlmopen. */
+bool loaded_calls_dlopen(const Loaded *loaded);
+
 /* What `loaded` offers for the reference, whoever comes before it. */
 const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
                                     const Symbol *reference);
@@ -24,8 +27,7 @@ Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol
 Strings binding_uses(Arena *arena, const Closure *closure, const Loaded *user,
                      const Loaded *provider);
 
-/* The sorted labels of the symbols that `user` asks of `library`, even an absent one, by version.
- */
+/* The sorted labels of the symbols whose versions name `library`, which may be absent. */
 Strings binding_expected(Arena *arena, const Closure *closure, const Loaded *user,
                          const Loaded *library);
 

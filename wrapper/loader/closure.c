@@ -4,9 +4,9 @@
 
 #define UNPLACED SIZE_MAX
 
-static void place(Closure *closure, Loaded *loaded, size_t position) {
+static void place(Arena *arena, Closure *closure, Loaded *loaded, size_t position) {
     LoadedList *order = &closure->order;
-    PUSH(closure->search.arena, order, loaded);
+    PUSH(arena, order, loaded);
     for (size_t i = order->len - 1; i > position; i--) {
         order->at[i] = order->at[i - 1];
         order->at[i]->position = i;
@@ -15,8 +15,8 @@ static void place(Closure *closure, Loaded *loaded, size_t position) {
     loaded->position = position;
 }
 
-static Loaded *new_entry(Closure *closure, const char *name, Found found, Loaded *parent) {
-    Arena *arena = closure->search.arena;
+static Loaded *new_entry(Arena *arena, Closure *closure, const char *name, Found found,
+                         Loaded *parent) {
     Loaded *loaded = NEW(arena, Loaded);
     *loaded = (Loaded){.name = name, .found = found, .parent = parent, .position = UNPLACED};
     map_add(arena, &closure->by_name, name, loaded);
@@ -41,7 +41,8 @@ static Loaded *already_loaded(const Closure *closure, const Binary *binary) {
     return NULL;
 }
 
-static Loaded *load(Closure *closure, Loaded *requester, const Dependency *dependency) {
+static Loaded *load(Arena *arena, Closure *closure, Loaded *requester,
+                    const Dependency *dependency) {
     if (closure->search.platform->musl && closure->interpreter && is_part_of_musl(dependency->name))
         return closure->interpreter;
     Loaded *loaded = map_get(&closure->by_name, dependency->name);
@@ -52,18 +53,18 @@ static Loaded *load(Closure *closure, Loaded *requester, const Dependency *depen
         return NULL;
     loaded = found.binary ? already_loaded(closure, found.binary) : NULL;
     if (!loaded)
-        return new_entry(closure, dependency->name, found, requester);
-    map_add(closure->search.arena, &closure->by_name, dependency->name, loaded);
+        return new_entry(arena, closure, dependency->name, found, requester);
+    map_add(arena, &closure->by_name, dependency->name, loaded);
     return loaded;
 }
 
-static void load_dependencies(Closure *closure, Loaded *requester) {
+static void load_dependencies(Arena *arena, Closure *closure, Loaded *requester) {
     EACH (dependency, requester->found.binary->dependencies) {
         bool filtee = dependency->kind != DEPENDENCY_NEEDED;
         closure->too_large = closure->too_large || closure->order.len > CLOSURE_LARGEST;
         bool skipped = closure->too_large || (filtee && closure->search.platform->musl);
-        Loaded *loaded = skipped ? NULL : load(closure, requester, dependency);
-        PUSH(closure->search.arena, &requester->needs, loaded);
+        Loaded *loaded = skipped ? NULL : load(arena, closure, requester, dependency);
+        PUSH(arena, &requester->needs, loaded);
         if (loaded && (loaded->position == UNPLACED || !requester->auditing))
             loaded->auditing = requester->auditing;
         if (!loaded || loaded->position != UNPLACED)
@@ -72,17 +73,17 @@ static void load_dependencies(Closure *closure, Loaded *requester) {
         loaded->name = dependency->name;
         loaded->parent = requester;
         /* A filter's symbols are looked up in its filtee first. */
-        place(closure, loaded,
+        place(arena, closure, loaded,
               filtee && requester->parent ? requester->position : closure->order.len);
     }
 }
 
 /* Breadth first. Position `next` is looked at again if a filtee has just been put there. */
-static void load_from(Closure *closure, size_t next) {
+static void load_from(Arena *arena, Closure *closure, size_t next) {
     while (next < closure->order.len) {
         Loaded *loaded = closure->order.at[next];
         if (loaded->found.binary && loaded->needs.len < loaded->found.binary->dependencies.len)
-            load_dependencies(closure, loaded);
+            load_dependencies(arena, closure, loaded);
         else
             next++;
     }
@@ -99,7 +100,7 @@ static Platform *platform_for(Arena *arena, Loader *loader, const Binary *binary
     return platform;
 }
 
-static void load_interpreter(Closure *closure, const Binary *root) {
+static void load_interpreter(Arena *arena, Closure *closure, const Binary *root) {
     const Platform *platform = closure->search.platform;
     Loader *loader = closure->search.loader;
     const char *path = platform->interpreter;
@@ -113,48 +114,48 @@ static void load_interpreter(Closure *closure, const Binary *root) {
     Found found = usable ? (Found){FOUND_AS_INTERPRETER, path, binary, NULL}
                          : (Found){.unusable = binary ? path : NULL};
     const char *name = root->interpreter ? root->interpreter : path_base(path);
-    closure->interpreter = new_entry(closure, name, found, closure->subject);
+    closure->interpreter = new_entry(arena, closure, name, found, closure->subject);
 }
 
 /* glibc goes on without an auditor that it cannot load, and musl knows none. */
-static void load_auditors(Closure *closure, const Binary *root) {
+static void load_auditors(Arena *arena, Closure *closure, const Binary *root) {
     if (!root->interpreter || closure->search.platform->musl)
         return;
     EACH (name, root->auditors) {
         Dependency dependency = {*name, DEPENDENCY_AUXILIARY};
-        Loaded *auditor = **name ? load(closure, closure->subject, &dependency) : NULL;
+        Loaded *auditor = **name ? load(arena, closure, closure->subject, &dependency) : NULL;
         if (!auditor || auditor->position != UNPLACED)
             continue;
         auditor->auditing = true;
-        place(closure, auditor, closure->order.len);
-        load_from(closure, auditor->position);
+        place(arena, closure, auditor, closure->order.len);
+        load_from(arena, closure, auditor->position);
     }
 }
 
 Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary) {
     Closure *closure = NEW(arena, Closure);
     closure->search = (Search){arena, loader, platform_for(arena, loader, binary)};
-    closure->subject = new_entry(closure, path_join(arena, path[0] == '/' ? "" : ".", path),
+    closure->subject = new_entry(arena, closure, path_join(arena, path[0] == '/' ? "" : ".", path),
                                  (Found){FOUND_AS_ROOT, path, binary, NULL}, NULL);
-    place(closure, closure->subject, 0);
-    load_interpreter(closure, binary);
-    load_from(closure, 0);
+    place(arena, closure, closure->subject, 0);
+    load_interpreter(arena, closure, binary);
+    load_from(arena, closure, 0);
     Loaded *interpreter = closure->interpreter;
     if (interpreter && interpreter->position == UNPLACED) {
-        place(closure, interpreter, closure->order.len);
-        load_from(closure, interpreter->position);
+        place(arena, closure, interpreter, closure->order.len);
+        load_from(arena, closure, interpreter->position);
     }
-    load_auditors(closure, binary);
+    load_auditors(arena, closure, binary);
     return closure;
 }
 
-void closure_add_plugin(Closure *closure, const char *path, const Binary *binary) {
+void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const Binary *binary) {
     Loaded *plugin = already_loaded(closure, binary);
     if (!plugin) {
-        plugin =
-            new_entry(closure, path, (Found){FOUND_BY_PATH, path, binary, NULL}, closure->subject);
-        place(closure, plugin, closure->order.len);
-        load_from(closure, plugin->position);
+        plugin = new_entry(arena, closure, path, (Found){FOUND_BY_PATH, path, binary, NULL},
+                           closure->subject);
+        place(arena, closure, plugin, closure->order.len);
+        load_from(arena, closure, plugin->position);
     }
     closure->subject = plugin;
 }

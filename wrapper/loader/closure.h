@@ -19,7 +19,7 @@ typedef struct {
 Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary);
 
 /* Adds a plugin, as dlopen from the first file would, and makes it the subject. */
-void closure_add_plugin(Closure *closure, const char *path, const Binary *binary);
+void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const Binary *binary);
 
 /* For each position, who leads to it on a shortest way from the subject; NULL if nobody does. */
 Loaded **closure_ways(Arena *arena, const Closure *closure);

@@ -21,7 +21,7 @@ Closure *removal_reload(Arena *arena, const Closure *closure, Dependencies depen
     Closure *other = closure_load(arena, search->loader, first->found.path,
                                   hosted ? first->found.binary : binary);
     if (hosted)
-        closure_add_plugin(other, closure->subject->found.path, binary);
+        closure_add_plugin(arena, other, closure->subject->found.path, binary);
     return other;
 }
 

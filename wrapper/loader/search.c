@@ -274,8 +274,7 @@ static Found try_system(const Search *search, const char *name) {
         *found = try_cache(&lasting, name);
     if (!settled(*found))
         *found = try_dirs(&lasting, platform->default_dirs, name, FOUND_BY_DEFAULT);
-    /* A library's libc needs ld-linux-x86-64.so.2, which any process has, though no search finds
-     * it. */
+    /* libc needs ld-linux-x86-64.so.2, which any process has, though no search may find it. */
     if (!settled(*found) && platform->interpreter &&
         text_equal(name, path_base(platform->interpreter)))
         *found = try_file(&lasting, platform->interpreter, FOUND_AS_INTERPRETER);

@@ -165,6 +165,12 @@ const char *library_suffix(const char *name) {
     return !suffix && text_ends(name, ".so") ? name + strlen(name) - strlen(".so") : suffix;
 }
 
+const char *library_stem(Arena *arena, const char *file) {
+    const char *name = path_base(file);
+    const char *suffix = library_suffix(name);
+    return suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
+}
+
 Strings library_names(Arena *arena, const char *file) {
     const char *name = text_copy(arena, path_base(file));
     Strings names = {0};

@@ -37,6 +37,9 @@ bool pattern_matches_tail(Matcher *matcher, const Pattern *pattern, const char *
 /* The ".so.1.2" of libz.so.1.2, or NULL for a name without ".so". */
 const char *library_suffix(const char *name);
 
+/* The file's name without that: libz for /lib/libz.so.1.2. */
+const char *library_stem(Arena *arena, const char *file);
+
 /* libz.so.1.2 gives that, libz.so.1, libz.so, libz and z. */
 Strings library_names(Arena *arena, const char *file);
 
