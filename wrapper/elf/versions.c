@@ -1,6 +1,6 @@
 #include "elf/versions.h"
 
-enum { FIRST_READ = 4096, LARGEST_READ = 1 << 24 };
+enum { FIRST_READ = 1024, LARGEST_READ = 1 << 24 };
 
 /* False if the table goes on beyond `data`. */
 typedef bool TableReader(Arena *arena, Image *image, Elf_Data *data, Versions *versions);

@@ -22,7 +22,7 @@ typedef struct Loader {
     Strings library_path;
     bool ignore_cache;
     const LinkerView *linker; /* NULL except at link time */
-    Map platforms;
+    VEC(Platform *) platforms;
     Map leftovers; /* for binding.c */
     Map caches;    /* for search.c: each ld.so.cache that has been read, by its path */
     struct Loader *with_symbols; /* for advice.c: its like, if this one reads none */

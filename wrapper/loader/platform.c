@@ -24,11 +24,10 @@ static bool is_musl(const Binary *binary) {
     return false;
 }
 
-const char *platform_key(Arena *arena, const Binary *binary) {
-    Target target = binary->target;
-    return text_format(arena, "%d %d %d %d %u %s", target.machine, target.wide, target.big_endian,
-                       is_musl(binary), target_float_abi(target, binary->abi),
-                       binary->interpreter ? binary->interpreter : "");
+bool platform_loads(const Platform *platform, const Binary *binary) {
+    return target_equal(platform->target, binary->target) && platform->musl == is_musl(binary) &&
+           platform->float_abi == target_float_abi(binary->target, binary->abi) &&
+           text_equal(platform->named_interpreter, binary->interpreter);
 }
 
 static Bytes read_whole(Store *store, const char *path) {
@@ -148,6 +147,8 @@ Platform *platform_describe(Store *store, const Binary *binary) {
     platform->target = binary->target;
     platform->musl = is_musl(binary);
     platform->float_abi = target_float_abi(binary->target, binary->abi);
+    if (binary->interpreter)
+        platform->named_interpreter = text_copy(arena, binary->interpreter);
     const Architecture *architecture = target_architecture(binary->target);
     const char *interpreter = binary->interpreter;
     if (!interpreter && architecture)

@@ -26,6 +26,7 @@ Section *rules_add_section(Rules *rules, Patterns patterns) {
     Section *section = NEW(arena, Section);
     section->patterns = patterns;
     PUSH(arena, &rules->sections, section);
+    rules->has_headings = rules->has_headings || patterns.len;
     bool indexed = patterns.len > 0;
     EACH (pattern, patterns) {
         const char *key = index_key(arena, pattern);
@@ -84,7 +85,7 @@ static int compare_indexes(const void *a, const void *b) {
 
 RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *soname) {
     RuleSet set = {.matcher = &rules->matcher};
-    Strings names = path ? file_names(arena, path, soname) : (Strings){0};
+    Strings names = path && rules->has_headings ? file_names(arena, path, soname) : (Strings){0};
     Indexes candidates = {0};
     EACH (index, rules->other_sections)
         PUSH(arena, &candidates, *index);

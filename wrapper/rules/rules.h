@@ -64,6 +64,7 @@ typedef struct {
     VEC(Section *) sections;
     Map sections_by_name; /* to Indexes, so that a snapshot's thousands are not all tried */
     Indexes other_sections;
+    bool has_headings;
     unsigned kinds;    /* RULE_BIT of each kind of rule that there is */
     Strings faults;    /* the names that `forbid` and `tolerate` take */
     Strings forbidden; /* those of them that are forbidden anywhere */
