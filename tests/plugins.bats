@@ -64,6 +64,20 @@ plugin() { library "$1" "$(calls "${@:2}" | sed 's/int main/int run/')"; }
     equal "$(of_findings .file tree)" tree/private/libpart.so
 }
 
+@test "in a build directory, a library that forgot a -l is no plugin of a library that calls dlopen" {
+    library build/core/libcore.so "#include <dlfcn.h>
+$(says service) void *load(const char *path) { return dlopen(path, RTLD_NOW); }"
+    for dir in core other; do
+        plugin build/$dir/libforgot.so.1 service
+        run -1 program app "$(calls run)" build/$dir/libforgot.so.1
+        equal "$(of_findings .file build)" build/$dir/libforgot.so.1
+        rm build/$dir/libforgot.so.1
+    done
+    plugin build/core/modules/libmodule.so.0 service
+    plugin build/other/module.so service
+    equal "$(findings build)" ''
+}
+
 @test "a Python module is judged inside its prefix's Python, with that one's run path" {
     host env/bin/python3.13 '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib'
     library env/lib/libhelper.so "$(says helper)"

@@ -14,10 +14,13 @@ static const char *absolute_dir(Arena *arena, const Closure *alone) {
     return path_clean(arena, search_origin(&alone->search, alone->subject));
 }
 
+static bool is_named_for_linking(const Found *file) {
+    return file->binary->soname && text_after(path_base(file->path), "lib");
+}
+
 static bool is_for_linking(Arena *arena, const Closure *alone) {
     static const char *const library_dirs[] = {"lib", "lib64", "lib32", "*-linux-*", NULL};
-    const Found *file = &alone->subject->found;
-    return file->binary->soname && text_after(path_base(file->path), "lib") &&
+    return is_named_for_linking(&alone->subject->found) &&
            text_matches_any(path_base(absolute_dir(arena, alone)), library_dirs);
 }
 
@@ -72,6 +75,15 @@ static bool is_needed(const Closure *closure) {
     return false;
 }
 
+/* lib/ucx/libuct_ib.so.0 may be a plugin of lib/libuct.so.0. A libB beside libA just forgot -lA. */
+static bool is_peer(Arena *arena, const Closure *alone, const Closure *hosted) {
+    const Loaded *host = hosted->order.at[0];
+    return host->found.binary->kind == BINARY_LIBRARY && !host->found.binary->interpreter &&
+           is_named_for_linking(&alone->subject->found) &&
+           !path_is_under(path_dir(arena, absolute_dir(arena, alone)),
+                          path_clean(arena, search_origin(&hosted->search, host)));
+}
+
 static bool takes_from_host(Arena *arena, const Closure *alone, const Closure *hosted) {
     References lacking = binding_unresolved(arena, alone, alone->subject);
     EACH (reference, lacking)
@@ -109,8 +121,8 @@ static Strings fellow_plugins(const HostSearch *search, Arena *arena, const Clos
 const Closure *host_search_try(const HostSearch *search, Arena *arena, const Closure *alone,
                                const char *host) {
     const Closure *hosted = host_load(arena, alone, host, (Strings){0});
-    if (!hosted || is_needed(hosted) || !can_load_plugins(hosted) ||
-        !takes_from_host(arena, alone, hosted))
+    if (!hosted || is_needed(hosted) || is_peer(arena, alone, hosted) ||
+        !can_load_plugins(hosted) || !takes_from_host(arena, alone, hosted))
         return NULL;
     References lacking = binding_unresolved(arena, hosted, hosted->subject);
     if (!lacking.len)
