@@ -386,8 +386,17 @@ int main(int argc, char **argv) { return !dlopen(argv[1], 2); }" -rdynamic
         for name in top base; do
             run -2 asneeded check --package $name
             has "the package record $PREFIX/conda-meta/base-1.0-0.json "
+            has_no undeclared
         done
     done
+}
+
+@test "a file that the loader gives up at is to be replaced, not declared" {
+    two_packages
+    echo 'INPUT(libother.so)' >env/lib/libbase.so.1
+    run -1 asneeded check --package top
+    has 'belongs to the package base'
+    equal "$(edit_for missing)" 'remove or replace that file'
 }
 
 @test "a file of the package that is gone or damaged is an error, unless it is bytecode" {

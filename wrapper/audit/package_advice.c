@@ -127,6 +127,12 @@ static void advise_absent(const Recipe *recipe, Finding *finding) {
                             finding->library);
 }
 
+/* No edit of the recipe helps while the loader gives up at a file of that name. */
+static void advise_missing(const Recipe *recipe, Finding *finding) {
+    if (!finding->library_path)
+        advise_absent(recipe, finding);
+}
+
 static void advise_floor(const Recipe *recipe, Finding *finding) {
     if (text_after(finding->rule, FLOOR_ORIGIN ":") && recipe->glibc_needed)
         finding->advice = text_format(recipe->owners->arena,
@@ -258,7 +264,7 @@ static const struct {
     const char *fault;
     void (*advise)(const Recipe *recipe, Finding *finding);
 } advisers[] = {
-    {"missing", advise_absent},      {"outside", advise_absent},
+    {"missing", advise_missing},     {"outside", advise_absent},
     {"rpath", advise_rpath},         {"too-new", advise_floor},
     {"undefined", advise_undefined}, {"undeclared", advise_undeclared},
     {"unmatched", advise_unmatched}, {"unsafe-rpath", advise_rpath},

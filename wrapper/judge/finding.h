@@ -9,7 +9,7 @@ typedef struct {
     const char *fault;
     bool warning;
     const char *library;      /* NULL if the finding is about none */
-    const char *library_path; /* where it was found, or NULL */
+    const char *library_path; /* where it was found, even if unusable; or NULL */
     const char *package;      /* the one that owns the library, or NULL */
     Strings chain;            /* from the file to the library */
     Strings symbols;

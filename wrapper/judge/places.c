@@ -7,6 +7,7 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
     Finding *finding = inspection_report(
         in, rule, library, text_format(in->arena, "needs %s, which is not found", library->name));
     const char *unusable = library->found.unusable;
+    finding->library_path = unusable;
     if (unusable) {
         PUSH(in->arena, &finding->notes,
              text_format(in->arena, "the loader gives up at %s, which %s", unusable,

@@ -58,6 +58,8 @@ bool installed_open(Owners *owners, const char *prefix, const char *name, Instal
     *installed = (Installed){.prefix = prefix};
     if (!owners_in_prefix(owners, prefix, &installed->all))
         return FAIL(error, "%s is not a conda prefix: it has no conda-meta", prefix);
+    if (owners->errors.len)
+        return FAIL(error, "%s is not judged, since the prefix's records are not whole", name);
     Strings names = {0};
     EACH (package, installed->all) {
         PUSH(arena, &names, (*package)->name);
@@ -69,8 +71,8 @@ bool installed_open(Owners *owners, const char *prefix, const char *name, Instal
         installed->package = *package;
     }
     if (!installed->package)
-        return FAIL(error, "%s has no %srecord of a package \"%s\"%s", prefix,
-                    owners->errors.len ? "readable " : "", name, spelling_hint(arena, name, names));
+        return FAIL(error, "%s has no record of a package \"%s\"%s", prefix, name,
+                    spelling_hint(arena, name, names));
     declare(arena, installed);
     return true;
 }
