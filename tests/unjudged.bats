@@ -113,6 +113,16 @@ hidden_cuda() {
     equal "$output" ''
 }
 
+@test "an error is not shown as one more file under a warning in the same words" {
+    library libloose.so 'void helper(void); void loose(void) { helper(); }'
+    library libgone.so 'int x;'
+    library tree/lib/liba.so 'int a;' -lloose -lgone "-Wl,-rpath,$PWD"
+    library tree/lib/libb.so 'int b;' -lloose "-Wl,-rpath,$PWD"
+    rm libgone.so
+    run -1 asneeded check --rule 'forbid undefined' --rule 'system libgone' tree
+    has 'warning: tree/lib/liba.so loads libloose.so' 'error: tree/lib/libb.so loads libloose.so'
+}
+
 @test "a snapshot holds a library across versions, and fails on a new file" {
     release() {
         rm -rf tree

@@ -2,8 +2,7 @@
 
 #include "report/escape.h"
 
-/* dlopen searches as for a NEEDED entry of its caller, and likewise takes what is loaded already.
- */
+/* dlopen takes what is loaded already, or else searches as for a NEEDED entry of its caller. */
 static Deferred locate(const Closure *closure, Loaded *user, DlopenEntry entry) {
     EACH (name, entry.sonames) {
         const Loaded *loaded = map_get(&closure->by_name, *name);

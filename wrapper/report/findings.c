@@ -52,7 +52,8 @@ void write_findings(Buffer *out, Findings findings) {
     VEC(Group *) groups = {0};
     EACH (finding, findings) {
         const char *cause =
-            text_format(arena, "%s %s %s %s", finding->fault, finding->rule ? finding->rule : "",
+            text_format(arena, "%d %s %s %s %s", finding->warning, finding->fault,
+                        finding->rule ? finding->rule : "",
                         finding->package ? finding->package : "", finding->predicate);
         Group *group = map_get(&by_cause, cause);
         if (group) {
