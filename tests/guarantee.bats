@@ -213,3 +213,13 @@ $(says hook) int main(void) { void *top = dlopen(\"./libtop.so\", RTLD_NOW); ((v
     equal "$(needed out)" 'libvision.so libcore.so libc.so.6'
     asneeded check --rule 'forbid unused' out
 }
+
+@test "a program's entry for its loader stays, as check has it" {
+    object main.o 'int main(void) { return 0; }'
+    clang main.o -o control
+    loader=$(readelf -lW control | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+    run -0 why "${loader##*/}" main.o -u main "$loader"
+    has 'loader:'
+    needs out ld
+    asneeded check --rule 'forbid unused' out
+}

@@ -1,5 +1,6 @@
 #include "judge/unused.h"
 
+#include "base/path.h"
 #include "judge/checks.h"
 
 const Rule *unused_policy(const RuleSet *set, Strings names) {
@@ -24,8 +25,10 @@ static Removal candidate(const Inspection *in, size_t index, bool forwards) {
     const Loaded *library = subject->needs.at[index];
     const Dependency *dependency = &subject->found.binary->dependencies.at[index];
     const char *name = dependency->name;
+    /* At a link the closure has no interpreter, so that is known by its name. */
+    const char *interpreter = subject->found.binary->interpreter;
     if (dependency->kind != DEPENDENCY_NEEDED || library == in->closure->interpreter ||
-        library == subject)
+        library == subject || (interpreter && text_equal(name, path_base(interpreter))))
         return (Removal){name, .code = "loader", .reason = "the loader gives it a role of its own"};
     const Rule *rule = unused_policy(in->set, inspection_needed_names(in, name));
     if (rule && rule->kind == RULE_DROP)
