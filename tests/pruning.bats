@@ -223,3 +223,10 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
         ./out
     done
 }
+
+@test "a run path from LD_RUN_PATH costs no second link" {
+    library libuser.so 'void used(void); void user(void) { used(); }' -lused
+    object main.o "$(calls user)"
+    equal "$(LD_RUN_PATH=$PWD way main.o -L. -luser -lused "$LATE")" 'prune 1'
+    equal "$(./out)" used
+}

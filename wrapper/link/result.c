@@ -1,6 +1,7 @@
 #include "link/result.h"
 
 #include "base/path.h"
+#include "host/environment.h"
 
 /* A build machine has stubs/libcuda.so, whose SONAME is libcuda.so.1, and no file of that name. */
 static const char *find_stub(Store *store, const LinkerView *view, const char *soname) {
@@ -52,7 +53,9 @@ LinkResult result_foresee(LinkFiles *files, const Command *command, Inputs *inpu
     symbol_table_index(arena, symbols);
     Binary *binary = NEW(arena, Binary);
     *binary = (Binary){.kind = BINARY_LIBRARY, .symbols = symbols};
-    binary->runpath = strings_join(arena, command_values(arena, command, ROLE_RPATH), ":");
+    Strings lists = command_values(arena, command, ROLE_RPATH);
+    binary->runpath =
+        lists.len ? strings_join(arena, lists, ":") : environment_value("LD_RUN_PATH");
     EACH (input, inputs->all)
         if (input->binary)
             binary->target = input->binary->target;
