@@ -91,6 +91,8 @@ setup() {
     run -0 asneeded clang -shared -L. -lidle -o out -- main.o
     has 'the rule at asneeded.rules:1 is not applied'
     needs out libidle
+    ASNEEDED_LOG=$PWD/log asneeded clang -shared -L. -lidle -o out -- main.o
+    needs out libidle
 }
 
 @test "a rule knows a library by its name on the line" {
@@ -203,4 +205,43 @@ setup() {
     has 'out -> libused.so -> libcudart.so'
     ASNEEDED_LOG=$PWD/log asneeded musl-gcc -shared main.o -lm -o out
     equal "$(jq -r '.libraries[].name' log)" libc.so
+}
+
+@test "deny judges the copy that a compiler's script links, although the system has a namesake" {
+    library opt/libcudart.so "$(says gpu)"
+    library opt/libz.so.1 "$(says used)" -Lopt -lcudart
+    ln -s libz.so.1 opt/libz.so
+    script mpicc "exec clang \"\$@\" -L$PWD/opt -lz -Wl,-rpath-link,$PWD/opt"
+    rules 'deny libcuda*'
+    run -1 asneeded ./mpicc main.o -o out
+    has 'out -> libz.so.1 -> libcudart.so'
+}
+
+@test "add-rpath says so if the compiler supplies the library, and the loader will not find it" {
+    library opt/libmpi.so "$(says used)"
+    script mpicc "exec clang \"\$@\" -L$PWD/opt -lmpi -lz"
+    rules 'add-rpath libmpi libz' 'deny libcuda*'
+    run -0 asneeded ./mpicc main.o -o out
+    has '"add-rpath" at asneeded.rules:1 adds nothing for libmpi.so' "$PWD/opt"
+    has_no libz
+    run -0 asneeded ./mpicc main.o "-Wl,-rpath,$PWD/opt" -o out
+    equal "$output" ''
+    ./out
+}
+
+@test "a link that fails gets no note about an undefined name that its line allows" {
+    library libunder.so 'void idle(void); void under(void) { idle(); }'
+    library old/libused.so 'int old;'
+    object again.o "$(calls used)"
+    rules 'deny libcuda*'
+    run -1 asneeded clang -shared main.o again.o -Lold -L. -lused -lunder -o out
+    has_no note:
+    run -1 asneeded clang main.o again.o -L. -lused -lunder -Wl,--allow-shlib-undefined -o out
+    has_no note:
+    run -1 asneeded clang main.o -L. -lused -lunder -o out
+    has 'note: libunder.so is underlinked'
+    for flag in -Wl,-z,defs -Wl,--no-undefined; do
+        run -1 asneeded clang -shared main.o -Lold -L. -lused $flag -o out
+        has 'note: main.o uses used' 'an earlier -L'
+    done
 }

@@ -19,15 +19,36 @@ static bool is_gap(const LinkResult *result, Code *code, const Symbol *symbol) {
            !code_archive_definers(code, symbol->name).len;
 }
 
+/* The glob may match a word of the linker's, or the driver's "-shared" or "-z defs". */
+static bool says(const Command *command, const char *glob) {
+    const char *const globs[] = {glob, NULL};
+    EACH (argument, command->arguments)
+        if (text_matches_any(text_equal(argument->text, "-z") && argument->option.value
+                                 ? argument->option.value
+                                 : argument->text,
+                             globs))
+            return true;
+    EACH (word, command->line.words)
+        if (text_matches_any(word->text, globs))
+            return true;
+    return false;
+}
+
+/* Only those that fail the link. A shared library may have any, and conda allows a library's. */
 static Gaps find_gaps(const LinkResult *result, InputList libraries) {
+    const Command *command = result->command;
     Code *code = result_code(result, READ_REACHED);
+    bool program = !says(command, "-shared");
+    bool in_objects = program || says(command, "*defs") || says(command, "*-no-undefined");
+    bool in_libraries = says(command, "*-no-allow-shlib-undefined") ||
+                        (program && !says(command, "*-allow-shlib-undefined"));
     Gaps gaps = {0};
     EACH (part, code->reached)
         EACH (symbol, (*part)->object->symbols)
-            if ((*part)->mandatory && is_gap(result, code, symbol))
+            if (in_objects && (*part)->mandatory && is_gap(result, code, symbol))
                 PUSH(result->arena, &gaps, (Gap){symbol, part_label(result->arena, *part), false});
     /* What a source on the line defines, nobody knows. */
-    for (size_t i = 0; i < libraries.len && !code->source; i++)
+    for (size_t i = 0; in_libraries && i < libraries.len && !code->source; i++)
         EACH (reference, libraries.at[i]->binary->symbols->references)
             if (is_gap(result, code, *reference))
                 PUSH(result->arena, &gaps, (Gap){*reference, libraries.at[i]->name, true});

@@ -228,18 +228,21 @@ static void add_drivers_inputs(Resolver *resolver) {
     }
 }
 
-/* A cross compiler's or conda's libc is not the one that this machine's loader would find. */
-static void add_drivers_runtimes(Resolver *resolver) {
+/* conda's libc, or the libmpi of an mpicc in /opt, is not the one that the loader finds here. */
+static void add_drivers_libraries(Resolver *resolver) {
     Map listed = {0};
     EACH (input, resolver->inputs->all)
         if (input->kind == INPUT_SHARED)
             map_put(resolver->arena, &listed, input->name, NULL);
     EACH (name, resolver->hints->needed) {
-        if (map_has(&listed, *name) || !runtime_has_name(*name))
+        if (map_has(&listed, *name))
             continue;
         Input input = {0};
         find(resolver, (Strings){name, 1, 1}, &input);
-        add(resolver, input);
+        /* A compiler that does not show its -L flags may have passed over the system's copy. */
+        if (input.path && (runtime_has_name(*name) ||
+                           !platform_is_default_dir(path_dir(resolver->arena, input.path))))
+            add(resolver, input);
     }
 }
 
@@ -260,7 +263,7 @@ Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints)
             add_item(&resolver, item);
     add_drivers_inputs(&resolver);
     if (hints->system_dirs.len)
-        add_drivers_runtimes(&resolver);
+        add_drivers_libraries(&resolver);
     build_view(&resolver, command);
     return resolver.inputs;
 }

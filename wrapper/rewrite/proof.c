@@ -144,7 +144,7 @@ static const char *check_linking(Proof *proof) {
                                ? shared_name(proof, library)
                                : NULL;
         if (name)
-            return text_format(arena, "%s shares the name %s with the output's own code",
+            return text_format(arena, "%s shares the name %s with an object or archive",
                                library->name, name);
         const char *doubt = underlinking(proof, library);
         if (doubt)

@@ -80,6 +80,9 @@ Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *se
             *removal =
                 (Removal){removal->library, .code = "demanded",
                           .reason = text_format(arena, "the command line asks for %s", demand)};
+        else if (removal->goes && (result->command->unclear || !result->command->dynamic))
+            *removal = (Removal){removal->library, .code = "not-asked",
+                                 .reason = "the line is not understood"};
         else if (removal->goes && !removal->forced)
             *removal = within_scope(result, scope, *removal);
     }

@@ -59,7 +59,7 @@ static void read_output(Attempt *attempt, Strings reported) {
     if (!binary_is_dynamic(binary))
         return;
     bool for_entries = (call->accounted && !call->probe) || may_drop_any(plan, binary) ||
-                       plan->adds_rpaths || plan->set.kinds & RULE_BIT(RULE_DEFER);
+                       plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DEFER));
     /* A program that has linked lacks no code, but a library may leave names undefined. */
     if (!for_entries && !plan->judged && !plan->lto_at_risk &&
         !(plan->lto_may_hide && binary->kind == BINARY_LIBRARY))

@@ -1,6 +1,8 @@
 #include "wrap/verdict.h"
 
+#include "base/path.h"
 #include "judge/judge.h"
+#include "loader/runtime.h"
 #include "rewrite/rpath.h"
 #include "wrap/trace.h"
 
@@ -60,6 +62,30 @@ static void find_lost_code(const Attempt *attempt, Findings *findings) {
     }
 }
 
+/* `add-rpath` acts on the line, so not on the libstdc++ of a gcc in /opt, or on what mpicc adds. */
+static void warn_of_unreached(const Attempt *attempt, Verdict *verdict) {
+    Arena *arena = attempt->result.arena;
+    const Closure *closure = attempt->result.closure;
+    for (size_t i = 0; i < verdict->removals.len; i++) {
+        const char *name = verdict->removals.at[i].library;
+        const Loaded *library = closure->subject->needs.at[i];
+        const Rule *rule =
+            rules_naming(&attempt->plan->set, RULE_BIT(RULE_ADD_RPATH), library_names(arena, name));
+        InputList mentions = inputs_named(attempt->result.inputs, name);
+        if (!rule || verdict->removals.at[i].goes || !library || runtime_is_glibc(library) ||
+            runtime_is_libc(library) ||
+            (mentions.len && mentions.at[0]->item && !mentions.at[0]->on_system))
+            continue;
+        const Binary *loaded = search_at_run_time(&closure->search, closure->subject, name).binary;
+        if (library->found.binary && loaded != library->found.binary)
+            PUSH(arena, &verdict->warnings,
+                 text_format(arena,
+                             "\"add-rpath\" at %s adds nothing for %s, which the compiler supplies "
+                             "from %s",
+                             rule->origin, name, path_dir(arena, library->found.path)));
+    }
+}
+
 static void warn_of_idle_rules(const Attempt *attempt, Verdict *verdict) {
     const Plan *plan = attempt->plan;
     Arena *arena = plan->call->arena;
@@ -67,6 +93,9 @@ static void warn_of_idle_rules(const Attempt *attempt, Verdict *verdict) {
         return;
     if (plan->adds_rpaths && attempt->result.closure)
         plan_rpaths(plan, attempt_needed_inputs(attempt), &verdict->warnings);
+    if (plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) &&
+        !command_value(arena, plan->call->command, ROLE_SYSROOT))
+        warn_of_unreached(attempt, verdict);
     Strings run_path = binary_run_path(arena, attempt->binary);
     EACH (entry, run_path) {
         const Rule *rule = rpath_dropping(&plan->set, *entry);
