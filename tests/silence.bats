@@ -245,3 +245,16 @@ setup() {
         has 'note: main.o uses used' 'an earlier -L'
     done
 }
+
+@test "a link whose objects are all in nvcc's options file is judged" {
+    script nvcc "exec clang \"@\$2\" \"\${@:3}\""
+    echo "${ORDINARY[@]}" >objects
+    rules 'deny libused'
+    for option in --options-file -optf; do
+        run -1 asneeded ./nvcc $option objects -o out
+        has 'out needs libused.so'
+    done
+    echo "${ORDINARY[@]}" -o out >objects
+    run -0 asneeded ./nvcc -optf objects
+    has 'no rule has been applied'
+}

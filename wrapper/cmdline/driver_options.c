@@ -245,7 +245,7 @@ static const Row nvcc[] = {
     {"--nvlink-options", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"--optimization-info", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"--optimize", SEPARATE | EQUALS, ROLE_UNMODELLED},
-    {"--options-file", SEPARATE | EQUALS, ROLE_UNMODELLED},
+    {"--options-file", SEPARATE | EQUALS, ROLE_INPUT}, /* it may hold all the objects */
     {"--optix-ir", FLAG, ROLE_NO_LINK},
     {"--output-directory", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"--output-file", SEPARATE | EQUALS, ROLE_OUTPUT},
@@ -332,7 +332,7 @@ static const Row nvcc[] = {
     {"-objtemp", FLAG, ROLE_UNMODELLED},
     {"-odir", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"-opt-info", SEPARATE | EQUALS, ROLE_UNMODELLED},
-    {"-optf", SEPARATE | EQUALS, ROLE_UNMODELLED},
+    {"-optf", SEPARATE | EQUALS, ROLE_INPUT},
     {"-optix-ir", FLAG, ROLE_NO_LINK},
     {"-prec-div", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"-prec-sqrt", SEPARATE | EQUALS, ROLE_UNMODELLED},
