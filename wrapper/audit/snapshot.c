@@ -117,31 +117,29 @@ static Row row_for(Arena *arena, const char *relative, Strings words) {
     return (Row){relative, versionless(arena, relative, true), words};
 }
 
-/* In "snapshot /usr/bin env", the section for env's bin/ls also matches /usr/bin/ls, and wins. */
-static void share_deeper_sections(Arena *arena, Snapshot snapshot, Rows *rows) {
+static Rows rows_for(Arena *arena, Snapshot snapshot) {
+    Map own = {0};
     Map stems = {0};
-    EACH (row, *rows)
-        map_put(arena, &stems, row->stem, NULL);
-    for (size_t i = 0; i < snapshot.len; i++) {
-        const SnapshotEntry *entry = &snapshot.at[i];
+    EACH (entry, snapshot) {
+        map_put(arena, &own, versionless(arena, path_base(entry->relative), false), NULL);
+        map_put(arena, &stems, versionless(arena, entry->relative, true), NULL);
+    }
+    Rows rows = {0};
+    EACH (entry, snapshot) {
+        Strings words = words_for(arena, entry->needed, &own);
+        PUSH(arena, &rows, row_for(arena, entry->relative, words));
+        /* In "snapshot /usr/bin env", the section for env's bin/ls also matches /usr/bin/ls. */
         for (const char *tail = entry->path; (tail = strchr(tail, '/'));) {
-            Row row = row_for(arena, ++tail, rows->at[i].words);
+            Row row = row_for(arena, ++tail, words);
             if (depth_of(tail) > depth_of(entry->relative) && map_has(&stems, row.stem))
-                PUSH(arena, rows, row);
+                PUSH(arena, &rows, row);
         }
     }
+    return rows;
 }
 
 static void write_snapshot(Buffer *out, const void *result) {
-    Snapshot snapshot = *(const Snapshot *)result;
-    Arena *arena = out->arena;
-    Map own = {0};
-    EACH (entry, snapshot)
-        map_put(arena, &own, versionless(arena, path_base(entry->relative), false), NULL);
-    Rows rows = {0};
-    EACH (entry, snapshot)
-        PUSH(arena, &rows, row_for(arena, entry->relative, words_for(arena, entry->needed, &own)));
-    share_deeper_sections(arena, snapshot, &rows);
+    Rows rows = rows_for(out->arena, *(const Snapshot *)result);
     buffer_add(out, "# Written by asneeded snapshot.\n\n"
                     "forbid uncovered  # a file that has no section below is new\n");
     if (!rows.len)
