@@ -206,6 +206,20 @@ plugin_host() {
     has '320 '
 }
 
+@test "a deferred library takes a name from the dependency that comes first for its plugin" {
+    library lib/libone.so 'int which(void) { return 1; }'
+    library lib/libtwo.so 'int which(void) { return 2; }'
+    heavy
+    library lib/libheavy.so 'int which(void); int heavy(void) { return which(); }' -Llib -lone -ltwo
+    object user.o 'int heavy(void); int user(void) { return heavy(); }'
+    clang -shared user.o -ltwo -lone "${LINE[@]:1}" -o libplain.so
+    asneeded clang -shared user.o -ltwo -lone "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    plugin_host
+    equal "$(./host ./libplain.so | cut -c1)" 2
+    equal "$(./host ./libuser.so | cut -c1)" 2
+}
+
 @test "a library that was opened since start-up does not capture a deferred function" {
     heavy
     library librival.so 'int heavy(int n) { return -1; }'

@@ -49,24 +49,28 @@ static LoadedList tree_of(Arena *arena, const Closure *closure, Loaded *root) {
     return tree;
 }
 
-/* A weak definition, as of an inline function, is as good as the library's own copy. */
-static bool is_met_within(const Closure *closure, LoadedList tree, const Loaded *user,
+/* Copies of an inline function or a template are one definition. operator new is a choice. */
+static bool are_copies(Binding a, Binding b) {
+    const char *name = a.definition->name;
+    return a.definition->flags & b.definition->flags & SYMBOL_WEAK && text_after(name, "_Z") &&
+           !text_matches_any(name, (const char *const[]){"_Zn[wa]*", "_Zd[la]*", NULL});
+}
+
+/* `alone` has only the library's tree, which is all that it sees beside a local plugin. */
+static bool is_met_within(const Closure *closure, const Closure *alone, const Loaded *user,
                           const Symbol *reference) {
-    Binding binding = binding_resolve(closure, user, reference);
-    EACH (member, tree)
-        if (binding.provider == *member ||
-            (binding.provider && binding.definition->flags & SYMBOL_WEAK &&
-             binding_definition_in(closure, *member, reference)))
-            return true;
-    return !binding.provider;
+    Binding was = binding_resolve(closure, user, reference);
+    Binding now = binding_resolve(alone, user, reference);
+    return was.provider == now.provider || (was.provider && now.provider && are_copies(was, now));
 }
 
 static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, LoadedList leaving) {
-    LoadedList tree = tree_of(arena, closure, library);
+    Closure alone = *closure;
+    alone.order = tree_of(arena, closure, library);
     EACH (user, leaving) {
         const SymbolTable *symbols = loaded_symbols(*user);
         for (size_t i = 0; symbols && i < symbols->references.len; i++)
-            if (!is_met_within(closure, tree, *user, symbols->references.at[i]))
+            if (!is_met_within(closure, &alone, *user, symbols->references.at[i]))
                 return true;
     }
     return false;

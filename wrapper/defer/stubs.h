@@ -22,7 +22,7 @@ typedef struct {
     const char *name; /* as NEEDED has it */
     bool has_fallback;
     long long fallback;
-    bool calls_back; /* it takes symbols from outside its own dependencies */
+    bool calls_back; /* its own dependencies alone would give it other symbols */
     VEC(StubFunction) functions;
 } StubLibrary;
 
