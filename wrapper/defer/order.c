@@ -1,5 +1,7 @@
 #include "defer/order.h"
 
+#include "loader/change.h"
+
 static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
 }
@@ -49,19 +51,13 @@ static LoadedList tree_of(Arena *arena, const Closure *closure, Loaded *root) {
     return tree;
 }
 
-/* Copies of an inline function or a template are one definition. operator new is a choice. */
-static bool are_copies(Binding a, Binding b) {
-    const char *name = a.definition->name;
-    return a.definition->flags & b.definition->flags & SYMBOL_WEAK && text_after(name, "_Z") &&
-           !text_matches_any(name, (const char *const[]){"_Zn[wa]*", "_Zd[la]*", NULL});
-}
-
 /* `alone` has only the library's tree, which is all that it sees beside a local plugin. */
 static bool is_met_within(const Closure *closure, const Closure *alone, const Loaded *user,
                           const Symbol *reference) {
     Binding was = binding_resolve(closure, user, reference);
     Binding now = binding_resolve(alone, user, reference);
-    return was.provider == now.provider || (was.provider && now.provider && are_copies(was, now));
+    return was.provider == now.provider ||
+           (was.provider && now.provider && change_are_twins(was, now));
 }
 
 static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, LoadedList leaving) {
