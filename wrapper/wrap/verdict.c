@@ -93,7 +93,7 @@ static void warn_of_idle_rules(const Attempt *attempt, Verdict *verdict) {
         return;
     if (plan->adds_rpaths && attempt->result.closure)
         plan_rpaths(plan, attempt_needed_inputs(attempt), &verdict->warnings);
-    if (plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) &&
+    if (plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) && attempt->result.closure &&
         !command_value(arena, plan->call->command, ROLE_SYSROOT))
         warn_of_unreached(attempt, verdict);
     Strings run_path = binary_run_path(arena, attempt->binary);
