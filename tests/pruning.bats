@@ -230,3 +230,11 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
     equal "$(LD_RUN_PATH=$PWD way main.o -L. -luser -lused "$LATE")" 'prune 1'
     equal "$(./out)" used
 }
+
+@test "a library that exports _init, as musl's do, costs no second link" {
+    COMPILER=musl-gcc ordinary
+    ASNEEDED_LOG=$PWD/log asneeded musl-gcc "${ORDINARY[@]}" "$LATE" -o out
+    equal "$(jq .links log)" 1
+    lacks out libidle
+    equal "$(./out)" used
+}

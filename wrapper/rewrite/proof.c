@@ -84,11 +84,11 @@ static bool is_anchored(const Proof *proof, const Input *library) {
     return map_has(&proof->anchored, library->name);
 }
 
-/* A program exports a name of its own if a library mentions it. The linker defines some itself. */
+/* A program exports a name of its own if a library mentions it. The linker and crti.o add some. */
 static bool could_be_exported(const Proof *proof, const Symbol *symbol) {
-    static const char *const implicit[] = {"main",      "end",      "edata",  "etext",
-                                           "_end",      "_edata",   "_etext", "__bss_*",
-                                           "__start_*", "__stop_*", NULL};
+    static const char *const implicit[] = {"main",   "end",    "edata",   "etext",     "_end",
+                                           "_edata", "_etext", "__bss_*", "__start_*", "__stop_*",
+                                           "_init",  "_fini",  NULL};
     const Symbol *sum = map_get(&proof->mentions, symbol->name);
     return (sum && sum->flags & EXPORTABLE) ||
            (strchr("me_", symbol->name[0]) && text_matches_any(symbol->name, implicit));
