@@ -150,7 +150,7 @@ static const char *ask_linker_words(Arena *arena, Strings words) {
             PUSH(arena, &wanted, text_format(arena, "-plugin=%s", *word));
         else if (text_after(*word, "-l") || text_equal(*word, "--as-needed"))
             PUSH(arena, &wanted, *word);
-        previous = **word ? *word : previous;
+        previous = *word;
     }
     return answer ? strings_join(arena, wanted, "\n") : NULL;
 }
