@@ -149,6 +149,17 @@ int main(void) { codec(); printf("%d", count()); }'
     lacks out libextra
 }
 
+@test "so do those that a tracer stands between" {
+    library libregistry.so "static int *table; $CONSTRUCTOR { static int n; table = &n; }
+void add(void) { ++*table; } int count(void) { return *table; }"
+    library libtracer.so 'void *dlsym(void *, const char *); void add(void) { ((void (*)(void))dlsym((void *)-1, "add"))(); }'
+    library libcodec.so "void add(void); $CONSTRUCTOR { add(); } void codec(void) {}" -ltracer "-Wl,-rpath,$PWD"
+    library libextra.so 'int count(void); int extra(void) { return count(); }' -lregistry "-Wl,-rpath,$PWD"
+    object main.o 'int printf(const char *, ...), count(void); void codec(void);
+int main(void) { codec(); printf("%d", count()); }'
+    survives 1 main.o -ltracer -lregistry -lcodec -lextra
+}
+
 @test "a program exports what it exports as written" {
     library libcore.so 'void hook(void); void core(void) { hook(); }'
     library libtop.so 'void core(void); void top(void) { core(); }' -lcore "-Wl,-rpath,$PWD"

@@ -90,15 +90,15 @@ def same(world, written, other):
     return True
 
 
-def may_matter(world, wrapped, without):
+def may_matter(world, library, wrapped, without):
     """Whether something has left or moved that could have had an effect, though it had none in this run."""
     leaving = set(wrapped.started) - set(without.started)
     if any(world.units[name].constructor and wrapped.reach(name, leaving) - leaving for name in leaving):
         return True
     # lld imports a name that --wrap has redirected, though no relocation uses it.
-    if any(wrapped.imports & set(world.units[name].defined) for name in leaving):
+    if any(wrapped.imports & set(world.units[name].defined) for name in leaving | {library}):
         return True
-    forwarded = {symbol for _, symbol, giver in without.bindings if giver in without.started and world.units[giver].forwards}
+    forwarded = {symbol for _, symbol, giver in wrapped.bindings if giver in wrapped.started and world.units[giver].forwards}
     return any(sum(symbol in world.units[name].defined for name in wrapped.started) > 1 for symbol in forwarded)
 
 
@@ -175,7 +175,7 @@ class Bench:
             output.write_bytes(original)
             if without:
                 without.exports = wrapped.exports
-            if same(world, wrapped, without) and not may_matter(world, wrapped, without):
+            if same(world, wrapped, without) and not may_matter(world, name, wrapped, without):
                 return name
         return None
 

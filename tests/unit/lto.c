@@ -12,7 +12,7 @@ static void flags_are_repaired(Test *test) {
         {{FAMILY_GCC, 8}, LTO_AUTO, "-flto=auto", "-flto=auto"},
         {{FAMILY_GCC, 12}, LTO_AUTO, "-flto=thin -O2", "-O2"},
         {{FAMILY_GCC, 12}, LTO_TRANSLATE, "-flto=thin", "-flto=auto"},
-        {{FAMILY_GCC, 9}, LTO_TRANSLATE, "-flto=thin", "-flto"},
+        {{FAMILY_GCC, 9}, LTO_TRANSLATE, "-flto=thin", "-flto=thin"},
         {{FAMILY_GCC, 12}, LTO_OFF, "-flto=4 -ffat-lto-objects -fno-lto", "-fno-lto"},
         {{FAMILY_CLANG, 12}, LTO_AUTO, "-flto=auto -O2", "-O2"},
         {{FAMILY_CLANG, 14}, LTO_AUTO, "-flto=auto -ffat-lto-objects -O2", "-O2"},

@@ -39,8 +39,11 @@ void symbol_table_index(Arena *arena, SymbolTable *table) {
     EACH (symbol, table->all) {
         if (symbol->flags & SYMBOL_LOOKED_UP)
             PUSH(arena, &table->references, symbol);
-        if (!(symbol->flags & SYMBOL_DEFINED))
+        if (!(symbol->flags & SYMBOL_DEFINED)) {
+            table->calls_dlsym = table->calls_dlsym || text_equal(symbol->name, "dlsym") ||
+                                 text_equal(symbol->name, "dlvsym");
             continue;
+        }
         size_t slot = first_slot(symbol->hash);
         while (table->slots[slot & table->slot_mask])
             slot++;

@@ -57,6 +57,7 @@ typedef struct {
     const uint16_t *need_of; /* for each symbol, 1 + an index into those, or 0; NULL if all are 0 */
     uint32_t *slots;         /* open addressing: 1 + an index into `all`, for definitions only */
     size_t slot_mask;
+    bool calls_dlsym;  /* or dlvsym */
     size_t names_size; /* of the string table that the names lie in */
 } SymbolTable;
 
@@ -75,7 +76,7 @@ const char *symbol_label(Arena *arena, const Symbol *symbol);
 /* The need that says which library a member of `table->all` is expected in, or NULL. */
 const VersionNeed *symbol_version_need(const SymbolTable *table, const Symbol *symbol);
 
-/* Fills in `references` and `slots` from `all`. */
+/* Fills in `references`, `slots` and `calls_dlsym` from `all`. */
 void symbol_table_index(Arena *arena, SymbolTable *table);
 
 /* The definition that glibc would take for `reference`, or NULL. `table` may be NULL. */

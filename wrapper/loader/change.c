@@ -122,13 +122,8 @@ static bool is_same(const Comparison *comparison, Binding was, Binding now) {
 }
 
 bool change_can_forward(const Loaded *loaded) {
-    if (!loaded_symbols(loaded) || runtime_is_glibc(loaded))
-        return false;
-    EACH (reference, loaded_symbols(loaded)->references)
-        if (symbol_is_import(*reference) &&
-            text_among((*reference)->name, (const char *const[]){"dlsym", "dlvsym", NULL}))
-            return true;
-    return false;
+    return loaded_symbols(loaded) && loaded_symbols(loaded)->calls_dlsym &&
+           !runtime_is_glibc(loaded);
 }
 
 Binding change_next_definition(const Closure *closure, const Loaded *after, const Symbol *name) {
@@ -147,11 +142,19 @@ static bool is_interceptable(const Symbol *definition) {
            !text_equal(definition->name, "_fini");
 }
 
+static bool can_be_passed_on(Binding call) {
+    return is_interceptable(call.definition) && !change_are_twins(call, call) &&
+           change_can_forward(call.provider);
+}
+
+Binding change_onward(const Closure *closure, Binding call) {
+    return can_be_passed_on(call) ? change_next_definition(closure, call.provider, call.definition)
+                                  : (Binding){0};
+}
+
 /* Follows a call from `was`, which stays, through every object that may pass it on. */
 static Change compare_forwarding(const Comparison *comparison, Binding was) {
-    while (was.provider && comparison->later[was.provider->position] &&
-           is_interceptable(was.definition) && !change_are_twins(was, was) &&
-           change_can_forward(was.provider)) {
+    while (was.provider && comparison->later[was.provider->position] && can_be_passed_on(was)) {
         Binding next = change_next_definition(comparison->before, was.provider, was.definition);
         Binding now = change_next_definition(
             comparison->after, comparison->later[was.provider->position], was.definition);

@@ -29,6 +29,9 @@ bool change_can_forward(const Loaded *loaded);
 /* Where such a call goes. */
 Binding change_next_definition(const Closure *closure, const Loaded *after, const Symbol *name);
 
+/* Where a call that has bound to `call` can be passed on to. Zeroed if it ends there. */
+Binding change_onward(const Closure *closure, Binding call);
+
 /* The first difference that the running program could see. Both closures have symbols. */
 Change change_between(Arena *arena, const Closure *before, const Closure *after,
                       Assurances assurances);

@@ -100,9 +100,9 @@ static Uses uses_of(const Survey *survey, const Loaded *user) {
         if ((is_copy(reference) && !is_shared_variable(reference)) ||
             is_runtime_symbol(survey, reference))
             continue;
-        const Loaded *provider = binding_resolve(closure, user, reference).provider;
-        if (provider)
-            taken[provider->position] = reference->name;
+        for (Binding call = binding_resolve(closure, user, reference); call.provider;
+             call = change_onward(closure, call))
+            taken[call.provider->position] = reference->name;
         for (size_t i = 0; is_copy(reference) && i < closure->order.len; i++)
             if (binding_definition_in(closure, closure->order.at[i], reference))
                 taken[i] = reference->name;

@@ -114,7 +114,7 @@ static Edit repair_enabler(const Repair *repair, const Flag *flag, const char *r
     Compiler compiler = repair->compiler;
     bool keeps_lto = repair->lto_needed || repair->mode == LTO_TRANSLATE;
     if (rejected && keeps_lto && compiler.family != FAMILY_NVCC) {
-        bool parallel = compiler.family == FAMILY_GCC && compiler.major >= 10;
+        bool parallel = compiler.family == FAMILY_GCC;
         return (Edit){EDIT_REPLACE, .text = parallel ? "-flto=auto" : "-flto", .reason = rejected};
     }
     if (!rejected && !keeps_lto && repair->fat_refused && flag->effect == ENABLES)
