@@ -3,7 +3,7 @@
 #include "judge/checks.h"
 #include "rules/load.h"
 
-Rules *judge_default_rules(Arena *arena) {
+Rules *judge_bare_rules(Arena *arena) {
     Rules *rules = rules_create(arena);
     for (const Check *check = checks; check < checks + COUNT(checks); check++) {
         if (!check->directives)
@@ -11,6 +11,11 @@ Rules *judge_default_rules(Arena *arena) {
         if (check->starts != STARTS_OFF)
             rules_forbid_by_default(rules, check->fault, check->starts == STARTS_AS_WARNING);
     }
+    return rules;
+}
+
+Rules *judge_default_rules(Arena *arena) {
+    Rules *rules = judge_bare_rules(arena);
     rules_add_built_in(rules);
     return rules;
 }

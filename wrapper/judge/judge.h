@@ -6,7 +6,10 @@
 #include "loader/closure.h"
 #include "rules/rules.h"
 
-/* The built-in rules alone. */
+/* Each fault as it starts, and no other rule. See rules_add_built_in. */
+Rules *judge_bare_rules(Arena *arena);
+
+/* Those and the built-in rules. */
 Rules *judge_default_rules(Arena *arena);
 
 /* Whether any of these rules can fail a link. */

@@ -105,10 +105,13 @@ static bool add_rule(Loading *loading, const Source *source, const Line *line, S
     Rule *rule = NEW(loading->arena, Rule);
     if (!directive_parse(source, line, rule))
         return false;
+    if (rule->kind != RULE_INCLUDE) {
+        rules_add_rule(loading->rules, *section, rule);
+        return true;
+    }
+    if (!include(loading, *source, rule, line, *section))
+        return false;
     *section = resume(loading, *section);
-    if (rule->kind == RULE_INCLUDE)
-        return include(loading, *source, rule, line, *section);
-    rules_add_rule(loading->rules, *section, rule);
     return true;
 }
 
@@ -176,8 +179,10 @@ void rules_forbid_by_default(Rules *rules, const char *fault, bool warn) {
 }
 
 void rules_add_built_in(Rules *rules) {
-    rules_add_text(rules, "default.rules", (Bytes){default_rules, sizeof default_rules - 1},
-                   &rules->matcher.error);
+    Error *error = &rules->matcher.error;
+    Loading loading = {.arena = rules->arena, .rules = rules, .error = error};
+    add_text(&loading, (Source){error, rules, "default.rules", ".", false, false},
+             (Bytes){default_rules, sizeof default_rules - 1}, rules->sections.at[0]);
 }
 
 const char *rules_locate(Arena *arena) {

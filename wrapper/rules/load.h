@@ -10,7 +10,7 @@ Rules *rules_create(Arena *arena);
 /* As if a `forbid` line, or a `warn forbid` line, came next. */
 void rules_forbid_by_default(Rules *rules, const char *fault, bool warn);
 
-/* The text of default.rules, which is part of the program. */
+/* The program's own copy of default.rules. It goes ahead of all files, even those read already. */
 void rules_add_built_in(Rules *rules);
 
 /* The file that ASNEEDED_RULES names or, if it is unset, the nearest asneeded.rules; or NULL. */

@@ -101,7 +101,7 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
     Call *call = NEW(arena, Call);
     *call = (Call){.arena = arena,
                    .invocation = invocation,
-                   .rules = judge_default_rules(arena),
+                   .rules = judge_bare_rules(arena),
                    .rules_file = rules_locate(arena),
                    .dry_run = environment_flag("ASNEEDED_DRY_RUN"),
                    .accounted =
@@ -112,6 +112,9 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
         command_parse(arena, strings_after(invocation.words, invocation.launchers + 1),
                       dialect_of(arena, &invocation));
     repair_flags(call);
+    /* They are all about libraries, and reading them would be most of our work in a compile. */
+    if (call->command->mode == MODE_LINK)
+        rules_add_built_in(call->rules);
     /* Most calls are compiles with nothing to repair, and nothing is said or logged of those. */
     if (call->given->mode == MODE_LINK || call->command != call->given || call->given->unclear)
         locate_output(call);
