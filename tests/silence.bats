@@ -82,6 +82,35 @@ setup() {
     equal "$(needed out)" 'libused.so libidle.so libm.so.6 libgcc_s.so.1 libc.so.6'
 }
 
+@test "pin reaches a library that a linker script has under AS_NEEDED, or says that it does not" {
+    echo 'GROUP ( libused.so AS_NEEDED ( libidle.so ) )' >libboth.so
+    for linker in "${LINKERS[@]}"; do
+        rules ''
+        asneeded clang -fuse-ld="$linker" main.o -L. -lboth -o out
+        lacks out libidle
+        rules 'pin libidle'
+        run -0 asneeded clang -fuse-ld="$linker" main.o -L. -lboth -o out
+        if [[ $linker == mold ]]; then has 'names libidle.so, but the linker leaves it out'; else needs out libidle; fi
+    done
+}
+
+@test "a link is judged although all of its inputs are the compiler's" {
+    script mpicc 'exec clang "$@" -L. -lused'
+    rules 'deny libused'
+    run -1 asneeded ./mpicc -shared -o out.so
+    [[ ! -e out.so ]]
+}
+
+@test "deferring is not advised for a library that the compiler's own constructor calls" {
+    rules 'deny libcudart'
+    for name in cudaFree __cudaRegisterFatBinary; do
+        library libcudart.so "$(says $name)"
+        object kernel.o "$(calls $name)"
+        run -1 asneeded clang kernel.o -L. -lcudart -o out
+        if [[ $name == cudaFree ]]; then has 'can be deferred'; else has_no deferred; fi
+    done
+}
+
 @test "a drop that an unreadable library blocks, and a rule on a line that is not understood, say so" {
     library gone/libgone.so "$(says gone)"
     library libused.so "$(says used)" -Lgone -lgone

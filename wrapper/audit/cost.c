@@ -48,7 +48,11 @@ static void choose_remedy(Arena *scratch, const Survey *survey, Edge *edge, size
     Deferral deferral = deferral_assess(scratch, closure, edge->user, entry, NULL);
     edge->only_functions = deferral.functions.len == edge->symbols;
     if (deferral.obstacle)
-        edge->reason = text_copy(survey->arena, deferral.reason);
+        edge->reason = text_copy(survey->arena, deferral.obstacle);
+    else if (deferral.registrar)
+        edge->reason =
+            text_format(survey->arena, "a constructor calls %s, which would load it at start-up",
+                        deferral.registrar);
     else if (deferral.functions.len)
         edge->remedy = edge->leaving.len ? REMEDY_DEFER : REMEDY_NONE;
     else if (removal->goes)

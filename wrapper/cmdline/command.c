@@ -155,6 +155,8 @@ Command *command_parse(Arena *arena, Strings words, Dialect dialect) {
         if (!parser.no_link)
             note_role(&parser, item->role, item->value);
     }
+    /* In "mpicc -shared -o libmpi_only.so", the inputs are the compiler's. */
+    has_input = has_input || (command->output_named && !parser.has_header);
     if (!parser.query && (has_input || parser.has_header))
         command->mode = parser.no_link || !has_input ? MODE_COMPILE : MODE_LINK;
     if (command->mode == MODE_LINK) {

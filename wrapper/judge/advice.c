@@ -30,7 +30,7 @@ static bool can_defer(Arena *arena, const Closure *closure, const Loaded *user, 
     for (size_t i = 0; user && library && i < user->needs.len; i++) {
         if (user->needs.at[i] == library) {
             Deferral deferral = deferral_assess(arena, closure, user, i, NULL);
-            return deferral.obstacle == OBSTACLE_NONE && deferral.functions.len &&
+            return !deferral.obstacle && !deferral.registrar && deferral.functions.len &&
                    !deferral.loaded_by;
         }
     }

@@ -110,7 +110,7 @@ static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gap
 }
 
 const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints) {
-    Arena *arena = files->loader.store.arena;
+    Arena *arena = files->arena;
     Inputs *inputs = inputs_resolve(&files->loader.store, command, hints);
     InputList libraries = {0};
     EACH (input, inputs->all) {

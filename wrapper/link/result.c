@@ -48,7 +48,7 @@ LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
 
 LinkResult result_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
                           InputList libraries) {
-    Arena *arena = files->loader.store.arena;
+    Arena *arena = files->arena;
     SymbolTable *symbols = NEW(arena, SymbolTable);
     symbol_table_index(arena, symbols);
     Binary *binary = NEW(arena, Binary);

@@ -7,6 +7,7 @@
 
 /* All that has been read for one call, so that no file is read twice. */
 typedef struct {
+    Arena *arena;
     Loader loader; /* with symbols. It has the linker's view of the latest result */
     Map objects;   /* see code_gather */
 } LinkFiles;

@@ -31,19 +31,17 @@ static const char *name_of(const Loaded *loaded) {
 }
 
 /* The first obstacle stays. */
-static void object(Trial *trial, Obstacle obstacle, const Loaded *user, const char *symbol,
-                   const char *reason) {
+static void object(Trial *trial, const Loaded *user, const char *symbol, const char *obstacle) {
     if (trial->result.obstacle)
         return;
-    trial->result.obstacle = obstacle;
     trial->result.user = user;
     trial->result.symbol = symbol;
-    trial->result.reason = reason;
+    trial->result.obstacle = obstacle;
 }
 
 static void object_unread(Trial *trial, const Loaded *library) {
     object(
-        trial, OBSTACLE_UNKNOWN, NULL, NULL,
+        trial, NULL, NULL,
         text_format(trial->arena, "%s is not found, so its symbols are unknown", name_of(library)));
 }
 
@@ -59,10 +57,10 @@ static void check_entry(Trial *trial, const Dependency *dependency) {
                                             "ld64.so*",       NULL};
     const char *name = path_base(dependency->name);
     if (!trial->library || dependency->kind != DEPENDENCY_NEEDED)
-        object(trial, OBSTACLE_ESSENTIAL, NULL, NULL,
+        object(trial, NULL, NULL,
                text_format(trial->arena, "%s is a filter for %s", name_of(trial->file), name));
     else if (trial->library == trial->closure->interpreter || text_matches_any(name, essential))
-        object(trial, OBSTACLE_ESSENTIAL, NULL, NULL,
+        object(trial, NULL, NULL,
                text_format(trial->arena, "loading a library later takes %s itself", name));
     else if (!loaded_symbols(trial->library))
         object_unread(trial, trial->library);
@@ -72,6 +70,11 @@ static bool is_deferred(const Trial *trial, const Loaded *user, const Symbol *re
                         Binding binding) {
     return user == trial->file && binding.provider == trial->library && symbol_is_import(reference);
 }
+
+/* Compilers call these from constructors of their own. */
+static const char *const registrars[] = {"__cudaRegisterFatBinary", "__hipRegisterFatBinary",
+                                         "__tgt_register_lib",      "GOMP_offload_register*",
+                                         "_ZNSt8ios_base4InitC1Ev", NULL};
 
 static void collect_functions(Trial *trial) {
     const Loaded *file = trial->file;
@@ -83,24 +86,27 @@ static void collect_functions(Trial *trial) {
         if (!is_deferred(trial, file, reference, binding))
             continue;
         if (!has_stubs(file->found.binary->target))
-            object(trial, OBSTACLE_ARCHITECTURE, NULL, NULL,
+            object(trial, NULL, NULL,
                    "a library can be deferred only on x86-64, aarch64 and ppc64le");
         if (reference->flags & SYMBOL_COPIED || binding.definition->flags & SYMBOL_DATA)
-            object(trial, OBSTACLE_DATA, file, reference->name,
+            object(trial, file, reference->name,
                    text_format(trial->arena, "%s takes the variable %s from %s", name_of(file),
                                reference->name, name_of(trial->library)));
         else if (!(binding.definition->flags & SYMBOL_FUNCTION))
-            object(trial, OBSTACLE_DATA, file, reference->name,
+            object(trial, file, reference->name,
                    text_format(trial->arena,
                                "%s takes %s from %s, which does not mark it as a function",
                                name_of(file), reference->name, name_of(trial->library)));
         else if (reference->flags & SYMBOL_WEAK)
-            object(trial, OBSTACLE_WEAK, file, reference->name,
+            object(trial, file, reference->name,
                    text_format(trial->arena, "%s has a weak reference to %s in %s", name_of(file),
                                reference->name, name_of(trial->library)));
         else
             PUSH(trial->arena, &trial->result.functions, *reference);
     }
+    EACH (function, trial->result.functions)
+        if (text_matches_any(function->name, registrars))
+            trial->result.registrar = function->name;
 }
 
 static bool searches_all(SearchDirs dirs, SearchDirs wanted) {
@@ -154,7 +160,7 @@ static void load(Trial *trial, Loaded *library, const Loaded *requester, const c
     if (ever_loaded && library != trial->closure->interpreter && library->parent &&
         library->found.binary && !has_same_ancestors(copy, library) &&
         !is_found_alike(trial, library, copy->parent, name))
-        object(trial, OBSTACLE_PLACE, requester, NULL,
+        object(trial, requester, NULL,
                text_format(trial->arena, "%s finds %s only because %s needs %s", name_of(requester),
                            name_of(library), name_of(trial->file), name_of(trial->library)));
     if (library == trial->library && trial->late)
@@ -227,7 +233,7 @@ static void check_loadable(Trial *trial) {
         else if (!musl && binary->no_dlopen)
             cause = "was linked with -z nodlopen";
         if (cause) {
-            object(trial, OBSTACLE_UNLOADABLE, *loaded, NULL,
+            object(trial, *loaded, NULL,
                    text_format(trial->arena, "%s %s, so it can be loaded only at start-up",
                                name_of(*loaded), cause));
             return;
@@ -328,7 +334,7 @@ static void check_forwarding(Trial *trial, Binding was) {
             return;
         if (trial->moved[next.provider->position] && !is_early(trial, next.provider) &&
             !trial->result.obstacle && !opens_by_name(trial->arena, was.provider, next.provider))
-            object(trial, OBSTACLE_FORWARDED, was.provider, was.definition->name,
+            object(trial, was.provider, was.definition->name,
                    text_format(trial->arena, "%s can pass calls of %s on to %s",
                                name_of(was.provider), was.definition->name,
                                name_of(next.provider)));
@@ -382,7 +388,7 @@ static void compare_bindings(Trial *trial, size_t index, LoadedList suspects) {
         const char *outcome = now.provider ? text_format(trial->arena, ", and would get it from %s",
                                                          name_of(now.provider))
                                            : " without needing it";
-        object(trial, OBSTACLE_BINDING, user, reference->name,
+        object(trial, user, reference->name,
                text_format(trial->arena, "%s takes %s from %s%s", name_of(user), reference->name,
                            name_of(was.provider), outcome));
         return;
@@ -423,7 +429,7 @@ Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *fil
                          const bool *others) {
     Trial trial = {arena, closure, file, file->needs.at[entry], others, .at_start = 0};
     if (closure->too_large) {
-        object(&trial, OBSTACLE_UNKNOWN, NULL, NULL, closure_problem(arena, closure));
+        object(&trial, NULL, NULL, closure_problem(arena, closure));
         return trial.result;
     }
     check_entry(&trial, &file->found.binary->dependencies.at[entry]);

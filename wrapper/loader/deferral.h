@@ -4,28 +4,15 @@
 
 #include "loader/binding.h"
 
-typedef enum {
-    OBSTACLE_NONE,
-    OBSTACLE_ARCHITECTURE, /* there is no stub for it */
-    OBSTACLE_ESSENTIAL,    /* a part of the C library that dlopen runs on, or a filtee */
-    OBSTACLE_UNLOADABLE,   /* dlopen refuses `user`, which is the library or one that it brings */
-    OBSTACLE_DATA,         /* `user` takes the variable `symbol`, or one of no type */
-    OBSTACLE_WEAK,         /* `user` refers to `symbol` weakly */
-    OBSTACLE_BINDING,      /* `user` would get `symbol` from another library, or from none */
-    OBSTACLE_FORWARDED,    /* `user` may look up the next definition of `symbol` at start-up */
-    OBSTACLE_PLACE,        /* `user` would not find one of its libraries in the same place */
-    OBSTACLE_UNKNOWN,      /* a library cannot be read, so nothing can be shown */
-} Obstacle;
-
-/* The last three fields are filled in whether or not there is an obstacle. */
+/* The last four fields are filled in whether or not there is an obstacle. */
 typedef struct {
-    Obstacle obstacle;
-    const char *reason; /* a clause, such as "libhwloc.so.15 takes the variable xmlFree from ..." */
-    const Loaded *user; /* who stands in the way, or NULL */
-    const char *symbol; /* likewise */
-    Symbols functions;  /* what the file imports from the library, in its own table's order */
-    LoadedList leaving; /* what would no longer be loaded at start-up */
+    const char *obstacle;    /* NULL, or a clause such as "lstopo takes the variable xmlFree ..." */
+    const Loaded *user;      /* who stands in the way, or NULL */
+    const char *symbol;      /* likewise */
+    Symbols functions;       /* what the file imports from the library, in its own table's order */
+    LoadedList leaving;      /* what would no longer be loaded at start-up */
     const Loaded *loaded_by; /* who loads the library at start-up all the same, or NULL */
+    const char *registrar;   /* one of the functions that only constructors call, or NULL */
 } Deferral;
 
 /*

@@ -54,7 +54,7 @@ static bool has_large_archives(const Inputs *inputs) {
 
 const char *hoist_obstacle_in_files(LinkFiles *files, const Command *command, Inputs *inputs,
                                     const RuleSet *set) {
-    const char *obstacle = named_by_rule(files->loader.store.arena, inputs, set);
+    const char *obstacle = named_by_rule(files->arena, inputs, set);
     if (!obstacle && has_large_archives(inputs))
         obstacle = "the line has large archives";
     return obstacle ? obstacle : proof_foresee(files, command, inputs, set);

@@ -10,20 +10,23 @@ static const char *reason_to_pin(Arena *arena, const RuleSet *set, const Input *
                : NULL;
 }
 
-/* gfortran adds "--as-needed -lquadmath" itself, so the library has to be named a second time. */
+/* No flag reaches a library under a script's AS_NEEDED, or gfortran's "--as-needed -lquadmath". */
+static void name_again(Arena *arena, const char *library, const char *reason, Edits *edits) {
+    const char *words[] = {"--push-state", "--no-as-needed", library, "--pop-state"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        PUSH(arena, edits, (Edit){EDIT_LINKER_LAST, .text = words[i], .reason = reason});
+}
+
 static void pin_drivers(Store *store, const Inputs *inputs, const Inputs *drivers,
                         const RuleSet *set, Edits *edits) {
     Arena *arena = store->arena;
     Map done = {0};
     EACH (input, drivers->all) {
         const char *reason = input->kind == INPUT_SHARED ? reason_to_pin(arena, set, input) : NULL;
-        if (!reason || inputs_named(inputs, input->name).len ||
-            !map_add(arena, &done, input->name, NULL))
-            continue;
-        const char *words[] = {"--push-state", "--no-as-needed", item_label(arena, input->item),
-                               "--pop-state"};
-        for (size_t i = 0; i < COUNT(words); i++)
-            PUSH(arena, edits, (Edit){EDIT_LINKER_LAST, .text = words[i], .reason = reason});
+        if (reason && !inputs_named(inputs, input->name).len &&
+            map_add(arena, &done, input->name, NULL))
+            name_again(arena, input->optional ? input->path : item_label(arena, input->item),
+                       reason, edits);
     }
 }
 
@@ -34,8 +37,11 @@ Edits pin_edits(Store *store, const Inputs *inputs, Strings drivers_words, const
     const LinkItem *done = NULL;
     EACH (input, inputs->all) {
         const char *reason = reason_to_pin(arena, set, input);
+        if (reason && input->optional && input->path)
+            name_again(arena, input->path, reason, &edits);
         /* Ahead of any flag too, because Debian's gcc starts out as-needed. */
-        if (!reason || input->item == done || input->item->state.as_needed == AS_NEEDED_OFF)
+        if (!reason || input->optional || input->item == done ||
+            input->item->state.as_needed == AS_NEEDED_OFF)
             continue;
         done = input->item;
         PUSH(arena, &edits, (Edit){EDIT_ENCLOSE, NULL, input->item, "--no-as-needed", reason});

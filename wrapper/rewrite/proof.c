@@ -231,7 +231,7 @@ const char *proof_doubt(const LinkResult *hoisted, const RuleSet *set) {
 
 const char *proof_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
                           const RuleSet *set) {
-    Arena *arena = files->loader.store.arena;
+    Arena *arena = files->arena;
     Proof proof = {arena, inputs,
                    code_gather(arena, &files->objects, command, inputs, READ_REACHED),
                    .libraries = {0}};

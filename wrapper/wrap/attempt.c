@@ -59,7 +59,8 @@ static void read_output(Attempt *attempt, Strings reported) {
     if (!binary_is_dynamic(binary))
         return;
     bool for_entries = (call->accounted && !call->probe) || may_drop_any(plan, binary) ||
-                       plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DEFER));
+                       plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DEFER)) ||
+                       plan->by_rules.len;
     /* A program that has linked lacks no code, but a library may leave names undefined. */
     if (!for_entries && !plan->judged && !plan->lto_at_risk &&
         !(plan->lto_may_hide && binary->kind == BINARY_LIBRARY))
@@ -77,9 +78,9 @@ static void read_output(Attempt *attempt, Strings reported) {
 }
 
 static bool wants_output(const Plan *plan) {
-    return plan->way != WAY_NONE || plan->judged || plan->adds_rpaths || plan->lto_at_risk ||
-           (!plan->call->probe && (plan->lto_may_hide || plan->call->accounted ||
-                                   plan->set.kinds & RULE_BIT(RULE_DROP_RPATH)));
+    return plan->way != WAY_NONE || plan->judged || plan->lto_at_risk || plan->by_rules.len ||
+           plan_minds_run_path(plan) ||
+           (!plan->call->probe && (plan->lto_may_hide || plan->call->accounted));
 }
 
 /* The file in which the linker will list its inputs for the proof: the build's own, or ours. */

@@ -65,13 +65,12 @@ static Deferral assess(Arena *arena, const Closure *closure, size_t index, const
         deferral.obstacle ? NULL
                           : order_misfit(closure, closure->subject->needs.at[index], &deferral);
     if (misfit) {
-        deferral.obstacle = OBSTACLE_BINDING;
         deferral.user = closure->subject;
         deferral.symbol = misfit->name;
-        deferral.reason = text_format(arena,
-                                      "it asks for %s by .symver, and a shared library can have "
-                                      "no stub of that name",
-                                      symbol_label(arena, misfit));
+        deferral.obstacle = text_format(arena,
+                                        "it asks for %s by .symver, and a shared library can have "
+                                        "no stub of that name",
+                                        symbol_label(arena, misfit));
     }
     return deferral;
 }
@@ -93,7 +92,7 @@ static Findings settle(const Attempt *written, Entries entries) {
         entry->deferral = assess(arena, written->result.closure, entry->index, gone);
         if (!entry->deferral.obstacle)
             continue;
-        PUSH(arena, &findings, refusal(written, entry, entry->deferral.reason));
+        PUSH(arena, &findings, refusal(written, entry, entry->deferral.obstacle));
         entry->refused = true;
         gone[entry->index] = false;
         next = 0;
@@ -101,16 +100,11 @@ static Findings settle(const Attempt *written, Entries entries) {
     return findings;
 }
 
-/* Compilers call these from constructors of their own, which a stripped output does not show. */
-static const char *const registrars[] = {"__cudaRegisterFatBinary", "__hipRegisterFatBinary",
-                                         "__tgt_register_lib",      "GOMP_offload_register*",
-                                         "_ZNSt8ios_base4InitC1Ev", NULL};
-
 static const char *called_at_start(const Entry *entry, const Map *reached) {
     EACH (function, entry->deferral.functions)
-        if (map_has(reached, function->name) || text_matches_any(function->name, registrars))
+        if (map_has(reached, function->name))
             return function->name;
-    return NULL;
+    return entry->deferral.registrar;
 }
 
 static void explain(Arena *arena, const Entry *entry, const Map *reached, Removal *removal) {

@@ -17,9 +17,8 @@
 bool link_needs_watching(const Plan *plan) {
     const Call *call = plan->call;
     return plan_edits(plan).len || call->command != call->given || plan->way != WAY_NONE ||
-           plan->adds_rpaths || plan->judged || plan->lto_at_risk || plan->lto_may_hide ||
-           plan->warnings.len || plan->set.kinds & RULE_BIT(RULE_DROP_RPATH) ||
-           environment_value("ASNEEDED_LOG");
+           plan->judged || plan->lto_at_risk || plan->lto_may_hide || plan->warnings.len ||
+           plan_minds_run_path(plan) || environment_value("ASNEEDED_LOG");
 }
 
 /* A crash may be our flags' doing. A link that somebody has stopped must stay stopped. */

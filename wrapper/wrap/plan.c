@@ -217,7 +217,7 @@ const Plan *plan_link(const Call *call) {
                    call_rules(call, command_value(arena, command, ROLE_SONAME)),
                    .judged = !call->probe && judge_applies_to_links(call->rules) &&
                              !text_equal(command->output, "/dev/null")};
-    plan->files->loader.store = (Store){.arena = arena, .with_symbols = true};
+    *plan->files = (LinkFiles){arena, .loader.store = {.arena = arena, .with_symbols = true}};
     Store *store = NEW(arena, Store);
     store->arena = arena;
     plan->inputs = inputs_resolve(store, command, &(Hints){0});
@@ -231,6 +231,11 @@ const Plan *plan_link(const Call *call) {
     else if (command->dynamic)
         plan_libraries(plan, store);
     return plan;
+}
+
+bool plan_minds_run_path(const Plan *plan) {
+    return !plan->call->probe &&
+           plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DROP_RPATH));
 }
 
 Edits plan_edits(const Plan *plan) {

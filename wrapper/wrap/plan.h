@@ -40,6 +40,9 @@ const Plan *plan_link(const Call *call);
 /* All the edits that it makes to its call's command. */
 Edits plan_edits(const Plan *plan);
 
+/* Whether a rule speaks of the output's run path, which then has to be looked at. */
+bool plan_minds_run_path(const Plan *plan);
+
 /* Where the toolchain looks for libraries. This may run the compiler. */
 Strings plan_system_dirs(const Plan *plan, Target target);
 

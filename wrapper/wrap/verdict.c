@@ -1,9 +1,7 @@
 #include "wrap/verdict.h"
 
-#include "base/path.h"
 #include "judge/judge.h"
-#include "loader/runtime.h"
-#include "rewrite/rpath.h"
+#include "wrap/idle_rules.h"
 #include "wrap/trace.h"
 
 static void keep_all(Arena *arena, Verdict *verdict, const char *cause) {
@@ -62,57 +60,6 @@ static void find_lost_code(const Attempt *attempt, Findings *findings) {
     }
 }
 
-/* `add-rpath` acts on the line, so not on the libstdc++ of a gcc in /opt, or on what mpicc adds. */
-static void warn_of_unreached(const Attempt *attempt, Verdict *verdict) {
-    Arena *arena = attempt->result.arena;
-    const Closure *closure = attempt->result.closure;
-    for (size_t i = 0; i < verdict->removals.len; i++) {
-        const char *name = verdict->removals.at[i].library;
-        const Loaded *library = closure->subject->needs.at[i];
-        const Rule *rule =
-            rules_naming(&attempt->plan->set, RULE_BIT(RULE_ADD_RPATH), library_names(arena, name));
-        InputList mentions = inputs_named(attempt->result.inputs, name);
-        if (!rule || verdict->removals.at[i].goes || !library || runtime_is_glibc(library) ||
-            runtime_is_libc(library) ||
-            (mentions.len && mentions.at[0]->item && !mentions.at[0]->on_system))
-            continue;
-        const Binary *loaded = search_at_run_time(&closure->search, closure->subject, name).binary;
-        if (library->found.binary && loaded != library->found.binary)
-            PUSH(arena, &verdict->warnings,
-                 text_format(arena,
-                             "\"add-rpath\" at %s adds nothing for %s, which the compiler supplies "
-                             "from %s",
-                             rule->origin, name, path_dir(arena, library->found.path)));
-    }
-}
-
-static void warn_of_idle_rules(const Attempt *attempt, Verdict *verdict) {
-    const Plan *plan = attempt->plan;
-    Arena *arena = plan->call->arena;
-    if (plan->call->dry_run)
-        return;
-    if (plan->adds_rpaths && attempt->result.closure)
-        plan_rpaths(plan, attempt_needed_inputs(attempt), &verdict->warnings);
-    if (plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) && attempt->result.closure &&
-        !command_value(arena, plan->call->command, ROLE_SYSROOT))
-        warn_of_unreached(attempt, verdict);
-    Strings run_path = binary_run_path(arena, attempt->binary);
-    EACH (entry, run_path) {
-        const Rule *rule = rpath_dropping(&plan->set, *entry);
-        if (rule)
-            PUSH(arena, &verdict->warnings,
-                 text_format(arena,
-                             "\"drop-rpath\" at %s names %s, but it is still in the run path: it "
-                             "can be removed only from the command line",
-                             rule->origin, *entry));
-    }
-    EACH (removal, verdict->removals)
-        if (removal->forced && !removal->goes && text_equal(removal->code, "unreadable"))
-            PUSH(arena, &verdict->warnings,
-                 text_format(arena, "\"drop\" names %s, but it stays: %s", removal->library,
-                             removal->reason));
-}
-
 static void judge_output(const Attempt *attempt, const LinkResult *result, Verdict *verdict) {
     const Call *call = attempt->plan->call;
     const Closure *closure = result->closure;
@@ -138,7 +85,7 @@ Verdict verdict_reach(const Attempt *attempt) {
     if (plan->judged && attempt->binary->kind == BINARY_NOT_ELF)
         PUSH(call->arena, &verdict.warnings, "it is not an ELF file, so no rule applies to it");
     LinkResult result = prune(attempt, &verdict);
-    warn_of_idle_rules(attempt, &verdict);
+    idle_rules_warn(attempt, verdict.removals, &verdict.warnings);
     if (result.closure && plan->judged && !verdict.problem)
         judge_output(attempt, &result, &verdict);
     EACH (refusal, attempt->refusals)

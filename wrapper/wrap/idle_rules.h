@@ -1,0 +1,10 @@
+/* Finds the rules that have not had their effect on an output. */
+#ifndef ASNEEDED_WRAP_IDLE_RULES_H
+#define ASNEEDED_WRAP_IDLE_RULES_H
+
+#include "wrap/attempt.h"
+
+/* The attempt's output has been read. `removals` is what has become of its entries. */
+void idle_rules_warn(const Attempt *attempt, Removals removals, Strings *warnings);
+
+#endif
