@@ -158,6 +158,11 @@ void add(void) { ++*table; } int count(void) { return *table; }"
     object main.o 'int printf(const char *, ...), count(void); void codec(void);
 int main(void) { codec(); printf("%d", count()); }'
     survives 1 main.o -ltracer -lregistry -lcodec -lextra
+    # This tracer's own constructor makes the call, and no relocation shows it.
+    library libtracer.so "void *dlsym(void *, const char *); void add(void) {}
+$CONSTRUCTOR { ((void (*)(void))dlsym((void *)-1, \"add\"))(); }"
+    object counter.o 'int printf(const char *, ...), count(void); int main(void) { printf("%d", count()); }'
+    survives 1 counter.o -ltracer -lregistry
 }
 
 @test "a program exports what it exports as written" {

@@ -76,13 +76,8 @@ def short(path):
     return re.sub(r"^lib|\.so$", "", Path(path).name)
 
 
-def same(world, written, other):
-    """Libraries may leave, with their references. Those that stay must bind and start as they did."""
-    if other is None or (other.printed, other.exports) != (written.printed, written.exports):
-        return False
-    staying = {"out", *other.started}
-    if {b for b in written.bindings if b[0] in staying} != {b for b in other.bindings if b[0] in staying}:
-        return False
+def keeps_order(world, written, other):
+    """Whether constructors of which one can reach the other's library run in the same order."""
     for first, second in itertools.combinations([name for name in other.started if world.units[name].constructor], 2):
         related = second in other.reach(first, other.started) or first in other.reach(second, other.started)
         if related and written.started.index(first) > written.started.index(second):
@@ -90,10 +85,30 @@ def same(world, written, other):
     return True
 
 
+def same(world, written, other):
+    """Libraries may leave, with their references. Those that stay must bind and start as they did."""
+    if other is None or (other.printed, other.exports) != (written.printed, written.exports):
+        return False
+    staying = {"out", *other.started}
+    if {b for b in written.bindings if b[0] in staying} != {b for b in other.bindings if b[0] in staying}:
+        return False
+    return keeps_order(world, written, other)
+
+
+def with_forwarding(world, process):
+    """The process with every binding that RTLD_NEXT could make, and not only those of this run."""
+    units = [world.units[name] for name in process.started]
+    possible = {(a.name, s, b.name) for a in units if a.forwards for s in a.defined for b in units if s in b.defined}
+    return dataclasses.replace(process, bindings=process.bindings | possible)
+
+
 def may_matter(world, library, wrapped, without):
     """Whether something has left or moved that could have had an effect, though it had none in this run."""
     leaving = set(wrapped.started) - set(without.started)
-    if any(world.units[name].constructor and wrapped.reach(name, leaving) - leaving for name in leaving):
+    possible = with_forwarding(world, wrapped)
+    if any(world.units[name].constructor and possible.reach(name, leaving) - leaving for name in leaving):
+        return True
+    if not keeps_order(world, wrapped, with_forwarding(world, without)):
         return True
     # lld imports a name that --wrap has redirected, though no relocation uses it.
     if any(wrapped.imports & set(world.units[name].defined) for name in leaving | {library}):

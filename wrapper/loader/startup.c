@@ -85,6 +85,12 @@ static const char *taken_from_host(const Survey *survey, const Loaded *user) {
     return unresolved.len ? unresolved.at[0]->name : NULL;
 }
 
+/* Notes the name at the position of each object that the call can get to. */
+static void follow_call(const Closure *closure, Binding call, const char **taken) {
+    for (; call.provider; call = change_onward(closure, call))
+        taken[call.provider->position] = call.definition->name;
+}
+
 /* The other objects that `user` takes symbols from, each with one of them. */
 static Uses uses_of(const Survey *survey, const Loaded *user) {
     Uses **known = &survey->uses[user->position];
@@ -100,13 +106,16 @@ static Uses uses_of(const Survey *survey, const Loaded *user) {
         if ((is_copy(reference) && !is_shared_variable(reference)) ||
             is_runtime_symbol(survey, reference))
             continue;
-        for (Binding call = binding_resolve(closure, user, reference); call.provider;
-             call = change_onward(closure, call))
-            taken[call.provider->position] = reference->name;
+        follow_call(closure, binding_resolve(closure, user, reference), taken);
         for (size_t i = 0; is_copy(reference) && i < closure->order.len; i++)
             if (binding_definition_in(closure, closure->order.at[i], reference))
                 taken[i] = reference->name;
     }
+    /* A tracer's constructor may look the next definitions up and call them, with no relocation. */
+    if (change_can_forward(user))
+        EACH (symbol, loaded_symbols(user)->all)
+            if (symbol->flags & SYMBOL_DEFINED && !is_runtime_symbol(survey, symbol))
+                follow_call(closure, (Binding){user, symbol}, taken);
     EACH (other, closure->order)
         if (*other != user && taken[(*other)->position])
             PUSH(survey->arena, *known, (Use){*other, taken[(*other)->position], false});
