@@ -300,6 +300,14 @@ plugin_host() {
     refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
 }
 
+@test "a tracer is refused if, once opened, it would not find what it passes calls on to" {
+    heavy -Wl,--default-symver
+    library lib/libtracer.so 'void *dlsym(void *, const char *);
+        int heavy(int n) { return ((int (*)(int))dlsym((void *)-1, "heavy"))(n); }' -Wl,--default-symver
+    rules 'defer libtracer'
+    refused 'libtracer.so can pass calls of heavy on to libheavy.so' clang -ltracer "${LINE[@]}"
+}
+
 @test "a program that wraps a function is deferred if it opens the library by name, as MPICH does" {
     heavy
     library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }

@@ -106,7 +106,8 @@ int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words
     for compiler in gcc clang; do
         $compiler -fsanitize=address -c main.c
         $compiler "$LATE" -fsanitize=address main.o -lcrypt -o control
-        run ! ./control
+        # The crash is meant, so it is not for the log of the sanitized suite.
+        ASAN_OPTIONS='' UBSAN_OPTIONS='' run ! ./control
         for linker in "${LINKERS[@]}"; do
             line=(-fuse-ld="$linker" -fsanitize=address main.o -lcrypt -L. -lidle "-Wl,-rpath,$PWD")
             asneeded $compiler "${line[@]}" "$LATE" -o out
@@ -131,6 +132,10 @@ void work(void) { puts(NAME); ((void (*)(void))dlsym((void *)-1, "work"))(); }'
     object main.o "$(calls work)"
     survives 'outer inner real' main.o -louter -linner -lreal -lspare
     lacks out libspare
+    # The program asks for the tracer's version of the name, but dlsym takes any.
+    library libouter.so "$tracer" -DNAME='"outer"' -Wl,--default-symver
+    library libreal.so "$(says work real)" -Wl,--default-symver
+    survives 'outer real' main.o -louter -lreal
 }
 
 @test "constructors that depend on each other keep their order" {

@@ -53,7 +53,7 @@ def is_true(world, written, library, reason):
     if match := re.fullmatch(rf"{FILE} can pass calls of (\w+) on to {FILE}", reason):
         user, symbol, giver = match.groups()
         forwards = " UND dlsym" in dynamic(world, user)
-        return forwards and giver in late and defines(world, user, symbol) and defines(world, giver, symbol)
+        return forwards and (giver in late or user in late) and defines(world, user, symbol) and defines(world, giver, symbol)
     if match := re.match(rf"{FILE} finds {FILE} only ", reason):
         return match[2] in needs(world, match[1]) and "PATH)" not in dynamic(world, match[1])
     return False

@@ -30,6 +30,11 @@ const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded
                                           : symbol_find(loaded_symbols(loaded), reference);
 }
 
+bool binding_may_define(const Closure *closure, const Loaded *loaded, const Symbol *reference) {
+    return binding_definition_in(closure, loaded, reference) ||
+           (reference->version && symbol_find_default(loaded_symbols(loaded), reference));
+}
+
 Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference) {
     if (!symbol_is_import(reference) && user->found.binary->symbolic &&
         !closure->search.platform->musl)

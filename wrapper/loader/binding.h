@@ -21,6 +21,9 @@ bool loaded_calls_dlopen(const Loaded *loaded);
 const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
                                     const Symbol *reference);
 
+/* Whether it offers one to the loader, or to dlsym, which does not ask for a version. */
+bool binding_may_define(const Closure *closure, const Loaded *loaded, const Symbol *reference);
+
 Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference);
 
 /* The sorted names of the references of `user` that bind to `provider`. */

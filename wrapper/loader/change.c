@@ -98,7 +98,7 @@ static LoadedList find_suspects(const Comparison *comparison) {
 
 static bool is_suspect(const Comparison *comparison, LoadedList suspects, const Symbol *reference) {
     EACH (suspect, suspects)
-        if (binding_definition_in(comparison->after, *suspect, reference))
+        if (binding_may_define(comparison->after, *suspect, reference))
             return true;
     return false;
 }

@@ -287,7 +287,7 @@ static LoadedList fallen_behind(const Trial *trial) {
 
 static bool is_defined_in(const Closure *closure, LoadedList libraries, const Symbol *reference) {
     EACH (library, libraries)
-        if (binding_definition_in(closure, *library, reference))
+        if (binding_may_define(closure, *library, reference))
             return true;
     return false;
 }
@@ -324,20 +324,54 @@ static bool opens_by_name(Arena *arena, const Loaded *user, const Loaded *librar
     return false;
 }
 
+/* From an object that dlopen has loaded, RTLD_NEXT looks only in the tree that was opened. */
+static Binding next_in_opened_tree(const Trial *trial, Binding call) {
+    bool *seen = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    LoadedList tree = {0};
+    PUSH(trial->arena, &tree, trial->library);
+    seen[trial->library->position] = true;
+    bool passed = false;
+    for (size_t i = 0; i < tree.len; i++) {
+        const Loaded *loaded = tree.at[i];
+        const Symbol *definition = symbol_find_default(loaded_symbols(loaded), call.definition);
+        if (passed && definition)
+            return (Binding){loaded, definition};
+        passed = passed || loaded == call.provider;
+        EACH (need, loaded->needs) {
+            if (*need && !seen[(*need)->position]) {
+                seen[(*need)->position] = true;
+                PUSH(trial->arena, &tree, *need);
+            }
+        }
+    }
+    return (Binding){0};
+}
+
 /* AddressSanitizer looks up the real crypt at start-up, and calls NULL if libcrypt comes later. */
+static const Loaded *misforwarded(const Trial *trial, Binding call, Binding next) {
+    if (is_early(trial, call.provider))
+        return next.provider && trial->moved[next.provider->position] &&
+                       !is_early(trial, next.provider) &&
+                       !opens_by_name(trial->arena, call.provider, next.provider)
+                   ? next.provider
+                   : NULL;
+    Binding late = trial->moved[call.provider->position] && trial->result.functions.len
+                       ? next_in_opened_tree(trial, call)
+                       : next;
+    if (next.provider ? is_same_definition(next, late) : !late.provider)
+        return NULL;
+    return next.provider ? next.provider : late.provider;
+}
+
 static void check_forwarding(Trial *trial, Binding was) {
-    const Closure *closure = trial->closure;
-    while (was.provider && is_callable(was.definition) && is_early(trial, was.provider) &&
-           change_can_forward(was.provider)) {
-        Binding next = change_next_definition(closure, was.provider, was.definition);
-        if (!next.provider || is_same_definition(was, next))
-            return;
-        if (trial->moved[next.provider->position] && !is_early(trial, next.provider) &&
-            !trial->result.obstacle && !opens_by_name(trial->arena, was.provider, next.provider))
+    while (was.provider && !trial->result.obstacle && is_callable(was.definition) &&
+           !change_are_twins(was, was) && change_can_forward(was.provider)) {
+        Binding next = change_next_definition(trial->closure, was.provider, was.definition);
+        const Loaded *missed = misforwarded(trial, was, next);
+        if (missed)
             object(trial, was.provider, was.definition->name,
                    text_format(trial->arena, "%s can pass calls of %s on to %s",
-                               name_of(was.provider), was.definition->name,
-                               name_of(next.provider)));
+                               name_of(was.provider), was.definition->name, name_of(missed)));
         was = next;
     }
 }
