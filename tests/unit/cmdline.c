@@ -85,6 +85,7 @@ static void libraries_have_a_state(Test *test) {
         {DIALECT_GCC, "-la -Wl,--as-needed -Wl,--as-needed,-lm,--no-as-needed", ".+ +"},
         {DIALECT_GCC, "-la -Wl,--no-as-needed -Wl,--as-needed", ". + torn"},
         {DIALECT_GCC, "-la -Wl,--pop-state", ". . unclear"},
+        {DIALECT_NVCC, "-la --for-linker=a,b", ". . unclear"},
         {DIALECT_LD, "-la --as-needed -lgcc_s --no-as-needed -lc", ".+- ."},
     };
     for (size_t i = 0; i < COUNT(rows); i++)

@@ -37,8 +37,11 @@ static void add_link_word(Parser *parser, const char *text, Carriage carriage) {
 static void add_linker_words(Parser *parser, const char *word) {
     Strings words = {0};
     response_expand(&parser->command->expansion, word, &words);
-    EACH (each, words)
+    EACH (each, words) {
+        if (parser->command->dialect == DIALECT_NVCC && strchr(*each, ','))
+            parser->command->unclear = "nvcc would split a linker's word that holds a comma";
         add_link_word(parser, *each, CARRIED_IN_LIST);
+    }
 }
 
 static void add_input(Parser *parser, const char *name) {
