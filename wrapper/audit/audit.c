@@ -14,7 +14,8 @@
  * Files are read in batches, in parallel, and stay in memory for those that need them. All of /usr
  * with its symbols would not fit, so past the budget everything is forgotten.
  */
-enum { BATCH_FILES = 512, BATCH_BYTES = 64 << 20, MEMORY_BUDGET = 48 << 20 };
+enum { FILES_WORTH_PROGRESS = 512 };
+enum { BATCH_FILES = 1024, BATCH_BYTES = 64 << 20, MEMORY_BUDGET = 48 << 20 };
 
 typedef struct {
     Audit *audit;
@@ -145,7 +146,7 @@ static size_t read_batch(Run *run, WalkedFiles files, size_t first) {
 }
 
 static void for_each_file(Run *run, WalkedFiles files, FileStep *step) {
-    bool progress = files.len > BATCH_FILES && environment_is_terminal(STDERR_FILENO);
+    bool progress = files.len > FILES_WORTH_PROGRESS && environment_is_terminal(STDERR_FILENO);
     for (size_t i = 0, read = 0; i < files.len; i++) {
         if (i == read && progress)
             show_progress(run->arena, i, files.len);

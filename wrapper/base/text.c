@@ -36,9 +36,10 @@ bool text_among(const char *text, const char *const *words) {
     return false;
 }
 
+/* Most globs start with plain letters, and comparing those is far cheaper than fnmatch. */
 bool text_matches_any(const char *text, const char *const *globs) {
     for (; *globs; globs++)
-        if (fnmatch(*globs, text, 0) == 0)
+        if (strncmp(*globs, text, strcspn(*globs, "*?[\\")) == 0 && fnmatch(*globs, text, 0) == 0)
             return true;
     return false;
 }

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     VersionNeeds needs;                 /* their `symbol` is known only if the symbols were read */
     VEC(VersionDefinition) definitions; /* the first is the library's own name */
+    uint64_t *met_by;                   /* for the `version` check to remember its last answer */
     bool on_symbols;                    /* there is a DT_VERSYM */
 } Versions;
 

@@ -19,7 +19,7 @@ static bool read_definitions(Arena *arena, Image *image, Elf_Data *data, Version
             !gelf_getverdaux(data, checked_offset(data, at + entry.vd_aux), &name) ||
             versions->definitions.len > VERSION_INDEX)
             return false;
-        PUSH(arena, &versions->definitions,
+        PUSH(image->scratch, &versions->definitions,
              (VersionDefinition){image_name(image, arena, name.vda_name),
                                  entry.vd_ndx & VERSION_INDEX, entry.vd_hash});
     }
@@ -38,7 +38,7 @@ static bool read_needs(Arena *arena, Image *image, Elf_Data *data, Versions *ver
             if (!gelf_getvernaux(data, checked_offset(data, part), &need) ||
                 versions->needs.len > VERSION_INDEX)
                 return false;
-            PUSH(arena, &versions->needs,
+            PUSH(image->scratch, &versions->needs,
                  (VersionNeed){library, image_name(image, arena, need.vna_name), NULL,
                                need.vna_other & VERSION_INDEX, need.vna_hash,
                                need.vna_flags & VER_FLG_WEAK});
@@ -61,9 +61,19 @@ static void read_table(Arena *arena, Image *image, int64_t tag, Elf_Type type, T
     }
 }
 
+/* A list that has grown leaves its shorter selves behind, and a check holds thousands of files. */
+static void *lasting_copy(Arena *arena, const void *elements, size_t size) {
+    return size ? memcpy(arena_bytes(arena, size), elements, size) : NULL;
+}
+
 Versions versions_read(Arena *arena, Image *image) {
-    Versions versions = {.on_symbols = image_tag(image, DT_VERSYM)};
+    Versions versions = {.met_by = NEW(arena, uint64_t), .on_symbols = image_tag(image, DT_VERSYM)};
     read_table(arena, image, DT_VERDEF, ELF_T_VDEF, read_definitions, &versions);
     read_table(arena, image, DT_VERNEED, ELF_T_VNEED, read_needs, &versions);
+    versions.needs.at =
+        lasting_copy(arena, versions.needs.at, versions.needs.len * sizeof(VersionNeed));
+    versions.definitions.at = lasting_copy(arena, versions.definitions.at,
+                                           versions.definitions.len * sizeof(VersionDefinition));
+    versions.needs.cap = versions.definitions.cap = 0;
     return versions;
 }

@@ -152,20 +152,42 @@ static bool lacks_relr_marker(const Inspection *in, const Binary *binary) {
     return false;
 }
 
+/* Stands for the files that the object's own entries have led to. Never 0. */
+static uint64_t fingerprint(const Loaded *user) {
+    uint64_t sum = 0;
+    EACH (need, user->needs)
+        sum = (sum ^ (uintptr_t)(*need ? (*need)->found.binary : NULL)) * 0x9e3779b97f4a7c15U + 1;
+    return sum | 1;
+}
+
+static bool needs_directly(const Binary *binary, const char *library) {
+    EACH (dependency, binary->dependencies)
+        if (text_equal(dependency->name, library))
+            return true;
+    return false;
+}
+
+/* A library such as libstdc++ is in most closures, with the same files under it each time. */
 static void check_needs_of(Inspection *in, const Loaded *user) {
     const Binary *binary = user->found.binary;
-    if (!binary || user->auditing)
+    if (!binary || user->auditing || !binary->versions.needs.len ||
+        *binary->versions.met_by == fingerprint(user))
         return;
     VersionNeeds needs = binary->versions.needs;
+    size_t known = in->findings.len;
+    bool direct = true;
     for (size_t first = 0, end = 0; first < needs.len; first = end) {
         while (end < needs.len && text_equal(needs.at[end].library, needs.at[first].library))
             end++;
         check_needs_on_library(in, user, (VersionNeeds){&needs.at[first], end - first, 0});
+        direct = direct && needs_directly(binary, needs.at[first].library);
     }
     if (lacks_relr_marker(in, binary))
         inspection_report(in, in->forbid, user == in->closure->subject ? NULL : user,
                           predicate_for(in, user, "has DT_RELR without GLIBC_ABI_DT_RELR"))
             ->advice = "link it with -z pack-relative-relocs in place of --pack-dyn-relocs=relr";
+    if (direct && in->findings.len == known)
+        *binary->versions.met_by = fingerprint(user);
 }
 
 /* glibc checks every need when it starts, whether or not a symbol uses it. musl checks none. */

@@ -21,7 +21,8 @@ static Loaded *new_entry(Arena *arena, Closure *closure, const char *name, Found
     *loaded = (Loaded){.name = name, .found = found, .parent = parent, .position = UNPLACED};
     map_add(arena, &closure->by_name, name, loaded);
     /* musl matches a library by the name of its file, and never by its SONAME. */
-    if (found.binary && found.binary->soname && !closure->search.platform->musl)
+    if (found.binary && found.binary->soname && !text_equal(found.binary->soname, name) &&
+        !closure->search.platform->musl)
         map_add(arena, &closure->by_name, found.binary->soname, loaded);
     return loaded;
 }

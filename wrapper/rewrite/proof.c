@@ -59,21 +59,28 @@ static void gather_mentions(Proof *proof) {
     }
 }
 
+static bool is_uncontested(const Proof *proof, const Symbol *reference) {
+    const Symbol *sum = map_get(&proof->mentions, reference->name);
+    return sum->flags == REFERRED && !archive_definer(proof, reference);
+}
+
 static void find_anchors(Proof *proof) {
+    bool *settled = NEW_ARRAY(proof->arena, bool, proof->libraries.len);
     EACH (entry, proof->code->reached) {
         const Part *part = *entry;
         if (!part->mandatory || !part->input->item)
             continue;
         EACH (symbol, part->object->symbols) {
-            const Symbol *sum = map_get(&proof->mentions, symbol->name);
-            if (!is_strong_import(symbol) || sum->flags != REFERRED ||
-                archive_definer(proof, symbol))
+            if (!is_strong_import(symbol))
                 continue;
             EACH (library, proof->libraries) {
                 if (!defines(*library, symbol))
                     continue;
-                if (part->input < *library)
+                size_t index = (size_t)(library - proof->libraries.at);
+                if (!settled[index] && part->input < *library && is_uncontested(proof, symbol)) {
+                    settled[index] = true;
                     map_add(proof->arena, &proof->anchored, (*library)->name, NULL);
+                }
                 break;
             }
         }

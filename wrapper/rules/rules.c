@@ -129,7 +129,7 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
 
 const Rule *rules_switching(RuleList rules, const char *fault) {
     for (size_t i = rules.len; i-- > 0;)
-        if (strings_have(rules.at[i]->faults, fault))
+        if (rules.at[i]->faults.len && strings_have(rules.at[i]->faults, fault))
             return rules.at[i];
     return NULL;
 }

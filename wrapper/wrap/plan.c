@@ -220,6 +220,8 @@ const Plan *plan_link(const Call *call) {
     *plan->files = (LinkFiles){arena, .loader.store = {.arena = arena, .with_symbols = true}};
     Store *store = NEW(arena, Store);
     store->arena = arena;
+    /* Symbols are not worth reading yet, unless a rule will have them read anyway. */
+    store = plan->judged ? &plan->files->loader.store : store;
     plan->inputs = inputs_resolve(store, command, &(Hints){0});
     plan->repeatable = command->repeatable && !reads_its_output(command, plan->inputs);
     if (looks_for_lto(call))
