@@ -62,6 +62,7 @@ static const Binary *install(Store *store, const File *file) {
     Strings needed = words_of(arena, file->needed);
     EACH (name, needed)
         PUSH(arena, &binary->dependencies, (Dependency){*name, DEPENDENCY_NEEDED});
+    binary->versions.met_by = NEW(arena, uint64_t);
     Strings versions = words_of(arena, file->versions);
     EACH (version, versions)
         PUSH(arena, &binary->versions.definitions, (VersionDefinition){.version = *version});
