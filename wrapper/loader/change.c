@@ -142,19 +142,20 @@ static bool is_interceptable(const Symbol *definition) {
            !text_equal(definition->name, "_fini");
 }
 
-static bool can_be_passed_on(Binding call) {
+bool change_can_pass_on(Binding call) {
     return is_interceptable(call.definition) && !change_are_twins(call, call) &&
            change_can_forward(call.provider);
 }
 
 Binding change_onward(const Closure *closure, Binding call) {
-    return can_be_passed_on(call) ? change_next_definition(closure, call.provider, call.definition)
-                                  : (Binding){0};
+    return change_can_pass_on(call)
+               ? change_next_definition(closure, call.provider, call.definition)
+               : (Binding){0};
 }
 
 /* Follows a call from `was`, which stays, through every object that may pass it on. */
 static Change compare_forwarding(const Comparison *comparison, Binding was) {
-    while (was.provider && comparison->later[was.provider->position] && can_be_passed_on(was)) {
+    while (was.provider && comparison->later[was.provider->position] && change_can_pass_on(was)) {
         Binding next = change_next_definition(comparison->before, was.provider, was.definition);
         Binding now = change_next_definition(
             comparison->after, comparison->later[was.provider->position], was.definition);

@@ -29,6 +29,9 @@ bool change_can_forward(const Loaded *loaded);
 /* Where such a call goes. */
 Binding change_next_definition(const Closure *closure, const Loaded *after, const Symbol *name);
 
+/* Whether the call is of a function, and has bound to such an object. */
+bool change_can_pass_on(Binding call);
+
 /* Where a call that has bound to `call` can be passed on to. Zeroed if it ends there. */
 Binding change_onward(const Closure *closure, Binding call);
 

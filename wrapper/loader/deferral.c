@@ -307,12 +307,6 @@ static bool is_early(const Trial *trial, const Loaded *loaded) {
     return false;
 }
 
-/* Old toolchains export _init and _fini from every file, and gold the untyped _end. */
-static bool is_callable(const Symbol *definition) {
-    return definition->flags & SYMBOL_FUNCTION &&
-           !text_among(definition->name, (const char *const[]){"_init", "_fini", NULL});
-}
-
 /* MPICH defines cudaFree, and takes the real one from dlopen("libcudart.so"), which loads it. */
 static bool opens_by_name(Arena *arena, const Loaded *user, const Loaded *library) {
     Strings names = named_libraries(arena, user->found.path);
@@ -364,8 +358,7 @@ static const Loaded *misforwarded(const Trial *trial, Binding call, Binding next
 }
 
 static void check_forwarding(Trial *trial, Binding was) {
-    while (was.provider && !trial->result.obstacle && is_callable(was.definition) &&
-           !change_are_twins(was, was) && change_can_forward(was.provider)) {
+    while (was.provider && !trial->result.obstacle && change_can_pass_on(was)) {
         Binding next = change_next_definition(trial->closure, was.provider, was.definition);
         const Loaded *missed = misforwarded(trial, was, next);
         if (missed)

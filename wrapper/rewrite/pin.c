@@ -10,8 +10,7 @@ static const char *reason_to_pin(Arena *arena, const RuleSet *set, const Input *
                : NULL;
 }
 
-/* No flag reaches a library under a script's AS_NEEDED, or gfortran's "--as-needed -lquadmath". */
-static void name_again(Arena *arena, const char *library, const char *reason, Edits *edits) {
+void pin_at_end(Arena *arena, const char *library, const char *reason, Edits *edits) {
     const char *words[] = {"--push-state", "--no-as-needed", library, "--pop-state"};
     for (size_t i = 0; i < COUNT(words); i++)
         PUSH(arena, edits, (Edit){EDIT_LINKER_LAST, .text = words[i], .reason = reason});
@@ -25,7 +24,7 @@ static void pin_drivers(Store *store, const Inputs *inputs, const Inputs *driver
         const char *reason = input->kind == INPUT_SHARED ? reason_to_pin(arena, set, input) : NULL;
         if (reason && !inputs_named(inputs, input->name).len &&
             map_add(arena, &done, input->name, NULL))
-            name_again(arena, input->optional ? input->path : item_label(arena, input->item),
+            pin_at_end(arena, input->optional ? input->path : item_label(arena, input->item),
                        reason, edits);
     }
 }
@@ -38,7 +37,7 @@ Edits pin_edits(Store *store, const Inputs *inputs, Strings drivers_words, const
     EACH (input, inputs->all) {
         const char *reason = reason_to_pin(arena, set, input);
         if (reason && input->optional && input->path)
-            name_again(arena, input->path, reason, &edits);
+            pin_at_end(arena, input->path, reason, &edits);
         /* Ahead of any flag too, because Debian's gcc starts out as-needed. */
         if (!reason || input->optional || input->item == done ||
             input->item->state.as_needed == AS_NEEDED_OFF)

@@ -4,6 +4,7 @@
 #include "defer/likeness.h"
 #include "host/environment.h"
 #include "host/file.h"
+#include "rewrite/pin.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -38,10 +39,8 @@ static void hold_library(const LinkResult *written, const char *name, Edits *edi
         on_line = on_line || item;
     }
     const Loaded *library = map_get(&written->closure->by_name, name);
-    const char *const words[] = {"--push-state", "--no-as-needed", library->found.path,
-                                 "--pop-state"};
-    for (size_t i = 0; !on_line && i < COUNT(words); i++)
-        PUSH(arena, edits, (Edit){EDIT_LINKER_LAST, .text = words[i], .reason = reason});
+    if (!on_line)
+        pin_at_end(arena, library->found.path, reason, edits);
 }
 
 static Edits edits_for(const Attempt *written, const StubOrder *order, const Stubs *stubs) {
