@@ -90,9 +90,9 @@ static void load_from(Arena *arena, Closure *closure, size_t next) {
     }
 }
 
-static Platform *platform_for(Loader *loader, const Binary *binary) {
+static Platform *platform_for(Arena *arena, Loader *loader, const Binary *binary) {
     EACH (known, loader->platforms)
-        if (platform_loads(*known, binary))
+        if (platform_loads(arena, *known, binary))
             return *known;
     Platform *platform = platform_describe(&loader->store, binary);
     PUSH(loader->store.arena, &loader->platforms, platform);
@@ -133,7 +133,7 @@ static void load_auditors(Arena *arena, Closure *closure, const Binary *root) {
 
 Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary) {
     Closure *closure = NEW(arena, Closure);
-    closure->search = (Search){arena, loader, platform_for(loader, binary)};
+    closure->search = (Search){arena, loader, platform_for(arena, loader, binary)};
     closure->subject = new_entry(arena, closure, path_join(arena, path[0] == '/' ? "" : ".", path),
                                  (Found){FOUND_AS_ROOT, path, binary, NULL}, NULL);
     place(arena, closure, closure->subject, 0);

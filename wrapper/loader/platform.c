@@ -24,10 +24,25 @@ static bool is_musl(const Binary *binary) {
     return false;
 }
 
-bool platform_loads(const Platform *platform, const Binary *binary) {
+/* The loader that the file names. A library names none, and is taken to have the usual one. */
+static const char *loader_name(Arena *arena, const Binary *binary) {
+    if (binary->interpreter)
+        return binary->interpreter;
+    bool musl = is_musl(binary);
+    /* The table has only the hard-float ARM. */
+    if (target_float_abi(binary->target, binary->abi) == EF_ARM_ABI_FLOAT_SOFT)
+        return musl ? "/lib/ld-musl-arm.so.1" : "/lib/ld-linux.so.3";
+    const Architecture *architecture = target_architecture(binary->target);
+    if (!architecture)
+        return NULL;
+    return musl ? text_format(arena, "/lib/ld-musl-%s.so.1", architecture->musl_name)
+                : architecture->glibc_loader;
+}
+
+bool platform_loads(Arena *arena, const Platform *platform, const Binary *binary) {
     return target_equal(platform->target, binary->target) && platform->musl == is_musl(binary) &&
            platform->float_abi == target_float_abi(binary->target, binary->abi) &&
-           text_equal(platform->named_interpreter, binary->interpreter);
+           text_equal(platform->named_interpreter, loader_name(arena, binary));
 }
 
 static Bytes read_whole(Store *store, const char *path) {
@@ -147,19 +162,12 @@ Platform *platform_describe(Store *store, const Binary *binary) {
     platform->target = binary->target;
     platform->musl = is_musl(binary);
     platform->float_abi = target_float_abi(binary->target, binary->abi);
-    if (binary->interpreter)
-        platform->named_interpreter = text_copy(arena, binary->interpreter);
+    const char *loader = loader_name(arena, binary);
+    if (loader) {
+        platform->named_interpreter = text_copy(arena, loader);
+        platform->interpreter = sysroot_place(arena, store->sysroot, platform->named_interpreter);
+    }
     const Architecture *architecture = target_architecture(binary->target);
-    const char *interpreter = binary->interpreter;
-    if (!interpreter && architecture)
-        interpreter = platform->musl
-                          ? text_format(arena, "/lib/ld-musl-%s.so.1", architecture->musl_name)
-                          : architecture->glibc_loader;
-    /* The table has only the hard-float ARM. */
-    if (!binary->interpreter && platform->float_abi == EF_ARM_ABI_FLOAT_SOFT)
-        interpreter = platform->musl ? "/lib/ld-musl-arm.so.1" : "/lib/ld-linux.so.3";
-    if (interpreter)
-        platform->interpreter = text_copy(arena, sysroot_place(arena, store->sysroot, interpreter));
     platform->name = architecture ? architecture->platform : NULL;
     if (platform->musl)
         describe_musl(store, platform);

@@ -7,8 +7,8 @@
 typedef struct {
     Target target;
     bool musl;
-    const char *named_interpreter; /* as in PT_INTERP, or NULL for libraries that name none */
-    const char *interpreter;       /* its path on this machine, or NULL if that is not known */
+    const char *named_interpreter; /* as in PT_INTERP, or NULL if that is not known */
+    const char *interpreter;       /* its path on this machine, likewise */
     const char *cache;             /* glibc's ld.so.cache, likewise */
     uint32_t float_abi;            /* see target_float_abi */
     Strings default_dirs;          /* as they lie on this machine */
@@ -22,7 +22,7 @@ typedef struct {
 Platform *platform_describe(Store *store, const Binary *binary);
 
 /* Whether this file has the same loader as the one that the platform was described for. */
-bool platform_loads(const Platform *platform, const Binary *binary);
+bool platform_loads(Arena *arena, const Platform *platform, const Binary *binary);
 
 /* Whether some Linux loader searches this directory by default. */
 bool platform_is_default_dir(const char *dir);
