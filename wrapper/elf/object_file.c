@@ -22,8 +22,13 @@ static void read_symtab(Arena *arena, Elf *elf, Elf_Scn *section, const GElf_Shd
     Elf_Data *data = elf_getdata(section, NULL);
     object->linked = linked;
     object->has_symbols = data != NULL;
+    size_t first = linked ? 0 : header->sh_info;
+    size_t end = data ? data->d_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
+    /* A list that grows step by step would take three times the memory. */
+    if (first < end && !object->symbols.len)
+        object->symbols = (Symbols){NEW_ARRAY(arena, Symbol, end - first), 0, end - first};
     GElf_Sym entry;
-    for (int i = linked ? 0 : (int)header->sh_info; data && gelf_getsym(data, i, &entry); i++) {
+    for (int i = (int)first; data && gelf_getsym(data, i, &entry); i++) {
         const char *name = elf_strptr(elf, header->sh_link, entry.st_name);
         if (text_equal(name, "__gnu_lto_slim") && !linked)
             object->code = CODE_GCC_SLIM;

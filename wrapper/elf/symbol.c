@@ -30,12 +30,16 @@ static size_t first_slot(uint32_t hash) {
     return (size_t)((hash * 0x9e3779b97f4a7c15U) >> 32);
 }
 
-void symbol_table_index(Arena *arena, SymbolTable *table) {
+static void make_slots(Arena *arena, SymbolTable *table, size_t names) {
     size_t size = 4;
-    while (size < table->all.len * 2)
+    while (size < names * 2)
         size *= 2;
     table->slots = NEW_ARRAY(arena, uint32_t, size);
     table->slot_mask = size - 1;
+}
+
+void symbol_table_index(Arena *arena, SymbolTable *table) {
+    make_slots(arena, table, table->all.len);
     EACH (symbol, table->all) {
         if (symbol->flags & SYMBOL_LOOKED_UP)
             PUSH(arena, &table->references, symbol);
@@ -52,15 +56,32 @@ void symbol_table_index(Arena *arena, SymbolTable *table) {
 }
 
 /* The next definition of the reference's name. `slot` starts at first_slot. */
-static const Symbol *next_namesake(const SymbolTable *table, const Symbol *reference,
-                                   size_t *slot) {
+static Symbol *next_namesake(const SymbolTable *table, const Symbol *reference, size_t *slot) {
     uint32_t entry = 0;
     while (table && (entry = table->slots[(*slot)++ & table->slot_mask])) {
-        const Symbol *symbol = &table->all.at[entry - 1];
+        Symbol *symbol = &table->all.at[entry - 1];
         if (symbol->hash == reference->hash && text_equal(symbol->name, reference->name))
             return symbol;
     }
     return NULL;
+}
+
+SymbolTable symbol_table_with_room(Arena *arena, size_t names) {
+    SymbolTable table = {.all = {arena_bytes(arena, names * sizeof(Symbol)), 0, names}};
+    make_slots(arena, &table, names);
+    return table;
+}
+
+Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake) {
+    size_t slot = first_slot(namesake->hash);
+    Symbol *entry = next_namesake(table, namesake, &slot);
+    if (entry)
+        return entry;
+    entry = &table->all.at[table->all.len++];
+    *entry = (Symbol){namesake->name, NULL, namesake->hash, 0};
+    /* The search has stopped just past an empty slot. */
+    table->slots[(slot - 1) & table->slot_mask] = (uint32_t)table->all.len;
+    return entry;
 }
 
 const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference) {

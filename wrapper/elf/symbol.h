@@ -80,6 +80,12 @@ const VersionNeed *symbol_version_need(const SymbolTable *table, const Symbol *s
 /* Fills in `references`, `slots` and `calls_dlsym` from `all`. */
 void symbol_table_index(Arena *arena, SymbolTable *table);
 
+/* An empty table that symbol_table_entry can put this many names in. */
+SymbolTable symbol_table_with_room(Arena *arena, size_t names);
+
+/* The table's one symbol of that name, which starts out with no flags. */
+Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake);
+
 /* The definition that glibc would take for `reference`, or NULL. `table` may be NULL. */
 const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference);
 

@@ -20,11 +20,12 @@ typedef struct {
     const Inputs *inputs;
     Code *code;
     InputList libraries;
-    Map anchored; /* by name */
-    Map mentions; /* a name to a Symbol whose flags sum up what all reached code says of it */
+    Map anchored;         /* by name */
+    SymbolTable mentions; /* the flags of each name sum up what all reached code says of it */
 } Proof;
 
-enum { REFERRED = SYMBOL_LOOKED_UP, EXPORTABLE = SYMBOL_DEFINED };
+/* The flags of a mention. It is FOLLOWED once the library that would define it has been sought. */
+enum { REFERRED = SYMBOL_LOOKED_UP, EXPORTABLE = SYMBOL_DEFINED, FOLLOWED = SYMBOL_COPIED };
 
 static bool is_strong_import(const Symbol *symbol) {
     return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_COMMON));
@@ -45,12 +46,13 @@ static void gather_mentions(Proof *proof) {
         EACH (symbol, (*library)->binary->symbols->all)
             if (!(symbol->flags & SYMBOL_DEFINED) && archive_definer(proof, symbol))
                 code_reach(proof->code, symbol->name);
+    size_t count = 0;
+    EACH (part, proof->code->reached)
+        count += (*part)->object->symbols.len;
+    proof->mentions = symbol_table_with_room(proof->arena, count);
     EACH (part, proof->code->reached) {
         EACH (symbol, (*part)->object->symbols) {
-            Symbol *sum = map_get(&proof->mentions, symbol->name);
-            if (!sum)
-                map_put(proof->arena, &proof->mentions, symbol->name,
-                        sum = NEW(proof->arena, Symbol));
+            Symbol *sum = symbol_table_entry(&proof->mentions, symbol);
             if (!(symbol->flags & SYMBOL_DEFINED))
                 sum->flags |= REFERRED;
             if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_COMMON))
@@ -59,30 +61,33 @@ static void gather_mentions(Proof *proof) {
     }
 }
 
-static bool is_uncontested(const Proof *proof, const Symbol *reference) {
-    const Symbol *sum = map_get(&proof->mentions, reference->name);
-    return sum->flags == REFERRED && !archive_definer(proof, reference);
+static uint32_t mentions_of(const Proof *proof, const Symbol *symbol) {
+    const Symbol *sum = symbol_find_default(&proof->mentions, symbol);
+    return sum ? sum->flags : 0;
 }
 
+static const Input *first_definer(const Proof *proof, const Symbol *reference) {
+    EACH (library, proof->libraries)
+        if (defines(*library, reference))
+            return *library;
+    return NULL;
+}
+
+/* The parts are in the order of the line, so a name's first reference is the one that counts. */
 static void find_anchors(Proof *proof) {
-    bool *settled = NEW_ARRAY(proof->arena, bool, proof->libraries.len);
     EACH (entry, proof->code->reached) {
         const Part *part = *entry;
         if (!part->mandatory || !part->input->item)
             continue;
         EACH (symbol, part->object->symbols) {
-            if (!is_strong_import(symbol))
+            Symbol *sum =
+                is_strong_import(symbol) ? symbol_table_entry(&proof->mentions, symbol) : NULL;
+            if (!sum || sum->flags != REFERRED)
                 continue;
-            EACH (library, proof->libraries) {
-                if (!defines(*library, symbol))
-                    continue;
-                size_t index = (size_t)(library - proof->libraries.at);
-                if (!settled[index] && part->input < *library && is_uncontested(proof, symbol)) {
-                    settled[index] = true;
-                    map_add(proof->arena, &proof->anchored, (*library)->name, NULL);
-                }
-                break;
-            }
+            sum->flags |= FOLLOWED;
+            const Input *library = first_definer(proof, symbol);
+            if (library && part->input < library && !archive_definer(proof, symbol))
+                map_add(proof->arena, &proof->anchored, library->name, NULL);
         }
     }
 }
@@ -96,16 +101,14 @@ static bool could_be_exported(const Proof *proof, const Symbol *symbol) {
     static const char *const implicit[] = {"main",   "end",    "edata",   "etext",     "_end",
                                            "_edata", "_etext", "__bss_*", "__start_*", "__stop_*",
                                            "_init",  "_fini",  NULL};
-    const Symbol *sum = map_get(&proof->mentions, symbol->name);
-    return (sum && sum->flags & EXPORTABLE) ||
+    return mentions_of(proof, symbol) & EXPORTABLE ||
            (strchr("me_", symbol->name[0]) && text_matches_any(symbol->name, implicit));
 }
 
 static const char *shared_name(const Proof *proof, const Input *library) {
     EACH (symbol, library->binary->symbols->all) {
-        const Symbol *sum = map_get(&proof->mentions, symbol->name);
         if (!(symbol->flags & SYMBOL_HIDDEN) &&
-            ((symbol->flags & SYMBOL_DEFINED && sum && sum->flags & REFERRED) ||
+            ((symbol->flags & SYMBOL_DEFINED && mentions_of(proof, symbol) & REFERRED) ||
              archive_definer(proof, symbol) || could_be_exported(proof, symbol)))
             return symbol->name;
     }
