@@ -4,6 +4,8 @@
 #include "commands/commands.h"
 #include "report/message.h"
 
+#include <stdlib.h>
+
 static const struct {
     const char *name;
     int (*run)(Arena *arena, Strings args);
@@ -52,7 +54,6 @@ int main(int argc, char **argv) {
     PUSH(&arena, &words, argc > 0 ? argv[0] : "asneeded");
     for (int i = 1; i < argc; i++)
         PUSH(&arena, &words, argv[i]);
-    int code = run_role(&arena, words);
-    arena_free(&arena);
-    return code;
+    /* The kernel takes the memory back faster than arena_free would give it. */
+    exit(run_role(&arena, words));
 }

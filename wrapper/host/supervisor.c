@@ -71,23 +71,30 @@ static bool kill_orphans(Arena *arena) {
     return any;
 }
 
-static _Noreturn void become_child(const Supervisor *supervisor, const Capture *messages,
-                                   const char *path, Strings argv) {
+/*
+ * fork would copy the tables of all that has been read, and posix_spawn cannot tie the child's life
+ * to ours. Sharing our memory is safe, since we have no other thread and no signal handler.
+ */
+static pid_t start_child(const Supervisor *supervisor, const Capture *messages, const char *path,
+                         Strings argv) {
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child != 0)
+        return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     capture_redirect(messages);
     if (supervisor->caller_ignores_children)
         signal(SIGCHLD, SIG_IGN);
     sigprocmask(SIG_SETMASK, &supervisor->caller_mask, NULL);
     process_exec(supervisor->arena, path, argv);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 }
 
 Outcome supervisor_run(Supervisor *supervisor, const char *path, Strings argv, bool capture) {
     if (supervisor_interrupt(supervisor))
         return (Outcome){.status = W_EXITCODE(0, supervisor->interrupt)};
     Outcome outcome = {W_EXITCODE(STATUS_CANNOT_RUN, 0), capture_open(supervisor->arena, capture)};
-    pid_t child = fork();
-    if (child == 0)
-        become_child(supervisor, &outcome.messages, path, argv);
+    pid_t child = start_child(supervisor, &outcome.messages, path, argv);
     if (child < 0)
         fprintf(stderr, "asneeded: error: cannot run %s: %s\n", path, strerror(errno));
     /* The child's exit ends this, not the end of its output, which a daemon may hold open. */

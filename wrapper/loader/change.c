@@ -37,6 +37,15 @@ static bool covers(Arena *arena, SearchDirs dirs, SearchDirs others) {
     return true;
 }
 
+/* Where the loader looks depends only on the files through which it has come to a library. */
+static bool is_reached_alike(const Loaded *was, const Loaded *now) {
+    do {
+        was = was->parent;
+        now = now->parent;
+    } while (was && now && text_equal(was->found.path, now->found.path));
+    return !was && !now;
+}
+
 /*
  * At a link both closures read a library from where the linker found it, which says nothing of the
  * loader. Take "-lA -lB -rpath /opt/lib", where A needs B and neither is installed yet. The loader
@@ -45,6 +54,8 @@ static bool covers(Arena *arena, SearchDirs dirs, SearchDirs others) {
  */
 static bool found_alike_when_run(const Comparison *comparison, const Loaded *was,
                                  const Loaded *now) {
+    if (text_equal(was->name, now->name) && is_reached_alike(was, now))
+        return true;
     const Search *before = &comparison->before->search;
     const Search *after = &comparison->after->search;
     const Binary *linked = was->found.binary;
