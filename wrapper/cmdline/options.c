@@ -41,14 +41,29 @@ static bool match_row(const Row *row, const char *rest, const char *next, Option
     return true;
 }
 
-/* The longest name wins, so -undef is not -u. Names of fewer than `shortest` letters do not count.
- */
-static bool look_up(Rows rows, const char *word, const char *next, size_t shortest,
-                    Option *option) {
-    for (size_t i = rows.len; i-- > 0;) {
+/* How many rows sort no later than the word. */
+static size_t rows_up_to(Rows rows, const char *word) {
+    size_t low = 0;
+    for (size_t high = rows.len; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (strcmp(rows.at[middle].name, word) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The longest name wins, so -undef is not -u. A linker's names of one letter are not found here. */
+static bool look_up(Rows rows, const char *word, const char *next, Option *option) {
+    for (size_t i = rows_up_to(rows, word); i-- > 0;) {
         const Row *row = &rows.at[i];
-        const char *rest = row->name[0] == word[0] ? text_after(word, row->name) : NULL;
-        if (rest && (size_t)(rest - word) >= shortest && match_row(row, rest, next, option))
+        size_t len = 0;
+        while (row->name[len] && row->name[len] == word[len])
+            len++;
+        if (len < 2)
+            return false;
+        if (!row->name[len] && match_row(row, word + len, next, option))
             return true;
     }
     return false;
@@ -68,8 +83,8 @@ Option option_of_driver(Dialect dialect, const char *word, const char *next) {
     Option option = {ROLE_UNKNOWN, NULL, 1};
     if (word[0] != '-' || !word[1])
         return (Option){ROLE_INPUT, word, 1};
-    if (!look_up(driver_rows(dialect), word, next, 0, &option) && dialect != DIALECT_GCC)
-        look_up(driver_rows(DIALECT_GCC), word, next, 0, &option);
+    if (!look_up(driver_rows(dialect), word, next, &option) && dialect != DIALECT_GCC)
+        look_up(driver_rows(DIALECT_GCC), word, next, &option);
     if (option.role == ROLE_LANGUAGE && option.span == 1 && !is_language(option.value))
         return (Option){ROLE_UNKNOWN, NULL, 1};
     return option;
@@ -100,8 +115,8 @@ Option option_of_linker(const char *word, const char *next) {
     bool two_dashes = word[1] == '-';
     const char *name = word + 1 + two_dashes;
     bool may_be_long = two_dashes || !strchr("lLo", name[0]);
-    if (may_be_long && (look_up(linker_rows(), name, next, 2, &option) ||
-                        look_up_abbreviation(name, next, &option)))
+    if (may_be_long &&
+        (look_up(linker_rows(), name, next, &option) || look_up_abbreviation(name, next, &option)))
         return option;
     Rows rows = linker_rows();
     for (const Row *row = rows.at; !two_dashes && row < rows.at + rows.len; row++)
