@@ -24,7 +24,10 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual
 OWN_FLAGS = -std=c11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-Iwrapper -I$(BUILD)/generated $(PACKAGE_CFLAGS) $(WARNINGS)
 
-SOURCES := $(sort $(wildcard wrapper/*/*.c))
+# What a compile runs comes first, so that it lies together and takes few page faults.
+FIRST_SOURCES := $(foreach dir,base host rules cmdline shims wrap rewrite commands judge,\
+	$(sort $(wildcard wrapper/$(dir)/*.c)))
+SOURCES := $(FIRST_SOURCES) $(filter-out $(FIRST_SOURCES),$(sort $(wildcard wrapper/*/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 PRESETS := $(wildcard rules/*.rules)
 # What `defer` compiles into other people's programs. asneeded holds it as text.

@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "report/message.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 static const struct {
@@ -49,7 +50,9 @@ static int run_role(Arena *arena, Strings words) {
 }
 
 int main(int argc, char **argv) {
-    Arena arena = {0};
+    /* A compile needs no more than this, and so never starts malloc. */
+    uint64_t first_chunk[4096];
+    Arena arena = {.next = (char *)first_chunk, .left = sizeof first_chunk};
     Strings words = {0};
     PUSH(&arena, &words, argc > 0 ? argv[0] : "asneeded");
     for (int i = 1; i < argc; i++)

@@ -36,10 +36,23 @@ bool text_among(const char *text, const char *const *words) {
     return false;
 }
 
-/* Most globs start with plain letters, and comparing those is far cheaper than fnmatch. */
+static bool is_wildcard(char c) {
+    return c == '*' || c == '?' || c == '[' || c == '\\';
+}
+
+/* A glob's first plain letters rule most texts out, at far less cost than fnmatch. */
+static bool matches_glob(const char *text, const char *glob) {
+    for (; !is_wildcard(*glob); glob++, text++)
+        if (*glob != *text || !*glob)
+            return *glob == *text;
+    if (*glob == '*' && !is_wildcard(glob[1]) && !strchr(text, glob[1]))
+        return false;
+    return fnmatch(glob, text, 0) == 0;
+}
+
 bool text_matches_any(const char *text, const char *const *globs) {
     for (; *globs; globs++)
-        if (strncmp(*globs, text, strcspn(*globs, "*?[\\")) == 0 && fnmatch(*globs, text, 0) == 0)
+        if (matches_glob(text, *globs))
             return true;
     return false;
 }
@@ -73,6 +86,22 @@ char *text_format(Arena *arena, const char *format, ...) {
     char *text = text_vformat(arena, format, args);
     va_end(args);
     return text;
+}
+
+char *text_concat(Arena *arena, const char *first, const char *second) {
+    char *text = arena_bytes(arena, strlen(first) + strlen(second) + 1);
+    stpcpy(stpcpy(text, first), second);
+    return text;
+}
+
+char *text_place(Arena *arena, const char *file, size_t number) {
+    char suffix[24] = "";
+    char *start = &suffix[sizeof suffix - 1];
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    *--start = ':';
+    return text_concat(arena, file, start);
 }
 
 Strings text_split(Arena *arena, const char *text, const char *separators) {

@@ -45,6 +45,10 @@ char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *text_vformat(Arena *arena, const char *format, va_list args)
     __attribute__((format(printf, 2, 0)));
 
+/* "firstsecond" and "file:12". Every compile reads the rules, and a first printf is slow. */
+char *text_concat(Arena *arena, const char *first, const char *second);
+char *text_place(Arena *arena, const char *file, size_t number);
+
 /* Splits at each of `separators`, and keeps empty parts. */
 Strings text_split(Arena *arena, const char *text, const char *separators);
 

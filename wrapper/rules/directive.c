@@ -305,7 +305,7 @@ bool directive_parse(const Source *source, const Line *line, Rule *rule) {
     if (directive->mode && !(directive = choose_mode(&cursor)))
         return false;
     *rule = (Rule){directive->kind, warn || source->warn, .value = directive->value,
-                   .origin = text_format(cursor.arena, "%s:%zu", source->file, line->number)};
+                   .origin = text_place(cursor.arena, source->file, line->number)};
     return directive->take(&cursor, rule);
 }
 

@@ -97,7 +97,7 @@ static bool at_line_end(const Lexer *lexer) {
 }
 
 static void skip_spaces(Lexer *lexer, bool and_commas) {
-    for (size_t len = 1; len; lexer->at += len)
+    for (size_t len = 1; len && !at_line_end(lexer); lexer->at += len)
         len = and_commas && *lexer->at == ',' ? 1 : starts_with_any(lexer->at, spaces);
 }
 

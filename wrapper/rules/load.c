@@ -33,11 +33,11 @@ static bool add_file(Loading *loading, Source source, const char *path, Section 
     Arena *arena = loading->arena;
     EACH (open, loading->open_files)
         if (file_is_same(*open, path))
-            return FAIL(loading->error, "%s%s includes itself", blame, path);
+            return FAIL(loading->error, "%s: %s includes itself", blame, path);
     Error error = {.arena = arena};
     Bytes text = {0};
     if (!file_read(arena, path, LARGEST, &text, &error))
-        return FAIL(loading->error, "%sthe rules file %s %s", blame, path, error.message);
+        return FAIL(loading->error, "%s: the rules file %s %s", blame, path, error.message);
     PUSH(arena, &loading->open_files, path);
     bool added = add_text(loading, source, text, section);
     loading->open_files.len--;
@@ -66,19 +66,18 @@ static const char *preset_hint(Loading *loading, const char *name) {
 static bool include(Loading *loading, Source source, const Rule *rule, const Line *line,
                     Section *section) {
     Arena *arena = loading->arena;
-    const char *blame =
-        text_format(arena, "%s:%zu: ", rule->origin, line->words.at[line->words.len - 1].column);
+    const char *blame = text_place(arena, rule->origin, line->words.at[line->words.len - 1].column);
     if (loading->open_files.len >= DEEPEST)
-        return FAIL(loading->error, "%sincludes are nested past the limit of %d", blame, DEEPEST);
+        return FAIL(loading->error, "%s: includes are nested past the limit of %d", blame, DEEPEST);
     if (++loading->includes > MOST_INCLUDES)
-        return FAIL(loading->error, "%sthere are more includes than the limit of %d", blame,
+        return FAIL(loading->error, "%s: there are more includes than the limit of %d", blame,
                     MOST_INCLUDES);
     const char *path = rule->path;
     source.file = path;
     source.warn = rule->warn;
     source.dir = path_dir(arena, path);
     if (!strpbrk(rule->name, "/.")) {
-        const char *name = text_format(arena, "%s%s", rule->name, preset_suffix);
+        const char *name = text_concat(arena, rule->name, preset_suffix);
         const char *preset = path_join(arena, preset_dir(loading), name);
         if (file_exists(preset)) {
             path = preset;
@@ -86,7 +85,7 @@ static bool include(Loading *loading, Source source, const Rule *rule, const Lin
             /* A preset's paths come from variables, as in PREFIX=./env. */
             source.dir = ".";
         } else if (!file_exists(path)) {
-            return FAIL(loading->error, "%s\"%s\" is neither a preset nor a file%s", blame,
+            return FAIL(loading->error, "%s: \"%s\" is neither a preset nor a file%s", blame,
                         rule->name, preset_hint(loading, rule->name));
         }
     }
@@ -134,7 +133,7 @@ static bool add_text(Loading *loading, Source source, Bytes text, Section *secti
                         source.file, line.number);
         } else if (directive_parse_heading(&source, &line, &patterns)) {
             section = rules_add_section(loading->rules, patterns);
-            section->origin = text_format(loading->arena, "%s:%zu", source.file, line.number);
+            section->origin = text_place(loading->arena, source.file, line.number);
             source.in_section = true;
         } else {
             return false;
