@@ -204,6 +204,18 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     equal "$(needed out)" 'libused.so libc.so.6'
 }
 
+@test "a second link goes through an output's symlink, as the first did" {
+    # This linker lists no inputs, so the hoist is in doubt.
+    # shellcheck disable=SC2016
+    script spy/ld.mold 'echo >>links; exec /usr/bin/ld.mold "${@/#--dependency-file=*/--no-as-needed}"'
+    ln -s real app
+    asneeded clang -Bspy -fuse-ld=mold "${ORDINARY[@]}" $LATE -o app
+    equal "$(links)" 2
+    equal "$(readlink app)" real
+    lacks real libidle
+    equal "$(./app)" used
+}
+
 @test "the build's own dependency file and map are written, and nothing else is left" {
     for linker in "${LINKERS[@]}"; do
         mkdir "$linker"

@@ -17,6 +17,21 @@ link() { asneeded clang "${ORDINARY[@]}" -o out "$@"; }
     done
 }
 
+@test "a rejected output is deleted where the linker wrote it through a symlink" {
+    rules 'deny libused'
+    for linker in "${LINKERS[@]}"; do
+        for target in absent present; do
+            rm -f out real
+            ln -s real out
+            [[ $target == absent ]] || echo old >real
+            run -1 link -fuse-ld="$linker"
+            [[ ! -e out ]]
+            [[ ! -e real ]] || equal "$(head -c 4 real)" old
+            [[ $linker == mold || $target == absent || -e real ]]
+        done
+    done
+}
+
 @test "deny covers a library that comes through another" {
     library deep/libcuda.so.1 "$(says cuda)"
     library libused.so 'void cuda(void); void used(void) { cuda(); }' deep/libcuda.so.1

@@ -10,15 +10,19 @@
  * An unknown flag may have made the call something other than a link, and an old a.out is then
  * none of our business. Where times are in whole seconds, an equal stamp proves nothing.
  */
-static bool was_written(Arena *arena, const char *path, const char *earlier_stamp) {
-    const char *stamp = file_stamp(arena, path);
-    return stamp && file_is_regular(path) && !file_is_stream_name(path) &&
-           (!text_equal(stamp, earlier_stamp) || text_ends(stamp, ".0"));
+static const char *written_file(Arena *arena, const char *output, const char *earlier_stamp) {
+    const char *stamp = file_stamp(arena, output);
+    if (!stamp || !file_is_regular(output) || file_is_stream_name(output))
+        return NULL;
+    /* If the output is a symlink, mold writes to its target, as GNU ld does if that is absent. */
+    if (!text_equal(stamp, earlier_stamp))
+        return file_follow(arena, output);
+    return text_ends(stamp, ".0") ? output : NULL;
 }
 
 void attempt_discard(const Attempt *attempt) {
-    if (attempt->wrote && !attempt->plan->call->dry_run)
-        unlink(attempt->plan->call->command->output);
+    if (attempt->written && !attempt->plan->call->dry_run)
+        unlink(attempt->written);
 }
 
 /* Messages are held back only where another link may follow, whose messages would replace them. */
@@ -107,9 +111,9 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
     *attempt = (Attempt){plan, earlier, .earlier_time = earlier ? process_cpu_time(true) : 0};
     attempt->outcome = supervisor_run(supervisor, call->invocation.tool.path,
                                       call_argv(call, edits), earlier || may_be_repeated(plan));
-    attempt->wrote = was_written(arena, output, stamp);
-    arena_delete_if_exhausted(attempt->wrote && !call->dry_run ? output : NULL);
-    if (attempt->outcome.status != 0 || !attempt->wrote || !wants_output(plan))
+    attempt->written = written_file(arena, output, stamp);
+    arena_delete_if_exhausted(call->dry_run ? NULL : attempt->written);
+    if (attempt->outcome.status != 0 || !attempt->written || !wants_output(plan))
         return attempt;
     Strings reported = list ? depfile_read(arena, list) : (Strings){0};
     attempt->listed_inputs = reported.len > 0;
