@@ -28,6 +28,12 @@ int main(int argc, char **argv, char **environment) {
 }
 """
 
+# The least that any wrapper does. What it takes is the machine's price for starting a C program.
+BARE_WRAPPER = """
+#include <unistd.h>
+int main(int argc, char **argv) { return execvp("clang", argv); }
+"""
+
 
 def processor_seconds():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -66,5 +72,8 @@ def run():
     shell(f'. "{BINUTILS}"; unpack_binutils')
     plain, error, _ = metered_binutils("plain-build", None)
     _, reading, calls = metered_binutils("wrapped-build", f"{ASNEEDED}-cc")
-    detail = f"{reading:.2f} s less {error:.2f} s, {plain:.0f} s, {calls} calls"
+    subprocess.run(["gcc", "-O2", "-x", "c", "-", "-o", "bare"], input=BARE_WRAPPER, text=True, check=True)
+    _, least, _ = metered_binutils("bare-build", Path("bare").resolve())
+    detail = (f"{reading:.2f} s less {error:.2f} s, {plain:.0f} s, {calls} calls; "
+              f"a bare exec takes {100 * (least - error) / plain:.2f}")
     report("binutils: own time and extra links, in %", 100 * (reading - error) / plain, 1, detail)

@@ -11,7 +11,7 @@ def run():
     directory = Path("/usr/lib") / subprocess.check_output(["gcc", "-print-multiarch"], text=True).strip()
     files = [str(p) for p in sorted(directory.glob("*.so*")) if not p.is_symlink() and p.open("rb").read(4) == b"\x7fELF"]
     check = [ASNEEDED, "check", "--rules", os.devnull, *files]
-    ours, peer = race(30, check, ["libtree", "-vv", *files], statuses=None)
+    ours, peer = race(100, check, ["libtree", "-vv", *files], statuses=None)
     report("check / libtree -vv", ours / peer, 0.5, f"{ours:.0f} ms, {peer:.0f} ms, {len(files)} files")
     ours, peer = race(2, [*check, "--rule", "forbid undefined unused"], ["ldd", "-r", *files], statuses=(0, 1))
     report("check with symbols / ldd -r", ours / peer, 0.05, f"{ours:.0f} ms, {peer:.0f} ms")
