@@ -78,6 +78,16 @@ $(says service) void *load(const char *path) { return dlopen(path, RTLD_NOW); }"
     equal "$(findings build)" ''
 }
 
+@test "a library that a module needs and cannot find is missing, and is not its host" {
+    host tree/bin/editor
+    library tree/lib/libdb.so "#include <dlfcn.h>
+$(says query) void *load(const char *path) { return dlopen(path, RTLD_NOW); }"
+    library tree/lib/editor/db.so 'void query(void); void run(void) { query(); }' -Ltree/lib -ldb
+    run -1 tree/bin/editor tree/lib/editor/db.so
+    equal "$(findings tree)" missing:libdb.so
+    equal "$(findings --rule '[db.so]' --rule 'host libdb.so' tree)" ''
+}
+
 @test "a Python module is judged inside its prefix's Python, with that one's run path" {
     host env/bin/python3.13 '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib'
     library env/lib/libhelper.so "$(says helper)"

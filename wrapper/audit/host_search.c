@@ -75,6 +75,13 @@ static bool is_needed(const Closure *closure) {
     return false;
 }
 
+/* A module that needs libsqlite3 and cannot find it lacks its symbols for that reason alone. */
+static bool is_missing_library(const Closure *alone, const Closure *hosted) {
+    const char *soname = hosted->order.at[0]->found.binary->soname;
+    const Loaded *library = soname ? map_get(&alone->by_name, soname) : NULL;
+    return library && !library->found.binary;
+}
+
 /* lib/ucx/libuct_ib.so.0 may be a plugin of lib/libuct.so.0. A libB beside libA just forgot -lA. */
 static bool is_peer(Arena *arena, const Closure *alone, const Closure *hosted) {
     const Loaded *host = hosted->order.at[0];
@@ -121,8 +128,9 @@ static Strings fellow_plugins(const HostSearch *search, Arena *arena, const Clos
 const Closure *host_search_try(const HostSearch *search, Arena *arena, const Closure *alone,
                                const char *host) {
     const Closure *hosted = host_load(arena, alone, host, (Strings){0});
-    if (!hosted || is_needed(hosted) || is_peer(arena, alone, hosted) ||
-        !can_load_plugins(hosted) || !takes_from_host(arena, alone, hosted))
+    if (!hosted || is_needed(hosted) || is_missing_library(alone, hosted) ||
+        is_peer(arena, alone, hosted) || !can_load_plugins(hosted) ||
+        !takes_from_host(arena, alone, hosted))
         return NULL;
     References lacking = binding_unresolved(arena, hosted, hosted->subject);
     if (!lacking.len)
