@@ -65,6 +65,14 @@ findings() {
     has '[undefined'
 }
 
+@test "a symlink that leads nowhere is not passed over in silence" {
+    two_packages
+    ln -s "$PWD/cleaned-cache/libextra.so.1" env/lib
+    record top 'lib/libtop.so.1 lib/libextra.so.1' base "$FLOOR"
+    run -0 asneeded check --package top
+    has 'lib/libextra.so.1, a symlink of top, leads to no file, and is not judged'
+}
+
 @test "a library in the prefix that no package installed is undeclared" {
     two_packages
     rm env/conda-meta/base-*

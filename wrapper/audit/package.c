@@ -59,7 +59,7 @@ static Findings without_consequences(Arena *arena, Findings findings) {
 void package_audit(Audit *audit, Owners *owners, const Installed *installed, Strings *remarks) {
     Arena *arena = owners->arena;
     Strings errors = {0};
-    Strings files = installed_files(owners, installed, &errors);
+    Strings files = installed_files(owners, installed, &errors, remarks);
     Survey survey = {.depends = {owners, installed, .findings = &audit->findings}};
     audit->listed = true;
     audit->other_hosts = installed_programs_beneath(arena, installed);

@@ -118,7 +118,8 @@ static bool leads_to_packaged_file(Owners *owners, const char *symlink) {
     return owners_name(owners, sysroot_real_path(owners->arena, owners->sysroot, symlink));
 }
 
-Strings installed_files(Owners *owners, const Installed *installed, Strings *errors) {
+Strings installed_files(Owners *owners, const Installed *installed, Strings *errors,
+                        Strings *remarks) {
     /* Container images are often made smaller by deleting these. */
     static const char *const dispensable[] = {"*.pyc", "*.a", "*.js.map", NULL};
     Arena *arena = owners->arena;
@@ -134,9 +135,16 @@ Strings installed_files(Owners *owners, const Installed *installed, Strings *err
                                  installed->package->name, cause));
             continue;
         }
+        bool is_symlink = S_ISLNK(status.st_mode);
+        /* No error, since its target may belong to a package that is optional. */
+        if (is_symlink && stat(path, &status) != 0) {
+            PUSH(arena, remarks,
+                 text_format(arena, "%s, a symlink of %s, leads to no file, and is not judged",
+                             path, installed->package->name));
+            continue;
+        }
         /* With allow_softlinks, each of its files is a symlink into the package cache. */
-        if (S_ISLNK(status.st_mode) &&
-            (stat(path, &status) != 0 || leads_to_packaged_file(owners, path)))
+        if (is_symlink && leads_to_packaged_file(owners, path))
             continue;
         if (S_ISREG(status.st_mode))
             PUSH(arena, &paths, path);

@@ -36,9 +36,11 @@ Strings installed_optional(Arena *arena, const Package *package);
 
 /*
  * The paths of its files. A symlink to a packaged file is left out, since that file is judged as
- * its owner's. So is a file that is gone, with an error if it might have been a binary.
+ * its owner's. So is a file that is gone, with an error if it might have been a binary, and a
+ * symlink that leads nowhere, with a remark.
  */
-Strings installed_files(Owners *owners, const Installed *installed, Strings *errors);
+Strings installed_files(Owners *owners, const Installed *installed, Strings *errors,
+                        Strings *remarks);
 
 /* The paths of its dependencies' programs. */
 Strings installed_programs_beneath(Arena *arena, const Installed *installed);
