@@ -169,3 +169,42 @@ judged() {
     judged 0 --package top
     equal "$output" '1 top'
 }
+
+# versioned FILE NAME...: a library with each function NAME in a version V_NAME.
+versioned() {
+    local name
+    for name in "${@:2}"; do echo "V_$name { $name; };"; done >versions.map
+    library "$1" "$(for name in "${@:2}"; do says "$name"; done)" -Wl,--version-script=versions.map
+}
+
+@test "a library that lacks another version is new, and one that lacks fewer is not" {
+    rules 'tolerate undefined'
+    versioned new/libv.so old a b c
+    versioned tree/lib/libv.so old
+    needing() { program tree/bin/app "$(calls "$@")" -Lnew -lv "-Wl,-rpath,\$ORIGIN/../lib"; }
+    needing a b
+    save tree
+    judged 0 tree
+    equal "$output" 1
+    needing b
+    judged 0 tree
+    equal "$output" 1
+    needing a c
+    run -1 tree/bin/app
+    has "\`V_c' not found"
+    judged 1 tree
+    equal "$output" '0 tree/bin/app'
+}
+
+@test "a version that is too new is new, even if no symbol has it" {
+    rules 'max-version GLIBC_2.17'
+    local code='long getrandom(void *, long, int); int main(void) { return getrandom(0, 0, 0); }'
+    program app "$code"
+    save app
+    program app 'int main(void) {}'
+    judged 0 app
+    program app "$code" -Wl,-z,pack-relative-relocs
+    readelf -V app | grep -q GLIBC_ABI_DT_RELR
+    judged 1 app
+    equal "$output" '0 app'
+}

@@ -17,16 +17,53 @@ typedef struct {
     Map candidates; /* by key_of */
 } Matching;
 
+/*
+ * A finding has no field for symbol versions, so they are read from its sentence, as in "needs a
+ * libz.so.1 that has ZLIB_1.2.9, ZLIB_1.2.12" and "needs GLIBC_2.25 from libc.so.6". A sentence
+ * that names none stands for itself.
+ */
+static Strings versions_in(Arena *arena, const char *predicate) {
+    const char *list = strstr(predicate, " that has ");
+    if (list)
+        return text_split(arena, list + strlen(" that has "), ", ");
+    const char *end = strstr(predicate, " from ");
+    const char *head = end ? text_slice(arena, predicate, (size_t)(end - predicate)) : "";
+    return strings_of(arena, strchr(head, ' ') ? strrchr(head, ' ') + 1 : predicate);
+}
+
+/* Its symbols, and the versions that it is about and that none of them has. */
+static Strings details_of(Arena *arena, const char *fault, const char *predicate, Strings symbols) {
+    if (!predicate || !(text_equal(fault, "version") || text_equal(fault, "too-new")))
+        return symbols;
+    Strings details = {0};
+    Strings versions = versions_in(arena, predicate);
+    EACH (version, versions) {
+        bool on_symbol = false;
+        EACH (symbol, symbols)
+            on_symbol = on_symbol || text_ends(*symbol, text_concat(arena, "@", *version));
+        if (**version && !on_symbol)
+            PUSH(arena, &details, *version);
+    }
+    strings_append(arena, &details, symbols);
+    return details;
+}
+
+static const char *about_of(const char *library, const char *predicate, Strings symbols) {
+    return library ? library : symbols.len ? "" : predicate;
+}
+
 static bool parse_finding(Arena *arena, const json_object *object, KnownFinding *known) {
-    *known = (KnownFinding){json_text(arena, object, "file"), json_text(arena, object, "fault"),
-                            .about = json_text(arena, object, "library")};
+    const char *file = json_text(arena, object, "file");
+    const char *fault = json_text(arena, object, "fault");
     const char *message = json_text(arena, object, "message");
-    if (!known->file || !known->fault || !message ||
-        !json_texts(arena, object, "symbols", &known->symbols))
+    Strings symbols = {0};
+    if (!file || !fault || !message || !json_texts(arena, object, "symbols", &symbols))
         return false;
-    const char *said = text_after(message, text_format(arena, "%s ", known->file));
-    if (!known->about)
-        known->about = known->symbols.len ? "" : said ? said : message;
+    const char *predicate = text_after(message, text_concat(arena, file, " "));
+    predicate = predicate ? predicate : message;
+    *known = (KnownFinding){file, fault,
+                            about_of(json_text(arena, object, "library"), predicate, symbols),
+                            details_of(arena, fault, predicate, symbols)};
     return true;
 }
 
@@ -71,7 +108,7 @@ static const char *comparable_path(Arena *arena, const char *path) {
     return visible(arena, path_clean(arena, path));
 }
 
-/* /a/b/c gives that, a/b/c, b/c and c. They stop at the way down from a root, if one is above. */
+/* /a/b/c gives /a/b/c, a/b/c, b/c and c. Under the root /a, the shortest is b/c. */
 static Strings endings_of(Arena *arena, const Map *roots, const char *file) {
     const char *path = comparable_path(arena, file);
     Strings endings = strings_of(arena, path);
@@ -127,16 +164,15 @@ static bool holds_symbols(Arena *arena, const KnownFinding *known, Strings symbo
 
 static bool take_candidate(Matching *matching, const Finding *finding) {
     Arena *arena = matching->arena;
-    const char *about = finding->library       ? finding->library
-                        : finding->symbols.len ? ""
-                                               : finding->predicate;
+    const char *about = about_of(finding->library, finding->predicate, finding->symbols);
+    Strings details = details_of(arena, finding->fault, finding->predicate, finding->symbols);
     Strings endings =
         endings_of(arena, &matching->roots, subject_of(finding->fault, finding->file));
     EACH (ending, endings) {
         Candidates *candidates =
             map_get(&matching->candidates, key_of(arena, *ending, finding->fault, about));
         for (size_t i = 0; candidates && i < candidates->len; i++) {
-            if (candidates->at[i] && holds_symbols(arena, candidates->at[i], finding->symbols)) {
+            if (candidates->at[i] && holds_symbols(arena, candidates->at[i], details)) {
                 candidates->at[i] = NULL;
                 return true;
             }
@@ -152,7 +188,7 @@ size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings fi
         map_add(arena, &matching.roots, comparable_path(arena, *root), NULL);
     EACH (file, files)
         add_checked_file(&matching, *file);
-    /* Some findings are about a package or a tree, which is none of those. */
+    /* A finding's `file` may also be a package or a tree. */
     EACH (finding, *findings)
         add_checked_file(&matching, subject_of(finding->fault, finding->file));
     EACH (known, baseline)
