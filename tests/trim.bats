@@ -124,6 +124,30 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
     run -1 bin/app
 }
 
+@test "an entry that is there twice goes or stays as one" {
+    patchelf --add-needed libidle.so bin/app
+    equal "$(needed bin/app)" 'libidle.so libused.so libidle.so libc.so.6'
+    library bin/libused.so 'void idle(); void used(void) { idle(); }'
+    run -0 asneeded trim bin/app
+    equal "$(bin/app)" idle
+    has_no dropped
+    library bin/libused.so "$(says used)"
+    run -0 asneeded trim bin/app
+    equal "${lines[0]}" 'bin/app: dropped libidle.so'
+    lacks bin/app libidle
+}
+
+@test "a file's own rules hold when it is named through a symlink" {
+    ln -s app bin/alias
+    rules '[app]' 'keep libidle'
+    asneeded trim bin/*
+    asneeded trim bin/alias
+    needs bin/app libidle
+    rules '[alias]' 'keep libidle'
+    asneeded trim bin/app bin/alias
+    needs bin/app libidle
+}
+
 @test "a hard link outside the paths keeps the old file, and those inside stay links" {
     ln bin/app cached
     ln bin/app bin/twin
@@ -138,7 +162,8 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
 @test "a named symlink stays one, and a symlink in a tree leads to no edit outside it" {
     mkdir tree
     ln -s ../bin/app tree/link
-    asneeded trim tree
+    run -0 asneeded trim tree
+    has 'tree/link leads out of the paths, and is not trimmed'
     needs bin/app libidle
     asneeded trim tree/link
     [[ -L tree/link ]]

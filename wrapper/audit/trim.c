@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* One name of a file. Hard links may differ in their $ORIGIN, and in their rules. */
+/* A file under one of its names, which may differ in their $ORIGIN and in their rules. */
 typedef struct {
     const Closure *closure;
     RuleSet set;
@@ -31,9 +31,17 @@ static Removals candidates_of(Arena *arena, const View *view) {
     return removals;
 }
 
+/* "patchelf --add-needed" can list a library twice, and pruning takes out every entry of a name. */
+static void keep_repeated_entries(Removals removals) {
+    EACH (removal, removals)
+        EACH (other, removals)
+            if (removal->goes && !other->goes && text_equal(removal->library, other->library))
+                *removal = (Removal){removal->library, .code = "keep"};
+}
+
 static Removals plan_file(Arena *arena, const TrimTree *tree, const TreeFile *file, View *views) {
     Removals removals = candidates_of(arena, &views[0]);
-    for (size_t name = 1; name < file->paths.len; name++) {
+    for (size_t name = 1; name < file->names.len; name++) {
         Removals others = candidates_of(arena, &views[name]);
         for (size_t i = 0; i < removals.len; i++)
             if (removals.at[i].goes && !others.at[i].forced)
@@ -43,8 +51,9 @@ static Removals plan_file(Arena *arena, const TrimTree *tree, const TreeFile *fi
     size_t going = SIZE_MAX;
     while (going && going != count_going(removals)) {
         going = count_going(removals);
-        for (size_t name = 0; name < file->paths.len; name++)
+        for (size_t name = 0; name < file->names.len; name++)
             unused_settle(arena, views[name].closure, &views[name].set, removals);
+        keep_repeated_entries(removals);
         if (going && going == count_going(removals))
             tree_protect(arena, tree, file, removals);
     }
@@ -56,7 +65,7 @@ static void add_result(Arena *arena, Trim *trim, const TreeFile *file, Removals 
     Trimmed trimmed = {0};
     EACH (removal, removals) {
         if (removal->goes)
-            PUSH(arena, &trimmed.dropped, removal->library);
+            strings_add_once(arena, &trimmed.dropped, removal->library);
         else if (!text_among(removal->code, expected))
             PUSH(arena, &trimmed.kept,
                  (Removal){removal->library, .code = removal->code,
@@ -72,10 +81,10 @@ static void add_result(Arena *arena, Trim *trim, const TreeFile *file, Removals 
 
 static void trim_file(Arena *scratch, const TrimTree *tree, const TreeFile *file, Trim *trim) {
     Arena *arena = tree->loader->store.arena;
-    View *views = NEW_ARRAY(scratch, View, file->paths.len);
-    for (size_t i = 0; i < file->paths.len; i++) {
-        views[i] = (View){closure_load(scratch, tree->loader, file->paths.at[i], file->binary),
-                          tree_rules_for(scratch, tree, file, file->paths.at[i])};
+    View *views = NEW_ARRAY(scratch, View, file->names.len);
+    for (size_t i = 0; i < file->names.len; i++) {
+        views[i] = (View){closure_load(scratch, tree->loader, file->names.at[i], file->binary),
+                          tree_rules_for(scratch, tree, file, file->names.at[i])};
         /* The survey has reported it. */
         if (closure_problem(scratch, views[i].closure))
             return;
@@ -107,6 +116,8 @@ Trim trim_paths(Loader *loader, Rules *rules, Strings paths, bool dry_run) {
         Arena scratch = {0};
         if ((*file)->real_paths.len)
             trim_file(&scratch, &tree, *file, &trim);
+        else
+            strings_append(loader->store.arena, &trim.outside, (*file)->paths);
         arena_free(&scratch);
     }
     if (rules->matcher.error.message)

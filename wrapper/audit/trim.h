@@ -16,6 +16,7 @@ typedef struct {
     size_t checked;
     VEC(Trimmed) files; /* only those with something to tell, by name */
     Strings foreign;    /* as in Walk */
+    Strings outside;    /* symlinks in a directory that lead out of the paths */
     Strings errors;
 } Trim;
 

@@ -22,18 +22,22 @@ static void add_name(TrimTree *tree, Map *by_binary, const WalkedFile *walked) {
         PUSH(arena, &tree->files, file);
     }
     const char *real = store_real_path(store, walked->path);
+    bool is_symlink = file_link_target(arena, walked->path);
+    strings_add_once(arena, &file->names, walked->path);
+    if (real && is_symlink && walked->named)
+        strings_add_once(arena, &file->names, real);
     if (strings_have(file->real_paths, real))
         return;
     PUSH(arena, &file->paths, walked->path);
     /* lib/libz.so -> /usr/lib/libz.so.1 is no reason to edit a file outside the tree. */
-    if (real && (walked->named || !file_link_target(arena, walked->path)))
+    if (real && (walked->named || !is_symlink))
         PUSH(arena, &file->real_paths, real);
 }
 
 static void note_users(TrimTree *tree, const Map *by_binary, TreeFile *file) {
     Arena *arena = tree->loader->store.arena;
     Arena scratch = {0};
-    EACH (path, file->paths) {
+    EACH (path, file->names) {
         const Closure *closure = closure_load(&scratch, tree->loader, *path, file->binary);
         const char *problem = closure_problem(&scratch, closure);
         if (problem && !strings_have(tree->errors, problem))
@@ -216,7 +220,7 @@ static void protect_plugins(Arena *arena, const TrimTree *tree, const TreeFile *
 
 void tree_protect(Arena *arena, const TrimTree *tree, const TreeFile *file, Removals removals) {
     EACH (user, file->users)
-        EACH (path, (*user)->paths)
+        EACH (path, (*user)->names)
             if (protect_process(arena, tree, *user, *path, file, removals))
                 return;
     if (tree->plugin_imports.len)

@@ -12,7 +12,8 @@
 typedef struct TreeFile {
     Binary *binary; /* the store's, whose dependencies are kept up to date */
     const char *identity;
-    Strings paths;
+    Strings names;      /* all that it was given by, and the target of a symlink among them */
+    Strings paths;      /* one of them for each hard link */
     Strings real_paths; /* none for a file that only a symlink in the tree leads to */
     size_t loads;       /* how many objects are in its closure */
     VEC(const struct TreeFile *) users;

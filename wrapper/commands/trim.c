@@ -4,6 +4,7 @@
 #include "commands/usage.h"
 #include "host/environment.h"
 #include "judge/judge.h"
+#include "report/message.h"
 
 #include <signal.h>
 
@@ -22,5 +23,10 @@ int command_trim(Arena *arena, Strings args) {
     signal(SIGXFSZ, SIG_IGN);
     bool dry_run = usage_value(&options, "--dry-run") || environment_flag("ASNEEDED_DRY_RUN");
     Trim trim = trim_paths(&options.loader, rules, options.operands, dry_run);
+    if (trim.outside.len)
+        say(arena, LEVEL_NOTE,
+            trim.outside.len == 1 ? "the symlink %s leads out of the paths, and is not trimmed"
+                                  : "the symlinks %s lead out of the paths, and are not trimmed",
+            strings_summary(arena, trim.outside, 1));
     return usage_finish(arena, &options, &trim, trim.errors, 0);
 }
