@@ -124,6 +124,84 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
     run -1 bin/app
 }
 
+# opener FLAGS...: bin/app loads its argument, and calls that one's `run`.
+opener() {
+    program bin/app '#include <dlfcn.h>
+int main(int n, char **args) {
+    void *plugin = dlopen(args[1], RTLD_NOW);
+    return plugin ? ((int (*)(void))dlsym(plugin, "run"))() : 1;
+}' -Lbin "$HERE" "$@"
+}
+
+@test "an entry stays if a plugin refers to that library weakly, unless it is a language's runtime" {
+    library bin/plugin.so '__attribute__((weak)) void idle(), _Unwind_Resume();
+int run(void) { if (idle) idle(); return _Unwind_Resume == run; }'
+    opener -lidle -lgcc_s
+    needs bin/app libgcc_s
+    asneeded trim bin
+    lacks bin/app libgcc_s
+    equal "$(bin/app bin/plugin.so)" idle
+    asneeded trim bin/app
+    run -0 bin/app bin/plugin.so
+    equal "$output" ''
+}
+
+@test "an entry stays if a plugin would get another library's definition without it" {
+    library bin/libused.so "$(says used) $(says idle other)"
+    library bin/plugin.so 'void idle(); int run(void) { idle(); return 0; }'
+    rules 'keep libused'
+    opener -lidle -lused
+    asneeded trim bin
+    equal "$(bin/app bin/plugin.so)" idle
+    asneeded trim bin/app
+    equal "$(bin/app bin/plugin.so)" other
+}
+
+@test "an entry stays if a plugin needs that library, and would find none or another by itself" {
+    library bin/plugins/lost.so 'int run(void) { return 0; }' -Lbin -lidle
+    opener -lidle
+    asneeded trim bin
+    bin/app bin/plugins/lost.so
+    asneeded trim bin/app
+    run -1 bin/app bin/plugins/lost.so
+
+    rm bin/plugins/lost.so
+    library elsewhere/libidle.so "$(says idle other)"
+    library bin/plugins/astray.so 'void idle(); int run(void) { idle(); return 0; }' -Lbin -lidle \
+        "-Wl,-rpath,$PWD/elsewhere"
+    opener -lidle
+    asneeded trim bin
+    equal "$(bin/app bin/plugins/astray.so)" idle
+    asneeded trim bin/app
+    equal "$(bin/app bin/plugins/astray.so)" other
+}
+
+@test "a staged library keeps what its program leans on, whether or not an older one is installed" {
+    program stage/bin/app 'double cos(double); void used(); int main(int n) { used(); return cos(n) > 1; }' \
+        -Lbin -lused "-Wl,-rpath,$PWD/installed" -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
+    for _ in 'not installed' installed; do
+        library stage/lib/libused.so.1.0 "$(says used)" -lz -lm -Wl,-soname,libused.so
+        ln -sf libused.so.1.0 stage/lib/libused.so
+        run -0 asneeded trim stage
+        equal "$(LD_LIBRARY_PATH=stage/lib stage/bin/app)" used
+        equal "$(needed stage/lib/libused.so)" 'libm.so.6 libc.so.6'
+        library installed/libused.so "$(says used old)" -lm
+    done
+    asneeded trim stage/lib
+    run -127 env LD_LIBRARY_PATH=stage/lib stage/bin/app
+}
+
+@test "a staged program keeps what its staged library leans on, though the installed one does not" {
+    library installed/libused.so "$(says used old)"
+    library stage/libused.so 'void idle(); void used(void) { idle(); }'
+    program stage/tool "$(calls used idle)" -Lbin -lused -lidle "$HERE:$PWD/bin"
+    clang main.o -Lbin -lused -lidle "-Wl,-rpath,$PWD/installed:$PWD/bin" -o stage/app
+    asneeded trim stage
+    equal "$(LD_LIBRARY_PATH=stage stage/app)" idle
+    asneeded trim stage/app
+    run -127 env LD_LIBRARY_PATH=stage stage/app
+}
+
 @test "an entry that is there twice goes or stays as one" {
     patchelf --add-needed libidle.so bin/app
     equal "$(needed bin/app)" 'libidle.so libused.so libidle.so libc.so.6'

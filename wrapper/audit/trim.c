@@ -1,7 +1,7 @@
 #include "audit/trim.h"
 
+#include "audit/trim_protect.h"
 #include "audit/trim_replace.h"
-#include "audit/trim_tree.h"
 
 #include <stdlib.h>
 

@@ -5,20 +5,30 @@
 
 #include <stdlib.h>
 
+typedef struct {
+    TrimTree tree;
+    Map by_binary; /* to its TreeFile */
+    Map dirs; /* the name of a file or a symlink, to the Strings of directories that have one */
+} Survey;
+
 static const char *key_of(Arena *arena, const Binary *binary) {
     return text_format(arena, "%p", (const void *)binary);
 }
 
-static void add_name(TrimTree *tree, Map *by_binary, const WalkedFile *walked) {
+static TreeFile *file_of(Arena *scratch, const Survey *survey, const Binary *binary) {
+    return map_get(&survey->by_binary, key_of(scratch, binary));
+}
+
+static void add_name(Survey *survey, const WalkedFile *walked) {
+    TrimTree *tree = &survey->tree;
     Store *store = &tree->loader->store;
     Arena *arena = store->arena;
     Binary *binary = map_get(&store->by_path, walked->path);
-    const char *key = key_of(arena, binary);
-    TreeFile *file = map_get(by_binary, key);
+    TreeFile *file = file_of(arena, survey, binary);
     if (!file) {
         file = NEW(arena, TreeFile);
         *file = (TreeFile){binary, .identity = walked->identity};
-        map_put(arena, by_binary, key, file);
+        map_put(arena, &survey->by_binary, key_of(arena, binary), file);
         PUSH(arena, &tree->files, file);
     }
     const char *real = store_real_path(store, walked->path);
@@ -34,37 +44,110 @@ static void add_name(TrimTree *tree, Map *by_binary, const WalkedFile *walked) {
         PUSH(arena, &file->real_paths, real);
 }
 
-static void note_users(TrimTree *tree, const Map *by_binary, TreeFile *file) {
+static void add_place(Survey *survey, const char *path) {
+    Arena *arena = survey->tree.loader->store.arena;
+    map_add(arena, &survey->dirs, path_base(path), NEW(arena, Strings));
+    strings_add_once(arena, map_get(&survey->dirs, path_base(path)), path_dir(arena, path));
+}
+
+const Closure *tree_load(Arena *arena, const TrimTree *tree, Process process) {
+    Strings given = tree->loader->library_path;
+    tree->loader->library_path = process.library_path;
+    const Closure *closure = closure_load(arena, tree->loader, process.path, process.root->binary);
+    tree->loader->library_path = given;
+    return closure;
+}
+
+/* Adds the tree's directories that have a library which the closure lacks, or finds elsewhere. */
+static bool add_staged_dirs(Arena *scratch, const Survey *survey, const Closure *closure,
+                            Strings *library_path) {
+    size_t before = library_path->len;
+    EACH (loaded, closure->order) {
+        const Strings *dirs = map_get(&survey->dirs, (*loaded)->name);
+        if (dirs && !file_of(scratch, survey, (*loaded)->found.binary))
+            EACH (dir, *dirs)
+                strings_add_once(survey->tree.loader->store.arena, library_path, *dir);
+    }
+    return library_path->len > before;
+}
+
+/*
+ * In a DESTDIR, stage/usr/bin/app finds no libfoo, or the last release's in /usr/lib. It will run
+ * with stage/usr/lib/libfoo, so that is a process too.
+ */
+static void note_staged_process(Arena *scratch, const Survey *survey, Process plain,
+                                const Closure *closure) {
+    Arena *arena = survey->tree.loader->store.arena;
+    Process staged = {plain.root, plain.path, {0}};
+    strings_append(arena, &staged.library_path, plain.library_path);
+    while (add_staged_dirs(scratch, survey, closure, &staged.library_path))
+        closure = tree_load(scratch, &survey->tree, staged);
+    if (staged.library_path.len == plain.library_path.len)
+        return;
+    EACH (loaded, closure->order) {
+        TreeFile *member = file_of(scratch, survey, (*loaded)->found.binary);
+        if (member)
+            PUSH(arena, &member->processes, staged);
+    }
+}
+
+static void note_processes(Survey *survey, TreeFile *file) {
+    TrimTree *tree = &survey->tree;
     Arena *arena = tree->loader->store.arena;
     Arena scratch = {0};
-    EACH (path, file->names) {
-        const Closure *closure = closure_load(&scratch, tree->loader, *path, file->binary);
+    EACH (name, file->names) {
+        Process process = {file, *name, tree->loader->library_path};
+        const Closure *closure = tree_load(&scratch, tree, process);
         const char *problem = closure_problem(&scratch, closure);
         if (problem && !strings_have(tree->errors, problem))
             PUSH(arena, &tree->errors, text_copy(arena, problem));
         file->loads = closure->order.len;
         EACH (loaded, closure->order) {
-            TreeFile *used = map_get(by_binary, key_of(&scratch, (*loaded)->found.binary));
-            if (used && used != file &&
-                (!used->users.len || used->users.at[used->users.len - 1] != file))
-                PUSH(arena, &used->users, file);
+            TreeFile *member = file_of(&scratch, survey, (*loaded)->found.binary);
+            if (member && member != file) {
+                member->needed = true;
+                PUSH(arena, &member->processes, process);
+            }
         }
+        note_staged_process(&scratch, survey, process, closure);
     }
     arena_free(&scratch);
 }
 
-/* A library that no other file needs may be opened by any of them. */
-static void note_plugin_imports(TrimTree *tree, TreeFile *file) {
-    if (file->users.len || file->binary->kind != BINARY_LIBRARY)
-        return;
-    Arena scratch = {0};
-    const Closure *closure = closure_load(&scratch, tree->loader, file->paths.at[0], file->binary);
+static void note_plugin_need(TrimTree *tree, TreeFile *plugin, const Loaded *library) {
     Arena *arena = tree->loader->store.arena;
+    if (!map_has(&tree->plugin_needs, library->name))
+        map_put(arena, &tree->plugin_needs, text_copy(arena, library->name),
+                NEW(arena, PluginNeeds));
+    PluginNeeds *needs = map_get(&tree->plugin_needs, library->name);
+    EACH (need, *needs)
+        if (need->library == library->found.binary &&
+            target_equal(need->plugin->binary->target, plugin->binary->target))
+            return;
+    PUSH(arena, needs, (PluginNeed){plugin, library->found.binary});
+}
+
+static void note_plugin_imports(Arena *scratch, TrimTree *tree, TreeFile *plugin,
+                                const Closure *closure, const Loaded *user) {
+    Arena *arena = tree->loader->store.arena;
+    References unresolved = binding_unresolved(scratch, closure, user);
+    EACH (reference, unresolved)
+        map_add(arena, &tree->plugin_imports, (*reference)->name, plugin);
+    EACH (reference, loaded_symbols(user)->references)
+        if ((*reference)->flags & SYMBOL_WEAK &&
+            !binding_resolve(closure, user, *reference).provider)
+            map_add(arena, &tree->weak_imports, (*reference)->name, plugin);
+}
+
+static void note_plugin(TrimTree *tree, TreeFile *plugin) {
+    Arena scratch = {0};
+    const Closure *closure =
+        closure_load(&scratch, tree->loader, plugin->paths.at[0], plugin->binary);
     EACH (loaded, closure->order) {
-        Strings labels = binding_undefined(&scratch, closure, *loaded);
-        EACH (label, labels)
-            map_add(arena, &tree->plugin_imports, text_slice(arena, *label, strcspn(*label, "@")),
-                    file);
+        if (*loaded != closure->subject)
+            note_plugin_need(tree, plugin, *loaded);
+        if (loaded_symbols(*loaded))
+            note_plugin_imports(&scratch, tree, plugin, closure, *loaded);
     }
     arena_free(&scratch);
 }
@@ -83,23 +166,27 @@ TrimTree tree_survey(Loader *loader, Rules *rules, Strings paths) {
     store->with_symbols = true;
     Walk walk = walk_paths(arena, store->sysroot, paths);
     store_preload(store, walk.files.at, walk.files.len);
-    TrimTree tree = {loader, rules, .foreign = walk.foreign, .errors = walk.errors};
-    Map by_binary = {0};
+    Survey survey = {.tree = {loader, rules, .foreign = walk.foreign, .errors = walk.errors}};
+    TrimTree *tree = &survey.tree;
     EACH (walked, walk.files) {
         const Binary *binary = store_binary(store, walked->path);
-        tree.static_files += binary->kind == BINARY_STATIC;
+        tree->static_files += binary->kind == BINARY_STATIC;
+        add_place(&survey, walked->path);
         if (binary_is_dynamic(binary))
-            add_name(&tree, &by_binary, walked);
+            add_name(&survey, walked);
         else if (binary_is_unjudgeable(binary, walked->named))
-            PUSH(arena, &tree.errors, text_format(arena, "%s %s", walked->path, binary->problem));
+            PUSH(arena, &tree->errors, text_format(arena, "%s %s", walked->path, binary->problem));
     }
-    EACH (file, tree.files)
-        note_users(&tree, &by_binary, *file);
-    EACH (file, tree.files)
-        note_plugin_imports(&tree, *file);
-    if (tree.files.len > 1)
-        qsort(tree.files.at, tree.files.len, sizeof(TreeFile *), compare_files);
-    return tree;
+    EACH (alias, walk.aliases)
+        add_place(&survey, *alias);
+    EACH (file, tree->files)
+        note_processes(&survey, *file);
+    EACH (file, tree->files)
+        if (!(*file)->needed && (*file)->binary->kind == BINARY_LIBRARY)
+            note_plugin(tree, *file);
+    if (tree->files.len > 1)
+        qsort(tree->files.at, tree->files.len, sizeof(TreeFile *), compare_files);
+    return *tree;
 }
 
 RuleSet tree_rules_for(Arena *arena, const TrimTree *tree, const TreeFile *file, const char *path) {
@@ -107,7 +194,7 @@ RuleSet tree_rules_for(Arena *arena, const TrimTree *tree, const TreeFile *file,
                         file->binary->soname);
 }
 
-static Dependencies remaining(Arena *arena, const TreeFile *file, Removals removals) {
+Dependencies tree_remaining(Arena *arena, const TreeFile *file, Removals removals) {
     Dependencies left = {0};
     for (size_t i = 0; i < removals.len; i++)
         if (!removals.at[i].goes)
@@ -117,112 +204,10 @@ static Dependencies remaining(Arena *arena, const TreeFile *file, Removals remov
 
 void tree_update(const TrimTree *tree, const TreeFile *file, Removals removals) {
     Store *store = &tree->loader->store;
-    file->binary->dependencies = remaining(store->arena, file, removals);
+    file->binary->dependencies = tree_remaining(store->arena, file, removals);
     /* The copy has another inode, and must not pass for another library under a new path. */
     struct stat status;
     if (stat(file->real_paths.at[0], &status) == 0)
         map_put(store->arena, &store->by_identity, file_identity(store->arena, &status),
                 file->binary);
-}
-
-/* One process, with the file as it is and as it would be. */
-typedef struct {
-    const Closure *before, *after;
-    const Loaded *file; /* in `before`; NULL if an earlier drop has taken it out of this process */
-} Outlook;
-
-static Outlook outlook_of(Arena *arena, const TrimTree *tree, const TreeFile *root,
-                          const char *path, const TreeFile *file, Removals removals) {
-    Outlook outlook = {.before = closure_load(arena, tree->loader, path, root->binary)};
-    EACH (loaded, outlook.before->order)
-        if ((*loaded)->found.binary == file->binary && (*loaded)->needs.len == removals.len)
-            outlook.file = *loaded;
-    Dependencies all = file->binary->dependencies;
-    file->binary->dependencies = remaining(arena, file, removals);
-    outlook.after = closure_load(arena, tree->loader, path, root->binary);
-    file->binary->dependencies = all;
-    return outlook;
-}
-
-static void mark_tree(bool *marks, const Loaded *library) {
-    if (!library || marks[library->position])
-        return;
-    marks[library->position] = true;
-    EACH (need, library->needs)
-        mark_tree(marks, *need);
-}
-
-/* Keeps the first of the entries that go and lead to the library, or else the first that goes. */
-static void keep_for(Arena *arena, Outlook outlook, Removals removals, Change change) {
-    Removal *blamed = NULL;
-    for (size_t i = 0; i < removals.len; i++) {
-        if (!removals.at[i].goes)
-            continue;
-        bool *reached = NEW_ARRAY(arena, bool, outlook.before->order.len);
-        mark_tree(reached, outlook.file->needs.at[i]);
-        bool leads = change.library && reached[change.library->position];
-        if (leads || !blamed)
-            blamed = &removals.at[i];
-        if (leads)
-            break;
-    }
-    if (blamed)
-        *blamed = (Removal){blamed->library, .code = change.code, .reason = change.reason};
-}
-
-static bool protect_process(Arena *arena, const TrimTree *tree, const TreeFile *user,
-                            const char *path, const TreeFile *file, Removals removals) {
-    Arena scratch = {0};
-    Outlook outlook = outlook_of(&scratch, tree, user, path, file, removals);
-    Change change = {0};
-    if (outlook.file) {
-        RuleSet set = tree_rules_for(&scratch, tree, user, path);
-        bool *unwanted = NEW_ARRAY(&scratch, bool, outlook.before->order.len);
-        for (size_t i = 0; i < removals.len; i++)
-            if (removals.at[i].forced)
-                mark_tree(unwanted, outlook.file->needs.at[i]);
-        change =
-            change_between(&scratch, outlook.before, outlook.after,
-                           (Assurances){unused_inert(&scratch, outlook.before, &set), unwanted});
-    }
-    if (change.code) {
-        change.reason = text_format(arena, "when %s is loaded, %s", path, change.reason);
-        keep_for(&scratch, outlook, removals, change);
-    }
-    arena_free(&scratch);
-    return change.code;
-}
-
-static void protect_plugins(Arena *arena, const TrimTree *tree, const TreeFile *file,
-                            Removals removals) {
-    Outlook outlook = outlook_of(arena, tree, file, file->paths.at[0], file, removals);
-    EACH (library, outlook.before->order) {
-        if (!outlook.file || !loaded_symbols(*library) ||
-            map_has(&outlook.after->by_name, (*library)->name))
-            continue;
-        EACH (symbol, loaded_symbols(*library)->all) {
-            const TreeFile *plugin = symbol->flags & SYMBOL_DEFINED
-                                         ? map_get(&tree->plugin_imports, symbol->name)
-                                         : NULL;
-            if (!plugin || plugin->binary == (*library)->found.binary ||
-                binding_resolve(outlook.after, outlook.after->subject,
-                                &(Symbol){symbol->name, NULL, symbol->hash, 0})
-                    .provider)
-                continue;
-            const char *reason =
-                text_format(arena, "%s may be a plugin that takes %s from %s without needing it",
-                            plugin->paths.at[0], symbol->name, path_base((*library)->name));
-            keep_for(arena, outlook, removals, (Change){"binding", reason, *library});
-            return;
-        }
-    }
-}
-
-void tree_protect(Arena *arena, const TrimTree *tree, const TreeFile *file, Removals removals) {
-    EACH (user, file->users)
-        EACH (path, (*user)->names)
-            if (protect_process(arena, tree, *user, *path, file, removals))
-                return;
-    if (tree->plugin_imports.len)
-        protect_plugins(arena, tree, file, removals);
 }
