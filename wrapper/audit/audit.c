@@ -10,11 +10,12 @@
 
 #include <unistd.h>
 
+enum { FILES_WORTH_PROGRESS = 512 };
+
 /*
  * Files are read in batches, in parallel, and stay in memory for those that need them. All of /usr
  * with its symbols would not fit, so past the budget everything is forgotten.
  */
-enum { FILES_WORTH_PROGRESS = 512 };
 enum { BATCH_FILES = 1024, BATCH_BYTES = 64 << 20, MEMORY_BUDGET = 48 << 20 };
 
 typedef struct {

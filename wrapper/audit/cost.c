@@ -4,6 +4,7 @@
 #include "host/file.h"
 #include "judge/unused.h"
 #include "loader/deferral.h"
+#include "packages/owners.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,6 @@
 #define ASNEEDED_AUDIT_COST_H
 
 #include "loader/closure.h"
-#include "packages/owners.h"
 #include "rules/rules.h"
 
 typedef enum { REMEDY_NONE, REMEDY_DROP, REMEDY_DEFER } Remedy;

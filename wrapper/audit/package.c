@@ -62,7 +62,7 @@ void package_audit(Audit *audit, Owners *owners, const Installed *installed, Str
     Strings files = installed_files(owners, installed, &errors, remarks);
     Survey survey = {.depends = {owners, installed, .findings = &audit->findings}};
     audit->listed = true;
-    audit->other_hosts = installed_programs_beneath(arena, installed);
+    audit->other_hosts = installed_dependency_programs(arena, installed);
     audit->loader->store.with_symbols = true;
     audit->visit = visit;
     audit->visitor = &survey;

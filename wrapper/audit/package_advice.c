@@ -13,6 +13,10 @@ static const char *link_name(Arena *arena, const char *library) {
     return text_after(stem, "lib") ? stem + strlen("lib") : stem;
 }
 
+static bool is_declared(const Recipe *recipe, const char *package) {
+    return map_has(&recipe->installed->declared, package);
+}
+
 /* The package whose file asks for the finding's library. */
 static const Package *asking_package(const Recipe *recipe, const Finding *finding) {
     if (finding->chain.len <= 2)
@@ -33,7 +37,7 @@ static const char *optional_owner(const Recipe *recipe, const Finding *finding) 
     Arena *arena = recipe->owners->arena;
     Strings optional = installed_optional(arena, asking_package(recipe, finding));
     EACH (package, optional) {
-        if (map_has(&recipe->installed->declared, *package))
+        if (is_declared(recipe, *package))
             continue;
         const char *word = strrchr(*package, '-') ? strrchr(*package, '-') + 1 : *package;
         if (finding->package
@@ -62,10 +66,6 @@ static void advise_undeclared(const Recipe *recipe, Finding *finding) {
         advise_optional(recipe, finding);
 }
 
-static bool is_declared(const Recipe *recipe, const Package *package) {
-    return map_has(&recipe->installed->declared, package->name);
-}
-
 static bool advise_run_path(const Recipe *recipe, Finding *finding, const Package *package) {
     Arena *arena = recipe->owners->arena;
     EACH (file, package->files) {
@@ -80,7 +80,7 @@ static bool advise_run_path(const Recipe *recipe, Finding *finding, const Packag
         finding->advice = text_format(
             arena, "link it with -Wl,-rpath,$PREFIX/%s in the recipe's build script%s",
             path_dir(arena, *file),
-            is_declared(recipe, package)
+            is_declared(recipe, package->name)
                 ? ""
                 : text_format(arena, ", and add %s to its run requirements", package->name));
         return true;
@@ -185,7 +185,7 @@ static void seek_in_package(const Recipe *recipe, const Package *package, const 
         if (!supplies(arena, user, library, &remedy->lacking))
             continue;
         PUSH(arena, &remedy->flags, text_format(arena, "-l%s", link_name(arena, *file)));
-        if (!is_declared(recipe, package))
+        if (!is_declared(recipe, package->name))
             strings_add_once(arena, &remedy->packages, package->name);
     }
 }
@@ -198,7 +198,7 @@ static void advise_link(const Recipe *recipe, Finding *finding, const char *path
     seek_in_glibc(recipe, path, user, &remedy);
     /* Sanitizers and allocators define the names of others, so the declared come first. */
     EACH (package, recipe->installed->all)
-        if (is_declared(recipe, *package) && !known_is_runtime((*package)->name))
+        if (is_declared(recipe, (*package)->name) && !known_is_runtime((*package)->name))
             seek_in_package(recipe, *package, user, &remedy);
     EACH (package, recipe->installed->all)
         seek_in_package(recipe, *package, user, &remedy);

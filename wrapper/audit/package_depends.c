@@ -4,7 +4,7 @@
 #include "elf/dlopen_note.h"
 #include "elf/named_libraries.h"
 #include "host/file.h"
-#include "loader/binding.h"
+#include "judge/unused.h"
 #include "packages/known.h"
 
 /* The packages in the prefix that own this library. Debian's may have the same names. */
@@ -53,13 +53,13 @@ static void note_late_loads(DependsCheck *check, Arena *scratch, const Loaded *f
 static void note_indirect_uses(DependsCheck *check, Arena *scratch, const Closure *closure) {
     EACH (loaded, closure->order) {
         Packages owners = conda_owners(check, scratch, *loaded);
-        bool news = false;
+        bool undecided = false;
         EACH (owner, owners) {
             const char *dependency = map_get(&check->installed->declared, (*owner)->name);
-            news = news || (dependency && !known_is_runtime(dependency) &&
-                            !map_has(&check->used, dependency));
+            undecided = undecided || (dependency && !known_is_runtime(dependency) &&
+                                      !map_has(&check->used, dependency));
         }
-        if (news && binding_uses(scratch, closure, closure->subject, *loaded).len)
+        if (undecided && binding_uses(scratch, closure, closure->subject, *loaded).len)
             note_use(check, owners);
     }
 }
@@ -146,9 +146,7 @@ static bool is_used(const DependsCheck *check, const RuleSet *set, const Package
     }
     Strings libraries = installed_libraries(check->owners->arena, dependency);
     EACH (library, libraries) {
-        const Rule *rule =
-            rules_naming(set, RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP),
-                         matcher_names(set->matcher, path_base(*library)));
+        const Rule *rule = unused_policy(set, matcher_names(set->matcher, path_base(*library)));
         if (rule && rule->kind != RULE_DROP)
             return true;
     }

@@ -97,7 +97,7 @@ static bool asks_for_lto(const char *flag) {
     return flag && (text_equal(flag, "-flto") || text_after(flag, "-flto="));
 }
 
-/* Of "-flto=4 -flto", clang loses the first and keeps LTO. Only what was removed is looked at. */
+/* Of "-flto=4 -flto", clang loses the first and keeps LTO. */
 static bool keeps_lto(const Line *line, Objects edits) {
     Strings words = {0};
     json_texts(line->scratch, line->record, "command", &words);
@@ -116,7 +116,7 @@ static void count_lost_lto(const Line *line) {
     Objects edits = objects_of(line, "edits");
     EACH (edit, edits) {
         const char *removed = text_after(text_of(*edit, "edit"), "remove ");
-        if (!removed || !asks_for_lto(removed))
+        if (!asks_for_lto(removed))
             continue;
         if (!keeps_lto(line, edits))
             count(line, &line->reading->report.lto_lost, removed, text_of(*edit, "reason"));

@@ -26,14 +26,10 @@ static void write_section(Buffer *out, const char *heading, const Tallies *talli
         buffer_format(out, "\n%s:\n", heading);
     EACH (entry, tallies->all) {
         const Tally *tally = *entry;
-        const char *outputs = describe_outputs(out->arena, tally->outputs);
-        if (*tally->subject && *tally->reason)
-            write_linef(out, "  %s: %s", tally->subject, tally->reason);
-        else if (*tally->subject || *tally->reason)
-            write_linef(out, "  %s%s", tally->subject, tally->reason);
-        else
-            write_linef(out, "  for no reason that the log gives");
-        write_linef(out, "    %s", outputs);
+        const char *colon = *tally->subject && *tally->reason ? ": " : "";
+        const char *title = text_format(out->arena, "%s%s%s", tally->subject, colon, tally->reason);
+        write_linef(out, "  %s", *title ? title : "for no reason that the log gives");
+        write_linef(out, "    %s", describe_outputs(out->arena, tally->outputs));
     }
 }
 

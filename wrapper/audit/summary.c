@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/findings.h"
+#include "report/lines.h"
 
 static void write_audit(Buffer *out, const void *result) {
     const Audit *audit = result;
@@ -29,15 +30,8 @@ static void write_audit_json(Buffer *out, const void *result) {
     write_findings_json(out, audit->findings);
     if (audit->baselined)
         buffer_format(out, ",\"baselined\":%zu", audit->baselined);
-    if (audit->walk.foreign.len) {
-        write_json_key(out, "not_judged");
-        write_json_list(out, audit->walk.foreign);
-    }
-    if (audit->errors.len) {
-        write_json_key(out, "errors");
-        write_json_list(out, audit->errors);
-    }
-    buffer_add(out, "}\n");
+    write_foreign_json(out, audit->walk.foreign);
+    write_json_end(out, audit->errors);
 }
 
 const Format audit_formats[] = {{"text", write_audit}, {"json", write_audit_json}, {0}};

@@ -152,9 +152,10 @@ Strings installed_files(Owners *owners, const Installed *installed, Strings *err
     return paths;
 }
 
-Strings installed_programs_beneath(Arena *arena, const Installed *installed) {
+Strings installed_dependency_programs(Arena *arena, const Installed *installed) {
     Strings paths = {0};
     EACH (package, installed->all) {
+        /* The package itself is declared, but by no dependency. */
         if (!map_get(&installed->declared, (*package)->name))
             continue;
         /* R's is lib/R/bin/exec/R. */

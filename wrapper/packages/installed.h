@@ -13,7 +13,7 @@ typedef struct {
     /*
      * From the name of each package whose libraries it may use, to the dependency that ensures that
      * package. libxml2 ensures libxml2-16, which it pins to one build, but not libzlib, which its
-     * next build may do without. The package itself is there too.
+     * next build may do without. The package itself is there too, with NULL.
      */
     Map declared;
     const char *glibc_floor; /* "2.17", or NULL */
@@ -43,7 +43,7 @@ Strings installed_files(Owners *owners, const Installed *installed, Strings *err
                         Strings *remarks);
 
 /* The paths of its dependencies' programs. */
-Strings installed_programs_beneath(Arena *arena, const Installed *installed);
+Strings installed_dependency_programs(Arena *arena, const Installed *installed);
 
 /* A package's files that are named like a library and lie directly in lib/ or lib64/. */
 Strings installed_libraries(Arena *arena, const Package *package);
