@@ -191,6 +191,17 @@ int run(void) { if (idle) idle(); return _Unwind_Resume == run; }'
     run -127 env LD_LIBRARY_PATH=stage/lib stage/bin/app
 }
 
+@test "of two staged libraries of one name, each keeps what a program leans on" {
+    local stage
+    for stage in debug release; do
+        library $stage/lib/libused.so "$(says used)" -lm
+        program $stage/bin/app 'double cos(double); void used(); int main(int n) { used(); return cos(n) > 1; }' \
+            -L$stage/lib -lused -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
+    done
+    asneeded trim debug release
+    for stage in debug release; do equal "$(LD_LIBRARY_PATH=$stage/lib $stage/bin/app)" used; done
+}
+
 @test "a staged program keeps what its staged library leans on, though the installed one does not" {
     library installed/libused.so "$(says used old)"
     library stage/libused.so 'void idle(); void used(void) { idle(); }'

@@ -73,17 +73,18 @@ static bool add_staged_dirs(Arena *scratch, const Survey *survey, const Closure 
 
 /*
  * In a DESTDIR, stage/usr/bin/app finds no libfoo, or the last release's in /usr/lib. It will run
- * with stage/usr/lib/libfoo, so that is a process too.
+ * with stage/usr/lib/libfoo, so that is a process too. Several directories may have a libfoo, and
+ * each gets its turn as `first_dir`.
  */
 static void note_staged_process(Arena *scratch, const Survey *survey, Process plain,
-                                const Closure *closure) {
+                                const char *first_dir) {
     Arena *arena = survey->tree.loader->store.arena;
     Process staged = {plain.root, plain.path, {0}};
     strings_append(arena, &staged.library_path, plain.library_path);
+    PUSH(arena, &staged.library_path, first_dir);
+    const Closure *closure = tree_load(scratch, &survey->tree, staged);
     while (add_staged_dirs(scratch, survey, closure, &staged.library_path))
         closure = tree_load(scratch, &survey->tree, staged);
-    if (staged.library_path.len == plain.library_path.len)
-        return;
     EACH (loaded, closure->order) {
         TreeFile *member = file_of(scratch, survey, (*loaded)->found.binary);
         if (member)
@@ -109,7 +110,10 @@ static void note_processes(Survey *survey, TreeFile *file) {
                 PUSH(arena, &member->processes, process);
             }
         }
-        note_staged_process(&scratch, survey, process, closure);
+        Strings dirs = {0};
+        add_staged_dirs(&scratch, survey, closure, &dirs);
+        EACH (dir, dirs)
+            note_staged_process(&scratch, survey, process, *dir);
     }
     arena_free(&scratch);
 }
