@@ -49,6 +49,15 @@ chain() {
     equal "$(edge app libidle.so '[.remedy]' --rule 'keep libidle')" '[null]'
 }
 
+@test "an entry that a rule requires has no remedy, since either would fail the link" {
+    library libidle.so "$(says idle)"
+    chain -lidle
+    rules '[app]' 'require libidle libtop'
+    stays app libidle.so '"require" at asneeded.rules:2 names it'
+    equal "$(edge app libtop.so '[.remedy]')" '[null]'
+    equal "$(edge libtop.so libmid.so .remedy)" defer
+}
+
 @test "what only discarded code refers to can be dropped" {
     library libidle.so "$(says idle)"
     program app 'void idle(); void dead(void) { idle(); } int main(void) { return 0; }' -lidle "$HERE" \

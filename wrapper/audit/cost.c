@@ -15,23 +15,21 @@ typedef struct {
 } Survey;
 
 /* An entry is dropped when its own file is linked, so that file is judged alone. */
-static Removals unused_entries(Arena *arena, const Survey *survey, const Loaded *user) {
+static Removals unused_entries(Arena *arena, const Survey *survey, const Loaded *user,
+                               const RuleSet *set) {
     const Closure *closure = survey->cost.closure;
     const Binary *binary = user->found.binary;
     if (user != closure->subject)
         closure = closure_load(arena, closure->search.loader, user->found.path, binary);
-    RuleSet set =
-        rules_select(arena, survey->rules,
-                     path_clean(arena, file_absolute(arena, user->found.path)), binary->soname);
-    Removals plan = unused_plan(arena, closure, &set);
+    Removals plan = unused_plan(arena, closure, set);
     /* `drop` also takes what only discarded code refers to. */
     bool forced = false;
-    Removals further = unused_candidates(arena, closure, &set);
+    Removals further = unused_candidates(arena, closure, set);
     for (size_t i = 0; i < plan.len; i++)
         if (further.at[i].goes && text_equal(plan.at[i].code, "discarded-code"))
             forced = further.at[i].forced = true;
     if (forced)
-        unused_settle(arena, closure, &set, further);
+        unused_settle(arena, closure, set, further);
     return forced ? further : plan;
 }
 
@@ -65,8 +63,11 @@ static void choose_remedy(Arena *scratch, const Survey *survey, Edge *edge, size
 static void add_edges(Survey *survey, const Loaded *user) {
     Cost *cost = &survey->cost;
     Arena scratch = {0};
-    Removals unused = user->needs.len ? unused_entries(&scratch, survey, user) : (Removals){0};
-    for (size_t i = 0; i < user->needs.len && i < unused.len; i++) {
+    RuleSet set = rules_select(&scratch, survey->rules,
+                               path_clean(&scratch, file_absolute(&scratch, user->found.path)),
+                               user->found.binary->soname);
+    Removals unused = unused_entries(&scratch, survey, user, &set);
+    for (size_t i = 0; i < user->needs.len; i++) {
         Edge edge = {user, user->needs.at[i], .name = user->found.binary->dependencies.at[i].name};
         if (!edge.library)
             continue;
@@ -76,7 +77,13 @@ static void add_edges(Survey *survey, const Loaded *user) {
             PUSH(survey->arena, &edge.leaving, *library);
             edge.bytes += cost->sizes[(*library)->position];
         }
-        choose_remedy(&scratch, survey, &edge, i, &unused.at[i]);
+        const Rule *required =
+            rules_naming(&set, RULE_BIT(RULE_REQUIRE), matcher_names(set.matcher, edge.name));
+        if (required)
+            edge.reason =
+                text_format(survey->arena, "\"require\" at %s names it", required->origin);
+        else
+            choose_remedy(&scratch, survey, &edge, i, &unused.at[i]);
         PUSH(survey->arena, &cost->edges, edge);
     }
     arena_free(&scratch);
@@ -128,7 +135,8 @@ Cost cost_of(Loader *loader, Rules *rules, const char *file) {
     cost->closure = closure;
     measure_libraries(arena, cost);
     EACH (user, closure->order)
-        add_edges(&survey, *user);
+        if ((*user)->needs.len)
+            add_edges(&survey, *user);
     if (cost->edges.len > 1)
         qsort(cost->edges.at, cost->edges.len, sizeof *cost->edges.at, compare_edges);
     if (rules->matcher.error.message)
