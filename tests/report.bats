@@ -79,6 +79,17 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
     has Findings 'error: ' 'warning: ' '[denied, '
 }
 
+@test "a link that a rule rejects leaves no output, so nothing was dropped from it, deferred or kept" {
+    library libspare.so "$(says spare)"
+    rules 'defer libused' 'keep libspare' '[rejected]' 'deny libspare'
+    asneeded clang "${ORDINARY[@]}" -lspare "$LATE" -o accepted
+    run -1 asneeded clang "${ORDINARY[@]}" -lspare "$LATE" -o rejected
+    [[ ! -e rejected ]]
+    run -0 asneeded report --format json log
+    equal "$(json '[.dropped, .deferred, .kept | map(.outputs[]) | unique]')" '[["accepted"],["accepted"],["accepted"]]'
+    equal "$(json '[.links, .failed, .findings[].file]')" '[2,1,"rejected"]'
+}
+
 @test "of a dry run it says what would have happened" {
     export ASNEEDED_DRY_RUN=1
     rules 'deny libused'

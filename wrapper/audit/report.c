@@ -148,8 +148,9 @@ static void count_findings(const Line *line) {
 
 static void count_link(const Line *line) {
     Report *report = &line->reading->report;
+    bool failed = number_of(line->record, "status") != 0;
     report->links++;
-    report->failed += number_of(line->record, "status") != 0;
+    report->failed += failed;
     report->dry_runs += flag_of(line->record, "dry_run");
     if (number_of(line->record, "links") > 1) {
         Strings notes = {0};
@@ -161,7 +162,9 @@ static void count_link(const Line *line) {
     json_texts(line->scratch, line->record, "warnings", &warnings);
     EACH (warning, warnings)
         count(line, &report->cautions, "", *warning);
-    count_libraries(line);
+    /* The log has the libraries of a rejected link too, though its output was deleted. */
+    if (!failed)
+        count_libraries(line);
     count_findings(line);
 }
 
