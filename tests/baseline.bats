@@ -208,3 +208,29 @@ versioned() {
     judged 1 app
     equal "$output" '0 app'
 }
+
+@test "a known warning is new once it is an error, and a known error excuses a warning" {
+    rules 'warn forbid undefined'
+    save tree
+    judged 0 tree
+    equal "$output" 2
+    rules 'forbid undefined'
+    judged 1 tree
+    equal "$output" '1 tree/lib/libold.so'
+    save tree
+    rules 'warn forbid undefined'
+    judged 0 tree
+    equal "$output" 2
+}
+
+@test "a warning does not use up the known error that an error needs" {
+    rules 'tolerate undefined missing' 'warn require libz' 'require libz'
+    save tree/bin/app
+    equal "$(jq -r '[.findings[].severity] | join(" ")' known.json)" 'warning error'
+    jq '.findings |= reverse' known.json >reversed.json
+    run -0 asneeded check --baseline reversed.json tree/bin/app
+    has '0 errors, 0 warnings'
+    jq '.findings |= .[1:]' known.json >error.json
+    run -0 asneeded check --baseline error.json tree/bin/app
+    has '0 errors, 1 warning'
+}

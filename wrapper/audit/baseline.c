@@ -63,7 +63,8 @@ static bool parse_finding(Arena *arena, const json_object *object, KnownFinding 
     predicate = predicate ? predicate : message;
     *known = (KnownFinding){file, fault,
                             about_of(json_text(arena, object, "library"), predicate, symbols),
-                            details_of(arena, fault, predicate, symbols)};
+                            details_of(arena, fault, predicate, symbols),
+                            text_equal(json_text(arena, object, "severity"), "warning")};
     return true;
 }
 
@@ -172,7 +173,9 @@ static bool take_candidate(Matching *matching, const Finding *finding) {
         Candidates *candidates =
             map_get(&matching->candidates, key_of(arena, *ending, finding->fault, about));
         for (size_t i = 0; candidates && i < candidates->len; i++) {
-            if (candidates->at[i] && holds_symbols(arena, candidates->at[i], details)) {
+            const KnownFinding *known = candidates->at[i];
+            if (known && (finding->warning || !known->warning) &&
+                holds_symbols(arena, known, details)) {
                 candidates->at[i] = NULL;
                 return true;
             }
@@ -193,10 +196,14 @@ size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings fi
         add_checked_file(&matching, subject_of(finding->fault, finding->file));
     EACH (known, baseline)
         add_candidate(&matching, known);
+    /* Errors choose first, since a warning could take the one known error that would do. */
+    bool *excused = NEW_ARRAY(arena, bool, findings->len);
+    for (size_t i = 0; i < findings->len; i++)
+        excused[i] = !findings->at[i].warning && take_candidate(&matching, &findings->at[i]);
     Findings fresh = {0};
-    EACH (finding, *findings)
-        if (!take_candidate(&matching, finding))
-            PUSH(arena, &fresh, *finding);
+    for (size_t i = 0; i < findings->len; i++)
+        if (findings->at[i].warning ? !take_candidate(&matching, &findings->at[i]) : !excused[i])
+            PUSH(arena, &fresh, findings->at[i]);
     size_t held = findings->len - fresh.len;
     *findings = fresh;
     return held;

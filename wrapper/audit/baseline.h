@@ -15,6 +15,7 @@ typedef struct {
     const char *file, *fault;
     const char *about; /* the library; or all that was said, if there is no library and no symbol */
     Strings symbols;   /* for `version` and `too-new`, also the versions */
+    bool warning;
 } KnownFinding;
 
 typedef VEC(KnownFinding) Baseline;
@@ -27,8 +28,8 @@ bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *er
 
 /*
  * Takes out the findings that the baseline holds, and returns how many. Each known finding excuses
- * one at most, and none that has a new symbol or version. `files` are all that were checked under
- * `roots`.
+ * one at most, and none that has a new symbol or version. A known warning excuses no error. `files`
+ * are all that were checked under `roots`.
  */
 size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings files,
                       Findings *findings);
