@@ -109,8 +109,48 @@ findings() {
     has_no surplus
 
     rm env/lib/libbase.so.2 env/conda-meta/base-*
+    record top lib/libtop.so.1 "$FLOOR"
     run -1 asneeded check --package top
     has "add the package that has libbase.so.1 to the recipe's run requirements"
+}
+
+@test "a dependency that is declared but not installed is to be installed, not added" {
+    in_lib libpack.so 'const char *zlibVersion(void); const char *f(void) { return zlibVersion(); }' -lz
+    record pack lib/libpack.so 'libzlib >=1.3' "$FLOOR"
+    run -1 asneeded check --package pack
+    equal "$(edit_for outside)" 'install libzlib, which is declared but not in the prefix'
+    # A constraint does not make it optional.
+    amend pack '.constrains = ["libzlib <2"]'
+    run -1 asneeded check --package pack
+    equal "$(edit_for outside)" 'install libzlib, which is declared but not in the prefix'
+    record libzlib lib/libz.so.1
+    run -1 asneeded check --package pack
+    equal "$(edit_for outside)" 'libzlib is declared, but does not supply libz.so.1; install it again, or choose another build'
+    # Nor is a package told to depend on itself.
+    record libzlib lib/libpack.so "$FLOOR"
+    run -1 asneeded check --package libzlib
+    has_no 'add libzlib' 'libzlib is declared'
+}
+
+@test "a dependency that is not installed is named first when no record says who has a library or symbol" {
+    local first='first install base, which is declared but not in the prefix; if that does not help, '
+    two_packages
+    in_bin app "$(calls top)" -l:libtop.so.1
+    record app bin/app top "$FLOOR"
+    rm env/conda-meta/base-*
+    run -1 asneeded check --package top
+    [[ $(edit_for undeclared) == "$first"* ]]
+    rm env/lib/libbase.so.1
+    for name in top app; do
+        run -1 asneeded check --package $name
+        [[ $(edit_for missing) == "$first"* ]]
+    done
+    in_lib libtop.so.1 'void base(void); void top(void) { base(); }'
+    run -1 asneeded check --package top
+    [[ $(edit_for undefined) == "$first"* ]]
+    record top lib/libtop.so.1 "$FLOOR"
+    run -1 asneeded check --package top
+    has_no 'first install'
 }
 
 @test "a library of an optional dependency is a warning, whether or not that is installed" {

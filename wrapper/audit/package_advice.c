@@ -3,9 +3,12 @@
 #include "base/path.h"
 #include "loader/binding.h"
 #include "packages/known.h"
+#include "packages/spec.h"
 #include "rules/pattern.h"
 
 #include <strings.h>
+
+enum { PACKAGES_SHOWN = 3 };
 
 /* "z" for libz.so.1. */
 static const char *link_name(Arena *arena, const char *library) {
@@ -29,6 +32,43 @@ static const Package *asking_package(const Recipe *recipe, const Finding *findin
     return recipe->installed->package;
 }
 
+static bool is_installed(const Recipe *recipe, const char *name) {
+    EACH (package, recipe->installed->all)
+        if (!strcasecmp((*package)->name, name))
+            return true;
+    return false;
+}
+
+static void add_uninstalled(const Recipe *recipe, const Package *package, Strings *names) {
+    Arena *arena = recipe->owners->arena;
+    EACH (text, package->depends) {
+        const char *name = spec_parse(arena, *text).name;
+        /* A virtual package, such as __glibc, stands for the machine and has no record. */
+        if (*name && !text_after(name, "__") && !is_installed(recipe, name))
+            strings_add_once(arena, names, name);
+    }
+}
+
+/* Of the package and of the one that asks, as after "conda install --no-deps". */
+static Strings uninstalled_dependencies(const Recipe *recipe, const Finding *finding) {
+    Strings names = {0};
+    add_uninstalled(recipe, recipe->installed->package, &names);
+    add_uninstalled(recipe, asking_package(recipe, finding), &names);
+    return names;
+}
+
+/* Any of them may have what is lacking, and then the recipe needs no edit. */
+static void advise_install_first(const Recipe *recipe, Finding *finding) {
+    Arena *arena = recipe->owners->arena;
+    Strings names = uninstalled_dependencies(recipe, finding);
+    if (names.len)
+        finding->advice = text_format(
+            arena,
+            "first install %s, which %s declared but not in the prefix; if that does not help, %s",
+            strings_summary(arena, names, PACKAGES_SHOWN), names.len > 1 ? "are" : "is",
+            finding->advice);
+}
+
 /*
  * No record says what a package that is not installed would hold, so the names have to tell:
  * cuda-cudart has libcudart, nccl has libnccl, and xorg-libx11 has libX11.
@@ -36,8 +76,9 @@ static const Package *asking_package(const Recipe *recipe, const Finding *findin
 static const char *optional_owner(const Recipe *recipe, const Finding *finding) {
     Arena *arena = recipe->owners->arena;
     Strings optional = installed_optional(arena, asking_package(recipe, finding));
+    Strings uninstalled = uninstalled_dependencies(recipe, finding);
     EACH (package, optional) {
-        if (is_declared(recipe, *package))
+        if (is_declared(recipe, *package) || strings_have(uninstalled, *package))
             continue;
         const char *word = strrchr(*package, '-') ? strrchr(*package, '-') + 1 : *package;
         if (finding->package
@@ -64,6 +105,8 @@ static bool advise_optional(const Recipe *recipe, Finding *finding) {
 static void advise_undeclared(const Recipe *recipe, Finding *finding) {
     if (finding->package)
         advise_optional(recipe, finding);
+    else
+        advise_install_first(recipe, finding);
 }
 
 static bool advise_run_path(const Recipe *recipe, Finding *finding, const Package *package) {
@@ -107,6 +150,19 @@ static bool advise_pin(const Recipe *recipe, Finding *finding, const Package *pa
     return false;
 }
 
+static const char *advice_for_owner(const Recipe *recipe, const Finding *finding,
+                                    const char *owner) {
+    Arena *arena = recipe->owners->arena;
+    if (strings_have(uninstalled_dependencies(recipe, finding), owner))
+        return text_format(arena, "install %s, which is declared but not in the prefix", owner);
+    if (is_declared(recipe, owner))
+        return text_format(
+            arena,
+            "%s is declared, but does not supply %s; install it again, or choose another build",
+            owner, finding->library);
+    return text_format(arena, "add %s to the recipe's run requirements", owner);
+}
+
 /* The library was not found, or only outside the prefix. */
 static void advise_absent(const Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
@@ -119,12 +175,15 @@ static void advise_absent(const Recipe *recipe, Finding *finding) {
         if (advise_pin(recipe, finding, *package))
             return;
     const char *known = known_package_of(finding->library);
-    finding->advice =
-        known ? text_format(arena, "add %s to the recipe's run requirements", known)
-              : text_format(arena,
-                            "mark it \"system\" if it comes with the machine, or else add the "
-                            "package that has %s to the recipe's run requirements",
-                            finding->library);
+    if (known && !text_equal(known, recipe->installed->package->name)) {
+        finding->advice = advice_for_owner(recipe, finding, known);
+        return;
+    }
+    finding->advice = text_format(arena,
+                                  "mark it \"system\" if it comes with the machine, or else add "
+                                  "the package that has %s to the recipe's run requirements",
+                                  finding->library);
+    advise_install_first(recipe, finding);
 }
 
 /* No edit of the recipe helps while the loader gives up at a file of that name. */
@@ -218,6 +277,8 @@ static void advise_link(const Recipe *recipe, Finding *finding, const char *path
             remedy.packages.len ? text_format(arena, ", and add %s to its run requirements",
                                               strings_join(arena, remedy.packages, " and "))
                                 : "");
+    if (remedy.lacking.len)
+        advise_install_first(recipe, finding);
 }
 
 /* The package that owns the finding's library, unless that is the one being judged. */
