@@ -87,6 +87,7 @@ warn drop-rpath /tmp|6|cannot apply
 probe tests/|7|names files
 forbid undeferrable|8|unknown fault
 within ${NOT_SET_ANYWHERE:-${NOR_THIS}}|8|nor is NOR_THIS
+within ${NOT_SET_ANYWHERE:-${NOR_THIS:-/x}}|8|cannot have a default of its own
 END
     for line in 'lto off' 'probe try-*'; do
         rules '[tool]' "$line"

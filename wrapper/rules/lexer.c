@@ -144,6 +144,8 @@ static bool expand_variable(Lexer *lexer, const char **text, const char **value)
         *value = other ? environment_value(other) : fallback;
     if (*value)
         return true;
+    if (other && strstr(other, ":-"))
+        return reject(lexer, "a variable inside a default cannot have a default of its own");
     Arena *arena = lexer->error->arena;
     return reject(
         lexer, other ? text_format(arena, "the variable %s is not set, and nor is %s", name, other)
