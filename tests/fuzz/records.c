@@ -26,8 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const KnownFinding *known = &baseline.at[0];
         Findings findings = {0};
         PUSH(&arena, &findings,
-             (Finding){known->file, known->fault, .library = known->about,
-                       .symbols = known->symbols});
+             (Finding){known->file, known->fault, .warning = known->warning,
+                       .library = known->about, .symbols = known->symbols});
         REQUIRE(baseline_apply(&arena, baseline, strings_of(&arena, "."), (Strings){0},
                                &findings) == 1);
     }
