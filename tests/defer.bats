@@ -300,6 +300,14 @@ plugin_host() {
     refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
 }
 
+@test "a refusal counts the users that it does not name" {
+    local n
+    heavy
+    library lib/libheavy.so 'int level = 3; int heavy(int n) { return n; }'
+    for n in {1..6}; do object "data$n.o" "extern int level; int get$n(void) { return level; }"; done
+    refused 'and 2 more objects do' clang data?.o "${LINE[@]}"
+}
+
 @test "a tracer is refused if, once opened, it would not find what it passes calls on to" {
     heavy -Wl,--default-symver
     library lib/libtracer.so 'void *dlsym(void *, const char *);

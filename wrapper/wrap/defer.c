@@ -4,8 +4,7 @@
 #include "defer/order.h"
 #include "elf/call_graph.h"
 #include "wrap/defer_link.h"
-
-enum { USERS_SHOWN = 4 };
+#include "wrap/trace.h"
 
 /* A NEEDED entry that `defer` names. */
 typedef struct {
@@ -51,11 +50,8 @@ static Finding refusal(const Attempt *written, const Entry *entry, const char *r
     PUSH(arena, &finding.chain, name);
     if (entry->deferral.symbol)
         finding.symbols = strings_of(arena, entry->deferral.symbol);
-    Strings users = finding.symbols.len && entry->deferral.user == subject
-                        ? result_users(&written->result, finding.symbols)
-                        : (Strings){0};
-    for (size_t i = 0; i < users.len && i < USERS_SHOWN; i++)
-        PUSH(arena, &finding.notes, users.at[i]);
+    if (entry->deferral.symbol && entry->deferral.user == subject)
+        trace_users(&written->result, &finding, finding.symbols);
     return finding;
 }
 

@@ -3,16 +3,11 @@
 #include "judge/advice.h"
 #include "judge/unused.h"
 #include "link/demands.h"
+#include "rules/pattern.h"
 
 enum { USERS_SHOWN = 4 };
 
-/* "libcudart" for libcudart.so.13. */
-static const char *short_name(Arena *arena, const char *name) {
-    const char *suffix = strstr(name, ".so");
-    return suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
-}
-
-static void note_users(const LinkResult *result, Finding *finding, Strings symbols) {
+void trace_users(const LinkResult *result, Finding *finding, Strings symbols) {
     Strings users = result_users(result, symbols);
     for (size_t i = 0; i < users.len && i < USERS_SHOWN; i++)
         PUSH(result->arena, &finding->notes, users.at[i]);
@@ -47,8 +42,8 @@ static void trace_unused(const LinkResult *result, const RuleSet *set, Finding *
     }
     PUSH(arena, &finding->notes, "nothing uses it");
     if (!result->command->unclear)
-        finding->advice =
-            text_format(arena, "\"drop %s\" would remove it", short_name(arena, finding->library));
+        finding->advice = text_format(arena, "\"drop %s\" would remove it",
+                                      library_stem(arena, finding->library));
 }
 
 /* A run path helps only a library of the line that lies where one may point. */
@@ -57,7 +52,7 @@ static const char *advise_run_path(const LinkResult *result, const char *library
     bool helps = mentions.len && mentions.at[0]->item && !mentions.at[0]->on_system &&
                  !strstr(mentions.at[0]->path, "stubs/");
     return helps ? text_format(result->arena, ", or allow it and use \"add-rpath %s\"",
-                               short_name(result->arena, library))
+                               library_stem(result->arena, library))
                  : "";
 }
 
@@ -71,7 +66,7 @@ static void trace_library(const LinkResult *result, const RuleSet *set, Finding 
     if (user != closure->subject) {
         finding->advice = deferral ? deferral : finding->advice;
     } else if (finding->symbols.len) {
-        note_users(result, finding, finding->symbols);
+        trace_users(result, finding, finding->symbols);
         finding->advice = text_format(
             arena, "%s%s", deferral ? deferral : "it cannot be dropped: build that code without it",
             advise_run_path(result, finding->library));
@@ -87,7 +82,7 @@ void trace_finding(const LinkResult *result, const RuleSet *set, Finding *findin
         Strings names = {0};
         EACH (label, finding->symbols)
             PUSH(result->arena, &names, text_split(result->arena, *label, "@").at[0]);
-        note_users(result, finding, names);
+        trace_users(result, finding, names);
     } else if (!text_equal(finding->fault, "required") && library && library->found.binary &&
                library->parent) {
         trace_library(result, set, finding, library);

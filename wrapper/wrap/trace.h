@@ -8,4 +8,7 @@
 
 void trace_finding(const LinkResult *result, const RuleSet *set, Finding *finding);
 
+/* Notes the first few objects that refer to any of `symbols`, and how many more do. */
+void trace_users(const LinkResult *result, Finding *finding, Strings symbols);
+
 #endif
