@@ -34,23 +34,6 @@ const Symbol *order_misfit(const Closure *closure, const Loaded *library,
     return NULL;
 }
 
-static LoadedList tree_of(Arena *arena, const Closure *closure, Loaded *root) {
-    bool *seen = NEW_ARRAY(arena, bool, closure->order.len);
-    LoadedList tree = {0};
-    PUSH(arena, &tree, root);
-    seen[root->position] = true;
-    for (size_t next = 0; next < tree.len; next++) {
-        const Loaded *user = tree.at[next];
-        EACH (need, user->needs) {
-            if (*need && !seen[(*need)->position]) {
-                seen[(*need)->position] = true;
-                PUSH(arena, &tree, *need);
-            }
-        }
-    }
-    return tree;
-}
-
 /* `alone` has only the library's tree, which is all that it sees beside a local plugin. */
 static bool is_met_within(const Closure *closure, const Closure *alone, const Loaded *user,
                           const Symbol *reference) {
@@ -62,7 +45,7 @@ static bool is_met_within(const Closure *closure, const Closure *alone, const Lo
 
 static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, LoadedList leaving) {
     Closure alone = *closure;
-    alone.order = tree_of(arena, closure, library);
+    alone.order = deferral_tree(arena, closure, library);
     EACH (user, leaving) {
         const SymbolTable *symbols = loaded_symbols(*user);
         for (size_t i = 0; symbols && i < symbols->references.len; i++)

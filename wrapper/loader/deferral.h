@@ -4,7 +4,7 @@
 
 #include "loader/binding.h"
 
-/* The last four fields are filled in whether or not there is an obstacle. */
+/* The fields from `functions` on are filled in whether or not there is an obstacle. */
 typedef struct {
     const char *obstacle;    /* NULL, or a clause such as "lstopo takes the variable xmlFree ..." */
     const Loaded *user;      /* who stands in the way, or NULL */
@@ -25,5 +25,8 @@ Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *fil
 
 /* Only `leaving` of the above, which takes no look at any symbol. */
 LoadedList deferral_leaving(Arena *arena, const Closure *closure, const Loaded *file, size_t entry);
+
+/* The library and all that it needs, in the order in which a dlopen handle is searched. */
+LoadedList deferral_tree(Arena *arena, const Closure *closure, Loaded *library);
 
 #endif
