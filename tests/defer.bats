@@ -111,6 +111,17 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { p
     lacks libuser.so libheavy
 }
 
+@test "a C++ or Fortran driver builds the stubs with no other compiler at hand" {
+    local driver
+    heavy
+    for driver in g++ clang++ gfortran; do
+        mkdir "$driver"
+        ln -s "$(command -v $driver)" "$(command -v as)" "$(command -v ld)" "$driver"
+        env PATH="$PWD/$driver" "$BUILD/bin/asneeded" $driver "${LINE[@]}" -o main
+        is_deferred main
+    done
+}
+
 @test "a linker with no compiler at hand says so" {
     heavy
     object user.o 'int heavy(int); int user(void) { return heavy(1); }'

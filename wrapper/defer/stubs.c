@@ -91,11 +91,14 @@ static Strings flags_for(Arena *arena, const StubOrder *order, const Machine *ma
     return flags;
 }
 
+/* g++ would take a .c file for C++. */
 static bool compile(Arena *arena, Strings compiler, Strings flags, const char *source,
                     const char *object) {
     Strings argv = {0};
     strings_append(arena, &argv, compiler);
     strings_append(arena, &argv, flags);
+    if (text_ends(source, ".c"))
+        PUSH(arena, &argv, "-xc");
     PUSH(arena, &argv, source);
     PUSH(arena, &argv, "-o");
     PUSH(arena, &argv, object);
