@@ -167,6 +167,21 @@ versioned() {
     done
 }
 
+@test "on each machine a floating-point mode that the library's constructor sets outlasts the first call" {
+    local machine
+    for machine in x86_64 aarch64 powerpc64le; do
+        use_machine $machine
+        COMPILER=$CC library libcalls.so '#include <fenv.h>
+            __attribute__((constructor)) static void up(void) { fesetround(FE_UPWARD); }
+            double third(double x) { return x / 3; }' -lm
+        COMPILER=$CC object main.o 'double third(double); int main(void) { printf("%a", third(1)); }'
+        asneeded "$CC" main.o -L. -lcalls "-Wl,-rpath,$PWD" -o main
+        lacks main libcalls
+        equal "$(on_machine A=1 ./main)" 0x1.5555555555556p-2
+        [[ $machine != x86_64 ]] || equal "$(qemu-x86_64 -cpu core2duo ./main)" 0x1.5555555555556p-2
+    done
+}
+
 @test "aarch64: an output keeps its BTI mark, and runs where BTI is enforced" {
     use_machine aarch64
     local flags=(-shared -fPIC -nostartfiles -mbranch-protection=standard)

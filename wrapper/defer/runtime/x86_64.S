@@ -58,6 +58,7 @@ asneeded_fallbacks:
 /* SSE, AVX and AVX-512. In XSAVE's standard layout they end at byte 2688. */
 #define VECTOR_STATE 0xe6
 #define SAVE_AREA 2688
+#define SAVED_MXCSR 24
 
 	.type first_call, @function
 first_call:
@@ -94,6 +95,7 @@ first_call:
 2:	movl %r11d, %edi
 	call asneeded_resolve
 	movq %rax, %r11
+	stmxcsr SAVED_MXCSR(%rsp)	/* what a constructor has set stays, as under -ffast-math */
 
 	testl %ebx, %ebx
 	jnz 3f
