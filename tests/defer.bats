@@ -319,6 +319,56 @@ plugin_host() {
     refused 'and 2 more objects do' clang data?.o "${LINE[@]}"
 }
 
+STATIC='__attribute__((tls_model("initial-exec")))'
+
+@test "static thread-local storage is refused where the library's linker sets no flag for it" {
+    local machine linker flags
+    rules 'defer libheavy'
+    for machine in aarch64 powerpc64le; do
+        flags=("--target=$machine-linux-gnu")
+        object main.o 'int heavy(int); int main(void) { return heavy(1); }' "${flags[@]}"
+        for linker in "${LINKERS[@]}"; do
+            library libheavy.so "static __thread char b[9000] $STATIC; int heavy(int n) { return ++b[n]; }" \
+                "${flags[@]}" -fuse-ld="$linker"
+            refused 'libheavy.so has more static thread-local' clang "${flags[@]}" main.o -L. -lheavy
+        done
+        library libheavy.so '__thread char b[9000]; int heavy(int n) { return ++b[n]; }' "${flags[@]}"
+        asneeded clang "${flags[@]}" main.o -L. -lheavy -o main
+        lacks main libheavy
+    done
+}
+
+@test "thread-local storage counts as static if another library reaches it so" {
+    heavy
+    library lib/libstore.so '__thread char b[9000];'
+    library lib/libheavy.so "extern __thread char b[] $STATIC; int heavy(int n) { return ++b[n]; }" \
+        -Llib -lstore "-Wl,-rpath,$PWD/lib"
+    refused 'libstore.so has more static thread-local' clang "${LINE[@]}"
+    asneeded clang "${LINE[@]}" -lstore -o main
+    lacks main libheavy
+    equal "$(./main call | xargs)" 'main 1'
+}
+
+@test "deferred libraries share the room for static thread-local storage" {
+    local name
+    for name in a b d; do
+        library lib$name.so "static __thread char s[900] $STATIC; int $name(int n) { return ++s[n]; }"
+    done
+    object main.o 'int a(int), b(int), d(int); int main(void) { return a(1) + b(1) + d(1); }'
+    rules 'warn defer liba libb libd'
+    run -0 asneeded clang main.o -L. -la -lb -ld "-Wl,-rpath,$PWD" -o main
+    has 'beside that of libb.so'
+    run -3 ./main
+    equal "$(needed main)" 'liba.so libb.so libc.so.6'
+}
+
+@test "a library that needs an executable stack is deferred only if the process has one" {
+    heavy -Wl,-z,execstack
+    refused 'libheavy.so needs an executable stack' clang "${LINE[@]}"
+    asneeded clang "${LINE[@]}" -Wl,-z,execstack -o main
+    is_deferred main
+}
+
 @test "a tracer is refused if, once opened, it would not find what it passes calls on to" {
     heavy -Wl,--default-symver
     library lib/libtracer.so 'void *dlsym(void *, const char *);

@@ -72,7 +72,9 @@ Marks marks_read(const char *path) {
         image.size = (uint64_t)status.st_size;
         if (image_open(&image)) {
             const GElf_Phdr *stack = image_segment(&image, PT_GNU_STACK);
-            marks.executable_stack = !stack || stack->p_flags & PF_X;
+            /* Without that segment, the stack is executable on x86-64 but not on the others. */
+            marks.executable_stack =
+                stack ? stack->p_flags & PF_X : image.target.machine == EM_X86_64;
             read_sections(&image, &marks);
         }
         image_close(&image);
@@ -80,4 +82,30 @@ Marks marks_read(const char *path) {
     }
     arena_free(&scratch);
     return marks;
+}
+
+static bool is_static_tls(Target target, uint64_t type) {
+    return (target.machine == EM_X86_64 && type == R_X86_64_TPOFF64) ||
+           (target.machine == EM_AARCH64 && type == R_AARCH64_TLS_TPREL) ||
+           (target.machine == EM_PPC64 && type == R_PPC64_TPREL64);
+}
+
+SymbolIndexes marks_static_tls(Arena *arena, const char *path) {
+    Arena scratch = {0};
+    struct stat status = {0};
+    int fd = file_open(path, &status, &(Error){.arena = &scratch});
+    Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
+    uint64_t size = fd >= 0 && image_open(&image) ? image_tag(&image, DT_RELASZ) : 0;
+    Elf_Data *table =
+        size ? image_table(&image, image_tag(&image, DT_RELA), size, ELF_T_RELA) : NULL;
+    SymbolIndexes symbols = {0};
+    GElf_Rela entry;
+    for (int i = 0; table && gelf_getrela(table, i, &entry); i++)
+        if (is_static_tls(image.target, GELF_R_TYPE(entry.r_info)))
+            PUSH(arena, &symbols, GELF_R_SYM(entry.r_info));
+    image_close(&image);
+    if (fd >= 0)
+        close(fd);
+    arena_free(&scratch);
+    return symbols;
 }

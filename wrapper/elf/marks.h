@@ -1,5 +1,4 @@
-/* What a linker has noted on its output: protections that every input has to agree to, and itself.
- */
+/* What a linker has noted on its output: its protections, its demands on the loader, and itself. */
 #ifndef ASNEEDED_ELF_MARKS_H
 #define ASNEEDED_ELF_MARKS_H
 
@@ -18,5 +17,13 @@ typedef struct {
 
 /* A file that cannot be read has none. */
 Marks marks_read(const char *path);
+
+typedef VEC(size_t) SymbolIndexes;
+
+/*
+ * The dynamic symbols that the file expects at a fixed distance from the thread pointer. Index 0
+ * stands for its own storage. On aarch64 and ppc64le some linkers set no DF_STATIC_TLS for them.
+ */
+SymbolIndexes marks_static_tls(Arena *arena, const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 #include "loader/deferral.h"
 
 #include "base/path.h"
+#include "elf/marks.h"
 #include "loader/deferral_trial.h"
 
 #include <elf.h>
@@ -91,29 +92,87 @@ static void collect_functions(Trial *trial) {
             trial->result.registrar = function->name;
 }
 
-/* glibc keeps about 1,600 bytes of static TLS for all that is ever opened, and musl none. */
-static void check_loadable(Trial *trial) {
-    bool musl = trial->closure->search.platform->musl;
-    uint64_t tls_left = 1024;
+static void refuse_late(Trial *trial, const Loaded *library, const char *cause) {
+    trial_refuse(trial, library, NULL,
+                 text_format(trial->arena, "%s %s, so it can be loaded only at start-up",
+                             trial_name(library), cause));
+}
+
+static bool needs_executable_stack(const Loaded *loaded) {
+    return loaded->found.binary && marks_read(loaded->found.path).executable_stack;
+}
+
+static bool starts_with_executable_stack(const Trial *trial) {
+    for (size_t i = 0; i < trial->at_start; i++)
+        if (needs_executable_stack(trial->order.at[i]))
+            return true;
+    return false;
+}
+
+/* musl heeds neither mark. Since 2.41, glibc's dlopen does not make the stack executable. */
+static void check_marks(Trial *trial) {
+    if (trial->closure->search.platform->musl)
+        return;
     EACH (loaded, trial->result.leaving) {
-        const Binary *binary = (*loaded)->found.binary;
-        if (!binary)
+        if ((*loaded)->found.binary && (*loaded)->found.binary->no_dlopen)
+            refuse_late(trial, *loaded, "was linked with -z nodlopen");
+        else if (needs_executable_stack(*loaded) && !starts_with_executable_stack(trial))
+            refuse_late(trial, *loaded, "needs an executable stack");
+    }
+}
+
+/* For each position, how much static thread-local storage that file takes because of `users`. */
+static uint64_t *static_tls_sizes(const Trial *trial, LoadedList users) {
+    uint64_t *sizes = NEW_ARRAY(trial->arena, uint64_t, trial->closure->order.len);
+    EACH (user, users) {
+        const Binary *binary = (*user)->found.binary;
+        if (!loaded_symbols(*user) || (binary->target.machine == EM_X86_64 && !binary->static_tls))
             continue;
-        uint64_t tls = binary->static_tls ? binary->tls_size : 0;
-        const char *cause = NULL;
-        if (musl && binary->static_tls)
-            cause = "has static thread-local storage";
-        else if (tls > tls_left)
-            cause = "has more static thread-local storage than dlopen is sure to have room for";
-        else if (!musl && binary->no_dlopen)
-            cause = "was linked with -z nodlopen";
-        if (cause) {
-            trial_refuse(trial, *loaded, NULL,
-                         text_format(trial->arena, "%s %s, so it can be loaded only at start-up",
-                                     trial_name(*loaded), cause));
+        Symbols all = binary->symbols->all;
+        SymbolIndexes indexes = marks_static_tls(trial->arena, (*user)->found.path);
+        EACH (index, indexes) {
+            const Loaded *owner =
+                *index < all.len && all.at[*index].flags & SYMBOL_LOOKED_UP
+                    ? binding_resolve(trial->closure, *user, &all.at[*index]).provider
+                    : *user;
+            if (owner)
+                sizes[owner->position] = owner->found.binary->tls_size;
+        }
+    }
+    return sizes;
+}
+
+/* glibc keeps about 1,600 bytes for all that is ever opened, and musl none. */
+static void check_static_tls(Trial *trial) {
+    uint64_t room = trial->closure->search.platform->musl ? 0 : 1024, left = room;
+    const uint64_t *own = static_tls_sizes(trial, trial->result.leaving);
+    EACH (loaded, trial->result.leaving) {
+        if (own[(*loaded)->position] > left) {
+            refuse_late(
+                trial, *loaded,
+                room ? "has more static thread-local storage than dlopen is sure to have room for"
+                     : "has static thread-local storage");
             return;
         }
-        tls_left -= tls;
+        left -= own[(*loaded)->position];
+    }
+    if (left == room)
+        return;
+    const uint64_t *others = static_tls_sizes(trial, trial->rivals);
+    EACH (rival, trial->rivals) {
+        /* One that is too large by itself will be refused, and is then loaded at start-up. */
+        uint64_t size = others[(*rival)->position];
+        if (own[(*rival)->position] || size > room)
+            continue;
+        if (size > left) {
+            trial_refuse(trial, *rival, NULL,
+                         text_format(trial->arena,
+                                     "dlopen is not sure to have room for its static thread-local "
+                                     "storage beside that of %s",
+                                     trial_name(*rival)));
+            return;
+        }
+        left -= size;
     }
 }
 
@@ -137,8 +196,10 @@ Deferral deferral_assess(Arena *arena, const Closure *closure, const Loaded *fil
         return trial.result;
     collect_functions(&trial);
     trial_load(&trial);
-    if (trial.result.functions.len)
-        check_loadable(&trial);
+    if (trial.result.functions.len && !trial.result.obstacle) {
+        check_static_tls(&trial);
+        check_marks(&trial);
+    }
     trial_compare_bindings(&trial);
     return trial.result;
 }
