@@ -217,6 +217,18 @@ plugin_host() {
     has '320 '
 }
 
+@test "a plugin that dlmopen has loaded can defer, and be called back" {
+    heavy
+    library lib/libheavy.so 'int back(void); int heavy(void) { return back(); }'
+    object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host '#include <dlfcn.h>
+        int main(void) { return ((int (*)(void))dlsym(dlmopen(LM_ID_NEWLM, "./libuser.so", RTLD_NOW), "user"))(); }' \
+        -D_GNU_SOURCE
+    run -7 ./host
+}
+
 @test "a deferred library takes a name from the dependency that comes first for its plugin" {
     library lib/libone.so 'int which(void) { return 1; }'
     library lib/libtwo.so 'int which(void) { return 2; }'

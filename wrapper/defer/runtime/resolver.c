@@ -33,6 +33,7 @@ typedef struct {
     uintptr_t base;
     const char *path;
     const Elf64_Dyn *dynamic;
+    bool apart; /* it is in a namespace of dlmopen's, where the first file is not the program */
 } Module;
 
 static const char *text_at(uint32_t offset) {
@@ -46,6 +47,8 @@ static const void *pointer_to(uintptr_t address) {
 static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     Module *module = data;
+    if (module->rank == 0)
+        module->apart = !MUSL && *info->dlpi_name;
     const Elf64_Dyn *dynamic = NULL;
     bool found = false;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
@@ -66,7 +69,7 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
 }
 
 static Module module_of(uintptr_t address) {
-    Module module = {address, 0, 0, "", NULL};
+    Module module = {address, 0, 0, "", NULL, false};
     dl_iterate_phdr(visit_module, &module);
     return module;
 }
@@ -205,6 +208,8 @@ static const void *find_in(void *scope, const char *name, const char *version) {
  * in any case. dlopen can show it the output only by showing it to everyone.
  */
 static int prepare_scope(const Module *self, const TableFunction *function) {
+    if (self->apart)
+        return 0; /* glibc crashes on RTLD_GLOBAL there */
     if (self->rank == 0)
         return RTLD_GLOBAL;
     if (function->calls_back) {
