@@ -255,6 +255,25 @@ plugin_host() {
     run -5 ./main
 }
 
+@test "a library that would have been loaded first still gives a shared output its function" {
+    local COMPILER wrapper here=-Wl,-rpath,$PWD
+    for COMPILER in clang musl-gcc; do
+        heavy
+        object user.o 'int heavy(int); int user(void) { return heavy(4); }'
+        library librival.so 'int heavy(int n) { return 9; }'
+        library libdeep.so 'int deep;' -lrival "$here"
+        for wrapper in env asneeded; do
+            $wrapper $COMPILER -shared user.o "${LINE[@]:1}" -o libuser.so
+            library libtop.so 'int user(void); int top(void) { return user(); }' -luser -lrival "$here"
+            program main 'int top(void); int main(void) { return top(); }' -ltop "$here"
+            run -9 ./main
+            library libtop.so 'int user(void); int top(void) { return user(); }' -luser -ldeep "$here"
+            run -5 ./main
+        done
+        lacks libuser.so libheavy
+    done
+}
+
 @test "the exports are those of the line as written, with members that only the library needs" {
     local linker
     heavy

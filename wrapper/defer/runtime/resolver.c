@@ -44,28 +44,30 @@ static const void *pointer_to(uintptr_t address) {
     return (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static const Elf64_Dyn *dynamic_of(const struct dl_phdr_info *info) {
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            return pointer_to(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    return NULL;
+}
+
 static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     Module *module = data;
     if (module->rank == 0)
         module->apart = !MUSL && *info->dlpi_name;
-    const Elf64_Dyn *dynamic = NULL;
-    bool found = false;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_DYNAMIC)
-            dynamic = pointer_to(start);
-        found = found || (segment->p_type == PT_LOAD && module->inside - start < segment->p_memsz);
+        if (segment->p_type == PT_LOAD && module->inside - start < segment->p_memsz) {
+            module->base = info->dlpi_addr;
+            module->path = info->dlpi_name;
+            module->dynamic = dynamic_of(info);
+            return 1;
+        }
     }
-    if (!found) {
-        module->rank++;
-        return 0;
-    }
-    module->base = info->dlpi_addr;
-    module->path = info->dlpi_name;
-    module->dynamic = dynamic;
-    return 1;
+    module->rank++;
+    return 0;
 }
 
 static Module module_of(uintptr_t address) {
@@ -221,13 +223,41 @@ static int prepare_scope(const Module *self, const TableFunction *function) {
     return seen && rank_of(seen) == self->rank ? RTLD_GLOBAL : 0;
 }
 
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+typedef struct {
+    const Module *self;
+    const char *name;
+} Need;
+
+/* Stops with 1 at a module that needs the name, or with -1 at the output. */
+static int visit_needs(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size;
+    const Need *need = data;
+    Module module = {.base = info->dlpi_addr, .dynamic = dynamic_of(info)};
+    if (module.dynamic == need->self->dynamic)
+        return -1;
+    for (const Elf64_Dyn *entry = module.dynamic; entry && entry->d_tag; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            !strcmp(file_name(module_table(&module, DT_STRTAB) + entry->d_val), need->name))
+            return 1;
+    return 0;
+}
+
 /*
- * Whether the definition was there before the library would have been. What is preloaded comes
- * before libc, and what was opened since start-up comes after both libc and the output.
+ * Whether the definition was there before the library would have been. The loader goes breadth
+ * first, so that holds for the files ahead of the output and for all that they need. What is
+ * preloaded comes before libc.
  */
 static bool comes_first(const Module *self, const void *definition) {
-    size_t rank = rank_of(definition);
-    return rank < self->rank || rank < module_of((uintptr_t)__errno_location).rank;
+    Module definer = module_of((uintptr_t)definition);
+    Need need = {self, file_name(definer.path)};
+    return definer.rank < self->rank ||
+           definer.rank < module_of((uintptr_t)__errno_location).rank ||
+           dl_iterate_phdr(visit_needs, &need) == 1;
 }
 
 static const void *bind_function(const TableFunction *function) {

@@ -12,7 +12,7 @@ enum { RTLD_LAZY = 1, RTLD_NOLOAD = 4, RTLD_GLOBAL = 0x100 };
 #define RTLD_DEFAULT NULL
 
 enum { PT_LOAD = 1, PT_DYNAMIC = 2 };
-enum { DT_STRTAB = 5, DT_RPATH = 15, DT_RUNPATH = 29, DT_VERDEF = 0x6ffffffc };
+enum { DT_NEEDED = 1, DT_STRTAB = 5, DT_RPATH = 15, DT_RUNPATH = 29, DT_VERDEF = 0x6ffffffc };
 enum { AT_SECURE = 23 };
 
 typedef struct {
@@ -56,6 +56,7 @@ void free(void *memory);
 void _exit(int status) __attribute__((noreturn));
 
 size_t strcspn(const char *text, const char *stops);
+int strcmp(const char *a, const char *b);
 int strncmp(const char *a, const char *b, size_t len);
 char *strrchr(const char *text, int c);
 
