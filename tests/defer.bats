@@ -205,6 +205,16 @@ plugin_host() {
     equal "$(./host libuser.so)" '2 global'
 }
 
+@test "what a library with only C++ names defers becomes global with it" {
+    heavy
+    object user.o 'int heavy(int); int _Z4userv(void) { return heavy(1); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host 'void *dlsym(void *, const char *); int _Z4userv(void);
+        int main(void) { _Z4userv(); return !dlsym(0, "heavy"); }' -luser "-Wl,-rpath,$PWD"
+    ./host
+}
+
 @test "a deferred library can call back into a plugin that was opened locally" {
     heavy
     library lib/libheavy.so 'int hook(void) { return 1; } int back(void); int heavy(void) { return hook() + back(); }'

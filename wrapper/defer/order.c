@@ -6,15 +6,20 @@ static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
 }
 
+/* Another library is as likely to have a weak one too, and old linkers export _init everywhere. */
+static bool is_own_export(const Symbol *symbol) {
+    const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
+    return (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) ==
+               wanted &&
+           !text_among(symbol->name, (const char *const[]){"_init", "_fini", NULL});
+}
+
 StubOrder order_start(const Closure *closure) {
     const Loaded *subject = closure->subject;
     StubOrder order = {subject->found.binary->target, closure->search.platform->musl,
                        .marks = marks_read(subject->found.path)};
-    /* A weak one is as likely to be another library's too. */
-    const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
     EACH (symbol, loaded_symbols(subject)->all)
-        if (!order.exported && symbol->name[0] != '_' &&
-            (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) == wanted)
+        if (!order.exported && is_own_export(symbol))
             order.exported = symbol->name;
     return order;
 }

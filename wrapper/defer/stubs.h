@@ -30,7 +30,7 @@ typedef struct {
     Target target;
     bool musl;
     Marks marks;          /* of the output as written */
-    const char *exported; /* a name that the output exports, or NULL */
+    const char *exported; /* by which to see if the output is global, or NULL */
     VEC(StubLibrary) libraries;
 } StubOrder;
 
