@@ -60,6 +60,15 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { p
     has 'cannot call heavy' 'libheavy.so' 'No such file'
 }
 
+@test "a program with a dprintf of its own still says which library is absent" {
+    heavy
+    object debug.o 'void dprintf(const char *text) { puts(text); }'
+    asneeded clang debug.o "${LINE[@]}" -o main
+    rm -r lib
+    run -127 ./main call
+    has 'cannot call heavy: the deferred library libheavy.so cannot be loaded'
+}
+
 @test "with \"else\" an absent library's functions return the number, and a preloaded one still wins" {
     heavy
     rules 'defer libheavy else 100'

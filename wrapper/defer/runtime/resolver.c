@@ -260,6 +260,24 @@ static bool comes_first(const Module *self, const void *definition) {
            dl_iterate_phdr(visit_needs, &need) == 1;
 }
 
+/* Not by dprintf, which is also a common name for a program's own debugging function. */
+__attribute__((noreturn)) static void die(const TableFunction *function, const char *problem,
+                                          const char *detail) {
+    const char *parts[] = {"cannot call ",
+                           text_at(function->name),
+                           ": the deferred library ",
+                           text_at(function->library),
+                           problem,
+                           detail,
+                           "\n"};
+    enum { PARTS = sizeof parts / sizeof *parts };
+    struct iovec line[PARTS];
+    for (size_t i = 0; i < PARTS; i++)
+        line[i] = (struct iovec){parts[i], strlen(parts[i])};
+    writev(2, line, PARTS);
+    _exit(127);
+}
+
 static const void *bind_function(const TableFunction *function) {
     const char *name = text_at(function->name), *version = text_at(function->version);
     const char *library = text_at(function->library);
@@ -277,16 +295,13 @@ static const void *bind_function(const TableFunction *function) {
     if (!handle && function->fallback)
         return asneeded_fallbacks + (size_t)FALLBACK_SIZE * (function->fallback - 1);
 
-    if (handle) {
-        dprintf(2, "cannot call %s%s%s: the deferred library %s does not define it\n", name,
-                version ? "@" : "", version ? version : "", library);
-    } else {
-        /* The lookup above has replaced the message of the first try. */
-        const char *cause = open_library(&self, library, flags) ? NULL : dlerror();
-        dprintf(2, "cannot call %s: the deferred library %s cannot be loaded: %s\n", name, library,
-                cause ? cause : "it was not there a moment ago");
-    }
-    _exit(127);
+    if (handle && version)
+        die(function, " does not define it in version ", version);
+    if (handle)
+        die(function, " does not define it", "");
+    /* The lookup above has replaced the message of the first try. */
+    const char *cause = open_library(&self, library, flags) ? NULL : dlerror();
+    die(function, " cannot be loaded: ", cause ? cause : "it was not there a moment ago");
 }
 
 const void *asneeded_resolve(uint32_t index) {

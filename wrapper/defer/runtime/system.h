@@ -41,6 +41,11 @@ struct dl_phdr_info {
     uint16_t dlpi_phnum;
 };
 
+struct iovec {
+    const void *iov_base;
+    size_t iov_len;
+};
+
 void *dlopen(const char *name, int flags);
 void *dlsym(void *handle, const char *name);
 void *dlvsym(void *handle, const char *name, const char *version);
@@ -51,10 +56,11 @@ int *__errno_location(void);
 unsigned long getauxval(unsigned long type);
 char *getenv(const char *name);
 int asprintf(char **text, const char *format, ...);
-int dprintf(int fd, const char *format, ...);
+long writev(int fd, const struct iovec *parts, int count);
 void free(void *memory);
 void _exit(int status) __attribute__((noreturn));
 
+size_t strlen(const char *text);
 size_t strcspn(const char *text, const char *stops);
 int strcmp(const char *a, const char *b);
 int strncmp(const char *a, const char *b, size_t len);
