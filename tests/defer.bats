@@ -193,6 +193,15 @@ user_library() {
     equal "$(./main call | xargs)" 'main 100'
 }
 
+@test "musl: a library that is already loaded from elsewhere is not loaded again" {
+    local COMPILER=musl-gcc
+    user_library musl-gcc
+    library other/libheavy.so 'int heavy(int n) { return 7; }'
+    library libfirst.so 'int first;' -Lother -lheavy "-Wl,-rpath,$PWD/other"
+    program main 'int user(int); int main(void) { printf("%d", user(1)); }' -lfirst -luser "-Wl,-rpath,$PWD"
+    equal "$(./main)" 7
+}
+
 # Opens each argument locally and prints its user(), and then whether `heavy` is visible to all.
 plugin_host() {
     program host '#include <dlfcn.h>

@@ -119,13 +119,14 @@ static void *open_in(const char *dirs, const char *origin, const char *name, int
 
 /*
  * musl's dlopen searches the program's run path, whoever calls it. A library's own is read from
- * memory, because installers rewrite it after the link.
+ * memory, because installers rewrite it after the link. A path would load a second copy of a
+ * library that has already been found elsewhere.
  */
 static void *open_library(const Module *self, const char *name, int flags) {
     uintptr_t run_path = module_value(self, DT_RUNPATH);
     run_path = run_path ? run_path : module_value(self, DT_RPATH);
-    void *handle = NULL;
-    if (self->rank > 0 && run_path && !strrchr(name, '/')) {
+    void *handle = dlopen(name, flags | RTLD_NOLOAD);
+    if (!handle && self->rank > 0 && run_path && !strrchr(name, '/')) {
         bool secure = getauxval(AT_SECURE) != 0;
         if (!secure)
             handle = open_in(getenv("LD_LIBRARY_PATH"), NULL, name, flags);
