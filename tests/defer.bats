@@ -488,6 +488,26 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     is_deferred main
 }
 
+@test "one library's obstacle is not given as the reason for another" {
+    local line
+    heavy
+    library lib/libheld.so 'int held(void) { return 1; } int inner(void) { return 2; }'
+    library lib/libleaning.so 'int held(void); int lean(void) { return held(); }'
+    library lib/libneeding.so 'int held(void); int lean(void) { return held(); }' -Llib -lheld
+    object lean.o 'int lean(void), held(void); int get(void) { return lean() + held(); }'
+    object hook.o 'void *dlsym(void *, const char *); int held(void);
+        int inner(void) { return held() + ((int (*)(void))dlsym((void *)-1, "inner"))(); }'
+    rules 'warn defer libheavy libheld'
+    for line in 'lean.o -lleaning' 'lean.o -lneeding' hook.o; do
+        # shellcheck disable=SC2086
+        run -0 asneeded clang "${LINE[@]}" $line -lheld -o main
+        has 'cannot defer libheld.so'
+        has_no 'cannot defer libheavy.so'
+        needs main libheld
+        is_deferred main
+    done
+}
+
 @test "if the link with stubs fails, \"warn defer\" leaves the output as written after two links" {
     heavy
     rules 'warn defer libheavy'

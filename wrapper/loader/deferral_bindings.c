@@ -90,7 +90,7 @@ static void check_forwarding(Trial *trial, Binding was) {
     while (was.provider && !trial->result.obstacle && change_can_pass_on(was)) {
         Binding next = change_next_definition(trial->closure, was.provider, was.definition);
         const Loaded *missed = misforwarded(trial, was, next);
-        if (missed)
+        if (missed && (trial_concerns(trial, was.provider) || trial_concerns(trial, missed)))
             trial_refuse(trial, was.provider, was.definition->name,
                          text_format(trial->arena, "%s can pass calls of %s on to %s",
                                      trial_name(was.provider), was.definition->name,
@@ -140,7 +140,9 @@ static void compare_bindings(Trial *trial, size_t index, LoadedList suspects) {
             (symbol_is_import(reference) || !user->found.binary->symbolic))
             now = rival_binding(trial, reference, now);
         check_forwarding(trial, was);
-        if (is_same_definition(was, now))
+        bool concerned =
+            late || trial_concerns(trial, was.provider) || trial_concerns(trial, now.provider);
+        if (!concerned || is_same_definition(was, now))
             continue;
         const char *outcome = now.provider ? text_format(trial->arena, ", and would get it from %s",
                                                          trial_name(now.provider))

@@ -38,6 +38,10 @@ static Loaded *opener_of_library(const Trial *trial) {
     return first->found.binary->kind == BINARY_PROGRAM ? first : NULL;
 }
 
+bool trial_concerns(const Trial *trial, const Loaded *loaded) {
+    return loaded && trial->in_tree[loaded->position];
+}
+
 /* `requester` is NULL for what is there without being asked for. */
 static void load(Trial *trial, Loaded *library, const Loaded *requester, const char *name) {
     if (trial->moved[library->position])
@@ -50,8 +54,8 @@ static void load(Trial *trial, Loaded *library, const Loaded *requester, const c
     copy->parent = trial->moved[requester->position];
     copy->dirs = NULL;
     bool ever_loaded = !trial->late || trial->result.functions.len;
-    if (ever_loaded && library != trial->closure->interpreter && library->parent &&
-        library->found.binary && !has_same_ancestors(copy, library) &&
+    if (ever_loaded && trial_concerns(trial, library) && library != trial->closure->interpreter &&
+        library->parent && library->found.binary && !has_same_ancestors(copy, library) &&
         !is_found_alike(trial, library, copy->parent, name))
         trial_refuse(trial, requester, NULL,
                      text_format(trial->arena, "%s finds %s only because %s needs %s",
@@ -131,6 +135,10 @@ static void find_rivals(Trial *trial) {
 
 void trial_load(Trial *trial) {
     const Closure *closure = trial->closure;
+    LoadedList tree = deferral_tree(trial->arena, closure, trial->library);
+    trial->in_tree = NEW_ARRAY(trial->arena, bool, closure->order.len);
+    EACH (loaded, tree)
+        trial->in_tree[(*loaded)->position] = true;
     trial->moved = NEW_ARRAY(trial->arena, Loaded *, closure->order.len);
     load_tree(trial, closure->order.at[0], NULL);
     if (closure->interpreter)

@@ -16,6 +16,7 @@ typedef struct {
     const Loaded *file;
     Loaded *library;
     const bool *others;
+    bool *in_tree;     /* for each old position, whether the library leads to it */
     LoadedList order;  /* of the new process, with the entries of `closure` */
     Loaded **moved;    /* for each old position, a copy with its new parent; NULL until loaded */
     size_t at_start;   /* how much of `order` is loaded at start-up */
@@ -33,6 +34,12 @@ void trial_refuse_unread(Trial *trial, const Loaded *library);
 
 /* Whether this dependency of `user` is dropped or deferred. */
 bool trial_entry_goes(const Trial *trial, const Loaded *user, size_t entry);
+
+/*
+ * Whether this entry has a part in when `loaded`, which may be NULL, is loaded. Other changes come
+ * from other entries, and are for their assessments.
+ */
+bool trial_concerns(const Trial *trial, const Loaded *loaded);
 
 /* Whether a stub would stand for the reference, which has this binding as written. */
 bool trial_has_stub(const Trial *trial, const Loaded *user, const Symbol *reference,
