@@ -37,7 +37,11 @@ typedef struct {
 } Module;
 
 static const char *text_at(uint32_t offset) {
-    return offset ? (const char *)&asneeded_table + offset : NULL;
+    return (const char *)&asneeded_table + offset;
+}
+
+static const char *text_if_any(uint32_t offset) {
+    return offset ? text_at(offset) : NULL;
 }
 
 static const void *pointer_to(uintptr_t address) {
@@ -219,7 +223,7 @@ static int prepare_scope(const Module *self, const TableFunction *function) {
         dlopen(self->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
         return RTLD_GLOBAL;
     }
-    const char *exported = text_at(asneeded_table.exported);
+    const char *exported = text_if_any(asneeded_table.exported);
     const void *seen = exported ? dlsym(dlopen(NULL, RTLD_LAZY), exported) : NULL;
     return seen && rank_of(seen) == self->rank ? RTLD_GLOBAL : 0;
 }
@@ -262,15 +266,10 @@ static bool comes_first(const Module *self, const void *definition) {
 }
 
 /* Not by dprintf, which is also a common name for a program's own debugging function. */
-__attribute__((noreturn)) static void die(const TableFunction *function, const char *problem,
-                                          const char *detail) {
-    const char *parts[] = {"cannot call ",
-                           text_at(function->name),
-                           ": the deferred library ",
-                           text_at(function->library),
-                           problem,
-                           detail,
-                           "\n"};
+__attribute__((noreturn)) static void die(const char *name, const char *library,
+                                          const char *problem, const char *detail) {
+    const char *parts[] = {"cannot call ", name, ": the deferred library ", library, problem,
+                           detail,         "\n"};
     enum { PARTS = sizeof parts / sizeof *parts };
     struct iovec line[PARTS];
     for (size_t i = 0; i < PARTS; i++)
@@ -280,7 +279,7 @@ __attribute__((noreturn)) static void die(const TableFunction *function, const c
 }
 
 static const void *bind_function(const TableFunction *function) {
-    const char *name = text_at(function->name), *version = text_at(function->version);
+    const char *name = text_at(function->name), *version = text_if_any(function->version);
     const char *library = text_at(function->library);
     Module self = module_of((uintptr_t)&asneeded_table);
     int flags = RTLD_LAZY | prepare_scope(&self, function);
@@ -297,12 +296,12 @@ static const void *bind_function(const TableFunction *function) {
         return asneeded_fallbacks + (size_t)FALLBACK_SIZE * (function->fallback - 1);
 
     if (handle && version)
-        die(function, " does not define it in version ", version);
+        die(name, library, " does not define it in version ", version);
     if (handle)
-        die(function, " does not define it", "");
+        die(name, library, " does not define it", "");
     /* The lookup above has replaced the message of the first try. */
     const char *cause = open_library(&self, library, flags) ? NULL : dlerror();
-    die(function, " cannot be loaded: ", cause ? cause : "it was not there a moment ago");
+    die(name, library, " cannot be loaded: ", cause ? cause : "it was not there a moment ago");
 }
 
 const void *asneeded_resolve(uint32_t index) {
