@@ -27,7 +27,7 @@ refused() {
     equal "$(find . -name '.asneeded*')" ''
 }
 
-exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { print $8 }' | sort | xargs; }
+exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { print $8 }' | sort | xargs; }
 
 @test "a deferred library is loaded by the first call, in two links, on each linker and driver" {
     local linker compiler
