@@ -27,7 +27,7 @@ refused() {
     equal "$(find . -name '.asneeded*')" ''
 }
 
-exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { print $8 }' | sort | xargs; }
+exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { print $8 }' | sort | xargs; }
 
 @test "a deferred library is loaded by the first call, in two links, on each linker and driver" {
     local linker compiler
@@ -58,6 +58,15 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { p
     run -0 ./main
     run -127 ./main call
     has 'cannot call heavy' 'libheavy.so' 'No such file'
+}
+
+@test "a program with a dprintf of its own still says which library is absent" {
+    heavy
+    object debug.o 'void dprintf(const char *text) { puts(text); }'
+    asneeded clang debug.o "${LINE[@]}" -o main
+    rm -r lib
+    run -127 ./main call
+    has 'cannot call heavy: the deferred library libheavy.so cannot be loaded'
 }
 
 @test "with \"else\" an absent library's functions return the number, and a preloaded one still wins" {
@@ -109,6 +118,17 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && $7 != "UND" { p
     COMPILER=aarch64-linux-gnu-gcc object user.o 'int heavy(void); int user(void) { return heavy(); }'
     ASNEEDED_LD=aarch64-linux-gnu-ld asneeded-ld -shared user.o -L. -lheavy -o libuser.so
     lacks libuser.so libheavy
+}
+
+@test "a C++ or Fortran driver builds the stubs with no other compiler at hand" {
+    local driver
+    heavy
+    for driver in g++ clang++ gfortran; do
+        mkdir "$driver"
+        ln -s "$(command -v $driver)" "$(command -v as)" "$(command -v ld)" "$driver"
+        env PATH="$PWD/$driver" "$BUILD/bin/asneeded" $driver "${LINE[@]}" -o main
+        is_deferred main
+    done
 }
 
 @test "a linker with no compiler at hand says so" {
@@ -173,6 +193,15 @@ user_library() {
     equal "$(./main call | xargs)" 'main 100'
 }
 
+@test "musl: a library that is already loaded from elsewhere is not loaded again" {
+    local COMPILER=musl-gcc
+    user_library musl-gcc
+    library other/libheavy.so 'int heavy(int n) { return 7; }'
+    library libfirst.so 'int first;' -Lother -lheavy "-Wl,-rpath,$PWD/other"
+    program main 'int user(int); int main(void) { printf("%d", user(1)); }' -lfirst -luser "-Wl,-rpath,$PWD"
+    equal "$(./main)" 7
+}
+
 # Opens each argument locally and prints its user(), and then whether `heavy` is visible to all.
 plugin_host() {
     program host '#include <dlfcn.h>
@@ -194,6 +223,16 @@ plugin_host() {
     equal "$(./host libuser.so)" '2 global'
 }
 
+@test "what a library with only C++ names defers becomes global with it" {
+    heavy
+    object user.o 'int heavy(int); int _Z4userv(void) { return heavy(1); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host 'void *dlsym(void *, const char *); int _Z4userv(void);
+        int main(void) { _Z4userv(); return !dlsym(0, "heavy"); }' -luser "-Wl,-rpath,$PWD"
+    ./host
+}
+
 @test "a deferred library can call back into a plugin that was opened locally" {
     heavy
     library lib/libheavy.so 'int hook(void) { return 1; } int back(void); int heavy(void) { return hook() + back(); }'
@@ -204,6 +243,18 @@ plugin_host() {
     plugin_host
     run -0 ./host ./libuser.so
     has '320 '
+}
+
+@test "a plugin that dlmopen has loaded can defer, and be called back" {
+    heavy
+    library lib/libheavy.so 'int back(void); int heavy(void) { return back(); }'
+    object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host '#include <dlfcn.h>
+        int main(void) { return ((int (*)(void))dlsym(dlmopen(LM_ID_NEWLM, "./libuser.so", RTLD_NOW), "user"))(); }' \
+        -D_GNU_SOURCE
+    run -7 ./host
 }
 
 @test "a deferred library takes a name from the dependency that comes first for its plugin" {
@@ -230,6 +281,25 @@ plugin_host() {
     lacks main libheavy
     run -5 ./plain
     run -5 ./main
+}
+
+@test "a library that would have been loaded first still gives a shared output its function" {
+    local COMPILER wrapper here=-Wl,-rpath,$PWD
+    for COMPILER in clang musl-gcc; do
+        heavy
+        object user.o 'int heavy(int); int user(void) { return heavy(4); }'
+        library librival.so 'int heavy(int n) { return 9; }'
+        library libdeep.so 'int deep;' -lrival "$here"
+        for wrapper in env asneeded; do
+            $wrapper $COMPILER -shared user.o "${LINE[@]:1}" -o libuser.so
+            library libtop.so 'int user(void); int top(void) { return user(); }' -luser -lrival "$here"
+            program main 'int top(void); int main(void) { return top(); }' -ltop "$here"
+            run -9 ./main
+            library libtop.so 'int user(void); int top(void) { return user(); }' -luser -ldeep "$here"
+            run -5 ./main
+        done
+        lacks libuser.so libheavy
+    done
 }
 
 @test "the exports are those of the line as written, with members that only the library needs" {
@@ -300,6 +370,64 @@ plugin_host() {
     refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
 }
 
+@test "a refusal counts the users that it does not name" {
+    local n
+    heavy
+    library lib/libheavy.so 'int level = 3; int heavy(int n) { return n; }'
+    for n in {1..6}; do object "data$n.o" "extern int level; int get$n(void) { return level; }"; done
+    refused 'and 2 more objects do' clang data?.o "${LINE[@]}"
+}
+
+STATIC='__attribute__((tls_model("initial-exec")))'
+
+@test "static thread-local storage is refused where the library's linker sets no flag for it" {
+    local machine linker flags
+    rules 'defer libheavy'
+    for machine in aarch64 powerpc64le; do
+        flags=("--target=$machine-linux-gnu")
+        object main.o 'int heavy(int); int main(void) { return heavy(1); }' "${flags[@]}"
+        for linker in "${LINKERS[@]}"; do
+            library libheavy.so "static __thread char b[9000] $STATIC; int heavy(int n) { return ++b[n]; }" \
+                "${flags[@]}" -fuse-ld="$linker"
+            refused 'libheavy.so has more static thread-local' clang "${flags[@]}" main.o -L. -lheavy
+        done
+        library libheavy.so '__thread char b[9000]; int heavy(int n) { return ++b[n]; }' "${flags[@]}"
+        asneeded clang "${flags[@]}" main.o -L. -lheavy -o main
+        lacks main libheavy
+    done
+}
+
+@test "thread-local storage counts as static if another library reaches it so" {
+    heavy
+    library lib/libstore.so '__thread char b[9000];'
+    library lib/libheavy.so "extern __thread char b[] $STATIC; int heavy(int n) { return ++b[n]; }" \
+        -Llib -lstore "-Wl,-rpath,$PWD/lib"
+    refused 'libstore.so has more static thread-local' clang "${LINE[@]}"
+    asneeded clang "${LINE[@]}" -lstore -o main
+    lacks main libheavy
+    equal "$(./main call | xargs)" 'main 1'
+}
+
+@test "deferred libraries share the room for static thread-local storage" {
+    local name
+    for name in a b d; do
+        library lib$name.so "static __thread char s[900] $STATIC; int $name(int n) { return ++s[n]; }"
+    done
+    object main.o 'int a(int), b(int), d(int); int main(void) { return a(1) + b(1) + d(1); }'
+    rules 'warn defer liba libb libd'
+    run -0 asneeded clang main.o -L. -la -lb -ld "-Wl,-rpath,$PWD" -o main
+    has 'beside that of libb.so'
+    run -3 ./main
+    equal "$(needed main)" 'liba.so libb.so libc.so.6'
+}
+
+@test "a library that needs an executable stack is deferred only if the process has one" {
+    heavy -Wl,-z,execstack
+    refused 'libheavy.so needs an executable stack' clang "${LINE[@]}"
+    asneeded clang "${LINE[@]}" -Wl,-z,execstack -o main
+    is_deferred main
+}
+
 @test "a tracer is refused if, once opened, it would not find what it passes calls on to" {
     heavy -Wl,--default-symver
     library lib/libtracer.so 'void *dlsym(void *, const char *);
@@ -358,6 +486,26 @@ plugin_host() {
     has warning undeferrable level
     needs main libdata
     is_deferred main
+}
+
+@test "one library's obstacle is not given as the reason for another" {
+    local line
+    heavy
+    library lib/libheld.so 'int held(void) { return 1; } int inner(void) { return 2; }'
+    library lib/libleaning.so 'int held(void); int lean(void) { return held(); }'
+    library lib/libneeding.so 'int held(void); int lean(void) { return held(); }' -Llib -lheld
+    object lean.o 'int lean(void), held(void); int get(void) { return lean() + held(); }'
+    object hook.o 'void *dlsym(void *, const char *); int held(void);
+        int inner(void) { return held() + ((int (*)(void))dlsym((void *)-1, "inner"))(); }'
+    rules 'warn defer libheavy libheld'
+    for line in 'lean.o -lleaning' 'lean.o -lneeding' hook.o; do
+        # shellcheck disable=SC2086
+        run -0 asneeded clang "${LINE[@]}" $line -lheld -o main
+        has 'cannot defer libheld.so'
+        has_no 'cannot defer libheavy.so'
+        needs main libheld
+        is_deferred main
+    done
 }
 
 @test "if the link with stubs fails, \"warn defer\" leaves the output as written after two links" {

@@ -6,15 +6,20 @@ static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
 }
 
+/* Another library is as likely to have a weak one too, and old linkers export _init everywhere. */
+static bool is_own_export(const Symbol *symbol) {
+    const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
+    return (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) ==
+               wanted &&
+           !text_among(symbol->name, (const char *const[]){"_init", "_fini", NULL});
+}
+
 StubOrder order_start(const Closure *closure) {
     const Loaded *subject = closure->subject;
     StubOrder order = {subject->found.binary->target, closure->search.platform->musl,
                        .marks = marks_read(subject->found.path)};
-    /* A weak one is as likely to be another library's too. */
-    const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
     EACH (symbol, loaded_symbols(subject)->all)
-        if (!order.exported && symbol->name[0] != '_' &&
-            (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) == wanted)
+        if (!order.exported && is_own_export(symbol))
             order.exported = symbol->name;
     return order;
 }
@@ -34,23 +39,6 @@ const Symbol *order_misfit(const Closure *closure, const Loaded *library,
     return NULL;
 }
 
-static LoadedList tree_of(Arena *arena, const Closure *closure, Loaded *root) {
-    bool *seen = NEW_ARRAY(arena, bool, closure->order.len);
-    LoadedList tree = {0};
-    PUSH(arena, &tree, root);
-    seen[root->position] = true;
-    for (size_t next = 0; next < tree.len; next++) {
-        const Loaded *user = tree.at[next];
-        EACH (need, user->needs) {
-            if (*need && !seen[(*need)->position]) {
-                seen[(*need)->position] = true;
-                PUSH(arena, &tree, *need);
-            }
-        }
-    }
-    return tree;
-}
-
 /* `alone` has only the library's tree, which is all that it sees beside a local plugin. */
 static bool is_met_within(const Closure *closure, const Closure *alone, const Loaded *user,
                           const Symbol *reference) {
@@ -62,7 +50,7 @@ static bool is_met_within(const Closure *closure, const Closure *alone, const Lo
 
 static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, LoadedList leaving) {
     Closure alone = *closure;
-    alone.order = tree_of(arena, closure, library);
+    alone.order = deferral_tree(arena, closure, library);
     EACH (user, leaving) {
         const SymbolTable *symbols = loaded_symbols(*user);
         for (size_t i = 0; symbols && i < symbols->references.len; i++)

@@ -33,40 +33,49 @@ typedef struct {
     uintptr_t base;
     const char *path;
     const Elf64_Dyn *dynamic;
+    bool apart; /* it is in a namespace of dlmopen's, where the first file is not the program */
 } Module;
 
 static const char *text_at(uint32_t offset) {
-    return offset ? (const char *)&asneeded_table + offset : NULL;
+    return (const char *)&asneeded_table + offset;
+}
+
+static const char *text_if_any(uint32_t offset) {
+    return offset ? text_at(offset) : NULL;
 }
 
 static const void *pointer_to(uintptr_t address) {
     return (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static const Elf64_Dyn *dynamic_of(const struct dl_phdr_info *info) {
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            return pointer_to(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    return NULL;
+}
+
 static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     Module *module = data;
-    const Elf64_Dyn *dynamic = NULL;
-    bool found = false;
+    if (module->rank == 0)
+        module->apart = !MUSL && *info->dlpi_name;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_DYNAMIC)
-            dynamic = pointer_to(start);
-        found = found || (segment->p_type == PT_LOAD && module->inside - start < segment->p_memsz);
+        if (segment->p_type == PT_LOAD && module->inside - start < segment->p_memsz) {
+            module->base = info->dlpi_addr;
+            module->path = info->dlpi_name;
+            module->dynamic = dynamic_of(info);
+            return 1;
+        }
     }
-    if (!found) {
-        module->rank++;
-        return 0;
-    }
-    module->base = info->dlpi_addr;
-    module->path = info->dlpi_name;
-    module->dynamic = dynamic;
-    return 1;
+    module->rank++;
+    return 0;
 }
 
 static Module module_of(uintptr_t address) {
-    Module module = {address, 0, 0, "", NULL};
+    Module module = {address, 0, 0, "", NULL, false};
     dl_iterate_phdr(visit_module, &module);
     return module;
 }
@@ -114,13 +123,14 @@ static void *open_in(const char *dirs, const char *origin, const char *name, int
 
 /*
  * musl's dlopen searches the program's run path, whoever calls it. A library's own is read from
- * memory, because installers rewrite it after the link.
+ * memory, because installers rewrite it after the link. A path would load a second copy of a
+ * library that has already been found elsewhere.
  */
 static void *open_library(const Module *self, const char *name, int flags) {
     uintptr_t run_path = module_value(self, DT_RUNPATH);
     run_path = run_path ? run_path : module_value(self, DT_RPATH);
-    void *handle = NULL;
-    if (self->rank > 0 && run_path && !strrchr(name, '/')) {
+    void *handle = dlopen(name, flags | RTLD_NOLOAD);
+    if (!handle && self->rank > 0 && run_path && !strrchr(name, '/')) {
         bool secure = getauxval(AT_SECURE) != 0;
         if (!secure)
             handle = open_in(getenv("LD_LIBRARY_PATH"), NULL, name, flags);
@@ -205,28 +215,71 @@ static const void *find_in(void *scope, const char *name, const char *version) {
  * in any case. dlopen can show it the output only by showing it to everyone.
  */
 static int prepare_scope(const Module *self, const TableFunction *function) {
+    if (self->apart)
+        return 0; /* glibc crashes on RTLD_GLOBAL there */
     if (self->rank == 0)
         return RTLD_GLOBAL;
     if (function->calls_back) {
         dlopen(self->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
         return RTLD_GLOBAL;
     }
-    const char *exported = text_at(asneeded_table.exported);
+    const char *exported = text_if_any(asneeded_table.exported);
     const void *seen = exported ? dlsym(dlopen(NULL, RTLD_LAZY), exported) : NULL;
     return seen && rank_of(seen) == self->rank ? RTLD_GLOBAL : 0;
 }
 
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+typedef struct {
+    const Module *self;
+    const char *name;
+} Need;
+
+/* Stops with 1 at a module that needs the name, or with -1 at the output. */
+static int visit_needs(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size;
+    const Need *need = data;
+    Module module = {.base = info->dlpi_addr, .dynamic = dynamic_of(info)};
+    if (module.dynamic == need->self->dynamic)
+        return -1;
+    for (const Elf64_Dyn *entry = module.dynamic; entry && entry->d_tag; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            !strcmp(file_name(module_table(&module, DT_STRTAB) + entry->d_val), need->name))
+            return 1;
+    return 0;
+}
+
 /*
- * Whether the definition was there before the library would have been. What is preloaded comes
- * before libc, and what was opened since start-up comes after both libc and the output.
+ * Whether the definition was there before the library would have been. The loader goes breadth
+ * first, so that holds for the files ahead of the output and for all that they need. What is
+ * preloaded comes before libc.
  */
 static bool comes_first(const Module *self, const void *definition) {
-    size_t rank = rank_of(definition);
-    return rank < self->rank || rank < module_of((uintptr_t)__errno_location).rank;
+    Module definer = module_of((uintptr_t)definition);
+    Need need = {self, file_name(definer.path)};
+    return definer.rank < self->rank ||
+           definer.rank < module_of((uintptr_t)__errno_location).rank ||
+           dl_iterate_phdr(visit_needs, &need) == 1;
+}
+
+/* Not by dprintf, which is also a common name for a program's own debugging function. */
+__attribute__((noreturn)) static void die(const char *name, const char *library,
+                                          const char *problem, const char *detail) {
+    const char *parts[] = {"cannot call ", name, ": the deferred library ", library, problem,
+                           detail,         "\n"};
+    enum { PARTS = sizeof parts / sizeof *parts };
+    struct iovec line[PARTS];
+    for (size_t i = 0; i < PARTS; i++)
+        line[i] = (struct iovec){parts[i], strlen(parts[i])};
+    writev(2, line, PARTS);
+    _exit(127);
 }
 
 static const void *bind_function(const TableFunction *function) {
-    const char *name = text_at(function->name), *version = text_at(function->version);
+    const char *name = text_at(function->name), *version = text_if_any(function->version);
     const char *library = text_at(function->library);
     Module self = module_of((uintptr_t)&asneeded_table);
     int flags = RTLD_LAZY | prepare_scope(&self, function);
@@ -242,16 +295,13 @@ static const void *bind_function(const TableFunction *function) {
     if (!handle && function->fallback)
         return asneeded_fallbacks + (size_t)FALLBACK_SIZE * (function->fallback - 1);
 
-    if (handle) {
-        dprintf(2, "cannot call %s%s%s: the deferred library %s does not define it\n", name,
-                version ? "@" : "", version ? version : "", library);
-    } else {
-        /* The lookup above has replaced the message of the first try. */
-        const char *cause = open_library(&self, library, flags) ? NULL : dlerror();
-        dprintf(2, "cannot call %s: the deferred library %s cannot be loaded: %s\n", name, library,
-                cause ? cause : "it was not there a moment ago");
-    }
-    _exit(127);
+    if (handle && version)
+        die(name, library, " does not define it in version ", version);
+    if (handle)
+        die(name, library, " does not define it", "");
+    /* The lookup above has replaced the message of the first try. */
+    const char *cause = open_library(&self, library, flags) ? NULL : dlerror();
+    die(name, library, " cannot be loaded: ", cause ? cause : "it was not there a moment ago");
 }
 
 const void *asneeded_resolve(uint32_t index) {
