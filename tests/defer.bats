@@ -378,6 +378,31 @@ plugin_host() {
     refused 'and 2 more objects do' clang data?.o "${LINE[@]}"
 }
 
+@test "--wrap does not catch the calls that load a deferred library" {
+    local linker name wraps=()
+    heavy
+    for name in dlopen dlsym dlvsym strcmp; do
+        object "wrap-$name.o" "void *__wrap_$name(void) { puts(\"caught\"); return 0; }"
+        wraps+=("wrap-$name.o" "-Wl,--wrap=$name")
+    done
+    for linker in "${LINKERS[@]}"; do
+        asneeded clang -fuse-ld="$linker" "${wraps[@]}" "${LINE[@]}" -o main
+        is_deferred main
+    done
+}
+
+@test "an output that is a symlink is deferred where the linker wrote it" {
+    local linker
+    heavy
+    for linker in bfd gold mold; do
+        rm -f main real
+        ln -s real main
+        asneeded clang -fuse-ld="$linker" "${LINE[@]}" -o main
+        equal "$(readlink main)" real
+        is_deferred real
+    done
+}
+
 STATIC='__attribute__((tls_model("initial-exec")))'
 
 @test "static thread-local storage is refused where the library's linker sets no flag for it" {

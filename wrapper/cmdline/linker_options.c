@@ -442,7 +442,7 @@ static const Row rows[] = {
     {"weak-unresolved-symbols", FLAG, ROLE_UNMODELLED},
     {"whole-archive", FLAG, ROLE_WHOLE_ARCHIVE},
     {"why-extract", EQUALS, ROLE_UNMODELLED},
-    {"wrap", SEPARATE | EQUALS, ROLE_UNMODELLED},
+    {"wrap", SEPARATE | EQUALS, ROLE_WRAP},
     {"x", FLAG, ROLE_OTHER},
     {"y", SEPARATE | JOINED, ROLE_UNMODELLED},
     {"z", SEPARATE | JOINED, ROLE_OTHER},

@@ -55,6 +55,7 @@ typedef enum {
     ROLE_DEPENDENCY_FILE,
     ROLE_PLUGIN,
     ROLE_THINLTO,
+    ROLE_WRAP,
 } Role;
 
 typedef unsigned long long Roles;

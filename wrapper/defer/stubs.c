@@ -133,6 +133,22 @@ static bool is_self_sufficient(Arena *arena, const StubOrder *order, const char 
     return true;
 }
 
+/* Under --wrap=dlsym, the resolver's own calls would go to the program's __wrap_dlsym. */
+static bool bypass_wraps(Arena *arena, const StubOrder *order, Strings compiler, Strings flags,
+                         const char *source, const char *resolver, Error *error) {
+    Strings renaming = {0};
+    ObjectFile object = object_file_read(arena, resolver);
+    EACH (symbol, object.symbols)
+        if (strings_have(order->wrapped, symbol->name))
+            PUSH(arena, &renaming,
+                 text_format(arena, "-D%s=__real_%s", symbol->name, symbol->name));
+    if (!renaming.len)
+        return true;
+    strings_append(arena, &renaming, flags);
+    return compile(arena, compiler, renaming, source, resolver) ||
+           FAIL(error, "the stubs cannot be compiled to pass by --wrap");
+}
+
 bool stubs_build(Arena *arena, Stubs *stubs, const StubOrder *order, Compilers compilers,
                  const char *output, Error *error) {
     const Machine *machine = machine_of(order->target);
@@ -146,6 +162,7 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubOrder *order, Compilers c
         return false;
     const char *source = path_join(arena, stubs->directory, machine->source);
     const char *object = path_join(arena, stubs->directory, "stubs.o");
+    const char *resolver_source = path_join(arena, stubs->directory, "resolver.c");
     const char *resolver = path_join(arena, stubs->directory, "resolver.o");
     PUSH(arena, &stubs->objects, object);
     PUSH(arena, &stubs->objects, resolver);
@@ -157,9 +174,9 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubOrder *order, Compilers c
         Error unfit = {.arena = arena};
         if (compile(arena, *compiler, flags, source, object) &&
             extend_object(arena, object, &extension, &unfit) &&
-            compile(arena, *compiler, flags, path_join(arena, stubs->directory, "resolver.c"),
-                    resolver))
-            return is_self_sufficient(arena, order, resolver, error);
+            compile(arena, *compiler, flags, resolver_source, resolver))
+            return is_self_sufficient(arena, order, resolver, error) &&
+                   bypass_wraps(arena, order, *compiler, flags, resolver_source, resolver, error);
         const char *name = path_base(compiler->at[0]);
         strings_add_once(
             arena, &failures,

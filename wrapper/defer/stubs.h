@@ -31,6 +31,7 @@ typedef struct {
     bool musl;
     Marks marks;          /* of the output as written */
     const char *exported; /* by which to see if the output is global, or NULL */
+    Strings wrapped;      /* the names that the line gives to --wrap */
     VEC(StubLibrary) libraries;
 } StubOrder;
 

@@ -90,7 +90,7 @@ static bool is_static_tls(Target target, uint64_t type) {
            (target.machine == EM_PPC64 && type == R_PPC64_TPREL64);
 }
 
-SymbolIndexes marks_static_tls(Arena *arena, const char *path) {
+Indexes marks_static_tls(Arena *arena, const char *path) {
     Arena scratch = {0};
     struct stat status = {0};
     int fd = file_open(path, &status, &(Error){.arena = &scratch});
@@ -98,7 +98,7 @@ SymbolIndexes marks_static_tls(Arena *arena, const char *path) {
     uint64_t size = fd >= 0 && image_open(&image) ? image_tag(&image, DT_RELASZ) : 0;
     Elf_Data *table =
         size ? image_table(&image, image_tag(&image, DT_RELA), size, ELF_T_RELA) : NULL;
-    SymbolIndexes symbols = {0};
+    Indexes symbols = {0};
     GElf_Rela entry;
     for (int i = 0; table && gelf_getrela(table, i, &entry); i++)
         if (is_static_tls(image.target, GELF_R_TYPE(entry.r_info)))

@@ -18,12 +18,10 @@ typedef struct {
 /* A file that cannot be read has none. */
 Marks marks_read(const char *path);
 
-typedef VEC(size_t) SymbolIndexes;
-
 /*
  * The dynamic symbols that the file expects at a fixed distance from the thread pointer. Index 0
  * stands for its own storage. On aarch64 and ppc64le some linkers set no DF_STATIC_TLS for them.
  */
-SymbolIndexes marks_static_tls(Arena *arena, const char *path);
+Indexes marks_static_tls(Arena *arena, const char *path);
 
 #endif

@@ -129,7 +129,7 @@ static uint64_t *static_tls_sizes(const Trial *trial, LoadedList users) {
         if (!loaded_symbols(*user) || (binary->target.machine == EM_X86_64 && !binary->static_tls))
             continue;
         Symbols all = binary->symbols->all;
-        SymbolIndexes indexes = marks_static_tls(trial->arena, (*user)->found.path);
+        Indexes indexes = marks_static_tls(trial->arena, (*user)->found.path);
         EACH (index, indexes) {
             const Loaded *owner =
                 *index < all.len && all.at[*index].flags & SYMBOL_LOOKED_UP

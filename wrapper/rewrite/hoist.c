@@ -9,7 +9,8 @@ enum { MOST_INPUTS = 1000, MOST_ARCHIVE_BYTES = 8 << 20 };
 const char *hoist_obstacle_in_words(Arena *arena, const Command *command) {
     static const Roles unmodelled = ROLE_BIT(ROLE_UNMODELLED) | ROLE_BIT(ROLE_UNDEFINED) |
                                     ROLE_BIT(ROLE_SCRIPT) | ROLE_BIT(ROLE_START_LIB) |
-                                    ROLE_BIT(ROLE_PLUGIN) | ROLE_BIT(ROLE_THINLTO);
+                                    ROLE_BIT(ROLE_PLUGIN) | ROLE_BIT(ROLE_THINLTO) |
+                                    ROLE_BIT(ROLE_WRAP);
     if (command->dialect != DIALECT_GCC)
         return "the line is not one for gcc or clang";
     const char *word = command_option(command, ROLE_BIT(ROLE_UNKNOWN));

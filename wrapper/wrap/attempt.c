@@ -21,8 +21,8 @@ static const char *written_file(Arena *arena, const char *output, const char *ea
 }
 
 void attempt_discard(const Attempt *attempt) {
-    if (attempt->written && !attempt->plan->call->dry_run)
-        unlink(attempt->written);
+    if (attempt->file && !attempt->plan->call->dry_run)
+        unlink(attempt->file);
 }
 
 /* Messages are held back only where another link may follow, whose messages would replace them. */
@@ -111,9 +111,9 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
     *attempt = (Attempt){plan, earlier, .earlier_time = earlier ? process_cpu_time(true) : 0};
     attempt->outcome = supervisor_run(supervisor, call->invocation.tool.path,
                                       call_argv(call, edits), earlier || may_be_repeated(plan));
-    attempt->written = written_file(arena, output, stamp);
-    arena_delete_if_exhausted(call->dry_run ? NULL : attempt->written);
-    if (attempt->outcome.status != 0 || !attempt->written || !wants_output(plan))
+    attempt->file = written_file(arena, output, stamp);
+    arena_delete_if_exhausted(call->dry_run ? NULL : attempt->file);
+    if (attempt->outcome.status != 0 || !attempt->file || !wants_output(plan))
         return attempt;
     Strings reported = list ? depfile_read(arena, list) : (Strings){0};
     attempt->listed_inputs = reported.len > 0;

@@ -11,7 +11,7 @@ typedef struct Attempt {
     const struct Attempt *earlier; /* NULL for the first */
     long earlier_time;             /* processor microseconds of all those */
     Outcome outcome;               /* its messages have not been shown yet */
-    const char *written;           /* the regular file that is this run's work, or NULL */
+    const char *file;              /* the regular file that is this run's work, or NULL */
 
     /* These are read only after a success, and only if the plan has a use for them. */
     const Binary *binary; /* NULL if it was not read */

@@ -133,6 +133,7 @@ bool defer_has_taken(const Removal *removal) {
 static StubOrder order_for(const Attempt *written, Entries entries) {
     Arena *arena = written->result.arena;
     StubOrder order = order_start(written->result.closure);
+    order.wrapped = command_values(arena, written->result.command, ROLE_WRAP);
     EACH (entry, entries) {
         if (entry->refused || !entry->deferral.functions.len)
             continue;

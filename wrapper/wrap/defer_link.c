@@ -114,7 +114,7 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
                       Removals removals, const Stubs *stubs, Error *error) {
     const Call *call = written->plan->call;
     Arena *arena = call->arena;
-    const char *output = call->command->output;
+    const char *output = written->file;
     const char *aside = path_join(arena, stubs->directory, "as-written");
     Attempt attempt = *written;
     if (rename(output, aside) != 0) {
@@ -145,7 +145,7 @@ Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubOrd
     const Call *call = written->plan->call;
     Attempt attempt = *written;
     Stubs stubs = {0};
-    if (stubs_build(call->arena, &stubs, order, compilers_for(call), call->command->output, error))
+    if (stubs_build(call->arena, &stubs, order, compilers_for(call), written->file, error))
         attempt = relink(supervisor, written, order, removals, &stubs, error);
     stubs_remove(call->arena, &stubs);
     return attempt;

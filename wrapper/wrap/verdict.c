@@ -75,7 +75,7 @@ Verdict verdict_reach(const Attempt *attempt) {
     const Call *call = plan->call;
     const char *output = call->command->output;
     Verdict verdict = {.removals = attempt->removals};
-    if (plan->judged && !attempt->written)
+    if (plan->judged && !attempt->file)
         PUSH(call->arena, &verdict.warnings,
              "the call did not write this as a file, so no rule has been applied to what it made");
     if (!attempt->binary)
