@@ -241,3 +241,22 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
         -ldeep -lheld -luser -lmore libstatic.a "$LATE")" more
     [[ $(needed out) =~ ^lib(deep|held).so\ libuser.so\ libmore.so\ libc ]] || fail "$(needed out)"
 }
+
+@test "a library is read from the directory that the linker tries first, which may be the compiler's" {
+    library old/libz.so "$(says other)" -Wl,-soname,libz.so.1
+    library opt/libz.so "$(says newer)" -Wl,-soname,libz.so.1
+    ln -s libz.so opt/libz.so.1
+    object system.o "$(calls zlibVersion)"
+    object newer.o "$(calls newer)"
+    script mpicc "exec clang -L'$PWD/opt' -Wl,-rpath,'$PWD/opt' \"\$@\""
+    for linker in "${LINKERS[@]}"; do
+        for line in 'clang system.o -Wl,-L,old' './mpicc newer.o -Lold'; do
+            for way in -O0 -Wl,--wrap=other; do
+                read -ra words <<<"$line -fuse-ld=$linker $way -lz -L. -lidle $LATE -o out"
+                asneeded "${words[@]}"
+                equal "$line: $(needed out)" "$line: libz.so.1 libc.so.6"
+                ./out
+            done
+        done
+    done
+}

@@ -126,7 +126,7 @@ const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const
     Gaps gaps = find_gaps(&result, libraries);
     Strings dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
     const char *note = lost_support(&result, dirs, gaps);
-    strings_append(arena, &dirs, hints->system_dirs);
+    strings_append(arena, &dirs, hints->system_dirs.all);
     const char *copy = hidden_copy(&result, libraries, dirs, gaps);
     return copy ? copy : note;
 }

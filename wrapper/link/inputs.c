@@ -15,6 +15,7 @@ typedef struct {
     const Hints *hints;
     const char *sysroot; /* "" if there is none */
     Strings line_dirs, environment_dirs;
+    size_t driver_dirs; /* the first so many of line_dirs are from -L, and the rest from -Wl,-L */
     Map reported; /* a file's name to the first path that has it */
     Map seen;     /* paths that are inputs already */
     size_t scripts;
@@ -67,16 +68,34 @@ static const char *search(const Resolver *resolver, Strings dirs, Strings files)
     return NULL;
 }
 
+static Strings first_of(Strings dirs, size_t count) {
+    return (Strings){dirs.at, count, count};
+}
+
+/* NULL too if the toolchain has another copy, in a directory that the linker tries earlier. */
+static const char *search_line_dirs(const Resolver *resolver, Strings files) {
+    SystemDirs system = resolver->hints->system_dirs;
+    size_t earlier = system.before_line;
+    const char *path =
+        search(resolver, first_of(resolver->line_dirs, resolver->driver_dirs), files);
+    if (!path && resolver->driver_dirs < resolver->line_dirs.len) {
+        earlier = system.from_compiler;
+        path = search(resolver, strings_after(resolver->line_dirs, resolver->driver_dirs), files);
+    }
+    const char *other = path ? search(resolver, first_of(system.all, earlier), files) : NULL;
+    return other && !file_is_same(other, path) ? NULL : path;
+}
+
 /* `files` are the names that would do, best first. */
 static void find(const Resolver *resolver, Strings files, Input *input) {
     input->name = files.at[0];
-    input->path = search(resolver, resolver->line_dirs, files);
+    input->path = search_line_dirs(resolver, files);
     if (input->path)
         return;
     for (size_t i = 0; i < files.len && !input->path; i++)
         input->path = map_get(&resolver->reported, files.at[i]);
     if (!input->path)
-        input->path = search(resolver, resolver->hints->system_dirs, files);
+        input->path = search(resolver, resolver->hints->system_dirs.all, files);
     const char *by_environment = search(resolver, resolver->environment_dirs, files);
     input->on_system =
         input->path && !(by_environment && file_is_same(by_environment, input->path));
@@ -210,7 +229,7 @@ static void build_view(Resolver *resolver, const Command *command) {
             PUSH(arena, &view->last_dirs, dir);
     }
     strings_append(arena, &view->last_dirs, resolver->environment_dirs);
-    strings_append(arena, &view->last_dirs, resolver->hints->system_dirs);
+    strings_append(arena, &view->last_dirs, resolver->hints->system_dirs.all);
 }
 
 /* The linker may spell a path otherwise than the line does. */
@@ -251,6 +270,8 @@ Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints)
     const char *sysroot = command_value(arena, command, ROLE_SYSROOT);
     Resolver resolver = {arena, store, hints, sysroot ? sysroot : "", .inputs = NEW(arena, Inputs)};
     resolver.line_dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
+    EACH (argument, command->arguments)
+        resolver.driver_dirs += argument->option.role == ROLE_LIBRARY_DIR && argument->option.value;
     EACH (dir, resolver.line_dirs)
         if (**dir == '=')
             *dir = text_format(arena, "%s%s", resolver.sysroot, *dir + 1);
@@ -262,7 +283,7 @@ Inputs *inputs_resolve(Store *store, const Command *command, const Hints *hints)
         if (item_is_input(item))
             add_item(&resolver, item);
     add_drivers_inputs(&resolver);
-    if (hints->system_dirs.len)
+    if (hints->system_dirs.all.len)
         add_drivers_libraries(&resolver);
     build_view(&resolver, command);
     return resolver.inputs;

@@ -24,12 +24,22 @@ typedef struct {
     bool on_system;       /* the toolchain found it, and not the command line */
 } Input;
 
+/*
+ * Where the toolchain looks for libraries, in order. For "mpicc -LA -Wl,-LB" the linker tries what
+ * mpicc puts first, then A, then the compiler's directories, then B, and last its own.
+ */
+typedef struct {
+    Strings all;
+    size_t before_line;   /* how many come before A */
+    size_t from_compiler; /* how many come before B */
+} SystemDirs;
+
 /* What is known of the link beyond its command line. Any of it may be empty. */
 typedef struct {
-    Strings reported;    /* the files that the linker says it opened */
-    Strings system_dirs; /* where the toolchain looks after the -L directories */
-    Strings needed;      /* the output's NEEDED list */
-    const char *output;  /* once it is written; "-o libfoo.so -lfoo" did not read that file */
+    Strings reported; /* the files that the linker says it opened */
+    SystemDirs system_dirs;
+    Strings needed;     /* the output's NEEDED list */
+    const char *output; /* once it is written; "-o libfoo.so -lfoo" did not read that file */
     Target target;
 } Hints;
 

@@ -9,12 +9,35 @@
 #include "rewrite/pin.h"
 #include "rewrite/rpath.h"
 
-Strings plan_system_dirs(const Plan *plan, Target target) {
+/* A directory that is always there, and that no compiler names. */
+#define MARKER_DIR "/dev"
+
+/* The compiler's answer to these words shows where the line's -L flags go among its own. */
+static Strings marked_toolchain(const Call *call) {
+    Strings words = call_toolchain(call);
+    PUSH(call->arena, &words, "-L" MARKER_DIR);
+    return words;
+}
+
+static SystemDirs compilers_dirs(const Call *call) {
+    SystemDirs dirs = {0};
+    if (call->command->dialect == DIALECT_LD)
+        return dirs;
+    Strings answer = compiler_library_dirs(call->arena, marked_toolchain(call));
+    EACH (dir, answer) {
+        if (text_equal(*dir, MARKER_DIR))
+            dirs.before_line = dirs.all.len;
+        else
+            PUSH(call->arena, &dirs.all, *dir);
+    }
+    dirs.from_compiler = dirs.all.len;
+    return dirs;
+}
+
+SystemDirs plan_system_dirs(const Plan *plan, Target target) {
     const Call *call = plan->call;
     Arena *arena = call->arena;
-    Strings dirs = {0};
-    if (call->command->dialect != DIALECT_LD)
-        dirs = compiler_library_dirs(arena, call_toolchain(call));
+    SystemDirs dirs = compilers_dirs(call);
     /* GNU ld's own, which it tries last. */
     const Architecture *architecture = target_architecture(target);
     const char *sysroot = command_value(arena, call->command, ROLE_SYSROOT);
@@ -23,7 +46,7 @@ Strings plan_system_dirs(const Plan *plan, Target target) {
     const char *prefixes[] = {"/usr/local", "", "/usr"};
     for (size_t i = 0; i < COUNT(leaves); i++)
         for (size_t j = 0; j < COUNT(prefixes); j++)
-            PUSH(arena, &dirs,
+            PUSH(arena, &dirs.all,
                  text_format(arena, "%s%s/%s", sysroot ? sysroot : "", prefixes[j], leaves[i]));
     return dirs;
 }
@@ -127,7 +150,7 @@ void plan_remember_old_linker(const Plan *plan) {
 
 /* Debian's gcc starts with the flag. Any other has it only around -lgcc_s and its like. */
 static bool driver_starts_as_needed(const Call *call) {
-    Strings words = compiler_linker_words(call->arena, call_toolchain(call));
+    Strings words = compiler_linker_words(call->arena, marked_toolchain(call));
     EACH (word, words)
         if (!text_after(*word, "-plugin="))
             return text_equal(*word, "--as-needed") && word + 1 < words.at + words.len &&

@@ -44,7 +44,7 @@ Edits plan_edits(const Plan *plan);
 bool plan_minds_run_path(const Plan *plan);
 
 /* Where the toolchain looks for libraries. This may run the compiler. */
-Strings plan_system_dirs(const Plan *plan, Target target);
+SystemDirs plan_system_dirs(const Plan *plan, Target target);
 
 /* What the link can do with this code, which may mean asking the compiler. */
 LtoLink plan_lto(const Plan *plan, const Code *code);
