@@ -260,3 +260,23 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
         done
     done
 }
+
+@test "nothing goes if the linker has found a symbol in a copy that was not read" {
+    library libfoo.so "$(says other)"
+    library opt/libfoo.so "$(says foo) int data = 7;"
+    object function.o "$(calls foo)"
+    object data.o 'extern int data; int main(void) { return data - 7; }'
+    # shellcheck disable=SC2016
+    script redirecting 'exec clang "${@/#-lfoo/opt/libfoo.so}"'
+    for linker in "${LINKERS[@]}"; do
+        for code in function.o data.o 'function.o -shared'; do
+            read -ra words <<<"-fuse-ld=$linker -L. -lfoo $code -Wl,-rpath,$PWD/opt $LATE -o out"
+            ASNEEDED_VERBOSE=1 run -0 asneeded ./redirecting "${words[@]}"
+            has 'kept libfoo.so: the linker found'
+            needs out libfoo
+        done
+        # A name that the linker has not found either is no such sign.
+        asneeded clang -fuse-ld="$linker" -shared -L. -lfoo function.o "$LATE" -o out
+        lacks out libfoo
+    done
+}

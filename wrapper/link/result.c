@@ -102,6 +102,31 @@ Strings result_unresolved(const LinkResult *result) {
     return names;
 }
 
+/*
+ * A linker gives an import the type of its definition, and leaves one that it did not find without.
+ * Only a thread-local variable has a type either way, and a library may leave that to its host.
+ */
+const char *result_unseen_definition(const LinkResult *result) {
+    const Closure *closure = result->closure;
+    bool is_library = closure->subject->found.binary->kind == BINARY_LIBRARY;
+    uint32_t typed = is_library ? SYMBOL_FUNCTION : SYMBOL_FUNCTION | SYMBOL_DATA;
+    EACH (entry, loaded_symbols(closure->subject)->references) {
+        const Symbol *reference = *entry;
+        if (symbol_is_import(reference) && reference->flags & typed &&
+            !(reference->flags & SYMBOL_WEAK) &&
+            !binding_resolve(closure, closure->subject, reference).provider)
+            return reference->name;
+    }
+    return NULL;
+}
+
+bool result_has_gaps(const LinkResult *result) {
+    EACH (loaded, result->closure->order)
+        if (!(*loaded)->found.binary)
+            return true;
+    return false;
+}
+
 /* Not every member that could be reached was taken, but one that was has left a definition. */
 static bool was_taken(const Part *part, const Map *linked) {
     if (part->mandatory || !linked->len || part->object->code != CODE_NATIVE)

@@ -39,6 +39,12 @@ const char *result_demand(const LinkResult *result, Strings demands, const char 
 /* The names that the output refers to and nothing defines. */
 Strings result_unresolved(const LinkResult *result);
 
+/* One of those that the linker did find, and so in a file that has not been read; or NULL. */
+const char *result_unseen_definition(const LinkResult *result);
+
+/* Whether some library of the closure has not been found. */
+bool result_has_gaps(const LinkResult *result);
+
 /* For each object or member that refers to any of `symbols`, a line that says so. */
 Strings result_users(const LinkResult *result, Strings symbols);
 

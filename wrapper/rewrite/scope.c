@@ -69,6 +69,25 @@ static Removal within_scope(const LinkResult *result, Scope scope, Removal candi
     return candidate;
 }
 
+/* A script's SEARCH_DIR, for one, can lead the linker to another copy than the one read here. */
+static void keep_if_misread(const LinkResult *result, Removals removals) {
+    bool any_goes = false;
+    EACH (removal, removals)
+        any_goes = any_goes || removal->goes;
+    const char *name =
+        any_goes && !result_has_gaps(result) ? result_unseen_definition(result) : NULL;
+    EACH (removal, removals) {
+        if (!name || !removal->goes)
+            continue;
+        removal->goes = false;
+        removal->code = "unreadable";
+        removal->reason = text_format(result->arena,
+                                      "the linker found %s, but no library that is read here "
+                                      "defines it; name the right copy by its path",
+                                      name);
+    }
+}
+
 Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *set) {
     Arena *arena = result->arena;
     Strings demands = demands_gather(arena, result->command);
@@ -87,5 +106,6 @@ Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *se
             *removal = within_scope(result, scope, *removal);
     }
     unused_settle(arena, result->closure, set, removals);
+    keep_if_misread(result, removals);
     return removals;
 }

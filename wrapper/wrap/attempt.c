@@ -43,13 +43,6 @@ static bool may_drop_any(const Plan *plan, const Binary *binary) {
     return plan->way == WAY_HOIST;
 }
 
-static bool has_gaps(const Closure *closure) {
-    EACH (loaded, closure->order)
-        if (!(*loaded)->found.binary)
-            return true;
-    return false;
-}
-
 static LinkResult load_with(const Plan *plan, const Hints *hints, const Binary *binary) {
     const Command *command = plan->call->command;
     return result_load(plan->files, command,
@@ -73,7 +66,7 @@ static void read_output(Attempt *attempt, Strings reported) {
                    .output = call->command->output, .target = binary->target};
     if (!for_entries && !plan->judged)
         attempt->result = load_with(plan, &hints, binary);
-    if (!attempt->result.closure || has_gaps(attempt->result.closure)) {
+    if (!attempt->result.closure || result_has_gaps(&attempt->result)) {
         hints.system_dirs = plan_system_dirs(plan, binary->target);
         attempt->result = load_with(plan, &hints, binary);
     }
