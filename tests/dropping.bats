@@ -280,3 +280,22 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
         lacks out libfoo
     done
 }
+
+@test "a symbol is asked for by a script without -T too, and by --force-link" {
+    object main.o "$(calls)"
+    echo 'EXTERN(idle)' >extern.ld
+    asneeded clang main.o -L. -lidle "$LATE" -o out
+    lacks out libidle
+    for demand in extern.ld '--force-link idle' --force-link=idle; do
+        read -ra words <<<"$demand"
+        asneeded clang main.o "${words[@]}" -L. -lidle "$LATE" -o out
+        needs out libidle
+    done
+}
+
+@test "the compiler alone is not blamed for a library that a script may have added" {
+    object main.o "$(calls)"
+    echo 'SEARCH_DIR(.) INPUT(-lidle)' >libscript.so
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang main.o -L. -lscript "$LATE" -o out
+    has 'libscript.so is not understood' 'kept libidle.so: the compiler or -lscript adds it'
+}

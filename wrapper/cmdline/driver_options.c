@@ -14,6 +14,7 @@ static const Row common[] = {
     {"--emit-static-lib", FLAG, ROLE_NOT_DYNAMIC},
     {"--entry", SEPARATE | EQUALS, ROLE_UNDEFINED},
     {"--for-linker", SEPARATE | EQUALS, ROLE_LINKER_WORD},
+    {"--force-link", SEPARATE | EQUALS, ROLE_UNDEFINED},
     {"--gcc-install-dir", EQUALS, ROLE_TARGET},
     {"--gcc-toolchain", EQUALS, ROLE_TARGET},
     {"--help", FLAG, ROLE_QUERY},

@@ -19,3 +19,15 @@ Strings demands_gather(Arena *arena, const Command *command) {
         strings_append(arena, &symbols, script_demands(arena, command, *name));
     return symbols;
 }
+
+/* A script that does more than list files is an unknown input. */
+Strings demands_of_inputs(Arena *arena, const Inputs *inputs) {
+    Strings symbols = {0};
+    EACH (input, inputs->all) {
+        const char *text =
+            input->kind == INPUT_UNKNOWN && input->path ? script_read(arena, input->path) : NULL;
+        if (text)
+            strings_append(arena, &symbols, script_references(arena, text));
+    }
+    return symbols;
+}

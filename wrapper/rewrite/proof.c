@@ -137,7 +137,8 @@ static const char *check_linking(Proof *proof) {
     Arena *arena = proof->arena;
     EACH (input, proof->inputs->all) {
         if (input->kind == INPUT_UNKNOWN)
-            return text_format(arena, "%s cannot be read", input->name);
+            return text_format(arena, "%s is not %s", input->name,
+                               input->path ? "understood" : "found");
         if (input->kind == INPUT_SHARED)
             PUSH(arena, &proof->libraries, input);
     }

@@ -46,6 +46,15 @@ static bool has_unfound_in_region(const Inputs *inputs) {
     return false;
 }
 
+/* Who else than the line can have put an entry on the list. */
+static const char *other_sources(const LinkResult *result) {
+    EACH (input, result->inputs->all)
+        if (input->kind == INPUT_UNKNOWN)
+            return text_format(result->arena, "the compiler or %s",
+                               item_label(result->arena, input->item));
+    return "the compiler";
+}
+
 static Removal within_scope(const LinkResult *result, Scope scope, Removal candidate) {
     const char *name = candidate.library;
     InputList mentions = inputs_named(result->inputs, name);
@@ -62,7 +71,9 @@ static Removal within_scope(const LinkResult *result, Scope scope, Removal candi
                          .reason = "it is in a --no-as-needed region; \"drop\" removes it"};
     if (!on_line && !scope.always)
         return (Removal){name, .code = "driver",
-                         .reason = "the compiler adds it; \"drop\" removes it if it is unused"};
+                         .reason = text_format(result->arena,
+                                               "%s adds it; \"drop\" removes it if it is unused",
+                                               other_sources(result))};
     if (!scope.reason)
         return (Removal){name, .code = "not-asked",
                          .reason = "it is linked as written; \"drop\" removes it if it is unused"};
@@ -91,6 +102,7 @@ static void keep_if_misread(const LinkResult *result, Removals removals) {
 Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *set) {
     Arena *arena = result->arena;
     Strings demands = demands_gather(arena, result->command);
+    strings_append(arena, &demands, demands_of_inputs(arena, result->inputs));
     Removals removals = unused_candidates(arena, result->closure, set);
     EACH (removal, removals) {
         const char *demand =
