@@ -49,3 +49,14 @@ setup() {
     equal "$(jq -r '.libraries[] | select(.fate == "dropped") | "\(.name):\(.by):\(.code)"' log | xargs)" \
         'libidle.so:asneeded:unused libz.so.1:linker:as-written libidle.so:linker:as-written libz.so.1:linker:as-written'
 }
+
+@test "an output that cannot be judged is logged as such" {
+    rules 'deny libcuda'
+    script cutting 'clang "$@" || exit; [[ $* != *" -o out" ]] || truncate -s 2000 out'
+    run -0 asneeded ./cutting "${ORDINARY[@]}" -o out
+    equal "$output" ''
+    run -0 asneeded report log
+    has 'cannot be judged: out is damaged'
+    ASNEEDED_DRY_RUN=0 run -2 asneeded ./cutting "${ORDINARY[@]}" -o out
+    equal "${#lines[@]} $(grep -c 'cannot be judged' log)" '1 2'
+}

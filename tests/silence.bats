@@ -287,3 +287,10 @@ setup() {
     run -0 asneeded ./nvcc -optf objects
     has 'no rule has been applied'
 }
+
+@test "an output that cannot be read keeps its libraries, and says so" {
+    # GNU ld then leaves out even the DT_NULL that ends the dynamic array.
+    run -0 asneeded clang "${ORDINARY[@]}" -Wl,--spare-dynamic-tags=0 "$LATE" -o out
+    has 'warning: out: no library is dropped: out is damaged'
+    needs out libidle
+}

@@ -90,8 +90,13 @@ static void write_link_json(Buffer *out, const Record *record) {
         write_json_member(out, "reason", library->reason);
         buffer_char(out, '}');
     }
+    Strings warnings = {0};
+    strings_append(out->arena, &warnings, record->warnings);
+    if (record->problem)
+        PUSH(out->arena, &warnings,
+             text_format(out->arena, "it cannot be judged: %s", record->problem));
     buffer_add(out, "],\"warnings\":");
-    write_json_list(out, record->warnings);
+    write_json_list(out, warnings);
     buffer_add(out, ",\"findings\":");
     write_findings_json(out, record->findings);
 }

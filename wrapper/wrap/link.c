@@ -62,7 +62,7 @@ static const char *explain_failure(const Plan *plan) {
     return diagnosis_of_failure(plan->files, call->command, &hints);
 }
 
-static void tell(const Attempt *attempt, const Record *record, const Verdict *verdict, int status) {
+static void tell(const Attempt *attempt, const Record *record, int status) {
     const Call *call = attempt->plan->call;
     Arena *arena = call->arena;
     const char *output = call->command->output;
@@ -79,8 +79,8 @@ static void tell(const Attempt *attempt, const Record *record, const Verdict *ve
     Buffer text = {.arena = arena, .colour = environment_wants_colour(STDERR_FILENO)};
     write_findings(&text, record->findings);
     file_write_all(STDERR_FILENO, text.data, text.len);
-    if (verdict->problem)
-        say(arena, LEVEL_ERROR, "%s cannot be judged: %s", output, verdict->problem);
+    if (record->problem)
+        say(arena, LEVEL_ERROR, "%s cannot be judged: %s", output, record->problem);
 }
 
 /* A sandbox may refuse signalfd. No drop could then be shown safe, so none is made. */
@@ -129,6 +129,6 @@ LinkEnd link_run(const Plan *plan) {
         attempt_discard(last);
     arena_delete_if_exhausted(NULL);
     Record record = record_of_link(last, &verdict, exit_code(end));
-    tell(attempt, &record, &verdict, end.status);
+    tell(attempt, &record, end.status);
     return end;
 }

@@ -62,6 +62,7 @@ Record record_of_link(const Attempt *attempt, const Verdict *verdict, int status
     for (const Attempt *run = attempt; run; run = run->earlier)
         record.links++;
     record.findings = verdict->findings;
+    record.problem = verdict->problem;
     strings_append(call->arena, &record.warnings, verdict->warnings);
     if (attempt->result.closure && call->accounted && !call->probe) {
         add_left_out(&record, attempt);

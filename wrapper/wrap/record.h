@@ -29,6 +29,7 @@ typedef struct {
     long repeat_time; /* processor microseconds of all runs but the last */
     VEC(LibraryRecord) libraries;
     Findings findings;
+    const char *problem; /* why the output cannot be judged, or NULL */
     Strings warnings;
 } Record;
 

@@ -80,8 +80,13 @@ Verdict verdict_reach(const Attempt *attempt) {
              "the call did not write this as a file, so no rule has been applied to what it made");
     if (!attempt->binary)
         return verdict;
-    if (plan->judged && binary_is_unjudgeable(attempt->binary, false))
-        verdict.problem = text_format(call->arena, "%s %s", output, attempt->binary->problem);
+    if (binary_is_unjudgeable(attempt->binary, false)) {
+        const char *problem = text_format(call->arena, "%s %s", output, attempt->binary->problem);
+        if (plan->judged)
+            verdict.problem = problem;
+        else if (plan->way != WAY_NONE)
+            keep_all(call->arena, &verdict, problem);
+    }
     if (plan->judged && attempt->binary->kind == BINARY_NOT_ELF)
         PUSH(call->arena, &verdict.warnings, "it is not an ELF file, so no rule applies to it");
     LinkResult result = prune(attempt, &verdict);
