@@ -294,3 +294,15 @@ setup() {
     has 'warning: out: no library is dropped: out is damaged'
     needs out libidle
 }
+
+@test "drop-rpath does not wake an LD_RUN_PATH that the line overrides" {
+    export LD_RUN_PATH=/asleep
+    line=(main.o -L. -lused "-Wl,-rpath,/x/stubs" -o out)
+    clang "${line[@]}"
+    equal "$(run_path out)" /x/stubs
+    rules 'drop-rpath */stubs'
+    asneeded clang "${line[@]}"
+    equal "$(run_path out)" ''
+    asneeded clang main.o -L. -lused -o out
+    equal "$(run_path out)" /asleep
+}

@@ -11,6 +11,7 @@
 #include "wrap/fallback.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -106,6 +107,9 @@ static int exit_code(LinkEnd end) {
 
 LinkEnd link_run(const Plan *plan) {
     const Call *call = plan->call;
+    /* GNU ld ignores this beside an -rpath, and must still do so when the last one has gone. */
+    if (plan->drops_rpaths && !call->dry_run)
+        unsetenv("LD_RUN_PATH");
     Supervisor supervisor;
     if (!supervisor_start(&supervisor, call->arena))
         return run_unwatched(plan, strerror(errno));

@@ -197,6 +197,7 @@ static void plan_libraries(Plan *plan, Store *store) {
     if (plan->scope.torn)
         PUSH(call->arena, &plan->warnings, scope_torn_warning);
     plan->by_rules = rpath_removals(call->arena, call->command, &plan->set);
+    plan->drops_rpaths = plan->by_rules.len > 0;
     if (plan->set.kinds & RULE_BIT(RULE_PIN))
         plan_pins(plan, store);
     choose_way(plan);

@@ -28,6 +28,7 @@ typedef struct {
     bool repeatable;   /* a second link would read what the first did */
     bool judged;       /* a rule could fail it */
     bool adds_rpaths;  /* `add-rpath` names a library on the line */
+    bool drops_rpaths; /* `drop-rpath` names an entry on the line */
     bool lto_at_risk;  /* the link cannot read some object's code */
     bool lto_may_hide; /* it has archives, which are opened only if the result gives cause */
 
