@@ -90,8 +90,7 @@ Option option_of_driver(Dialect dialect, const char *word, const char *next) {
     return option;
 }
 
-/* GNU ld takes any start of a long name that fits only one, as in "--as-n" and "--sort-sec=name".
- */
+/* GNU ld takes any start that fits only one long name, as in "--as-n" and "--sort-sec=name". */
 static bool look_up_abbreviation(const char *name, const char *next, Option *option) {
     Rows rows = linker_rows();
     size_t len = strcspn(name, "=");

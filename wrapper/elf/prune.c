@@ -99,8 +99,11 @@ static void write_need(Pruner *pruner, Need need, uint64_t place, uint64_t next)
     put(pruner, place + 12, 4, next ? next - place : 0);
 }
 
-/* readelf and the linkers take the count from the section's header. */
-static void recount_section(Pruner *pruner) {
+/*
+ * readelf and the linkers take the count of version needs from the section's header. When none is
+ * left, the version sections that have nothing to say become plain data, which tools pass over.
+ */
+static void update_version_sections(Pruner *pruner) {
     const Image *image = pruner->image;
     bool wide = image->target.wide;
     GElf_Shdr header;
@@ -138,7 +141,7 @@ static void prune_version_needs(Pruner *pruner) {
     for (size_t i = 0; i < left.len; i++)
         write_need(pruner, left.at[i], i ? left.at[i].address : head,
                    i + 1 < left.len ? left.at[i + 1].address : 0);
-    recount_section(pruner);
+    update_version_sections(pruner);
 }
 
 static void blank_imports(Pruner *pruner) {

@@ -16,8 +16,8 @@ typedef struct {
     const char *sysroot; /* "" if there is none */
     Strings line_dirs, environment_dirs;
     size_t driver_dirs; /* the first so many of line_dirs are from -L, and the rest from -Wl,-L */
-    Map reported; /* a file's name to the first path that has it */
-    Map seen;     /* paths that are inputs already */
+    Map reported;       /* a file's name to the first path that has it */
+    Map seen;           /* paths that are inputs already */
     size_t scripts;
     Inputs *inputs;
 } Resolver;

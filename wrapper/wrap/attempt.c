@@ -17,7 +17,8 @@ static const char *written_file(Arena *arena, const char *output, const char *ea
     /* If the output is a symlink, mold writes to its target, as GNU ld does if that is absent. */
     if (!text_equal(stamp, earlier_stamp))
         return file_follow(arena, output);
-    return text_ends(stamp, ".0") ? output : NULL;
+    bool in_whole_seconds = text_ends(stamp, ".0");
+    return in_whole_seconds ? output : NULL;
 }
 
 void attempt_discard(const Attempt *attempt) {

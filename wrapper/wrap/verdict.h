@@ -12,8 +12,7 @@ typedef struct {
     const char *problem; /* why the output cannot be judged or trusted, or NULL */
 } Verdict;
 
-/* The attempt has succeeded. A dry run leaves the file alone, and judges what it would have been.
- */
+/* For an attempt that has succeeded. A dry run judges what the file would have been. */
 Verdict verdict_reach(const Attempt *attempt);
 
 #endif
