@@ -209,7 +209,7 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     # shellcheck disable=SC2016
     script spy/ld.mold 'echo >>links; exec /usr/bin/ld.mold "${@/#--dependency-file=*/--no-as-needed}"'
     ln -s real app
-    asneeded clang -Bspy -fuse-ld=mold "${ORDINARY[@]}" $LATE -o app
+    asneeded clang -Bspy -fuse-ld=mold "${ORDINARY[@]}" "$LATE" -o app
     equal "$(links)" 2
     equal "$(readlink app)" real
     lacks real libidle
