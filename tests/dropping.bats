@@ -241,3 +241,61 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
         -ldeep -lheld -luser -lmore libstatic.a "$LATE")" more
     [[ $(needed out) =~ ^lib(deep|held).so\ libuser.so\ libmore.so\ libc ]] || fail "$(needed out)"
 }
+
+@test "a library is read from the directory that the linker tries first, which may be the compiler's" {
+    library old/libz.so "$(says other)" -Wl,-soname,libz.so.1
+    library opt/libz.so "$(says newer)" -Wl,-soname,libz.so.1
+    ln -s libz.so opt/libz.so.1
+    object system.o "$(calls zlibVersion)"
+    object newer.o "$(calls newer)"
+    script mpicc "exec clang -L'$PWD/opt' -Wl,-rpath,'$PWD/opt' \"\$@\""
+    for linker in "${LINKERS[@]}"; do
+        for line in 'clang system.o -Wl,-L,old' './mpicc newer.o -Lold'; do
+            for way in -O0 -Wl,--wrap=other; do
+                read -ra words <<<"$line -fuse-ld=$linker $way -lz -L. -lidle $LATE -o out"
+                asneeded "${words[@]}"
+                equal "$line: $(needed out)" "$line: libz.so.1 libc.so.6"
+                ./out
+            done
+        done
+    done
+}
+
+@test "nothing goes if the linker has found a symbol in a copy that was not read" {
+    library libfoo.so "$(says other)"
+    library opt/libfoo.so "$(says foo) int data = 7;"
+    object function.o "$(calls foo)"
+    object data.o 'extern int data; int main(void) { return data - 7; }'
+    # shellcheck disable=SC2016
+    script redirecting 'exec clang "${@/#-lfoo/opt/libfoo.so}"'
+    for linker in "${LINKERS[@]}"; do
+        for code in function.o data.o 'function.o -shared'; do
+            read -ra words <<<"-fuse-ld=$linker -L. -lfoo $code -Wl,-rpath,$PWD/opt $LATE -o out"
+            ASNEEDED_VERBOSE=1 run -0 asneeded ./redirecting "${words[@]}"
+            has 'kept libfoo.so: the linker found'
+            needs out libfoo
+        done
+        # A name that the linker has not found either is no such sign.
+        asneeded clang -fuse-ld="$linker" -shared -L. -lfoo function.o "$LATE" -o out
+        lacks out libfoo
+    done
+}
+
+@test "a symbol is asked for by a script without -T too, and by --force-link" {
+    object main.o "$(calls)"
+    echo 'EXTERN(idle)' >extern.ld
+    asneeded clang main.o -L. -lidle "$LATE" -o out
+    lacks out libidle
+    for demand in extern.ld '--force-link idle' --force-link=idle; do
+        read -ra words <<<"$demand"
+        asneeded clang main.o "${words[@]}" -L. -lidle "$LATE" -o out
+        needs out libidle
+    done
+}
+
+@test "the compiler alone is not blamed for a library that a script may have added" {
+    object main.o "$(calls)"
+    echo 'SEARCH_DIR(.) INPUT(-lidle)' >libscript.so
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang main.o -L. -lscript "$LATE" -o out
+    has 'libscript.so is not understood' 'kept libidle.so: the compiler or -lscript adds it'
+}

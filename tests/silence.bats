@@ -287,3 +287,22 @@ setup() {
     run -0 asneeded ./nvcc -optf objects
     has 'no rule has been applied'
 }
+
+@test "an output that cannot be read keeps its libraries, and says so" {
+    # GNU ld then leaves out even the DT_NULL that ends the dynamic array.
+    run -0 asneeded clang "${ORDINARY[@]}" -Wl,--spare-dynamic-tags=0 "$LATE" -o out
+    has 'warning: out: no library is dropped: out is damaged'
+    needs out libidle
+}
+
+@test "drop-rpath does not wake an LD_RUN_PATH that the line overrides" {
+    export LD_RUN_PATH=/asleep
+    line=(main.o -L. -lused "-Wl,-rpath,/x/stubs" -o out)
+    clang "${line[@]}"
+    equal "$(run_path out)" /x/stubs
+    rules 'drop-rpath */stubs'
+    asneeded clang "${line[@]}"
+    equal "$(run_path out)" ''
+    asneeded clang main.o -L. -lused -o out
+    equal "$(run_path out)" /asleep
+}
