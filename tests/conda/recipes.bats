@@ -2,14 +2,14 @@
 load conda
 
 setup_file() {
-    command -v micromamba >/dev/null || return 0
+    type -P micromamba >/dev/null || return 0
     isolate "$BATS_FILE_TMPDIR"
     export BUILDERS=$PWD/builders CHANNEL=$PWD/channel TOP=$PWD
     PATH=${PATH#*:} follow_manual "$ROOT" 'micromamba create' >manual.log 2>&1 || fail "$(tail -n 60 manual.log)"
 }
 
 setup() {
-    command -v micromamba >/dev/null || skip 'micromamba is not on PATH'
+    type -P micromamba >/dev/null || skip 'micromamba is not on PATH'
     isolate "$BATS_TEST_TMPDIR"
     PATH=${PATH#*:}
 }
@@ -23,6 +23,7 @@ manual_block() {
 
 # follow_manual DIR TEXT: runs that block in DIR, with $TOP for the home directory.
 follow_manual() (
+    export -f micromamba
     block=$(manual_block "$2") && cd "$1" && XDG_CACHE_HOME='' bash -ec "${block//\~/$TOP}"
 )
 
