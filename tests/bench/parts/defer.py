@@ -6,7 +6,7 @@ from pathlib import Path
 
 from measure import ASNEEDED, ROOT, race, report, shell
 
-CALLS = 200_000_000
+CALLS = 20_000_000
 LOOP = f"int next(int); int main(void) {{ int n = 0; while (n < {CALLS}) n = next(n); return 0; }}"
 
 
@@ -38,7 +38,8 @@ def run():
 
     Path("loop.c").write_text(LOOP)
     shell("gcc -O2 -shared -fPIC -xc - -o libnext.so <<<'int next(int n) { return n + 1; }'")
-    link_both("libnext", "-falign-loops=32 loop.c -L. -lnext -Wl,-rpath,$PWD", "loop")
-    plain, deferred = race(15, ["./loop-plain"], ["./loop-deferred"])
+    # Where in its page the loop lies changes its time by a tenth, so both programs have it in one place.
+    link_both("libnext", "-falign-functions=4096 -falign-loops=512 loop.c -L. -lnext -Wl,-rpath,$PWD", "loop")
+    plain, deferred = race(150, ["./loop-plain"], ["./loop-deferred"])
     detail = f"{1e6 * deferred / CALLS:.2f} ns, {1e6 * plain / CALLS:.2f} ns"
     report("a call through a stub / through the PLT", deferred / plain, 1.05, detail)
