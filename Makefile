@@ -1,4 +1,4 @@
-VERSION = 0.1.0
+VERSION = 0.2.0
 
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -25,7 +25,7 @@ OWN_FLAGS = -std=c11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-Iwrapper -I$(BUILD)/generated $(PACKAGE_CFLAGS) $(WARNINGS)
 
 # What a compile runs comes first, so that it lies together and takes few page faults.
-FIRST_SOURCES := $(foreach dir,base host rules cmdline shims wrap rewrite commands judge,\
+FIRST_SOURCES := $(foreach dir,base os rules cmdline shims wrap rewrite commands judge,\
 	$(sort $(wildcard wrapper/$(dir)/*.c)))
 SOURCES := $(FIRST_SOURCES) $(filter-out $(FIRST_SOURCES),$(sort $(wildcard wrapper/*/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
@@ -92,7 +92,7 @@ $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(OBJECTS)
 	$(LINK_no)
 
 check: all unit
-	ASNEEDED_BUILD="$(abspath $(BUILD))" bats tests
+	ASNEEDED_BUILD="$(abspath $(BUILD))" bats $(wildcard $(patsubst wrapper/%/,tests/%,$(wildcard wrapper/*/)))
 
 lint:
 	scripts/lint

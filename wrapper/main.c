@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "base/spelling.h"
 #include "commands/commands.h"
-#include "report/message.h"
+#include "output/message.h"
 
 #include <stdint.h>
 #include <stdlib.h>

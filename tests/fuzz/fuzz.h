@@ -3,7 +3,7 @@
 #define ASNEEDED_TESTS_FUZZ_H
 
 #include "base/text.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <stdint.h>
 #include <stdlib.h>

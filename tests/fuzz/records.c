@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "audit/baseline.h"
+#include "check/baseline.h"
 #include "packages/conda.h"
 #include "packages/spec.h"
 

@@ -1,7 +1,7 @@
 #include "cmdline/command.h"
 
 #include "base/path.h"
-#include "host/file.h"
+#include "os/file.h"
 
 /* clang-format off */
 static const char *const source_suffixes[] = {

@@ -1,6 +1,6 @@
 #include "cmdline/response.h"
 
-#include "host/file.h"
+#include "os/file.h"
 
 enum { DEEPEST = 64, MOST_FILES = 2000, MOST_BYTES = 64 << 20, MOST_WORDS = 2000000 };
 

@@ -1,11 +1,11 @@
-#include "audit/baseline.h"
-#include "audit/package.h"
-#include "audit/summary.h"
+#include "check/baseline.h"
+#include "check/summary.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "host/environment.h"
-#include "host/file.h"
-#include "report/message.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "output/message.h"
+#include "packages/package_audit.h"
 
 static const Usage usage = {
     "check [--rules FILE] [--rule LINE]... [--baseline FILE] {PATH... | --package NAME}",

@@ -1,8 +1,8 @@
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "host/process.h"
-#include "report/escape.h"
-#include "report/message.h"
+#include "os/process.h"
+#include "output/escape.h"
+#include "output/message.h"
 #include "shims/directory.h"
 #include "shims/masquerade.h"
 

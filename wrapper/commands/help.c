@@ -1,5 +1,5 @@
 #include "commands/commands.h"
-#include "report/message.h"
+#include "output/message.h"
 
 static const char help[] =
     "usage: CC=asneeded-cc ./configure        also asneeded-c++, -fc, -ld, -gcc, -clang, ...\n"

@@ -1,8 +1,8 @@
-#include "audit/report.h"
-#include "audit/report_formats.h"
+#include "inspect/report.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "report/message.h"
+#include "inspect/report_formats.h"
+#include "output/message.h"
 
 int command_report(Arena *arena, Strings args) {
     static const Usage usage = {"report LOG...", "", report_formats, 1, SIZE_MAX, false};

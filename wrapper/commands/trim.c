@@ -1,10 +1,10 @@
-#include "audit/trim.h"
-#include "audit/trim_formats.h"
+#include "trim/trim.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "host/environment.h"
 #include "judge/judge.h"
-#include "report/message.h"
+#include "os/environment.h"
+#include "output/message.h"
+#include "trim/formats.h"
 
 #include <signal.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/spelling.h"
 #include "commands/commands.h"
-#include "host/environment.h"
-#include "host/file.h"
-#include "host/sysroot.h"
-#include "report/message.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/sysroot.h"
+#include "output/message.h"
 #include "rules/load.h"
 
 #include <unistd.h>

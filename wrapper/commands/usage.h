@@ -3,7 +3,7 @@
 #define ASNEEDED_COMMANDS_USAGE_H
 
 #include "loader/loader.h"
-#include "report/format.h"
+#include "output/format.h"
 #include "rules/rules.h"
 
 typedef struct {

@@ -1,13 +1,13 @@
 #include "base/path.h"
 #include "base/spelling.h"
 #include "commands/commands.h"
-#include "host/environment.h"
-#include "host/process.h"
-#include "report/message.h"
+#include "os/environment.h"
+#include "os/process.h"
+#include "output/message.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
-#include "wrap/account.h"
 #include "wrap/link.h"
+#include "wrap/record_formats.h"
 
 static int no_tool(Tool tool, const Error *error, const char *hint) {
     say(error->arena, LEVEL_ERROR, "%s%s", error->message, tool.name ? "" : hint);
@@ -61,9 +61,9 @@ static int carry_out(const Call *call) {
             return process_mirror(end.status);
         return end.unjudged ? EXIT_TROUBLE : end.rejected ? EXIT_RULE_BROKEN : 0;
     }
-    if (call->accounted) {
+    if (call->recorded) {
         Record record = record_of_call(call, plan);
-        account_give(&record);
+        record_publish(&record);
     }
     process_exec(call->arena, invocation->tool.path, call_argv(call, (Edits){0}));
 }

@@ -1,7 +1,7 @@
 #include "defer/contents.h"
 
 #include "defer/runtime/table.h"
-#include "report/escape.h"
+#include "output/escape.h"
 
 #include <endian.h>
 

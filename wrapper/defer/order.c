@@ -1,6 +1,6 @@
 #include "defer/order.h"
 
-#include "loader/change.h"
+#include "needed/change.h"
 
 static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
@@ -31,8 +31,8 @@ static bool asks_for_old_version(const Loaded *library, const Symbol *function) 
 }
 
 /* In a shared library, GNU ld, lld and mold refuse "name@VERSION" unless it defines VERSION. */
-const Symbol *order_misfit(const Closure *closure, const Loaded *library,
-                           const Deferral *deferral) {
+const Symbol *order_function_without_stub(const Closure *closure, const Loaded *library,
+                                          const Deferral *deferral) {
     EACH (function, deferral->functions)
         if (!is_program(closure) && asks_for_old_version(library, function))
             return function;

@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "defer/contents.h"
 #include "elf/object_file.h"
-#include "host/file.h"
-#include "host/process.h"
+#include "os/file.h"
+#include "os/process.h"
 
 #include <elf.h>
 #include <errno.h>

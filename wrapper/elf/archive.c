@@ -2,7 +2,7 @@
 #include "elf/archive.h"
 
 #include "base/path.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <ar.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "elf/archive.h"
 #include "elf/dynsym.h"
 #include "elf/versions.h"
-#include "host/file.h"
-#include "host/magic.h"
+#include "os/file.h"
+#include "os/magic.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "elf/call_graph.h"
 
 #include "elf/image.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 #include "elf/constructors.h"
 
 #include "elf/image.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <unistd.h>
 

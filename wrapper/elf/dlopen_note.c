@@ -1,7 +1,7 @@
 #include "elf/dlopen_note.h"
 
 #include "elf/image.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <json.h>
 #include <unistd.h>

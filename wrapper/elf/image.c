@@ -1,6 +1,6 @@
 #include "elf/image.h"
 
-#include "host/file.h"
+#include "os/file.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 #include "elf/marks.h"
 
 #include "elf/image.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <unistd.h>
 

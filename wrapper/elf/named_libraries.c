@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "elf/image.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <unistd.h>
 

@@ -10,7 +10,7 @@
 #include "elf/prune.h"
 
 #include "elf/image.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

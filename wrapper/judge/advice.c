@@ -1,6 +1,6 @@
 #include "judge/advice.h"
 
-#include "loader/deferral.h"
+#include "needed/deferral.h"
 #include "rules/pattern.h"
 
 /* Reading symbols is most of the cost of a check, so it waits until a rule has been broken. */

@@ -25,7 +25,7 @@ typedef enum { STARTS_OFF, STARTS_AS_WARNING, STARTS_ON } Default;
 
 typedef struct {
     const char *fault;
-    CheckFunction *function; /* NULL if it is found in a set of files, and so by audit/ */
+    CheckFunction *function; /* NULL if it is found in a set of files, and so by check/ */
     unsigned directives;     /* RULE_BIT of those that turn it on. With none, `forbid` does */
     Default starts;
     bool at_link_time;

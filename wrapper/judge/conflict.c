@@ -57,7 +57,7 @@ void check_conflict(Inspection *in) {
             continue;
         map_add(in->arena, &by_role, role, loaded);
         const Loaded *first = map_get(&by_role, role);
-        bool is_ours = loaded == in->closure->subject || in->ways[loaded->position];
+        bool is_ours = loaded == in->closure->subject || in->reached_from[loaded->position];
         if (is_ours && !text_equal(own_name(first), own_name(loaded)))
             report_conflict(in, first, loaded);
     }

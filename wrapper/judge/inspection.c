@@ -8,7 +8,7 @@ Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *libra
         .warning = rule->warn,
         .library = library ? library->name : NULL,
         .library_path = library ? library->found.path : NULL,
-        .chain = closure_chain(in->arena, in->closure, in->ways, library),
+        .chain = closure_chain(in->arena, in->closure, in->reached_from, library),
         .rule = rule->origin,
         .predicate = predicate,
     };

@@ -9,10 +9,10 @@ typedef struct {
     const Closure *closure;
     const RuleSet *set;
     bool at_link_time;
-    Loaded **ways;      /* see closure_ways */
-    LoadedList reached; /* the libraries that the subject leads to, in load order */
-    const char *fault;  /* the one that is being checked */
-    const Rule *forbid; /* the rule that turned it on, if `forbid` does that */
+    Loaded **reached_from; /* see closure_reached_from */
+    LoadedList reached;    /* the libraries that the subject leads to, in load order */
+    const char *fault;     /* the one that is being checked */
+    const Rule *forbid;    /* the rule that turned it on, if `forbid` does that */
     Findings findings;
 } Inspection;
 

@@ -39,9 +39,10 @@ bool judge_needs_symbols(const Rules *rules) {
 }
 
 Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at_link_time) {
-    Inspection in = {arena, closure, set, at_link_time, .ways = closure_ways(arena, closure)};
+    Inspection in = {arena, closure, set, at_link_time,
+                     .reached_from = closure_reached_from(arena, closure)};
     EACH (loaded, closure->order)
-        if (in.ways[(*loaded)->position])
+        if (in.reached_from[(*loaded)->position])
             PUSH(arena, &in.reached, *loaded);
     for (const Check *check = checks; check < checks + COUNT(checks); check++) {
         if (!check->function || (at_link_time && !check->at_link_time))

@@ -25,7 +25,7 @@ static void warn_of_unseen(Inspection *in, const Loaded *library) {
 }
 
 static void report_denied(Inspection *in, const Rule *rule, const Loaded *library) {
-    const Loaded *user = in->ways[library->position];
+    const Loaded *user = in->reached_from[library->position];
     Finding *finding =
         inspection_report(in, rule, library, text_format(in->arena, "needs %s", library->name));
     if (user != in->closure->subject)

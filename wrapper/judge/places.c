@@ -1,6 +1,6 @@
 #include "base/path.h"
-#include "host/sysroot.h"
 #include "judge/checks.h"
+#include "os/sysroot.h"
 
 static void report_missing(Inspection *in, const Rule *rule, const Loaded *library) {
     const Search *search = &in->closure->search;

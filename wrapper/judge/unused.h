@@ -5,7 +5,7 @@
 #ifndef ASNEEDED_JUDGE_UNUSED_H
 #define ASNEEDED_JUDGE_UNUSED_H
 
-#include "loader/removal.h"
+#include "needed/removal.h"
 #include "rules/rules.h"
 
 /* Every entry that the rules do not hold, marked to go. The caller may hold more. */

@@ -40,10 +40,10 @@ void check_too_new(Inspection *in) {
         if (!rule || !version_is_newer(need->version, limit) || is_outdone(symbols, need))
             continue;
         const Loaded *library = map_get(&in->closure->by_name, need->library);
-        Finding *finding =
-            inspection_report(in, rule, library && in->ways[library->position] ? library : NULL,
-                              text_format(in->arena, "needs %s from %s, newer than %s",
-                                          need->version, need->library, limit));
+        Finding *finding = inspection_report(
+            in, rule, library && in->reached_from[library->position] ? library : NULL,
+            text_format(in->arena, "needs %s from %s, newer than %s", need->version, need->library,
+                        limit));
         finding->library = need->library;
         EACH (symbol, symbols->all) {
             const VersionNeed *its = symbol_version_need(symbols, symbol);
@@ -96,7 +96,7 @@ static void report_old_library(Inspection *in, const Loaded *user, const Loaded 
     const char *what = text_format(arena, "needs a %s that has %s", library->name,
                                    strings_join(arena, lacking, ", "));
     Finding *finding =
-        inspection_report(in, in->forbid, in->ways[library->position] ? library : NULL,
+        inspection_report(in, in->forbid, in->reached_from[library->position] ? library : NULL,
                           predicate_for(in, user, what));
     finding->library = library->name;
     finding->library_path = library->found.path;

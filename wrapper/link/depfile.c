@@ -5,7 +5,7 @@
 #include "link/depfile.h"
 
 #include "base/map.h"
-#include "host/file.h"
+#include "os/file.h"
 
 enum { LARGEST_DEPFILE = 256 << 20 };
 

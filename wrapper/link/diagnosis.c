@@ -1,7 +1,7 @@
 #include "link/diagnosis.h"
 
 #include "base/path.h"
-#include "host/file.h"
+#include "os/file.h"
 
 /* A reference that neither the line's code nor its libraries can answer. */
 typedef struct {
@@ -122,7 +122,7 @@ const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const
     }
     if (!libraries.len)
         return NULL;
-    LinkResult result = result_foresee(files, command, inputs, libraries);
+    LinkResult result = result_before_link(files, command, inputs, libraries);
     Gaps gaps = find_gaps(&result, libraries);
     Strings dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
     const char *note = lost_support(&result, dirs, gaps);

@@ -1,10 +1,10 @@
 #include "link/inputs.h"
 
 #include "base/path.h"
-#include "host/environment.h"
-#include "host/file.h"
 #include "link/script.h"
 #include "loader/runtime.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "rules/pattern.h"
 
 enum { MOST_SCRIPTS_AN_ITEM = 64 };

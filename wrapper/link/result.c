@@ -1,7 +1,7 @@
 #include "link/result.h"
 
 #include "base/path.h"
-#include "host/environment.h"
+#include "os/environment.h"
 
 /* A build machine has stubs/libcuda.so, whose SONAME is libcuda.so.1, and no file of that name. */
 static const char *find_stub(Store *store, const LinkerView *view, const char *soname) {
@@ -46,8 +46,8 @@ LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
     return (LinkResult){store->arena, files, command, inputs, closure};
 }
 
-LinkResult result_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
-                          InputList libraries) {
+LinkResult result_before_link(LinkFiles *files, const Command *command, Inputs *inputs,
+                              InputList libraries) {
     Arena *arena = files->arena;
     SymbolTable *symbols = NEW(arena, SymbolTable);
     symbol_table_index(arena, symbols);

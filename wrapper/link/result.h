@@ -25,8 +25,8 @@ LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
                        const Binary *binary);
 
 /* The same before there is an output, with an empty file that needs `libraries` in its place. */
-LinkResult result_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
-                          InputList libraries);
+LinkResult result_before_link(LinkFiles *files, const Command *command, Inputs *inputs,
+                              InputList libraries);
 
 Code *result_code(const LinkResult *result, Depth depth);
 

@@ -1,6 +1,6 @@
 #include "link/script.h"
 
-#include "host/file.h"
+#include "os/file.h"
 
 enum { LARGEST_SCRIPT = 1 << 20 };
 

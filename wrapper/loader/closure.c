@@ -159,36 +159,36 @@ void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const 
     closure->subject = plugin;
 }
 
-Loaded **closure_ways(Arena *arena, const Closure *closure) {
-    Loaded **ways = NEW_ARRAY(arena, Loaded *, closure->order.len);
+Loaded **closure_reached_from(Arena *arena, const Closure *closure) {
+    Loaded **reached_from = NEW_ARRAY(arena, Loaded *, closure->order.len);
     LoadedList queue = {0};
     PUSH(arena, &queue, closure->subject);
     for (size_t next = 0; next < queue.len; next++) {
         Loaded *from = queue.at[next];
         EACH (need, from->needs) {
-            if (*need && *need != closure->subject && !ways[(*need)->position]) {
-                ways[(*need)->position] = from;
+            if (*need && *need != closure->subject && !reached_from[(*need)->position]) {
+                reached_from[(*need)->position] = from;
                 PUSH(arena, &queue, *need);
             }
         }
     }
     EACH (loaded, closure->order)
         if ((*loaded)->auditing && !closure->subject->parent)
-            ways[(*loaded)->position] = (*loaded)->parent;
+            reached_from[(*loaded)->position] = (*loaded)->parent;
     const Loaded *interpreter = closure->interpreter;
-    if (interpreter && !closure->subject->parent && !ways[interpreter->position])
-        ways[interpreter->position] = closure->subject;
-    return ways;
+    if (interpreter && !closure->subject->parent && !reached_from[interpreter->position])
+        reached_from[interpreter->position] = closure->subject;
+    return reached_from;
 }
 
-Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *ways,
+Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *reached_from,
                       const Loaded *library) {
     size_t len = 1;
     for (const Loaded *step = library; step && step != closure->subject;
-         step = ways[step->position])
+         step = reached_from[step->position])
         len++;
     Strings chain = {NEW_ARRAY(arena, const char *, len), len, len};
-    for (const Loaded *step = library; len > 1; step = ways[step->position])
+    for (const Loaded *step = library; len > 1; step = reached_from[step->position])
         chain.at[--len] = step->name;
     chain.at[0] = closure->subject->found.path;
     return chain;

@@ -22,10 +22,10 @@ Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Bina
 void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const Binary *binary);
 
 /* For each position, who leads to it on a shortest way from the subject; NULL if nobody does. */
-Loaded **closure_ways(Arena *arena, const Closure *closure);
+Loaded **closure_reached_from(Arena *arena, const Closure *closure);
 
 /* The names from the subject, by its path, to `library`. */
-Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *ways,
+Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *reached_from,
                       const Loaded *library);
 
 /* Why a closure cannot be trusted, or NULL. */

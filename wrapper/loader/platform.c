@@ -6,9 +6,9 @@
 #include "loader/platform.h"
 
 #include "base/path.h"
-#include "host/cpu.h"
-#include "host/file.h"
-#include "host/sysroot.h"
+#include "os/cpu.h"
+#include "os/file.h"
+#include "os/sysroot.h"
 
 #include <ctype.h>
 #include <elf.h>

@@ -1,9 +1,9 @@
 #include "loader/search.h"
 
 #include "base/path.h"
-#include "host/file.h"
-#include "host/sysroot.h"
 #include "loader/ldcache.h"
+#include "os/file.h"
+#include "os/sysroot.h"
 
 #include <ctype.h>
 #include <elf.h>

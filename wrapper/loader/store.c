@@ -1,8 +1,8 @@
 #include "loader/store.h"
 
-#include "host/file.h"
-#include "host/parallel.h"
-#include "host/sysroot.h"
+#include "os/file.h"
+#include "os/parallel.h"
+#include "os/sysroot.h"
 
 typedef struct {
     const char *path;
@@ -51,6 +51,27 @@ const Binary *store_binary(Store *store, const char *path) {
         map_put(store->arena, &store->by_path, text_copy(store->arena, path), binary);
     }
     return binary;
+}
+
+const Binary *store_named(Store *store, const char *path, Strings *errors) {
+    const Binary *binary = store_binary(store, path);
+    if (binary && !binary_is_unjudgeable(binary, true))
+        return binary;
+    PUSH(store->arena, errors,
+         text_format(store->arena, "%s %s", path, binary ? binary->problem : "does not exist"));
+    return NULL;
+}
+
+Walk store_walk(Store *store, Strings paths) {
+    Walk walk = walk_paths(store->arena, store->sysroot, paths);
+    store_preload(store, walk.files.at, walk.files.len);
+    EACH (file, walk.files) {
+        const Binary *binary = store_binary(store, file->path);
+        if (binary_is_unjudgeable(binary, file->named))
+            PUSH(store->arena, &walk.errors,
+                 text_format(store->arena, "%s %s", file->path, binary->problem));
+    }
+    return walk;
 }
 
 static void read_pending(Arena *arena, void *context, size_t index) {

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "elf/binary.h"
-#include "host/walk.h"
+#include "os/walk.h"
 
 /* Ready once the first three fields are set. */
 typedef struct {
@@ -17,6 +17,12 @@ typedef struct {
 
 /* NULL if there is no such file. Two names of one file give the same pointer. */
 const Binary *store_binary(Store *store, const char *path);
+
+/* The same for a file that the user has named. If it cannot be judged: NULL, and an error. */
+const Binary *store_named(Store *store, const char *path, Strings *errors);
+
+/* Walks the paths and reads all their files. Each that cannot be judged adds to the errors. */
+Walk store_walk(Store *store, Strings paths);
 
 /* Reads these files now, in parallel. */
 void store_preload(Store *store, const WalkedFile *files, size_t count);

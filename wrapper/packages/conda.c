@@ -1,9 +1,9 @@
 #include "packages/conda.h"
 
+#include "base/json.h"
 #include "base/path.h"
-#include "host/file.h"
-#include "host/parallel.h"
-#include "packages/json.h"
+#include "os/file.h"
+#include "os/parallel.h"
 
 #include <errno.h>
 #include <fnmatch.h>

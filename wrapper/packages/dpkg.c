@@ -1,7 +1,7 @@
 #include "packages/dpkg.h"
 
 #include "base/path.h"
-#include "host/file.h"
+#include "os/file.h"
 
 #include <errno.h>
 

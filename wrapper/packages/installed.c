@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/spelling.h"
-#include "host/file.h"
-#include "host/sysroot.h"
+#include "os/file.h"
+#include "os/sysroot.h"
 #include "packages/known.h"
 #include "packages/spec.h"
 

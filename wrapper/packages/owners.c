@@ -1,8 +1,8 @@
 #include "packages/owners.h"
 
 #include "base/path.h"
-#include "host/file.h"
-#include "host/sysroot.h"
+#include "os/file.h"
+#include "os/sysroot.h"
 #include "packages/conda.h"
 #include "packages/dpkg.h"
 

@@ -1,6 +1,6 @@
 #include "rewrite/hoist.h"
 
-#include "host/file.h"
+#include "os/file.h"
 #include "rewrite/proof.h"
 
 /* Past these, reading the inputs would show in the time of the link. */
@@ -58,5 +58,5 @@ const char *hoist_obstacle_in_files(LinkFiles *files, const Command *command, In
     const char *obstacle = named_by_rule(files->arena, inputs, set);
     if (!obstacle && has_large_archives(inputs))
         obstacle = "the line has large archives";
-    return obstacle ? obstacle : proof_foresee(files, command, inputs, set);
+    return obstacle ? obstacle : proof_doubt_before_link(files, command, inputs, set);
 }

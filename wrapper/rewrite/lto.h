@@ -3,7 +3,7 @@
 #define ASNEEDED_REWRITE_LTO_H
 
 #include "cmdline/edit.h"
-#include "host/compiler.h"
+#include "os/compiler.h"
 #include "rules/rules.h"
 
 /* Whether there is any flag that makes it worth asking which compiler this is. */

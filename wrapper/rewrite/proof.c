@@ -240,8 +240,8 @@ const char *proof_doubt(const LinkResult *hoisted, const RuleSet *set) {
     return check_loading(&proof, hoisted, set);
 }
 
-const char *proof_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
-                          const RuleSet *set) {
+const char *proof_doubt_before_link(LinkFiles *files, const Command *command, Inputs *inputs,
+                                    const RuleSet *set) {
     Arena *arena = files->arena;
     Proof proof = {arena, inputs,
                    code_gather(arena, &files->objects, command, inputs, READ_REACHED),
@@ -255,6 +255,6 @@ const char *proof_foresee(LinkFiles *files, const Command *command, Inputs *inpu
         if ((is_anchored(&proof, *library) || (*library)->item->state.as_needed == AS_NEEDED_OFF) &&
             map_add(arena, &seen, (*library)->name, NULL))
             PUSH(arena, &needed, *library);
-    LinkResult hoisted = result_foresee(files, command, inputs, needed);
+    LinkResult hoisted = result_before_link(files, command, inputs, needed);
     return check_loading(&proof, &hoisted, set);
 }

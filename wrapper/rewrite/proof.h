@@ -10,7 +10,7 @@ const char *proof_doubt(const LinkResult *hoisted, const RuleSet *set);
 
 /* The same before the link, from the line's own inputs. It saves a second link, and proves nothing.
  */
-const char *proof_foresee(LinkFiles *files, const Command *command, Inputs *inputs,
-                          const RuleSet *set);
+const char *proof_doubt_before_link(LinkFiles *files, const Command *command, Inputs *inputs,
+                                    const RuleSet *set);
 
 #endif

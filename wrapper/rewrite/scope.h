@@ -3,7 +3,7 @@
 #define ASNEEDED_REWRITE_SCOPE_H
 
 #include "link/result.h"
-#include "loader/removal.h"
+#include "needed/removal.h"
 #include "rules/rules.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "rules/lexer.h"
 
-#include "host/environment.h"
+#include "os/environment.h"
 
 #include <ctype.h>
 #include <errno.h>

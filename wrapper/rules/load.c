@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/spelling.h"
-#include "host/environment.h"
-#include "host/file.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "rules/directive.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 
 #include "base/map.h"
 #include "base/path.h"
-#include "host/cache.h"
-#include "host/environment.h"
-#include "host/file.h"
+#include "os/cache.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "shims/tool.h"
 
 #include <errno.h>

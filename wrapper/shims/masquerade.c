@@ -5,8 +5,8 @@
 #include "shims/masquerade.h"
 
 #include "base/path.h"
-#include "host/environment.h"
-#include "host/file.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "shims/directory.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"

@@ -1,8 +1,8 @@
 #include "shims/tool.h"
 
 #include "base/path.h"
-#include "host/environment.h"
-#include "host/file.h"
+#include "os/environment.h"
+#include "os/file.h"
 
 #include <unistd.h>
 

@@ -3,8 +3,8 @@
 #define ASNEEDED_SHIMS_TOOL_H
 
 #include "base/error.h"
-#include "host/nesting.h"
-#include "host/process.h"
+#include "os/nesting.h"
+#include "os/process.h"
 
 /* Beside a shim, this directory holds a symlink of the same name to the real tool. */
 #define TOOL_PINS ".real"

@@ -1,8 +1,8 @@
 #include "shims/toolchain.h"
 
 #include "base/path.h"
-#include "host/compiler.h"
-#include "host/environment.h"
+#include "os/compiler.h"
+#include "os/environment.h"
 #include "shims/tool.h"
 
 typedef struct {

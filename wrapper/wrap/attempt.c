@@ -1,8 +1,8 @@
 #include "wrap/attempt.h"
 
-#include "host/file.h"
 #include "judge/unused.h"
 #include "link/depfile.h"
+#include "os/file.h"
 
 #include <unistd.h>
 
@@ -56,7 +56,7 @@ static void read_output(Attempt *attempt, Strings reported) {
     const Binary *binary = attempt->binary = binary_read(call->arena, call->command->output, true);
     if (!binary_is_dynamic(binary))
         return;
-    bool for_entries = (call->accounted && !call->probe) || may_drop_any(plan, binary) ||
+    bool for_entries = (call->recorded && !call->probe) || may_drop_any(plan, binary) ||
                        plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DEFER)) ||
                        plan->by_rules.len;
     /* A program that has linked lacks no code, but a library may leave names undefined. */
@@ -78,7 +78,7 @@ static void read_output(Attempt *attempt, Strings reported) {
 static bool wants_output(const Plan *plan) {
     return plan->way != WAY_NONE || plan->judged || plan->lto_at_risk || plan->by_rules.len ||
            plan_minds_run_path(plan) ||
-           (!plan->call->probe && (plan->lto_may_hide || plan->call->accounted));
+           (!plan->call->probe && (plan->lto_may_hide || plan->call->recorded));
 }
 
 /* The file in which the linker will list its inputs for the proof: the build's own, or ours. */

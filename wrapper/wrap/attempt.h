@@ -2,8 +2,8 @@
 #ifndef ASNEEDED_WRAP_ATTEMPT_H
 #define ASNEEDED_WRAP_ATTEMPT_H
 
-#include "host/supervisor.h"
 #include "judge/finding.h"
+#include "os/supervisor.h"
 #include "wrap/plan.h"
 
 typedef struct Attempt {

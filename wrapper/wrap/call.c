@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "cmdline/probe.h"
-#include "host/environment.h"
-#include "host/file.h"
 #include "judge/judge.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "rewrite/respell.h"
 #include "rewrite/strip.h"
 #include "rules/load.h"
@@ -104,7 +104,7 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
                    .rules = judge_bare_rules(arena),
                    .rules_file = rules_locate(arena),
                    .dry_run = environment_flag("ASNEEDED_DRY_RUN"),
-                   .accounted =
+                   .recorded =
                        environment_value("ASNEEDED_LOG") || environment_flag("ASNEEDED_VERBOSE")};
     if (call->rules_file && !rules_add_file(call->rules, call->rules_file, false, error))
         return NULL;

@@ -2,8 +2,8 @@
 #ifndef ASNEEDED_WRAP_CALL_H
 #define ASNEEDED_WRAP_CALL_H
 
-#include "host/nesting.h"
-#include "host/process.h"
+#include "os/nesting.h"
+#include "os/process.h"
 #include "rewrite/lto.h"
 #include "rules/rules.h"
 
@@ -29,7 +29,7 @@ typedef struct {
     const char *rules_file; /* NULL if there is none */
     LtoMode lto;
     bool dry_run;
-    bool accounted; /* a log or the verbose lines will tell of it */
+    bool recorded; /* a log or the verbose lines will tell of it */
 
     /* These are not set for a compile that is passed through. */
     const char *directory; /* NULL if it has been deleted */

@@ -58,8 +58,9 @@ static Finding refusal(const Attempt *written, const Entry *entry, const char *r
 static Deferral assess(Arena *arena, const Closure *closure, size_t index, const bool *gone) {
     Deferral deferral = deferral_assess(arena, closure, closure->subject, index, gone);
     const Symbol *misfit =
-        deferral.obstacle ? NULL
-                          : order_misfit(closure, closure->subject->needs.at[index], &deferral);
+        deferral.obstacle
+            ? NULL
+            : order_function_without_stub(closure, closure->subject->needs.at[index], &deferral);
     if (misfit) {
         deferral.user = closure->subject;
         deferral.symbol = misfit->name;
@@ -174,7 +175,7 @@ static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Entries
 static void explain_all(const Attempt *attempt, const Attempt *written, Entries entries) {
     const Call *call = attempt->plan->call;
     Map reached = {0};
-    if (call->accounted && attempt->earlier == written) {
+    if (call->recorded && attempt->earlier == written) {
         Strings names = call_graph_from_constructors(call->arena, call->command->output);
         EACH (name, names)
             map_add(call->arena, &reached, *name, NULL);

@@ -1,9 +1,9 @@
 #include "wrap/defer_link.h"
 
 #include "base/path.h"
-#include "defer/likeness.h"
-#include "host/environment.h"
-#include "host/file.h"
+#include "defer/stubbed.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "rewrite/pin.h"
 
 #include <errno.h>
@@ -84,12 +84,12 @@ static void read_stubbed(Attempt *attempt, const StubOrder *order, Removals remo
     const Closure *stubbed =
         closure_load(call->arena, &written->result.files->loader, output, binary);
     error->message =
-        likeness_difference(call->arena, written->result.closure, removals, order, stubbed);
+        stubbed_difference(call->arena, written->result.closure, removals, order, stubbed);
     if (error->message)
         return;
     attempt->binary = binary;
     attempt->result.closure = stubbed;
-    attempt->removals = likeness_removals(call->arena, removals, stubbed);
+    attempt->removals = stubbed_removals(call->arena, removals, stubbed);
 }
 
 /* If it listed the stubs, which will be gone, make and ninja would link again for ever. */

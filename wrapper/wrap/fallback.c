@@ -45,22 +45,22 @@ static const Plan *prune_in_place_of_hoist(const Attempt *attempt) {
 }
 
 /* A failure, or a name that is left undefined, may be the work of LTO code in an archive. */
-static const Plan *rescue_archives(const Attempt *attempt) {
+static const Plan *retry_with_lto_flag(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
     const Call *call = plan->call;
     bool failed = attempt->outcome.status != 0;
-    if (!plan->lto_may_hide || plan->rescues.len || attempt->earlier ||
+    if (!plan->lto_may_hide || plan->lto_flags.len || attempt->earlier ||
         (!failed && !attempt->result.closure))
         return NULL;
     const Code *code = failed ? code_gather(call->arena, &plan->files->objects, call->command,
                                             plan->inputs, READ_REACHED)
                               : attempt_suspect_code(attempt);
     LtoLink link = plan_lto(plan, code);
-    Edits rescues = rescue_edits(code, &link);
-    if (!rescues.len)
+    Edits lto_flags = lto_code_flags(code, &link);
+    if (!lto_flags.len)
         return NULL;
     Plan *next = follow(plan, plan, "linked again, for the LTO code in an archive");
-    next->rescues = rescues;
+    next->lto_flags = lto_flags;
     return next;
 }
 
@@ -101,8 +101,8 @@ static const Plan *undo_edits(const Attempt *attempt) {
         return NULL;
     Plan *next = follow(plan_link(call_as_given(call)), plan,
                         "linked as given, because the repaired link failed");
-    next->lto_at_risk = next->lto_at_risk || next->rescues.len;
-    next->by_rules = next->rescues = next->rpaths = (Edits){0};
+    next->lto_at_risk = next->lto_at_risk || next->lto_flags.len;
+    next->by_rules = next->lto_flags = next->rpaths = (Edits){0};
     next->adds_rpaths = false;
     if (next->way == WAY_HOIST) {
         next->way = WAY_PRUNE;
@@ -118,7 +118,7 @@ static const Plan *undo_edits(const Attempt *attempt) {
 const Plan *fallback_after(const Attempt *attempt) {
     static const Plan *(*const steps[])(const Attempt *) = {
         prune_in_place_of_hoist,
-        rescue_archives,
+        retry_with_lto_flag,
         correct_rpaths,
         undo_edits,
     };

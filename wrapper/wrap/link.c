@@ -1,14 +1,14 @@
-/* Data goes one way here: from a Plan to an Attempt, perhaps to another Plan, and to a Verdict. */
+/* Data goes one way here: from a Plan to an Attempt, perhaps to another Plan, and to the end. */
 #include "wrap/link.h"
 
-#include "host/environment.h"
-#include "host/file.h"
 #include "link/diagnosis.h"
-#include "report/findings.h"
-#include "report/message.h"
-#include "wrap/account.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "output/findings.h"
+#include "output/message.h"
 #include "wrap/defer.h"
 #include "wrap/fallback.h"
+#include "wrap/record_formats.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static const Attempt *last_attempt(Supervisor *supervisor, const Plan *plan) {
 }
 
 /* If the line fails as given too, the repaired one has the better message. */
-static const Attempt *attempt_that_speaks(Supervisor *supervisor, const Attempt *last) {
+static const Attempt *attempt_to_report(Supervisor *supervisor, const Attempt *last) {
     const Attempt *earlier = last->earlier;
     return last->outcome.status != 0 && !is_stopped(supervisor, last) && earlier &&
                    earlier->plan->call != last->plan->call
@@ -54,7 +54,7 @@ static const char *explain_failure(const Plan *plan) {
                                        plan->inputs, READ_REACHED);
         LtoLink link = plan_lto(plan, code);
         EACH (part, code->reached) {
-            const char *obstacle = rescue_obstacle(call->arena, *part, &link);
+            const char *obstacle = lto_code_unreadable(call->arena, *part, &link);
             if (obstacle)
                 return obstacle;
         }
@@ -68,7 +68,7 @@ static void tell(const Attempt *attempt, const Record *record, int status) {
     Arena *arena = call->arena;
     const char *output = call->command->output;
     capture_replay(&attempt->outcome.messages);
-    account_give(record);
+    record_publish(record);
     if (call->dry_run || call->probe)
         return;
     if (status == 0)
@@ -96,7 +96,7 @@ static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
         say(call->arena, LEVEL_WARNING, "%s: no library is dropped: the link cannot be watched: %s",
             call->command->output, cause);
     process_exec(call->arena, call->invocation.tool.path,
-                 call_argv(call, edits_join(call->arena, plan->rescues, plan->by_rules)));
+                 call_argv(call, edits_join(call->arena, plan->lto_flags, plan->by_rules)));
 }
 
 static int exit_code(LinkEnd end) {
@@ -118,21 +118,21 @@ LinkEnd link_run(const Plan *plan) {
     nesting_pass_on(nesting);
 
     const Attempt *last = last_attempt(&supervisor, plan);
-    const Attempt *attempt = attempt_that_speaks(&supervisor, last);
+    const Attempt *attempt = attempt_to_report(&supervisor, last);
     LinkEnd end = {.status = attempt->outcome.status};
-    Verdict verdict = {0};
+    Finished finished = {0};
     if (end.status == 0 && !supervisor_interrupt(&supervisor))
-        verdict = verdict_reach(attempt);
+        finished = finish_output(attempt);
     if (end.status == 0 && supervisor_interrupt(&supervisor))
         end.status = W_EXITCODE(0, supervisor.interrupt);
-    end.rejected = !call->dry_run && findings_errors(verdict.findings) > 0;
-    end.unjudged = !call->dry_run && verdict.problem;
+    end.rejected = !call->dry_run && findings_errors(finished.findings) > 0;
+    end.unjudged = !call->dry_run && finished.problem;
     /* After one failed link, what it leaves is what it would have left without us. */
     bool cut_short = supervisor.interrupt || WIFSIGNALED(end.status);
     if (end.rejected || end.unjudged || cut_short || (end.status != 0 && last->earlier))
         attempt_discard(last);
     arena_delete_if_exhausted(NULL);
-    Record record = record_of_link(last, &verdict, exit_code(end));
+    Record record = record_of_link(last, &finished, exit_code(end));
     tell(attempt, &record, end.status);
     return end;
 }

@@ -1,10 +1,10 @@
 #include "wrap/plan.h"
 
 #include "base/path.h"
-#include "host/cache.h"
-#include "host/environment.h"
-#include "host/file.h"
 #include "judge/judge.h"
+#include "os/cache.h"
+#include "os/environment.h"
+#include "os/file.h"
 #include "rewrite/hoist.h"
 #include "rewrite/pin.h"
 #include "rewrite/rpath.h"
@@ -61,22 +61,23 @@ LtoLink plan_lto(const Plan *plan, const Code *code) {
     const Call *call = plan->call;
     if (!looks_for_lto(call))
         return (LtoLink){0};
-    LtoLink link = rescue_survey(code, call->command, call_compiler(call), call_toolchain(call));
-    EACH (edit, plan->rescues)
+    LtoLink link =
+        lto_link_describe(code, call->command, call_compiler(call), call_toolchain(call));
+    EACH (edit, plan->lto_flags)
         link.state = text_equal(edit->text, "-flto") ? LTO_ENABLED : LTO_DISABLED;
     return link;
 }
 
-static void plan_rescues(Plan *plan) {
+static void plan_lto_flags(Plan *plan) {
     const Call *call = plan->call;
     const Code *code = code_gather(call->arena, &plan->files->objects, call->command, plan->inputs,
                                    READ_MANDATORY);
     LtoLink link = plan_lto(plan, code);
-    plan->rescues = rescue_edits(code, &link);
-    link = plan->rescues.len ? plan_lto(plan, code) : link;
+    plan->lto_flags = lto_code_flags(code, &link);
+    link = plan->lto_flags.len ? plan_lto(plan, code) : link;
     plan->lto_may_hide = code->has_more;
     EACH (part, code->reached)
-        if (!call->probe && rescue_obstacle(call->arena, *part, &link))
+        if (!call->probe && lto_code_unreadable(call->arena, *part, &link))
             plan->lto_at_risk = true;
 }
 
@@ -162,7 +163,7 @@ static const char *why_not_hoist(const Plan *plan) {
     const Call *call = plan->call;
     if (plan->scope.always || call->command->line.final_state != AS_NEEDED_ON)
         return "the rules say \"as-needed always\"";
-    if (call->strips.len || plan->by_rules.len || plan->rescues.len)
+    if (call->strips.len || plan->by_rules.len || plan->lto_flags.len)
         return "the line needs other repairs too";
     const char *obstacle = hoist_obstacle_in_words(call->arena, call->command);
     if (obstacle)
@@ -249,7 +250,7 @@ const Plan *plan_link(const Call *call) {
     plan->inputs = inputs_resolve(store, command, &(Hints){0});
     plan->repeatable = command->repeatable && !reads_its_output(command, plan->inputs);
     if (looks_for_lto(call))
-        plan_rescues(plan);
+        plan_lto_flags(plan);
     if (call->probe || !writes_a_file(command))
         return plan;
     if (command->unclear)
@@ -270,6 +271,6 @@ Edits plan_edits(const Plan *plan) {
     if (plan->way == WAY_HOIST)
         PUSH(arena, &edits,
              (Edit){EDIT_LINKER_FIRST, .text = "--as-needed", .reason = plan->scope.reason});
-    return edits_join(arena, edits_join(arena, edits, plan->rescues),
+    return edits_join(arena, edits_join(arena, edits, plan->lto_flags),
                       edits_join(arena, plan->by_rules, plan->rpaths));
 }

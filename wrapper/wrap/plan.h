@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_WRAP_PLAN_H
 #define ASNEEDED_WRAP_PLAN_H
 
-#include "rewrite/rescue.h"
+#include "rewrite/lto_code.h"
 #include "rewrite/scope.h"
 #include "wrap/call.h"
 
@@ -21,9 +21,9 @@ typedef struct {
     Way way;
     const char *way_reason; /* a clause, unless that is WAY_NONE */
 
-    Edits by_rules; /* `pin` and `drop-rpath` */
-    Edits rescues;  /* for LTO code that the line would not read */
-    Edits rpaths;   /* `add-rpath`, for the libraries that are expected to be needed */
+    Edits by_rules;  /* `pin` and `drop-rpath` */
+    Edits lto_flags; /* for LTO code that the line would not read */
+    Edits rpaths;    /* `add-rpath`, for the libraries that are expected to be needed */
 
     bool repeatable;   /* a second link would read what the first did */
     bool judged;       /* a rule could fail it */

@@ -54,19 +54,19 @@ static LibraryRecord entry_record(const Removal *removal) {
                            removal->reason};
 }
 
-Record record_of_link(const Attempt *attempt, const Verdict *verdict, int status) {
+Record record_of_link(const Attempt *attempt, const Finished *finished, int status) {
     const Call *call = attempt->plan->call;
     Record record = record_of_call(call, attempt->plan);
     record.status = status;
     record.repeat_time = attempt->earlier_time;
     for (const Attempt *run = attempt; run; run = run->earlier)
         record.links++;
-    record.findings = verdict->findings;
-    record.problem = verdict->problem;
-    strings_append(call->arena, &record.warnings, verdict->warnings);
-    if (attempt->result.closure && call->accounted && !call->probe) {
+    record.findings = finished->findings;
+    record.problem = finished->problem;
+    strings_append(call->arena, &record.warnings, finished->warnings);
+    if (attempt->result.closure && call->recorded && !call->probe) {
         add_left_out(&record, attempt);
-        EACH (removal, verdict->removals)
+        EACH (removal, finished->removals)
             PUSH(call->arena, &record.libraries, entry_record(removal));
     }
     return record;

@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_WRAP_RECORD_H
 #define ASNEEDED_WRAP_RECORD_H
 
-#include "wrap/verdict.h"
+#include "wrap/finish.h"
 
 typedef struct {
     const char *what, *reason;
@@ -36,6 +36,6 @@ typedef struct {
 /* Of a call that is not watched. `plan` is NULL unless it is a link. */
 Record record_of_call(const Call *call, const Plan *plan);
 
-Record record_of_link(const Attempt *attempt, const Verdict *verdict, int status);
+Record record_of_link(const Attempt *attempt, const Finished *finished, int status);
 
 #endif

@@ -60,7 +60,7 @@ static void trace_library(const LinkResult *result, const RuleSet *set, Finding 
                           const Loaded *library) {
     const Closure *closure = result->closure;
     Arena *arena = result->arena;
-    const Loaded *user = closure_ways(arena, closure)[library->position];
+    const Loaded *user = closure_reached_from(arena, closure)[library->position];
     const char *deferral = advise_deferral(arena, closure, user, library);
     finding->symbols = binding_uses(arena, closure, user, library);
     if (user != closure->subject) {

@@ -1,0 +1,626 @@
+#!/usr/bin/env bats
+# `defer` at the link: what it accepts, what it refuses, and what the output then does.
+
+load ../helpers
+
+# lib/libheavy.so says when it is loaded. main.o calls it if it has an argument. LINE links them.
+heavy() {
+    library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+        int heavy(int n) { return n + 1; }' "$@"
+    object main.o 'int heavy(int);
+        int main(int argc) { puts("main"); if (argc > 1) printf("%d\n", heavy(41)); return 0; }'
+    LINE=(main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib")
+    rules 'defer libheavy'
+}
+
+is_deferred() {
+    lacks "$1" libheavy
+    equal "$("./$1" | xargs)" main
+    equal "$("./$1" call | xargs)" 'main loaded 42'
+}
+
+# refused TEXT COMMAND...: it fails with that reason, and leaves no file `out`.
+refused() {
+    run -1 asneeded "${@:2}" -o out
+    has 'undeferrable' "$1"
+    [[ ! -e out ]]
+    equal "$(find . -name '.asneeded*')" ''
+}
+
+exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { print $8 }' | sort | xargs; }
+
+@test "a deferred library is loaded by the first call, in two links, on each linker and driver" {
+    local linker compiler
+    heavy
+    clang "${LINE[@]}" -o plain
+    equal "$(./plain | xargs)" 'loaded main'
+    spy_on_linkers
+    for linker in "${LINKERS[@]}"; do
+        for compiler in gcc clang; do
+            run -0 asneeded $compiler -Bspy -fuse-ld="$linker" -Werror -Wl,--fatal-warnings "${LINE[@]}" -o main
+            equal "$output" ''
+            is_deferred main
+            equal "$(links)" 2
+        done
+    done
+    equal "$(find . "$TMPDIR" -name '*asneeded*')" ./asneeded.rules
+}
+
+@test "an absent library stops only the call, with status 127 and both names" {
+    heavy
+    clang "${LINE[@]}" -o plain
+    asneeded clang "${LINE[@]}" -o main
+    library lib/libheavy.so 'int other;'
+    run -127 ./main call
+    has 'cannot call heavy: the deferred library libheavy.so does not define it'
+    rm -r lib
+    run -127 ./plain
+    run -0 ./main
+    run -127 ./main call
+    has 'cannot call heavy' 'libheavy.so' 'No such file'
+}
+
+@test "a program with a dprintf of its own still says which library is absent" {
+    heavy
+    object debug.o 'void dprintf(const char *text) { puts(text); }'
+    asneeded clang debug.o "${LINE[@]}" -o main
+    rm -r lib
+    run -127 ./main call
+    has 'cannot call heavy: the deferred library libheavy.so cannot be loaded'
+}
+
+@test "with \"else\" an absent library's functions return the number, and a preloaded one still wins" {
+    heavy
+    rules 'defer libheavy else 100'
+    asneeded clang "${LINE[@]}" -o main
+    is_deferred main
+    rm -r lib
+    equal "$(./main call | xargs)" 'main 100'
+    library libmock.so 'int heavy(int n) { return -n; }'
+    equal "$(LD_PRELOAD=./libmock.so ./main call | xargs)" 'main -41'
+}
+
+@test "common flags and a late --as-needed do not get in the way" {
+    local linker flags
+    heavy
+    echo '{ global: main; local: *; };' >only-main.map
+    for linker in "${LINKERS[@]}"; do
+        for flags in -Wl,--gc-sections,-z,now,-z,defs,-z,relro -no-pie '-rdynamic -s' $LATE \
+            -Wl,--version-script=only-main.map; do
+            # shellcheck disable=SC2086
+            asneeded gcc -fuse-ld="$linker" "${LINE[@]}" $flags -o main
+            is_deferred main
+        done
+    done
+}
+
+@test "sources, response files and LTO code on the line can be deferred from" {
+    local compiler
+    heavy
+    cat >main.c <<<'#include <stdio.h>
+        int heavy(int);
+        int main(int c, char **v) { puts("main"); if (c > 1) printf("%d\n", heavy(41)); }'
+    echo "main.c ${LINE[*]:1}" >line
+    for compiler in 'gcc -fuse-ld=bfd' 'gcc -fuse-ld=gold' 'clang -fuse-ld=lld' 'clang -fuse-ld=mold'; do
+        # shellcheck disable=SC2086
+        asneeded $compiler -O2 -flto @line -o main
+        is_deferred main
+    done
+}
+
+@test "a Fortran driver and the linker itself can defer" {
+    heavy
+    asneeded gfortran "${LINE[@]}" -o by-fortran
+    is_deferred by-fortran
+    clang -B"$BUILD/libexec/asneeded" "${LINE[@]}" -o by-linker
+    is_deferred by-linker
+    aarch64-linux-gnu-gcc -shared -fPIC -xc - -o libheavy.so <<<'int heavy(void) { return 0; }'
+    COMPILER=aarch64-linux-gnu-gcc object user.o 'int heavy(void); int user(void) { return heavy(); }'
+    ASNEEDED_LD=aarch64-linux-gnu-ld asneeded-ld -shared user.o -L. -lheavy -o libuser.so
+    lacks libuser.so libheavy
+}
+
+@test "a C++ or Fortran driver builds the stubs with no other compiler at hand" {
+    local driver
+    heavy
+    for driver in g++ clang++ gfortran; do
+        mkdir "$driver"
+        ln -s "$(command -v $driver)" "$(command -v as)" "$(command -v ld)" "$driver"
+        env PATH="$PWD/$driver" "$BUILD/bin/asneeded" $driver "${LINE[@]}" -o main
+        is_deferred main
+    done
+}
+
+@test "a linker with no compiler at hand says so" {
+    heavy
+    object user.o 'int heavy(int); int user(void) { return heavy(1); }'
+    mkdir bare
+    ln -s "$(command -v ld)" bare/ld
+    run -1 env PATH="$PWD/bare" "$BUILD/bin/asneeded-ld" -shared user.o -Llib -lheavy -o libuser.so
+    has undeferrable 'need a C compiler'
+}
+
+@test "a library that the driver adds can be deferred" {
+    echo 'int omp_get_max_threads(void); int main(int c) { return c > 1 ? omp_get_max_threads() : 0; }' >omp.c
+    rules 'defer libgomp'
+    asneeded gcc -w -fopenmp omp.c -o omp
+    lacks omp libgomp
+    OMP_NUM_THREADS=5 run -5 ./omp call
+}
+
+# libuser.so calls lib/libheavy.so, which only its own run path leads to. main.o then calls user.
+# user_library COMPILER FLAGS...
+user_library() {
+    COMPILER=$1 library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+        int heavy(int n) { return n + 1; }'
+    echo 'int heavy(int); int user(int n) { return heavy(n); }' >user.c
+    rules 'defer libheavy'
+    # shellcheck disable=SC2016
+    asneeded "$@" -shared -fPIC user.c -Llib -lheavy '-Wl,-rpath,/nowhere:$ORIGIN/lib' -o libuser.so
+    lacks libuser.so libheavy
+    COMPILER=$1 program main 'int user(int);
+        int main(int argc) { puts("main"); if (argc > 1) printf("%d\n", user(41)); return 0; }' \
+        -luser "-Wl,-rpath,$PWD" "${@:2}"
+    is_deferred main
+}
+
+@test "a shared library finds what it defers by its own run path, on each linker" {
+    local linker
+    echo 'V1 { global: user; local: *; };' >user.map
+    for linker in "${LINKERS[@]}"; do
+        user_library clang -fuse-ld="$linker" -Wl,-z,defs
+        user_library clang -fuse-ld="$linker" -Wl,--disable-new-dtags,--version-script=user.map,--undefined-version
+    done
+}
+
+@test "a sanitizer's dlopen does not hide the run path" {
+    user_library gcc -fsanitize=address,undefined
+    user_library clang -fsanitize=address
+    heavy
+    asneeded gcc -fsanitize=address "${LINE[@]}" -o main
+    is_deferred main
+}
+
+@test "musl: programs and libraries defer, and LD_LIBRARY_PATH comes before the run path" {
+    user_library musl-gcc
+    COMPILER=musl-gcc library other/libheavy.so 'int heavy(int n) { return 7; }'
+    equal "$(LD_LIBRARY_PATH=other ./main call | xargs)" 'main 7'
+    COMPILER=musl-gcc heavy
+    rules 'defer libheavy else 100'
+    asneeded musl-gcc "${LINE[@]}" -o main
+    is_deferred main
+    rm -r lib
+    equal "$(./main call | xargs)" 'main 100'
+}
+
+@test "musl: a library that is already loaded from elsewhere is not loaded again" {
+    local COMPILER=musl-gcc
+    user_library musl-gcc
+    library other/libheavy.so 'int heavy(int n) { return 7; }'
+    library libfirst.so 'int first;' -Lother -lheavy "-Wl,-rpath,$PWD/other"
+    program main 'int user(int); int main(void) { printf("%d", user(1)); }' -lfirst -luser "-Wl,-rpath,$PWD"
+    equal "$(./main)" 7
+}
+
+# Opens each argument locally and prints its user(), and then whether `heavy` is visible to all.
+plugin_host() {
+    program host '#include <dlfcn.h>
+        int main(int argc, char **argv) {
+            printf("%d ", ((int (*)(void))dlsym(dlopen(argv[1], RTLD_NOW), "user"))());
+            puts(dlsym(RTLD_DEFAULT, "heavy") ? "global" : "local");
+        }' -D_GNU_SOURCE "$@"
+}
+
+@test "a deferred library is as visible as it would have been" {
+    heavy
+    library lib/libheavy.so 'int heavy(int n) { return n + 1; }'
+    object user.o 'int heavy(int); int user(void) { return heavy(1); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    plugin_host
+    equal "$(./host ./libuser.so)" '2 local'
+    plugin_host -luser "-Wl,-rpath,$PWD"
+    equal "$(./host libuser.so)" '2 global'
+}
+
+@test "what a library with only C++ names defers becomes global with it" {
+    heavy
+    object user.o 'int heavy(int); int _Z4userv(void) { return heavy(1); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host 'void *dlsym(void *, const char *); int _Z4userv(void);
+        int main(void) { _Z4userv(); return !dlsym(0, "heavy"); }' -luser "-Wl,-rpath,$PWD"
+    ./host
+}
+
+@test "a deferred library can call back into a plugin that was opened locally" {
+    heavy
+    library lib/libheavy.so 'int hook(void) { return 1; } int back(void); int heavy(void) { return hook() + back(); }'
+    object user.o 'int heavy(void); int hook(void) { return 20; } int back(void) { return 300; }
+        int user(void) { return heavy(); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    plugin_host
+    run -0 ./host ./libuser.so
+    has '320 '
+}
+
+@test "a plugin that dlmopen has loaded can defer, and be called back" {
+    heavy
+    library lib/libheavy.so 'int back(void); int heavy(void) { return back(); }'
+    object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host '#include <dlfcn.h>
+        int main(void) { return ((int (*)(void))dlsym(dlmopen(LM_ID_NEWLM, "./libuser.so", RTLD_NOW), "user"))(); }' \
+        -D_GNU_SOURCE
+    run -7 ./host
+}
+
+@test "a deferred library takes a name from the dependency that comes first for its plugin" {
+    library lib/libone.so 'int which(void) { return 1; }'
+    library lib/libtwo.so 'int which(void) { return 2; }'
+    heavy
+    library lib/libheavy.so 'int which(void); int heavy(void) { return which(); }' -Llib -lone -ltwo
+    object user.o 'int heavy(void); int user(void) { return heavy(); }'
+    clang -shared user.o -ltwo -lone "${LINE[@]:1}" -o libplain.so
+    asneeded clang -shared user.o -ltwo -lone "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    plugin_host
+    equal "$(./host ./libplain.so | cut -c1)" 2
+    equal "$(./host ./libuser.so | cut -c1)" 2
+}
+
+@test "a library that was opened since start-up does not capture a deferred function" {
+    heavy
+    library librival.so 'int heavy(int n) { return -1; }'
+    object main.o '#include <dlfcn.h>
+        int heavy(int); int main(void) { dlopen("./librival.so", RTLD_NOW | RTLD_GLOBAL); return heavy(4); }'
+    clang "${LINE[@]}" -o plain
+    asneeded clang "${LINE[@]}" -o main
+    lacks main libheavy
+    run -5 ./plain
+    run -5 ./main
+}
+
+@test "a library that would have been loaded first still gives a shared output its function" {
+    local COMPILER wrapper here=-Wl,-rpath,$PWD
+    for COMPILER in clang musl-gcc; do
+        heavy
+        object user.o 'int heavy(int); int user(void) { return heavy(4); }'
+        library librival.so 'int heavy(int n) { return 9; }'
+        library libdeep.so 'int deep;' -lrival "$here"
+        for wrapper in env asneeded; do
+            $wrapper $COMPILER -shared user.o "${LINE[@]:1}" -o libuser.so
+            library libtop.so 'int user(void); int top(void) { return user(); }' -luser -lrival "$here"
+            program main 'int top(void); int main(void) { return top(); }' -ltop "$here"
+            run -9 ./main
+            library libtop.so 'int user(void); int top(void) { return user(); }' -luser -ldeep "$here"
+            run -5 ./main
+        done
+        lacks libuser.so libheavy
+    done
+}
+
+@test "the exports are those of the line as written, with members that only the library needs" {
+    local linker
+    heavy
+    library lib/libheavy.so 'int member(void); int heavy(int n) { puts("loaded"); return n + member(); }'
+    object member.o 'int member(void) { return 1; }'
+    ar rc libmember.a member.o
+    for linker in bfd lld mold; do
+        gcc -fuse-ld=$linker "${LINE[@]}" libmember.a -o plain
+        asneeded gcc -fuse-ld=$linker "${LINE[@]}" libmember.a -o main
+        is_deferred main
+        equal "$(exports main)" "$(exports plain)"
+        [[ $(exports main) == *member* ]]
+    done
+}
+
+@test "an output is the same from any directory, and has its dlopen note and its marks" {
+    local linker dir
+    heavy
+    object user.o 'int heavy(int); int user(void) { return heavy(1); }' -fcf-protection
+    for linker in "${LINKERS[@]}"; do
+        for dir in one 'and two'; do
+            mkdir -p "$dir"
+            TMPDIR=$PWD/$dir asneeded gcc -g -fuse-ld="$linker" -shared -nostartfiles \
+                -Wl,--build-id,--gc-sections,-soname,libuser.so user.o "${LINE[@]:1}" -o "$dir/libuser.so"
+        done
+        cmp one/libuser.so 'and two/libuser.so'
+        run readelf -nlW -p .note.dlopen one/libuser.so
+        has 'IBT, SHSTK' '[{"soname":["libheavy.so"],"priority":"recommended"}]'
+        [[ $(grep GNU_STACK <<<"$output") == *' RW '* ]]
+    done
+}
+
+@test "the build's dependency file lists no stub" {
+    heavy
+    clang "${LINE[@]}" -o main -Wl,--dependency-file=plain.d
+    asneeded clang "${LINE[@]}" -o main -Wl,--dependency-file=main.d
+    is_deferred main
+    cmp plain.d main.d
+}
+
+@test "odd names of functions, libraries and outputs are only data" {
+    local name=$'a"b\\c;\n.byte 1 #' file='lib"o dd\%s.so'
+    library plain.so 'int odd(void) { return 9; }' -c
+    object main.o 'int odd(void); int main(void) { return odd(); }'
+    objcopy --redefine-sym "odd=$name" plain.so odd.o
+    objcopy --redefine-sym "odd=$name" main.o
+    clang -shared odd.o -o "$file" -Xlinker -soname -Xlinker "$file"
+    rules 'defer lib*dd*'
+    mkdir -- '-a, b'
+    asneeded clang main.o "./$file" "-Wl,-rpath,$PWD" -o './-a, b/main'
+    equal "$(needed './-a, b/main')" libc.so.6
+    run -9 './-a, b/main'
+}
+
+@test "data, a weak reference and a library that leans on the entry are refused by name" {
+    heavy
+    library lib/libheavy.so 'int level = 3; __thread int mine; int heavy(int n) { return n; }'
+    object data.o 'extern int level; int get(void) { return level; }'
+    refused 'data.o uses level' clang data.o "${LINE[@]}"
+    object local.o 'extern __thread int mine; int get(void) { return mine; }'
+    refused 'variable mine' clang local.o "${LINE[@]}"
+    object weak.o '__attribute__((weak)) int heavy(int); int main(void) { return heavy ? heavy(0) : 1; }'
+    refused 'weak reference to heavy' clang weak.o "${LINE[@]:1}"
+    library lib/libleaning.so 'int heavy(int); int lean(void) { return heavy(1); }'
+    object lean.o 'int lean(void); int get(void) { return lean(); }'
+    refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
+}
+
+@test "a refusal counts the users that it does not name" {
+    local n
+    heavy
+    library lib/libheavy.so 'int level = 3; int heavy(int n) { return n; }'
+    for n in {1..6}; do object "data$n.o" "extern int level; int get$n(void) { return level; }"; done
+    refused 'and 2 more objects do' clang data?.o "${LINE[@]}"
+}
+
+@test "--wrap does not catch the calls that load a deferred library" {
+    local linker name wraps=()
+    heavy
+    for name in dlopen dlsym dlvsym strcmp; do
+        object "wrap-$name.o" "void *__wrap_$name(void) { puts(\"caught\"); return 0; }"
+        wraps+=("wrap-$name.o" "-Wl,--wrap=$name")
+    done
+    for linker in "${LINKERS[@]}"; do
+        asneeded clang -fuse-ld="$linker" "${wraps[@]}" "${LINE[@]}" -o main
+        is_deferred main
+    done
+}
+
+@test "an output that is a symlink is deferred where the linker wrote it" {
+    local linker
+    heavy
+    for linker in bfd gold mold; do
+        rm -f main real
+        ln -s real main
+        asneeded clang -fuse-ld="$linker" "${LINE[@]}" -o main
+        equal "$(readlink main)" real
+        is_deferred real
+    done
+}
+
+STATIC='__attribute__((tls_model("initial-exec")))'
+
+@test "static thread-local storage is refused where the library's linker sets no flag for it" {
+    local machine linker flags
+    rules 'defer libheavy'
+    for machine in aarch64 powerpc64le; do
+        flags=("--target=$machine-linux-gnu")
+        object main.o 'int heavy(int); int main(void) { return heavy(1); }' "${flags[@]}"
+        for linker in "${LINKERS[@]}"; do
+            library libheavy.so "static __thread char b[9000] $STATIC; int heavy(int n) { return ++b[n]; }" \
+                "${flags[@]}" -fuse-ld="$linker"
+            refused 'libheavy.so has more static thread-local' clang "${flags[@]}" main.o -L. -lheavy
+        done
+        library libheavy.so '__thread char b[9000]; int heavy(int n) { return ++b[n]; }' "${flags[@]}"
+        asneeded clang "${flags[@]}" main.o -L. -lheavy -o main
+        lacks main libheavy
+    done
+}
+
+@test "thread-local storage counts as static if another library reaches it so" {
+    heavy
+    library lib/libstore.so '__thread char b[9000];'
+    library lib/libheavy.so "extern __thread char b[] $STATIC; int heavy(int n) { return ++b[n]; }" \
+        -Llib -lstore "-Wl,-rpath,$PWD/lib"
+    refused 'libstore.so has more static thread-local' clang "${LINE[@]}"
+    asneeded clang "${LINE[@]}" -lstore -o main
+    lacks main libheavy
+    equal "$(./main call | xargs)" 'main 1'
+}
+
+@test "deferred libraries share the room for static thread-local storage" {
+    local name
+    for name in a b d; do
+        library lib$name.so "static __thread char s[900] $STATIC; int $name(int n) { return ++s[n]; }"
+    done
+    object main.o 'int a(int), b(int), d(int); int main(void) { return a(1) + b(1) + d(1); }'
+    rules 'warn defer liba libb libd'
+    run -0 asneeded clang main.o -L. -la -lb -ld "-Wl,-rpath,$PWD" -o main
+    has 'beside that of libb.so'
+    run -3 ./main
+    equal "$(needed main)" 'liba.so libb.so libc.so.6'
+}
+
+@test "a library that needs an executable stack is deferred only if the process has one" {
+    heavy -Wl,-z,execstack
+    refused 'libheavy.so needs an executable stack' clang "${LINE[@]}"
+    asneeded clang "${LINE[@]}" -Wl,-z,execstack -o main
+    is_deferred main
+}
+
+@test "a tracer is refused if, once opened, it would not find what it passes calls on to" {
+    heavy -Wl,--default-symver
+    library lib/libtracer.so 'void *dlsym(void *, const char *);
+        int heavy(int n) { return ((int (*)(int))dlsym((void *)-1, "heavy"))(n); }' -Wl,--default-symver
+    rules 'defer libtracer'
+    refused 'libtracer.so can pass calls of heavy on to libheavy.so' clang -ltracer "${LINE[@]}"
+}
+
+@test "a program that wraps a function is deferred if it opens the library by name, as MPICH does" {
+    heavy
+    library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+        int inner(int n) { return n + 1; } int heavy(int n) { return inner(n); }'
+    local hook='#include <dlfcn.h>
+        int inner(int n) { return ((int (*)(int))dlsym(WHERE, "inner"))(n); }'
+    object hook.o "$hook" -D_GNU_SOURCE -DWHERE=RTLD_NEXT
+    refused 'can pass calls of inner on' clang hook.o "${LINE[@]}"
+    object hook.o "$hook" '-DWHERE=dlopen("libheavy.so", RTLD_LAZY)'
+    asneeded clang hook.o "${LINE[@]}" -o main
+    is_deferred main
+}
+
+@test "two libraries that would capture each other's calls are not both deferred" {
+    local name
+    for name in a b; do
+        library lib$name.so "int helper(void) { return '$name'; } int $name(void) { return helper(); }"
+    done
+    object main.o 'int a(void), b(void); int main(void) { putchar(b()); putchar(a()); }'
+    rules 'defer liba libb'
+    refused helper clang main.o -L. -la -lb
+    rules 'warn defer liba libb'
+    asneeded clang main.o -L. -la -lb "-Wl,-rpath,$PWD" -o main
+    equal "$(./main)" aa
+}
+
+@test "other machines, standard input and .symver in a shared library are refused with the reason" {
+    heavy
+    refused 'cannot be read twice' clang -xc - -xnone "${LINE[@]}" <<<'int unused;'
+    COMPILER=arm-linux-gnueabihf-gcc heavy
+    refused 'x86-64, aarch64 and ppc64le' arm-linux-gnueabihf-gcc "${LINE[@]}"
+    echo 'ONE { }; TWO { } ONE;' >heavy.map
+    library lib/libheavy.so 'void a(void) {} void b(void) {} __asm__(".symver a, f@ONE\n.symver b, f@@TWO");' \
+        -Wl,--version-script=heavy.map
+    local version
+    for version in ONE TWO; do
+        object user.o "void g(void); __asm__(\".symver g, f@$version\"); void user(void) { g(); }"
+        refused "f@$version" clang -fuse-ld=lld -shared user.o "${LINE[@]:1}"
+    done
+}
+
+@test "\"warn defer\" links as written what it cannot defer, and defers the rest" {
+    heavy
+    library lib/libdata.so 'int level = 3;'
+    object data.o 'extern int level; int get(void) { return level; }'
+    rules 'warn defer libdata libheavy'
+    run -0 asneeded clang data.o "${LINE[@]}" -ldata -o main
+    has warning undeferrable level
+    needs main libdata
+    is_deferred main
+}
+
+@test "one library's obstacle is not given as the reason for another" {
+    local line
+    heavy
+    library lib/libheld.so 'int held(void) { return 1; } int inner(void) { return 2; }'
+    library lib/libleaning.so 'int held(void); int lean(void) { return held(); }'
+    library lib/libneeding.so 'int held(void); int lean(void) { return held(); }' -Llib -lheld
+    object lean.o 'int lean(void), held(void); int get(void) { return lean() + held(); }'
+    object hook.o 'void *dlsym(void *, const char *); int held(void);
+        int inner(void) { return held() + ((int (*)(void))dlsym((void *)-1, "inner"))(); }'
+    rules 'warn defer libheavy libheld'
+    for line in 'lean.o -lleaning' 'lean.o -lneeding' hook.o; do
+        # shellcheck disable=SC2086
+        run -0 asneeded clang "${LINE[@]}" $line -lheld -o main
+        has 'cannot defer libheld.so'
+        has_no 'cannot defer libheavy.so'
+        needs main libheld
+        is_deferred main
+    done
+}
+
+@test "if the link with stubs fails, \"warn defer\" leaves the output as written after two links" {
+    heavy
+    rules 'warn defer libheavy'
+    clang "${LINE[@]}" -o plain
+    spy_on_linkers '[[ $* != *stubs.o* ]] || { echo "no room" >&2; exit 1; }'
+    run -0 asneeded clang -Bspy "${LINE[@]}" -o main
+    has warning 'no room'
+    cmp plain main
+    equal "$(links)" 2
+    rules 'defer libheavy'
+    refused 'no room' clang -Bspy "${LINE[@]}"
+}
+
+@test "an interrupt during the second link leaves nothing" {
+    heavy
+    spy_on_linkers '[[ $* != *stubs.o* ]] || { echo yes >second; exec sleep 60; }'
+    asneeded clang -Bspy "${LINE[@]}" -o main 3>&- &
+    wait_for second
+    kill -TERM $!
+    wait $! && fail 'it succeeded'
+    equal "$(find . -name main -o -name '.asneeded*')" ''
+}
+
+@test "a library that nothing calls, or only discarded code, is dropped in one link" {
+    local linker
+    echo 'V { global: *; };' >heavy.map
+    heavy -Wl,--version-script=heavy.map
+    object main.o 'int heavy(int); int dead(void) { return heavy(1); } int main(void) { puts("main"); }' \
+        -ffunction-sections
+    spy_on_linkers
+    for linker in "${LINKERS[@]}"; do
+        asneeded clang -Bspy -fuse-ld="$linker" -Wl,--gc-sections "${LINE[@]}" -o main
+        lacks main libheavy
+        equal "$(./main)" main
+        equal "$(links)" 1
+    done
+}
+
+@test "\"defer\" satisfies \"deny\", gives way to a later \"keep\", and leaves probes alone" {
+    heavy
+    rules 'deny libheavy'
+    run -1 asneeded clang "${LINE[@]}" -o main
+    rules 'deny libheavy' 'defer libheavy'
+    asneeded clang "${LINE[@]}" -o main
+    asneeded check main
+    clang "${LINE[@]}" -o plain
+    asneeded clang "${LINE[@]}" -o conftest
+    cmp plain conftest
+    rules 'defer libh*' 'keep libheavy'
+    asneeded clang "${LINE[@]}" -o main
+    cmp plain main
+}
+
+# Links verbosely, and prints the library's fate and code from the log.
+fate_of_heavy() {
+    rm -f log
+    ASNEEDED_VERBOSE=1 ASNEEDED_LOG=$PWD/log asneeded "$@" -o main &&
+        jq -r '.libraries[] | select(.name == "libheavy.so") | "\(.fate) \(.code)"' log
+}
+
+@test "the verbose lines and the log say where deferring gains nothing" {
+    local linker
+    heavy
+    run -0 fate_of_heavy clang "${LINE[@]}"
+    has 'deferred defer' 'loaded at the first call of heavy'
+    has_no 'gains nothing'
+
+    library lib/libother.so 'int heavy(int); int other(void) { return heavy(1); }' "${LINE[@]:1}"
+    object other.o 'int other(void); int get(void) { return other(); }'
+    for linker in "${LINKERS[@]}"; do
+        run -0 fate_of_heavy clang -fuse-ld="$linker" other.o -lother "${LINE[@]}"
+        has 'deferred loaded-anyway' 'gains nothing: libother.so loads it at start-up'
+        equal "$(./main call | xargs)" 'loaded main 42'
+    done
+
+    object early.o 'int heavy(int); int helper(void) { return heavy(1); }
+        __attribute__((constructor)) static void early(void) { helper(); }'
+    for linker in "${LINKERS[@]}"; do
+        run -0 fate_of_heavy clang -fuse-ld="$linker" early.o "${LINE[@]}"
+        has 'deferred loaded-anyway' 'gains nothing if a constructor makes its call of heavy'
+        equal "$(./main | xargs)" 'loaded main'
+    done
+}
+
+@test "a dry run defers nothing" {
+    heavy
+    clang "${LINE[@]}" -o plain
+    ASNEEDED_DRY_RUN=1 run -0 fate_of_heavy clang "${LINE[@]}"
+    has 'deferred defer'
+    cmp plain main
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Two of a kind in one process.
+load ../helpers
+load ../findings
+
+@test "two MPI implementations are a conflict, and why says where the calls go" {
+    library libmpi.so.40 "$(says MPI_Init openmpi)"
+    library libmpich.so.12 "$(says MPI_Init mpich)"
+    library libsolver.so 'void MPI_Init(void); void solve(void) { MPI_Init(); }' libmpich.so.12 "-Wl,-rpath,$PWD"
+    program app "$(calls solve)" libmpi.so.40 -lsolver "-Wl,-rpath,$PWD"
+    rules 'forbid conflict'
+    equal "$(./app) $(findings app)" 'openmpi conflict:libmpich.so.12'
+    run -0 asneeded why app libmpich
+    has 'libsolver.so needs it, but gets MPI_Init from libmpi.so.40'
+    has_no 'nothing uses it'
+    run -0 asneeded why --format json app libmpich
+    equal "$(jq -c '.libraries[0].diverted' <<<"$output")" '[{"name":"libsolver.so","symbols":["MPI_Init"],"provider":"libmpi.so.40"}]'
+    program app "$(calls solve)" -lsolver "-Wl,-rpath,$PWD"
+    equal "$(./app) $(findings app)" 'mpich '
+    run -0 asneeded why app libmpich
+    has_no 'but gets'
+}
+
+@test "two OpenMP runtimes are a conflict, unless one is a symlink to the other" {
+    library libgomp.so.1 'int x;'
+    library libomp.so 'int x;'
+    library libgomp-plugin-nvptx.so.1 'int x;'
+    program app 'int main(void) {}' ./libomp.so ./libgomp.so.1 ./libgomp-plugin-nvptx.so.1 "-Wl,-rpath,$PWD"
+    rules 'forbid conflict'
+    equal "$(findings app)" conflict:libgomp.so.1
+    ln -sf libomp.so libgomp.so.1
+    equal "$(findings app)" ''
+}

@@ -1,0 +1,229 @@
+#!/usr/bin/env bats
+load ../helpers
+
+setup() {
+    isolate "$BATS_TEST_TMPDIR"
+    ordinary
+    library libother.so "$(says other)"
+}
+
+link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
+
+@test "a late flag drops an idle library with one link, on every linker" {
+    spy_on_linkers
+    for linker in "${LINKERS[@]}"; do
+        clang -fuse-ld="$linker" "${ORDINARY[@]}" -lm "$LATE" -o control
+        needs control libidle
+        link -Bspy -fuse-ld="$linker" -lm "$LATE"
+        equal "$(needed out)" 'libused.so libc.so.6'
+        equal "$(./out)" used
+        equal "$(links)" 1
+    done
+}
+
+@test "one link is also enough from a source file, for C++ and for a stripped library" {
+    spy_on_linkers
+    calls used >main.c
+    asneeded clang -Bspy main.c "${ORDINARY[@]:1}" "$LATE" -o out
+    lacks out libidle
+    printf '#include <iostream>\nint main() { std::cout << 1; }\n' >main.cc
+    clang++ -c main.cc -o cxx.o
+    asneeded clang++ -Bspy cxx.o "${ORDINARY[@]:1}" "$LATE" -o out
+    lacks out libidle
+    link -Bspy -shared -s "$LATE"
+    lacks out libidle
+    equal "$(links)" 3
+}
+
+@test "every spelling of the flag counts" {
+    echo --as-needed >linker.rsp
+    echo "$LATE" >driver.rsp
+    for spelling in -Wl,-O1,--as-needed,-z,now '-Xlinker --as-needed' --for-linker=--as-needed -Wl,-as-needed \
+        -Wl,@linker.rsp @driver.rsp -Wl,--push-state,--as-needed; do
+        read -ra flags <<<"$spelling"
+        link "${flags[@]}"
+        lacks out libidle
+    done
+}
+
+@test "nothing moves if the flag is a value, is absent or is not the final state" {
+    for spelling in '-Wl,-rpath -Wl,--as-needed' -O2 -Wl,--push-state,--as-needed,--pop-state \
+        '-Wl,--as-needed -lother -Wl,--no-as-needed'; do
+        read -ra flags <<<"$spelling"
+        link "${flags[@]}"
+        needs out libidle
+    done
+}
+
+@test "a bracket after the late flag does not cancel it" {
+    link "$LATE" -Wl,-lc,--as-needed,-lm,--no-as-needed
+    equal "$(needed out)" 'libused.so libc.so.6'
+}
+
+@test "every way to name a library obeys the hoist, also beside one that is kept" {
+    echo 'INPUT(libother.so)' >libscript.so
+    echo '-lother -ljemalloc' >libs.rsp
+    for kept in -O2 -ljemalloc; do
+        for spelling in '-l other' -l:libother.so "$PWD/libother.so" -lscript -Wl,-O1,-lother,-z,now \
+            '-Xlinker -l -Xlinker other' -Wl,--library=other -Wl,@libs.rsp; do
+            read -ra flags <<<"$spelling"
+            link $kept "${flags[@]}" "$LATE"
+            lacks out libother
+        done
+    done
+    needs out libjemalloc
+}
+
+@test "a library in a --no-as-needed region stays, even if it is also named before it" {
+    for linker in "${LINKERS[@]}"; do
+        link -fuse-ld="$linker" -lother -Wl,--no-as-needed -lother "$LATE"
+        needs out libother
+        lacks out libidle
+        link -fuse-ld="$linker" -Wl,--push-state,--no-as-needed -lother -Wl,--pop-state "$LATE"
+        needs out libother
+        lacks out libidle
+    done
+}
+
+@test "a torn --no-as-needed stops the hoist, with one warning, until rules speak for each library" {
+    for torn in -Wl,--no-as-needed '-Wl,--push-state,--no-as-needed -Wl,--pop-state'; do
+        read -ra flags <<<"$torn"
+        run -0 link "${flags[@]}" "$LATE"
+        equal "${#lines[@]}" 1
+        has warning '"drop"' '"keep"'
+        needs out libidle
+    done
+    rules 'drop libidle' 'keep libused libother'
+    run -0 link -lother -Wl,--no-as-needed "$LATE"
+    equal "$output" ''
+    lacks out libidle
+    needs out libother
+}
+
+@test "allocators and profilers stay, though no symbol of theirs is named" {
+    for name in jemalloc tcmalloc profiler; do
+        clang "$LATE" "${ORDINARY[@]}" -l$name -o control
+        lacks control lib$name
+        link -l$name "$LATE"
+        needs out lib$name
+        lacks out libidle
+    done
+    CPUPROFILE=profile ./out
+    [[ -s profile ]]
+}
+
+@test "keep holds a library whose constructor uses nothing but libc" {
+    library libhook.so 'int puts(const char *); __attribute__((constructor)) static void f(void) { puts("hook"); }'
+    link -lhook "$LATE"
+    equal "$(./out)" used
+    rules 'keep hook'
+    link -lhook "$LATE"
+    equal "$(./out | xargs)" 'hook used'
+    lacks out libidle
+}
+
+@test "keep knows a system library by its SONAME" {
+    rules 'keep libz.so.1'
+    link -lz "$LATE"
+    needs out libz
+    lacks out libidle
+}
+
+@test "keep adds nothing, and pin holds a library under a flag that is ahead of it" {
+    rules 'keep libidle'
+    asneeded gcc "$LATE" "${ORDINARY[@]}" -lz -o out
+    lacks out libidle
+    rules 'pin libidle libz.so.1'
+    for linker in "${LINKERS[@]}"; do
+        asneeded gcc -fuse-ld="$linker" "$LATE" "${ORDINARY[@]}" -lother -lz -o out
+        equal "$(needed out)" 'libused.so libidle.so libz.so.1 libc.so.6'
+    done
+}
+
+@test "as-needed always and never, by section" {
+    rules 'as-needed always' '[out]' 'as-needed never'
+    link "$LATE"
+    needs out libidle
+    asneeded clang++ "${ORDINARY[@]}" -o other
+    equal "$(needed other)" 'libused.so libc.so.6'
+}
+
+@test "as-needed always does not take libc away" {
+    rules 'as-needed always'
+    object leaf.o 'int leaf(void) { return 1; }'
+    clang++ -shared "$LATE" leaf.o -o control.so
+    lacks control.so libc
+    asneeded clang++ -shared leaf.o -L. -lidle -o leaf.so
+    needs leaf.so libc
+    lacks leaf.so libidle
+}
+
+@test "drop works without the flag and in a --no-as-needed region, but not on a used library" {
+    rules 'drop libidle libused'
+    link -lother
+    equal "$(needed out)" 'libused.so libother.so libc.so.6'
+    asneeded clang -Wl,--no-as-needed "${ORDINARY[@]}" -o out
+    equal "$(needed out)" 'libused.so libc.so.6'
+}
+
+@test "the user sees one link's messages, and a failed link fails as it would have" {
+    object gets.o 'char *gets(char *); void f(char *s) { gets(s); }'
+    run -0 asneeded clang -L. -lused gets.o main.o -lidle "$LATE" -o out
+    equal "$(grep -c dangerous <<<"$output")" 1
+    has_no undefined
+    object bad.o "$(calls absent)"
+    run -1 clang bad.o -L. -lidle "$LATE" -o bad
+    control=$output
+    run -1 asneeded clang bad.o -L. -lidle "$LATE" -o bad
+    equal "$output" "$control"
+    [[ ! -e bad ]]
+}
+
+@test "messages keep their colour on a terminal" {
+    echo '#warning look' >w.c
+    on_terminal clang w.c "${ORDINARY[@]}" "$LATE" -o out >control
+    grep -q $'\033' control
+    on_terminal asneeded clang w.c "${ORDINARY[@]}" "$LATE" -o out >wrapped
+    cmp control wrapped
+    lacks out libidle
+}
+
+@test "input that cannot be read twice is linked once, as written" {
+    spy_on_linkers
+    calls used | asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c - "$LATE" -o out
+    equal "$(./out)" used
+    asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c <(calls used) "$LATE" -o out
+    equal "$(./out)" used
+    equal "$(links)" 2
+}
+
+@test "a linker without --dependency-file still has its idle libraries dropped" {
+    spy_on_linkers '[[ $* != *--dependency-file* ]] || { echo "unknown option --dependency-file" >&2; exit 1; }'
+    run -0 link -Bspy -lm "$LATE"
+    equal "$output" ''
+    equal "$(needed out)" 'libused.so libc.so.6'
+}
+
+@test "a second link goes through an output's symlink, as the first did" {
+    # This linker lists no inputs, so the hoist is in doubt.
+    # shellcheck disable=SC2016
+    script spy/ld.mold 'echo >>links; exec /usr/bin/ld.mold "${@/#--dependency-file=*/--no-as-needed}"'
+    ln -s real app
+    asneeded clang -Bspy -fuse-ld=mold "${ORDINARY[@]}" "$LATE" -o app
+    equal "$(links)" 2
+    equal "$(readlink app)" real
+    lacks real libidle
+    equal "$(./app)" used
+}
+
+@test "the build's own dependency file and map are written, and nothing else is left" {
+    for linker in "${LINKERS[@]}"; do
+        mkdir "$linker"
+        asneeded clang -fuse-ld="$linker" -L. -lused main.o -lidle "$LATE" -o "$linker/out" \
+            "-Wl,--dependency-file=$linker/deps,-Map=$linker/map"
+        lacks "$linker/out" libidle
+        grep -q main.o "$linker/deps"
+        equal "$(cd "$linker" && echo *)" 'deps map out'
+    done
+    equal "$(ls -A "$TMPDIR")" ''
+}

@@ -1,0 +1,27 @@
+/* Judges finished files. */
+#ifndef ASNEEDED_CHECK_AUDIT_H
+#define ASNEEDED_CHECK_AUDIT_H
+
+#include "judge/judge.h"
+
+/* Ready once the first two fields are set. Results lie in the arena of the loader's store. */
+typedef struct {
+    Loader *loader;
+    Rules *rules;
+    /* If set, it is shown each dynamic file. What it is given lasts only for that call. */
+    void (*visit)(void *visitor, Arena *scratch, const Closure *closure, const RuleSet *set);
+    void *visitor;
+    bool listed;         /* the paths are a package's list of files, in which text is no error */
+    Strings other_hosts; /* files that may be a plugin's host, and are not judged */
+    Walk walk;
+    size_t checked;
+    Findings findings;
+    size_t baselined; /* findings that a baseline held, and that were taken out of the list */
+    Strings errors;   /* why a file could not be judged */
+    size_t unjudged;  /* how many files that is true of */
+} Audit;
+
+/* Files and whole trees. */
+void audit_paths(Audit *audit, Strings paths);
+
+#endif

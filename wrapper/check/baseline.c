@@ -1,0 +1,210 @@
+#include "check/baseline.h"
+
+#include "base/json.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "os/file.h"
+#include "output/escape.h"
+
+enum { LARGEST_BASELINE = 256 << 20 };
+
+typedef VEC(const KnownFinding *) Candidates;
+
+typedef struct {
+    Arena *arena;
+    Map roots;
+    Map endings;    /* of the checked files */
+    Map candidates; /* by key_of */
+} Matching;
+
+/*
+ * A finding has no field for symbol versions, so they are read from its sentence, as in "needs a
+ * libz.so.1 that has ZLIB_1.2.9, ZLIB_1.2.12" and "needs GLIBC_2.25 from libc.so.6". A sentence
+ * that names none stands for itself.
+ */
+static Strings versions_in(Arena *arena, const char *predicate) {
+    const char *list = strstr(predicate, " that has ");
+    if (list)
+        return text_split(arena, list + strlen(" that has "), ", ");
+    const char *end = strstr(predicate, " from ");
+    const char *head = end ? text_slice(arena, predicate, (size_t)(end - predicate)) : "";
+    return strings_of(arena, strchr(head, ' ') ? strrchr(head, ' ') + 1 : predicate);
+}
+
+/* Its symbols, and the versions that it is about and that none of them has. */
+static Strings details_of(Arena *arena, const char *fault, const char *predicate, Strings symbols) {
+    if (!predicate || !(text_equal(fault, "version") || text_equal(fault, "too-new")))
+        return symbols;
+    Strings details = {0};
+    Strings versions = versions_in(arena, predicate);
+    EACH (version, versions) {
+        bool on_symbol = false;
+        EACH (symbol, symbols)
+            on_symbol = on_symbol || text_ends(*symbol, text_concat(arena, "@", *version));
+        if (**version && !on_symbol)
+            PUSH(arena, &details, *version);
+    }
+    strings_append(arena, &details, symbols);
+    return details;
+}
+
+static const char *about_of(const char *library, const char *predicate, Strings symbols) {
+    return library ? library : symbols.len ? "" : predicate;
+}
+
+static bool parse_finding(Arena *arena, const json_object *object, KnownFinding *known) {
+    const char *file = json_text(arena, object, "file");
+    const char *fault = json_text(arena, object, "fault");
+    const char *message = json_text(arena, object, "message");
+    Strings symbols = {0};
+    if (!file || !fault || !message || !json_texts(arena, object, "symbols", &symbols))
+        return false;
+    const char *predicate = text_after(message, text_concat(arena, file, " "));
+    predicate = predicate ? predicate : message;
+    *known = (KnownFinding){file, fault,
+                            about_of(json_text(arena, object, "library"), predicate, symbols),
+                            details_of(arena, fault, predicate, symbols),
+                            text_equal(json_text(arena, object, "severity"), "warning")};
+    return true;
+}
+
+bool baseline_parse(Arena *arena, Bytes text, Baseline *baseline, Error *error) {
+    json_object *result = json_parse(text, error);
+    if (!result)
+        return false;
+    const json_object *findings = json_member(result, "findings", json_type_array);
+    const json_object *version = json_member(result, "version", json_type_int);
+    if (!findings || !version)
+        error_set(error, "is not the output of \"check --format json\"");
+    else if (json_object_get_int(version) != 1)
+        error_set(error, "has version %d, and this asneeded reads version 1",
+                  json_object_get_int(version));
+    for (size_t i = 0; !error->message && i < json_object_array_length(findings); i++) {
+        KnownFinding known;
+        if (parse_finding(arena, json_object_array_get_idx(findings, i), &known))
+            PUSH(arena, baseline, known);
+        else
+            error_set(error, "lacks the file, fault, symbols or message of finding %zu", i + 1);
+    }
+    json_object_put(result);
+    return !error->message;
+}
+
+bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *error) {
+    Error cause = {.arena = arena};
+    Bytes text;
+    return (file_read_stream(arena, path, LARGEST_BASELINE, &text, &cause) &&
+            baseline_parse(arena, text, baseline, &cause)) ||
+           FAIL(error, "the baseline %s %s", path, cause.message);
+}
+
+/* JSON holds a byte that is not UTF-8 as the text \xNN, so both sides are compared in that form. */
+static const char *visible(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    write_visible(&out, text);
+    return buffer_text(&out);
+}
+
+static const char *comparable_path(Arena *arena, const char *path) {
+    return visible(arena, path_clean(arena, path));
+}
+
+/* /a/b/c gives /a/b/c, a/b/c, b/c and c. Under the root /a, the shortest is b/c. */
+static Strings endings_of(Arena *arena, const Map *roots, const char *file) {
+    const char *path = comparable_path(arena, file);
+    Strings endings = strings_of(arena, path);
+    size_t kept = map_has(roots, ".") && path[0] != '/' ? 1 : 0;
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        PUSH(arena, &endings, slash + 1);
+        if (map_has(roots, slash == path ? "/" : text_slice(arena, path, (size_t)(slash - path))))
+            kept = endings.len;
+    }
+    if (kept && !map_has(roots, path))
+        endings.len = kept;
+    return endings;
+}
+
+/* `unmatched` names the tree itself, whose name is what a move changes. */
+static const char *subject_of(const char *fault, const char *file) {
+    return text_equal(fault, "unmatched") ? "." : file;
+}
+
+static const char *key_of(Arena *arena, const char *ending, const char *fault, const char *about) {
+    return text_format(arena, "%s\n%s\n%s", ending, fault, visible(arena, about));
+}
+
+static void add_checked_file(Matching *matching, const char *file) {
+    Strings endings = endings_of(matching->arena, &matching->roots, file);
+    EACH (ending, endings)
+        map_add(matching->arena, &matching->endings, *ending, NULL);
+}
+
+static void add_candidate(Matching *matching, const KnownFinding *known) {
+    Arena *arena = matching->arena;
+    Strings endings = endings_of(arena, &(Map){0}, subject_of(known->fault, known->file));
+    EACH (ending, endings) {
+        if (!map_has(&matching->endings, *ending))
+            continue;
+        const char *key = key_of(arena, *ending, known->fault, known->about);
+        map_add(arena, &matching->candidates, key, NEW(arena, Candidates));
+        Candidates *candidates = map_get(&matching->candidates, key);
+        PUSH(arena, candidates, known);
+        return;
+    }
+}
+
+static bool holds_symbols(Arena *arena, const KnownFinding *known, Strings symbols) {
+    Map held = {0};
+    EACH (symbol, known->symbols)
+        map_add(arena, &held, visible(arena, *symbol), NULL);
+    EACH (symbol, symbols)
+        if (!map_has(&held, visible(arena, *symbol)))
+            return false;
+    return true;
+}
+
+static bool take_candidate(Matching *matching, const Finding *finding) {
+    Arena *arena = matching->arena;
+    const char *about = about_of(finding->library, finding->predicate, finding->symbols);
+    Strings details = details_of(arena, finding->fault, finding->predicate, finding->symbols);
+    Strings endings =
+        endings_of(arena, &matching->roots, subject_of(finding->fault, finding->file));
+    EACH (ending, endings) {
+        Candidates *candidates =
+            map_get(&matching->candidates, key_of(arena, *ending, finding->fault, about));
+        for (size_t i = 0; candidates && i < candidates->len; i++) {
+            const KnownFinding *known = candidates->at[i];
+            if (known && (finding->warning || !known->warning) &&
+                holds_symbols(arena, known, details)) {
+                candidates->at[i] = NULL;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings files,
+                      Findings *findings) {
+    Matching matching = {.arena = arena};
+    EACH (root, roots)
+        map_add(arena, &matching.roots, comparable_path(arena, *root), NULL);
+    EACH (file, files)
+        add_checked_file(&matching, *file);
+    /* A finding's `file` may also be a package or a tree. */
+    EACH (finding, *findings)
+        add_checked_file(&matching, subject_of(finding->fault, finding->file));
+    EACH (known, baseline)
+        add_candidate(&matching, known);
+    /* Errors choose first, since a warning could take the one known error that would do. */
+    bool *excused = NEW_ARRAY(arena, bool, findings->len);
+    for (size_t i = 0; i < findings->len; i++)
+        excused[i] = !findings->at[i].warning && take_candidate(&matching, &findings->at[i]);
+    Findings fresh = {0};
+    for (size_t i = 0; i < findings->len; i++)
+        if (findings->at[i].warning ? !take_candidate(&matching, &findings->at[i]) : !excused[i])
+            PUSH(arena, &fresh, findings->at[i]);
+    size_t held = findings->len - fresh.len;
+    *findings = fresh;
+    return held;
+}

@@ -1,0 +1,112 @@
+#include "check/hosts.h"
+
+#include "base/path.h"
+#include "os/environment.h"
+#include "os/sysroot.h"
+
+enum { DIRS_TRIED = 3 };
+
+static const Binary *loadable(const Closure *alone, const char *path) {
+    const Binary *binary = path ? store_binary(&alone->search.loader->store, path) : NULL;
+    return binary && binary_is_dynamic(binary) ? binary : NULL;
+}
+
+static void index_path(FileIndex *files, const char *path) {
+    Strings names = library_names(files->arena, path);
+    EACH (name, names)
+        map_add(files->arena, &files->paths, *name, text_copy(files->arena, path));
+}
+
+/* A symlink counts too: bin/python leads to python3.12. */
+static const char *among_files(FileIndex *files, const char *name) {
+    if (!files->paths.len) {
+        EACH (file, files->walk->files)
+            index_path(files, file->path);
+        EACH (alias, files->walk->aliases)
+            index_path(files, *alias);
+    }
+    return map_get(&files->paths, name);
+}
+
+/* Plugins lie beside their host, or in a directory below it. */
+static const char *near(Arena *arena, const Closure *alone, const char *dir, const char *name) {
+    for (int up = 0; up < DIRS_TRIED; up++, dir = path_dir(arena, dir)) {
+        const char *path = path_join(arena, dir, name);
+        if (loadable(alone, path))
+            return path;
+    }
+    return NULL;
+}
+
+static const char *real_path_of(const Closure *alone) {
+    const char *path = alone->subject->found.path;
+    const char *real = store_real_path(&alone->search.loader->store, path);
+    return real ? real : path;
+}
+
+const char *host_by_rule(Arena *arena, FileIndex *files, const Closure *alone, const Rule *rule) {
+    const char *origin = search_origin(&alone->search, alone->subject);
+    const char *rest = text_after(rule->path, "$ORIGIN");
+    const char *path =
+        rest ? text_format(arena, "%s%s", origin, rest)
+             : sysroot_place_either(arena, alone->search.loader->store.sysroot, rule->path);
+    if (loadable(alone, path))
+        return path;
+    if (strchr(rule->name, '/'))
+        return NULL;
+    if ((path = near(arena, alone, path_clean(arena, origin), rule->name)) ||
+        (path = near(arena, alone, path_dir(arena, real_path_of(alone)), rule->name)))
+        return path;
+    path = among_files(files, rule->name);
+    return loadable(alone, path) ? path
+                                 : search_library(&alone->search, alone->subject, rule->name).path;
+}
+
+const char *host_by_name(Arena *arena, const Closure *alone, const char *name) {
+    FileIndex none = {arena, NEW(arena, Walk), {0}};
+    const char *path = host_by_rule(arena, &none, alone, &(Rule){.path = name, .name = name});
+    Strings dirs = strchr(name, '/') ? (Strings){0} : environment_dirs(arena, "PATH");
+    EACH (dir, dirs)
+        if (!path && loadable(alone, path_join(arena, *dir, name)))
+            path = path_join(arena, *dir, name);
+    return path;
+}
+
+const char *host_python(Arena *arena, const Closure *alone) {
+    static const char *const libraries[] = {"lib", "lib64", NULL};
+    const char *starts[] = {path_clean(arena, search_origin(&alone->search, alone->subject)),
+                            path_dir(arena, real_path_of(alone))};
+    for (size_t i = 0; i < COUNT(starts); i++) {
+        for (const char *dir = starts[i]; dir[0] == '/' && dir[1]; dir = path_dir(arena, dir)) {
+            const char *lib = path_dir(arena, dir);
+            if (!text_after(path_base(dir), "python") || !text_among(path_base(lib), libraries))
+                continue;
+            const char *python =
+                path_join(arena, path_join(arena, path_dir(arena, lib), "bin"), path_base(dir));
+            if (loadable(alone, python))
+                return python;
+        }
+    }
+    return NULL;
+}
+
+bool host_is_python_by_name(const char *path) {
+    return text_ends(path, ".abi3.so") ||
+           (text_ends(path, ".so") && strstr(path_base(path), ".cpython-"));
+}
+
+Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others) {
+    const Found *plugin = &alone->subject->found;
+    const Binary *binary = loadable(alone, host);
+    if (!binary || !target_equal(binary->target, plugin->binary->target))
+        return NULL;
+    Closure *closure = closure_load(arena, alone->search.loader, host, binary);
+    Loaded *first = closure->subject;
+    EACH (other, others) {
+        if (loadable(alone, *other))
+            closure_add_plugin(arena, closure, *other, loadable(alone, *other));
+        closure->subject = first;
+    }
+    closure_add_plugin(arena, closure, plugin->path, plugin->binary);
+    return closure;
+}

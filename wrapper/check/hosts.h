@@ -1,0 +1,30 @@
+/* The host that a `host` rule names, or that a Python module has by its place. */
+#ifndef ASNEEDED_CHECK_HOSTS_H
+#define ASNEEDED_CHECK_HOSTS_H
+
+#include "loader/closure.h"
+#include "rules/rules.h"
+
+/* The files that are being checked, by each name that they go by. Ready with the first two set. */
+typedef struct {
+    Arena *arena;
+    const Walk *walk;
+    Map paths;
+} FileIndex;
+
+/* In each of these, `alone` is the plugin's own closure. The result is NULL if it has no host. */
+const char *host_by_rule(Arena *arena, FileIndex *files, const Closure *alone, const Rule *rule);
+
+/* A path, or a name that is sought near the plugin, as a library, and then on the PATH. */
+const char *host_by_name(Arena *arena, const Closure *alone, const char *name);
+
+/* PREFIX/bin/python3.12, for a file below PREFIX/lib/python3.12. */
+const char *host_python(Arena *arena, const Closure *alone);
+
+/* Whether the name is that of a module, as _ssl.cpython-312-x86_64-linux-gnu.so is. */
+bool host_is_python_by_name(const char *path);
+
+/* The host's process once it has loaded `others` and then the plugin. NULL if it cannot. */
+Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others);
+
+#endif

@@ -1,0 +1,37 @@
+#include "check/summary.h"
+
+#include "output/escape.h"
+#include "output/findings.h"
+#include "output/lines.h"
+
+static void write_audit(Buffer *out, const void *result) {
+    const Audit *audit = result;
+    write_findings(out, audit->findings);
+    size_t errors = findings_errors(audit->findings);
+    size_t warnings = audit->findings.len - errors;
+    buffer_format(out, "%zu file%s checked: %zu error%s, %zu warning%s", audit->checked,
+                  text_plural(audit->checked), errors, text_plural(errors), warnings,
+                  text_plural(warnings));
+    if (audit->baselined)
+        buffer_format(out, "; %zu more in the baseline", audit->baselined);
+    if (audit->unjudged)
+        buffer_format(out, "; %zu could not be judged", audit->unjudged);
+    Strings foreign = audit->walk.foreign;
+    if (foreign.len) {
+        buffer_format(out, "; %zu not judged, being Mach-O or package archives: ", foreign.len);
+        write_visible(out, strings_summary(out->arena, foreign, 1));
+    }
+    buffer_char(out, '\n');
+}
+
+static void write_audit_json(Buffer *out, const void *result) {
+    const Audit *audit = result;
+    buffer_format(out, "{\"version\":1,\"checked\":%zu,\"findings\":", audit->checked);
+    write_findings_json(out, audit->findings);
+    if (audit->baselined)
+        buffer_format(out, ",\"baselined\":%zu", audit->baselined);
+    write_foreign_json(out, audit->walk.foreign);
+    write_json_end(out, audit->errors);
+}
+
+const Format audit_formats[] = {{"text", write_audit}, {"json", write_audit_json}, {0}};

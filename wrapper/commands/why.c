@@ -1,0 +1,23 @@
+#include "inspect/why.h"
+#include "commands/commands.h"
+#include "commands/usage.h"
+#include "inspect/why_formats.h"
+#include "output/message.h"
+
+int command_why(Arena *arena, Strings args) {
+    static const Usage usage = {"why FILE LIB", LOADER_OPTIONS, why_formats, 2, 2, false};
+    Options options;
+    if (!usage_parse(arena, &usage, args, &options))
+        return EXIT_TROUBLE;
+    options.loader.store.with_symbols = true;
+    Trees trees = trees_describe(&options.loader, strings_of(arena, options.operands.at[0]));
+    say_each(arena, LEVEL_WARNING, trees.warnings);
+
+    Why why;
+    Error error = {.arena = arena};
+    bool answered =
+        trees.all.len && why_ask(arena, trees.all.at, options.operands.at[1], &why, &error);
+    if (error.message)
+        PUSH(arena, &trees.errors, error.message);
+    return usage_finish(arena, &options, answered ? &why : NULL, trees.errors, 0);
+}

@@ -1,0 +1,95 @@
+#include "inspect/diff_formats.h"
+
+#include "inspect/diff.h"
+#include "output/escape.h"
+#include "output/lines.h"
+
+static const char *status_of(const FileDiff *file) {
+    return !file->file.old ? "added" : !file->file.new ? "removed" : "changed";
+}
+
+static const char *name_of(const FileDiff *file) {
+    return file->file.new ? file->file.new : file->file.old;
+}
+
+static const char *side(const char *text) {
+    return !text ? "(none)" : *text ? text : "(empty)";
+}
+
+static void write_transition(Buffer *out, const char *label, Transition transition) {
+    if (transition_is_change(transition))
+        write_linef(out, "  %s: %s -> %s", label, side(transition.old), side(transition.new));
+}
+
+static void write_file(Buffer *out, const FileDiff *file) {
+    if (!file->file.old || !file->file.new)
+        write_linef(out, "%s (%s)", name_of(file), status_of(file));
+    else if (transition_is_change(file->file))
+        write_linef(out, "%s -> %s", file->file.old, file->file.new);
+    else
+        write_linef(out, "%s", name_of(file));
+    EACH (name, file->gained)
+        write_linef(out, "  + %s", *name);
+    EACH (name, file->lost)
+        write_linef(out, "  - %s", *name);
+    write_transition(out, "RPATH", file->rpath);
+    write_transition(out, "RUNPATH", file->runpath);
+    EACH (version, file->versions)
+        write_transition(out, "newest version", *version);
+}
+
+static void write_diff(Buffer *out, const void *result) {
+    const Diff *diff = result;
+    EACH (file, diff->files)
+        write_file(out, file);
+    if (diff->compared || !diff->errors.len)
+        write_linef(out, "%zu file%s compared: %zu differ%s", diff->compared,
+                    text_plural(diff->compared), diff->files.len, diff->files.len == 1 ? "s" : "");
+    write_foreign(out, diff->foreign);
+}
+
+static void write_transition_json(Buffer *out, Transition transition) {
+    if (!transition_is_change(transition)) {
+        buffer_add(out, "null");
+        return;
+    }
+    buffer_char(out, '{');
+    write_json_member(out, "old", transition.old);
+    write_json_member(out, "new", transition.new);
+    buffer_char(out, '}');
+}
+
+static void write_file_json(Buffer *out, const FileDiff *file) {
+    buffer_char(out, '{');
+    write_json_member(out, "file", name_of(file));
+    write_json_key(out, "gained");
+    write_json_list(out, file->gained);
+    write_json_key(out, "lost");
+    write_json_list(out, file->lost);
+    write_json_member(out, "status", status_of(file));
+    write_json_member(out, "old_file", file->file.old);
+    write_json_key(out, "rpath");
+    write_transition_json(out, file->rpath);
+    write_json_key(out, "runpath");
+    write_transition_json(out, file->runpath);
+    buffer_add(out, ",\"versions\":[");
+    EACH (version, file->versions) {
+        write_json_comma(out);
+        write_transition_json(out, *version);
+    }
+    buffer_add(out, "]}");
+}
+
+static void write_diff_json(Buffer *out, const void *result) {
+    const Diff *diff = result;
+    buffer_add(out, "{\"version\":1,\"files\":[");
+    EACH (file, diff->files) {
+        write_json_comma(out);
+        write_file_json(out, file);
+    }
+    buffer_format(out, "],\"compared\":%zu", diff->compared);
+    write_foreign_json(out, diff->foreign);
+    write_json_end(out, diff->errors);
+}
+
+const Format diff_formats[] = {{"text", write_diff}, {"json", write_diff_json}, {0}};

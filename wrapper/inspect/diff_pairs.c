@@ -1,0 +1,83 @@
+#include "inspect/diff_pairs.h"
+
+#include "base/map.h"
+#include "base/path.h"
+
+#include <stdlib.h>
+
+/* Text that is equal for two members that belong together, or NULL. */
+typedef const char *Key(Arena *arena, const Member *member);
+
+typedef VEC(Member *) Waiting;
+
+static const char *by_name(Arena *arena, const Member *member) {
+    (void)arena;
+    return member->name;
+}
+
+static const char *by_soname(Arena *arena, const Member *member) {
+    const char *soname = member->binary ? member->binary->soname : NULL;
+    return soname ? path_join(arena, path_dir(arena, member->name), soname) : NULL;
+}
+
+static size_t number_length(const char *text) {
+    size_t len = 0;
+    while (text_is_digit(text[len]) || (text[len] == '.' && text_is_digit(text[len + 1])))
+        len++;
+    return len;
+}
+
+/*
+ * A version has a dot or follows a dash, as in libz.so.1.3, libbfd-2.40.so and
+ * python3.11/a.cpython-311.so. The numbers of plugin1.so and libxml2.so are none.
+ */
+static const char *by_name_without_versions(Arena *arena, const Member *member) {
+    Buffer key = {.arena = arena};
+    for (const char *at = member->name; *at;) {
+        size_t len = number_length(at);
+        bool version = memchr(at, '.', len) || (len && at > member->name && at[-1] == '-');
+        len = len ? len : 1;
+        if (!version)
+            buffer_bytes(&key, at, len);
+        at += len;
+    }
+    return buffer_text(&key);
+}
+
+void members_join(Member *old, Member *new) {
+    old->partner = new;
+    new->partner = old;
+}
+
+/* Among several with one key, the newest goes with the newest. */
+static void pair_by(Arena *arena, Key *key_of, Members old, Members new) {
+    Map by_key = {0};
+    EACH (member, old) {
+        const char *key = member->partner ? NULL : key_of(arena, member);
+        if (!key)
+            continue;
+        map_add(arena, &by_key, key, NEW(arena, Waiting));
+        Waiting *waiting = map_get(&by_key, key);
+        PUSH(arena, waiting, member);
+    }
+    for (size_t i = new.len; i-- > 0;) {
+        const char *key = new.at[i].partner ? NULL : key_of(arena, &new.at[i]);
+        Waiting *waiting = key ? map_get(&by_key, key) : NULL;
+        if (waiting && waiting->len)
+            members_join(waiting->at[--waiting->len], &new.at[i]);
+    }
+}
+
+static int compare_versions(const void *a, const void *b) {
+    return strverscmp(((const Member *)a)->name, ((const Member *)b)->name);
+}
+
+void members_pair(Arena *arena, Members old, Members new) {
+    static Key *const keys[] = {by_name, by_soname, by_name_without_versions};
+    if (!old.len || !new.len)
+        return;
+    qsort(old.at, old.len, sizeof *old.at, compare_versions);
+    qsort(new.at, new.len, sizeof *new.at, compare_versions);
+    for (size_t i = 0; i < COUNT(keys); i++)
+        pair_by(arena, keys[i], old, new);
+}

@@ -1,0 +1,154 @@
+#include "inspect/tree_formats.h"
+
+#include "base/path.h"
+#include "inspect/tree.h"
+#include "output/escape.h"
+
+static void write_remark(Buffer *out, const char *remark) {
+    buffer_add(out, out->colour ? " \033[2m" : " ");
+    write_visible(out, remark);
+    buffer_add(out, out->colour ? "\033[0m" : "");
+}
+
+/* Without the end of the line. */
+static void write_library(Buffer *out, int depth, const char *name, Found found,
+                          const char *package) {
+    buffer_format(out, "%*s", depth * 2, "");
+    write_visible(out, name);
+    buffer_add(out, " => ");
+    if (found.path) {
+        write_visible(out, found.path);
+        write_remark(out, text_format(out->arena, "(%s)", found_by_name(found.by)));
+    } else {
+        buffer_add(out, out->colour ? "\033[1;31mnot found\033[0m" : "not found");
+    }
+    if (package)
+        write_remark(out, text_format(out->arena, "[%s]", package));
+    if (found.unusable) {
+        buffer_add(out, ": the loader gives up at ");
+        write_visible(out, found.unusable);
+    }
+}
+
+/* Each library is shown once, under the one that first asks for it. */
+static void write_branch(Buffer *out, const Tree *tree, const Loaded *parent, int depth) {
+    EACH (entry, tree->closure->order) {
+        const Loaded *library = *entry;
+        if (library->parent != parent)
+            continue;
+        write_library(out, depth, library->name, library->found, tree->packages[library->position]);
+        buffer_add(out, library->auditing && !parent->auditing ? ", as an auditor\n" : "\n");
+        write_branch(out, tree, library, depth + 1);
+    }
+    EACH (deferred, tree->deferred) {
+        if (deferred->user != parent)
+            continue;
+        write_library(out, depth, deferred->name, deferred->found, deferred->package);
+        buffer_add(out, ", deferred\n");
+    }
+}
+
+static void write_trees(Buffer *out, const void *result) {
+    Trees trees = *(const Trees *)result;
+    EACH (tree, trees.all) {
+        write_visible(out, tree->file);
+        buffer_add(out, tree->closure ? "\n" : " loads nothing\n");
+        if (tree->closure)
+            write_branch(out, tree, tree->closure->subject, 1);
+    }
+}
+
+static void write_libraries_json(Buffer *out, const Tree *tree) {
+    EACH (entry, tree->closure->order) {
+        const Loaded *library = *entry;
+        if (!library->parent)
+            continue;
+        write_json_comma(out);
+        buffer_char(out, '{');
+        write_json_member(out, "name", library->name);
+        write_json_member(out, "path", library->found.path);
+        write_json_member(out, "needed_by", tree_name(tree, library->parent));
+        write_json_member(out, "found_by",
+                          library->found.path ? found_by_name(library->found.by) : NULL);
+        write_json_member(out, "package", tree->packages[library->position]);
+        buffer_char(out, '}');
+    }
+}
+
+static void write_trees_json(Buffer *out, const void *result) {
+    Trees trees = *(const Trees *)result;
+    buffer_add(out, "{\"version\":1,\"files\":[");
+    EACH (tree, trees.all) {
+        write_json_comma(out);
+        buffer_char(out, '{');
+        write_json_member(out, "file", tree->file);
+        buffer_add(out, ",\"libraries\":[");
+        if (tree->closure)
+            write_libraries_json(out, tree);
+        buffer_add(out, "],\"deferred\":[");
+        EACH (deferred, tree->deferred)
+            write_deferred_json(out, deferred, tree_name(tree, deferred->user));
+        buffer_add(out, "]}");
+    }
+    buffer_add(out, "]}\n");
+}
+
+static const char *quoted(Arena *arena, const char *text) {
+    Buffer inside = {.arena = arena};
+    write_dot(&inside, text);
+    return text_format(arena, "\"%s\"", buffer_text(&inside));
+}
+
+static const char *node_id(Arena *arena, const Loaded *loaded) {
+    return quoted(arena, loaded->found.path ? loaded->found.path : loaded->name);
+}
+
+/* Files share libraries, and a statement is written once. */
+static void write_statement(Buffer *out, Map *written, const char *statement) {
+    if (map_add(out->arena, written, statement, NULL))
+        buffer_format(out, "  %s;\n", statement);
+}
+
+static void write_node(Buffer *out, Map *written, const Loaded *loaded) {
+    Arena *arena = out->arena;
+    const char *id = node_id(arena, loaded);
+    const char *style = !loaded->parent       ? ", style=bold"
+                        : !loaded->found.path ? ", style=dashed, color=red"
+                                              : "";
+    write_statement(
+        out, written,
+        text_format(arena, "%s [label=%s%s]", id, quoted(arena, path_base(loaded->name)), style));
+    EACH (need, loaded->needs)
+        if (*need)
+            write_statement(out, written,
+                            text_format(arena, "%s -> %s", id, node_id(arena, *need)));
+}
+
+static void write_deferred_edge(Buffer *out, Map *written, const Deferred *deferred) {
+    Arena *arena = out->arena;
+    const char *id = quoted(arena, deferred->found.path ? deferred->found.path : deferred->name);
+    write_statement(
+        out, written,
+        text_format(arena, "%s [label=%s]", id, quoted(arena, path_base(deferred->name))));
+    write_statement(
+        out, written,
+        text_format(arena, "%s -> %s [style=dotted]", node_id(arena, deferred->user), id));
+}
+
+static void write_trees_dot(Buffer *out, const void *result) {
+    Trees trees = *(const Trees *)result;
+    Map written = {0};
+    buffer_add(out, "digraph libraries {\n  rankdir=LR;\n  node [shape=box];\n");
+    EACH (tree, trees.all) {
+        if (!tree->closure)
+            write_statement(out, &written, quoted(out->arena, tree->file));
+        for (size_t i = 0; tree->closure && i < tree->closure->order.len; i++)
+            write_node(out, &written, tree->closure->order.at[i]);
+        EACH (deferred, tree->deferred)
+            write_deferred_edge(out, &written, deferred);
+    }
+    buffer_add(out, "}\n");
+}
+
+const Format tree_formats[] = {
+    {"text", write_trees}, {"json", write_trees_json}, {"dot", write_trees_dot}, {0}};

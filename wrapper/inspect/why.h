@@ -1,0 +1,36 @@
+/* How a file comes to load a library, and what is taken from it. */
+#ifndef ASNEEDED_INSPECT_WHY_H
+#define ASNEEDED_INSPECT_WHY_H
+
+#include "base/error.h"
+#include "inspect/tree.h"
+
+typedef struct {
+    const char *user;
+    Strings symbols;
+    const char *provider; /* only where that is not the library that was asked about */
+} Use;
+
+typedef VEC(Use) Uses;
+
+typedef struct {
+    const Loaded *loaded;
+    const char *package; /* or NULL */
+    Strings chain;
+    Uses uses;     /* of a library that is not found, those that their versions show */
+    Uses diverted; /* its own users' references to its symbols that another library gets */
+} WhyLibrary;
+
+typedef struct {
+    const char *file;
+    const char *wanted;        /* the library as the user named it */
+    VEC(WhyLibrary) libraries; /* those that go by that name */
+    DeferredList deferred;     /* likewise */
+    const char *host;          /* if the file is a plugin and its host is known; else NULL */
+    Strings from_host;         /* what it lacks without one */
+} Why;
+
+/* The tree's closure must have symbols. */
+bool why_ask(Arena *arena, const Tree *tree, const char *wanted, Why *why, Error *error);
+
+#endif

@@ -1,0 +1,37 @@
+/* Questions for the real compiler. `words` is its path and any flags that bear on the answer. */
+#ifndef ASNEEDED_OS_COMPILER_H
+#define ASNEEDED_OS_COMPILER_H
+
+#include "base/text.h"
+
+typedef enum { FAMILY_UNKNOWN, FAMILY_GCC, FAMILY_CLANG, FAMILY_NVCC, FAMILY_FLANG } Family;
+
+typedef struct {
+    Family family;
+    int major;
+} Compiler;
+
+/* Asks once, and then answers from the cache until the program changes. */
+Compiler compiler_identify(Arena *arena, Strings words);
+
+/* "clang 16". */
+const char *compiler_describe(Arena *arena, Compiler compiler);
+
+/* The directories that the driver adds to the linker's search. Cached likewise. */
+Strings compiler_library_dirs(Arena *arena, Strings words);
+
+/* Of the words that the driver would give its linker: -lNAME, --as-needed and -plugin=PATH. */
+Strings compiler_linker_words(Arena *arena, Strings words);
+
+typedef enum { LINKER_UNKNOWN, LINKER_GNU, LINKER_LLD } Linker;
+
+/* What the driver's linker says it is. gold is LINKER_GNU too. */
+Linker compiler_linker(Arena *arena, Strings words);
+
+/* The name in the cache of what is known on this topic. It changes when the compiler does. */
+const char *compiler_cache_key(Arena *arena, const char *topic, Strings words);
+
+/* The compiler's own gcc-ar, gcc-ranlib, llvm-ar or llvm-ranlib, or NULL if it has none. */
+const char *compiler_companion(Arena *arena, Strings words, const char *name);
+
+#endif

@@ -1,0 +1,89 @@
+#include "os/process.h"
+
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONGEST_ANSWER = 1 << 20 };
+
+void process_exec(Arena *arena, const char *path, Strings argv) {
+    char **vector = NEW_ARRAY(arena, char *, argv.len + 1);
+    if (argv.len)
+        memcpy(vector, argv.at, argv.len * sizeof *vector);
+    /* execvp, unlike execv, runs a script that has no #! line, as the caller's shell would. */
+    execvp(path, vector);
+    int cause = errno;
+    fprintf(stderr, "asneeded: error: cannot run %s: %s\n", path, strerror(cause));
+    _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+static _Noreturn void answer(Arena *arena, Strings argv, int pipe_end) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    dup2(pipe_end, STDOUT_FILENO);
+    dup2(pipe_end, STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    setenv("LC_ALL", "C", 1);
+    setenv("ASNEEDED_DISABLE", "1", 1);
+    /* With these, gcc would add the question to the build's dependency file. */
+    unsetenv("DEPENDENCIES_OUTPUT");
+    unsetenv("SUNPRO_DEPENDENCIES");
+    process_exec(arena, argv.at[0], argv);
+}
+
+const char *process_ask(Arena *arena, Strings argv) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    int reader = file_above_standard(ends[0]);
+    int writer = file_above_standard(ends[1]);
+    void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0)
+        answer(arena, argv, writer);
+    close(writer);
+    Bytes output = file_drain(arena, reader, LONGEST_ANSWER);
+    close(reader);
+    int status = 0;
+    bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    signal(SIGCHLD, on_child);
+    return succeeded ? output.data : NULL;
+}
+
+int process_mirror(int status) {
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    int number = WTERMSIG(status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    /* Our core file would overwrite the one that matters. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+void process_block_write_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+long process_cpu_time(bool children) {
+    struct rusage usage = {0};
+    getrusage(children ? RUSAGE_CHILDREN : RUSAGE_SELF, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000L + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}

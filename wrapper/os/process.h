@@ -1,0 +1,30 @@
+/* Starting programs. */
+#ifndef ASNEEDED_OS_PROCESS_H
+#define ASNEEDED_OS_PROCESS_H
+
+#include "base/text.h"
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+/* The real compiler or linker. */
+typedef struct {
+    const char *path; /* what to exec */
+    const char *name; /* its argv[0] */
+} Tool;
+
+/* Becomes the program. If that fails, says why and exits with 126 or 127, as a shell does. */
+_Noreturn void process_exec(Arena *arena, const char *path, Strings argv);
+
+/* All that a program prints, given no input, in the C locale. NULL if it fails. */
+const char *process_ask(Arena *arena, Strings argv);
+
+/* The exit code for a wait status. If a signal killed that process, it kills this one too. */
+int process_mirror(int status);
+
+/* Lets a write to a closed pipe, or past the file size limit, fail without killing us. */
+void process_block_write_signals(void);
+
+/* Processor time so far in microseconds: this process's own, or its finished children's. */
+long process_cpu_time(bool children);
+
+#endif

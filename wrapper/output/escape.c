@@ -1,0 +1,113 @@
+#include "output/escape.h"
+
+#include <ctype.h>
+#include <stdint.h>
+
+/* The length of the UTF-8 character at `text`, or 0 if there is none. */
+static size_t decode(const char *text, uint32_t *code) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    unsigned char first = (unsigned char)*text;
+    *code = first;
+    if (first < 0x80)
+        return 1;
+    if (first < 0xc2 || first > 0xf4)
+        return 0;
+    size_t len = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+    *code = first & (0x7fU >> len);
+    for (size_t i = 1; i < len; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3f);
+    }
+    bool valid = *code >= smallest[len] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff);
+    return valid ? len : 0;
+}
+
+/* Also the characters that break a line or turn the text around. */
+static bool is_control(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+typedef enum { FOR_TERMINAL, FOR_JSON, FOR_DOT } Audience;
+
+static void write_escaped(Buffer *out, const char *text, Audience audience) {
+    while (*text) {
+        uint32_t code = 0;
+        size_t len = decode(text, &code);
+        if (len && is_control(code) && audience == FOR_JSON) {
+            buffer_format(out, "\\u%04x", code);
+        } else if (!len || is_control(code)) {
+            buffer_format(out, "%s\\x%02x", audience == FOR_TERMINAL ? "" : "\\",
+                          (unsigned char)*text);
+            len = 1;
+        } else if (code == '&' && audience == FOR_DOT) {
+            buffer_add(out, "&amp;");
+        } else {
+            if ((code == '"' || code == '\\') && audience != FOR_TERMINAL)
+                buffer_char(out, '\\');
+            buffer_bytes(out, text, len);
+        }
+        text += len;
+    }
+}
+
+void write_visible(Buffer *out, const char *text) {
+    write_escaped(out, text, FOR_TERMINAL);
+}
+
+void write_dot(Buffer *out, const char *text) {
+    write_escaped(out, text, FOR_DOT);
+}
+
+void write_json_string(Buffer *out, const char *text) {
+    if (!text) {
+        buffer_add(out, "null");
+        return;
+    }
+    buffer_char(out, '"');
+    write_escaped(out, text, FOR_JSON);
+    buffer_char(out, '"');
+}
+
+void write_json_comma(Buffer *out) {
+    if (out->len && !strchr("[{", out->data[out->len - 1]))
+        buffer_char(out, ',');
+}
+
+void write_json_list(Buffer *out, Strings strings) {
+    buffer_char(out, '[');
+    EACH (text, strings) {
+        write_json_comma(out);
+        write_json_string(out, *text);
+    }
+    buffer_char(out, ']');
+}
+
+void write_json_key(Buffer *out, const char *name) {
+    write_json_comma(out);
+    write_json_string(out, name);
+    buffer_char(out, ':');
+}
+
+void write_json_member(Buffer *out, const char *name, const char *text) {
+    write_json_key(out, name);
+    write_json_string(out, text);
+}
+
+void write_shell(Buffer *out, const char *text) {
+    bool plain = *text;
+    for (const char *c = text; *c; c++)
+        plain = plain && (isalnum((unsigned char)*c) || strchr("_-+=.,/:@%", *c));
+    if (plain) {
+        buffer_add(out, text);
+        return;
+    }
+    buffer_char(out, '\'');
+    for (; *text; text++) {
+        if (*text == '\'')
+            buffer_add(out, "'\\'");
+        buffer_add(out, *text == '\'' ? "'" : (char[]){*text, '\0'});
+    }
+    buffer_char(out, '\'');
+}

@@ -1,0 +1,91 @@
+#include "output/findings.h"
+
+#include "base/map.h"
+#include "output/escape.h"
+#include "output/message.h"
+
+enum { NAMES_SHOWN = 3, SYMBOLS_SHOWN = 5 };
+
+typedef struct {
+    const Finding *first;
+    Strings other_files;
+} Group;
+
+static const char *message_of(Arena *arena, const Finding *finding) {
+    return text_format(arena, "%s %s", finding->file, finding->predicate);
+}
+
+static void write_detail(Buffer *out, const char *label, const char *text) {
+    buffer_format(out, "  %s", label);
+    write_visible(out, text);
+    buffer_char(out, '\n');
+}
+
+static void write_group(Buffer *out, const Group *group) {
+    Arena *arena = out->arena;
+    const Finding *finding = group->first;
+    write_message(out, finding->warning ? LEVEL_WARNING : LEVEL_ERROR,
+                  text_format(arena, "%s [%s%s%s]", message_of(arena, finding), finding->fault,
+                              finding->rule ? ", " : "", finding->rule ? finding->rule : ""));
+    if (finding->chain.len > 2)
+        write_detail(out, "", strings_join(arena, finding->chain, " -> "));
+    if (finding->package && finding->library_path)
+        write_detail(
+            out, "",
+            text_format(arena, "%s belongs to the package %s", finding->library, finding->package));
+    if (finding->symbols.len && !finding->notes.len)
+        write_detail(out, "symbols: ", strings_summary(arena, finding->symbols, SYMBOLS_SHOWN));
+    EACH (note, finding->notes)
+        write_detail(out, "", *note);
+    size_t others = group->other_files.len;
+    if (others)
+        write_detail(
+            out,
+            text_format(arena, "%zu files in all; the other%s: ", others + 1, text_plural(others)),
+            strings_summary(arena, group->other_files, NAMES_SHOWN));
+    write_detail(out, "", finding->advice);
+}
+
+void write_findings(Buffer *out, Findings findings) {
+    Arena *arena = out->arena;
+    Map by_cause = {0};
+    VEC(Group *) groups = {0};
+    EACH (finding, findings) {
+        const char *cause =
+            text_format(arena, "%d %s %s %s %s", finding->warning, finding->fault,
+                        finding->rule ? finding->rule : "",
+                        finding->package ? finding->package : "", finding->predicate);
+        Group *group = map_get(&by_cause, cause);
+        if (group) {
+            PUSH(arena, &group->other_files, finding->file);
+            continue;
+        }
+        group = NEW(arena, Group);
+        group->first = finding;
+        map_put(arena, &by_cause, cause, group);
+        PUSH(arena, &groups, group);
+    }
+    EACH (group, groups)
+        write_group(out, *group);
+}
+
+void write_findings_json(Buffer *out, Findings findings) {
+    buffer_char(out, '[');
+    EACH (finding, findings) {
+        write_json_comma(out);
+        buffer_char(out, '{');
+        write_json_member(out, "file", finding->file);
+        write_json_member(out, "fault", finding->fault);
+        write_json_member(out, "severity", finding->warning ? "warning" : "error");
+        write_json_member(out, "library", finding->library);
+        write_json_key(out, "chain");
+        write_json_list(out, finding->chain);
+        write_json_key(out, "symbols");
+        write_json_list(out, finding->symbols);
+        write_json_member(out, "rule", finding->rule);
+        write_json_member(out, "message", message_of(out->arena, finding));
+        write_json_member(out, "package", finding->package);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}

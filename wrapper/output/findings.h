@@ -1,0 +1,13 @@
+/* Findings as text and as JSON. */
+#ifndef ASNEEDED_OUTPUT_FINDINGS_H
+#define ASNEEDED_OUTPUT_FINDINGS_H
+
+#include "judge/finding.h"
+
+/* One entry for each cause, however many files it affects. */
+void write_findings(Buffer *out, Findings findings);
+
+/* A JSON array. */
+void write_findings_json(Buffer *out, Findings findings);
+
+#endif

@@ -1,0 +1,32 @@
+#include "output/lines.h"
+
+#include "output/escape.h"
+
+void write_linef(Buffer *out, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    write_visible(out, text_vformat(out->arena, format, args));
+    va_end(args);
+    buffer_char(out, '\n');
+}
+
+void write_foreign(Buffer *out, Strings files) {
+    if (files.len)
+        write_linef(out, "%zu not judged, being Mach-O or package archives: %s", files.len,
+                    strings_summary(out->arena, files, 1));
+}
+
+void write_foreign_json(Buffer *out, Strings files) {
+    if (files.len) {
+        write_json_key(out, "not_judged");
+        write_json_list(out, files);
+    }
+}
+
+void write_json_end(Buffer *out, Strings errors) {
+    if (errors.len) {
+        write_json_key(out, "errors");
+        write_json_list(out, errors);
+    }
+    buffer_add(out, "}\n");
+}

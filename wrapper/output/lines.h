@@ -1,0 +1,18 @@
+/* Pieces that the output of several commands has. */
+#ifndef ASNEEDED_OUTPUT_LINES_H
+#define ASNEEDED_OUTPUT_LINES_H
+
+#include "base/text.h"
+
+/* One line for a terminal, whatever bytes its arguments hold. */
+void write_linef(Buffer *out, const char *format, ...) PRINTF_LIKE(2);
+
+/* For the files of a Walk's `foreign`: a line, or the member "not_judged". Nothing if there are
+ * none. */
+void write_foreign(Buffer *out, Strings files);
+void write_foreign_json(Buffer *out, Strings files);
+
+/* Closes a command's JSON object, after a member "errors" if there are any. */
+void write_json_end(Buffer *out, Strings errors);
+
+#endif

@@ -1,0 +1,25 @@
+/* `undeclared` and `surplus`: a package's dependencies beside the libraries that its files need. */
+#ifndef ASNEEDED_PACKAGES_DEPENDS_H
+#define ASNEEDED_PACKAGES_DEPENDS_H
+
+#include "judge/judge.h"
+#include "packages/installed.h"
+
+/* Ready once the first three fields are set. */
+typedef struct {
+    Owners *owners;
+    const Installed *installed;
+    Findings *findings; /* gains them, in the arena of `owners` */
+    size_t files;
+    Map wanted; /* the libraries that those files need or load later, without versions */
+    Map used;   /* the names of the dependencies that they have a use for */
+} DependsCheck;
+
+/* For each dynamic file of the package. The closure must have symbols. */
+void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *closure,
+                        const RuleSet *set);
+
+/* After the last of them, by the rules outside any section. */
+void depends_judge_surplus(DependsCheck *check, const RuleSet *set);
+
+#endif
