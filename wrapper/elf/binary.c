@@ -46,6 +46,15 @@ static void read_entry(Arena *arena, Image *image, const GElf_Dyn *entry, Binary
     }
 }
 
+/* The last PT_GNU_STACK counts. */
+static bool wants_executable_stack(const Image *image) {
+    bool executable = target_stack_is_executable(image->target);
+    EACH (segment, image->segments)
+        if (segment->p_type == PT_GNU_STACK)
+            executable = segment->p_flags & PF_X;
+    return executable;
+}
+
 static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
     with_symbols = with_symbols && image_read_names(image, arena);
     binary->versions = versions_read(arena, image);
@@ -62,6 +71,8 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
     binary->no_default_dirs = image_tag(image, DT_FLAGS_1) & DF_1_NODEFLIB;
     const GElf_Phdr *tls = image_segment(image, PT_TLS);
     binary->tls_size = tls ? tls->p_memsz : 0;
+    binary->tls_align = tls && tls->p_align ? tls->p_align : 1;
+    binary->executable_stack = wants_executable_stack(image);
     binary->no_dlopen = image_tag(image, DT_FLAGS_1) & DF_1_NOOPEN;
     binary->static_tls = image_tag(image, DT_FLAGS) & DF_STATIC_TLS;
     binary->symbolic = binary->symbolic || image_tag(image, DT_FLAGS) & DF_SYMBOLIC;

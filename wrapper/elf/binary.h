@@ -40,6 +40,8 @@ typedef struct {
     bool no_dlopen;             /* DF_1_NOOPEN */
     bool static_tls;            /* DF_STATIC_TLS */
     uint64_t tls_size;          /* of PT_TLS */
+    uint64_t tls_align;         /* likewise; at least 1 */
+    bool executable_stack;      /* by PT_GNU_STACK, or by the machine's default if it has none */
     bool symbolic;              /* its own definitions come first for its own references */
     const SymbolTable *symbols; /* NULL unless asked for */
 } Binary;

@@ -50,6 +50,11 @@ uint32_t target_float_abi(Target target, Abi abi) {
     return says ? abi.flags & (EF_ARM_ABI_FLOAT_HARD | EF_ARM_ABI_FLOAT_SOFT) : 0;
 }
 
+bool target_stack_is_executable(Target target) {
+    return target.machine != EM_AARCH64 && target.machine != EM_PPC64 &&
+           target.machine != MACHINE_RISCV && target.machine != MACHINE_LOONGARCH;
+}
+
 const Architecture *target_architecture(Target target) {
     for (size_t i = 0; i < COUNT(architectures); i++)
         if (target_equal(architectures[i].target, target))

@@ -32,6 +32,9 @@ bool target_equal(Target a, Target b);
 /* On 32-bit ARM, EF_ARM_ABI_FLOAT_HARD or EF_ARM_ABI_FLOAT_SOFT if the file says; otherwise 0. */
 uint32_t target_float_abi(Target target, Abi abi);
 
+/* Whether glibc takes a file with no PT_GNU_STACK to want an executable stack. */
+bool target_stack_is_executable(Target target);
+
 /* NULL for a machine that is not in the table. */
 const Architecture *target_architecture(Target target);
 
