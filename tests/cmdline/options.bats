@@ -77,3 +77,31 @@ exec clang "$@"'
     has '[denied'
     [[ ! -e out ]]
 }
+
+@test "the value of an option that no table has does not hide a torn --no-as-needed" {
+    # shellcheck disable=SC2016
+    script cc 'while (($#)); do case $1 in -mnew | --new) shift ;; -Wl,--new,*) ;; *) rest+=("$1") ;; esac; shift; done
+exec clang "${rest[@]}"'
+    touch value
+    for option in '-mnew value' '--new value' -Wl,--new,value '--new libused.so'; do
+        read -ra flags <<<"$option"
+        run -0 asneeded ./cc "${ORDINARY[@]}" -Wl,--no-as-needed "${flags[@]}" "$LATE" -o out
+        has 'has been separated'
+        needs out libidle
+    done
+    rules 'deny libcuda'
+    run -0 asneeded ./cc -mnew posix -v
+    has_no asneeded:
+}
+
+@test "nvcc's options files are read as nvcc reads them" {
+    echo "-o it's -optf=\"in ner\"" >outer
+    echo 'main.o -L.' >'in ner'
+    echo '-lused -lidle' >libraries
+    rules 'deny libused'
+    # shellcheck disable=SC2016
+    script nvcc 'exec clang main.o -L. -lused -lidle -o "it'\''s"'
+    run -1 asneeded ./nvcc --options-file outer,libraries
+    has "it's needs libused.so"
+    [[ ! -e "it's" ]]
+}

@@ -19,6 +19,7 @@ typedef struct {
     Command *command;
     const char *language; /* from -x, or NULL */
     bool has_header, no_link, query;
+    bool may_be_value; /* the argument that is being read */
 } Parser;
 
 void argument_words(Arena *arena, const Argument *argument, Strings *words) {
@@ -30,7 +31,7 @@ void argument_words(Arena *arena, const Argument *argument, Strings *words) {
 static void add_link_word(Parser *parser, const char *text, Carriage carriage) {
     Command *command = parser->command;
     PUSH(parser->arena, &command->line.words,
-         (LinkWord){text, command->arguments.len - 1, carriage});
+         (LinkWord){text, command->arguments.len - 1, carriage, parser->may_be_value});
 }
 
 /* The linker expands response files of its own. */
@@ -103,10 +104,10 @@ static void parse_arguments(Parser *parser, Strings words) {
     Command *command = parser->command;
     for (size_t i = 0; i < words.len;) {
         const char *word = words.at[i];
+        const char *next = i + 1 < words.len ? words.at[i + 1] : NULL;
         Option option = command->dialect == DIALECT_LD
                             ? (Option){ROLE_LINKER_WORD, word, 1}
-                            : option_of_driver(command->dialect, word,
-                                               i + 1 < words.len ? words.at[i + 1] : NULL);
+                            : option_of_driver(command->dialect, word, next);
         PUSH(parser->arena, &command->arguments, (Argument){word, option});
         if (option.span == 2 && !option.value)
             command->unclear = text_format(parser->arena, "%s has no value", word);
@@ -114,6 +115,9 @@ static void parse_arguments(Parser *parser, Strings words) {
             command->unclear = "gcc and clang differ on \"--\"";
         else
             note_argument(parser, option);
+        strings_append(parser->arena, &command->line.possible_symbols,
+                       option_possible_symbols(parser->arena, option, word));
+        parser->may_be_value = option_may_take(option, word, next);
         i += option.span;
     }
 }
@@ -138,14 +142,24 @@ static bool is_repeatable(const Command *command, Strings words) {
     return !command->expansion.read_once;
 }
 
+/* In "cc -mnew-option posix -v" there is no file named posix, and so no link. */
+static bool is_real_input(const LinkItem *item) {
+    bool only_value = item->may_be_value && item->role == ROLE_INPUT && !item_is_object(item) &&
+                      !file_is_regular(item->value) && !file_is_stream_name(item->value);
+    return (item_is_input(item) && !only_value) || item->role == ROLE_SCRIPT;
+}
+
 Command *command_parse(Arena *arena, Strings words, Dialect dialect) {
     Command *command = NEW(arena, Command);
     *command = (Command){dialect, words, .expansion = {.arena = arena}, .output = "a.out",
                          .dynamic = true};
     Parser parser = {.arena = arena, .command = command};
     Strings expanded = {0};
-    EACH (word, words)
-        response_expand(&command->expansion, *word, &expanded);
+    if (dialect == DIALECT_NVCC)
+        response_expand_nvcc(&command->expansion, words, &expanded);
+    else
+        EACH (word, words)
+            response_expand(&command->expansion, *word, &expanded);
     if (command->expansion.over_limit)
         expanded = words;
     parse_arguments(&parser, expanded);
@@ -154,7 +168,7 @@ Command *command_parse(Arena *arena, Strings words, Dialect dialect) {
     /* The linker's options come second, because its -o beats the driver's. */
     bool has_input = false;
     EACH (item, command->line.items) {
-        has_input = has_input || item_is_input(item) || item->role == ROLE_SCRIPT;
+        has_input = has_input || is_real_input(item);
         if (!parser.no_link)
             note_role(&parser, item->role, item->value);
     }
@@ -180,6 +194,12 @@ Strings command_values(Arena *arena, const Command *command, Role role) {
         if (item->role == role && item->value)
             PUSH(arena, &values, item->value);
     return values;
+}
+
+Strings command_symbols(Arena *arena, const Command *command) {
+    Strings symbols = command_values(arena, command, ROLE_UNDEFINED);
+    strings_append(arena, &symbols, command->line.possible_symbols);
+    return symbols;
 }
 
 const char *command_option(const Command *command, Roles roles) {

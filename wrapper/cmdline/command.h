@@ -35,6 +35,9 @@ Strings command_values(Arena *arena, const Command *command, Role role);
 /* The last of them, or NULL. */
 const char *command_value(Arena *arena, const Command *command, Role role);
 
+/* The symbols that the line asks for with -u and its like, or may with a word that is not known. */
+Strings command_symbols(Arena *arena, const Command *command);
+
 /* The first option, the driver's or the linker's, that has one of these roles; or NULL. */
 const char *command_option(const Command *command, Roles roles);
 

@@ -5,6 +5,9 @@
  *   --as-needed -lm --no-as-needed         a bracket, which is meant for libm alone
  *   -lA --no-as-needed --as-needed         a torn region: the author wrote "--no-as-needed -lA",
  *                                          and libtool has moved the flags away from the library
+ *
+ * A region is whole only if it surely holds a library. In "--no-as-needed --new-option main", main
+ * may be the option's value, so the region counts as torn, and nothing is dropped.
  */
 #include "cmdline/line.h"
 
@@ -45,16 +48,28 @@ static Option option_at(const LinkLine *line, size_t index) {
 }
 
 static void find_items(Arena *arena, LinkLine *line) {
+    bool follows_open_option = false;
     for (size_t i = 0; i < line->words.len;) {
+        const LinkWord *word = &line->words.at[i];
         Option option = option_at(line, i);
         if (option.span == 2 && !option.value) {
-            line->unclear = text_format(arena, "%s has no value", line->words.at[i].text);
+            line->unclear = text_format(arena, "%s has no value", word->text);
             return;
         }
-        bool is_source = line->words.at[i].carriage == CARRIED_AS_SOURCE;
-        PUSH(arena, &line->items,
-             (LinkItem){option.role, option.value, is_source, i, i + option.span - 1, {0}});
+        LinkItem item = {option.role,
+                         option.value,
+                         word->carriage == CARRIED_AS_SOURCE,
+                         i,
+                         i + option.span - 1,
+                         .may_be_value = word->may_be_value || follows_open_option};
+        PUSH(arena, &line->items, item);
+        strings_append(arena, &line->possible_symbols,
+                       option_possible_symbols(arena, option, word->text));
+        if (item.may_be_value && item.role == ROLE_INPUT)
+            strings_append(arena, &line->possible_symbols, text_split(arena, word->text, "=,:"));
         i += option.span;
+        follows_open_option = i < line->words.len && word[1].carriage != CARRIED_AS_LIBRARY &&
+                              option_may_take(option, word->text, word[1].text);
     }
 }
 
@@ -133,7 +148,8 @@ static void follow_states(Arena *arena, LinkLine *line, bool from_driver) {
         }
         apply(&wanted, item->role);
         enter(line, &user, wanted.as_needed);
-        user.holds_library = user.holds_library || (item_is_input(item) && !item_is_object(item));
+        user.holds_library = user.holds_library ||
+                             (item_is_input(item) && !item_is_object(item) && !item->may_be_value);
     }
     line->final_state = user.state.as_needed;
     if (line->final_state != AS_NEEDED_OFF || user.holds_library)

@@ -15,6 +15,7 @@ typedef struct {
     const char *text; /* for a library, its name without -l */
     size_t argument;  /* the command's argument that holds it */
     Carriage carriage;
+    bool may_be_value; /* of a driver's option before it: see option_may_take */
 } LinkWord;
 
 /* AS_NEEDED_DEFAULT is whatever the driver starts with, which differs between distributions. */
@@ -33,14 +34,16 @@ typedef struct {
     bool is_source;
     size_t first, last; /* its words */
     LinkState state;
+    bool may_be_value; /* of a driver's or a linker's option before it */
 } LinkItem;
 
 typedef struct {
     VEC(LinkWord) words;
     VEC(LinkItem) items;
-    AsNeeded final_state; /* the user's: a driver's own brackets do not count */
-    bool torn;            /* it has a --no-as-needed region with no library in it */
-    const char *unclear;  /* why it is not understood, or NULL */
+    Strings possible_symbols; /* which words that are not understood may ask for, as -u does */
+    AsNeeded final_state;     /* the user's: a driver's own brackets do not count */
+    bool torn;                /* it has a --no-as-needed region with no library in it */
+    const char *unclear;      /* why it is not understood, or NULL */
 } LinkLine;
 
 /* Fills in the rest from `words`. With `from_driver`, the line includes what a driver added. */

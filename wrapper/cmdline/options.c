@@ -123,3 +123,34 @@ Option option_of_linker(const char *word, const char *next) {
             match_row(row, name + 1, next, &option);
     return option;
 }
+
+/* Read as one letter with a joined value, as both "-ufoo" and "-undefined-thing" are. */
+static bool is_joined(Option option, const char *word) {
+    return option.span == 1 && option.value == word + 2 && option.role != ROLE_INPUT;
+}
+
+static bool has_library_name(const char *word) {
+    return text_ends(word, ".so") || text_ends(word, ".a") || strstr(word, ".so.");
+}
+
+bool option_may_take(Option option, const char *word, const char *next) {
+    bool unknown = option.role == ROLE_UNKNOWN;
+    if (!next || (!unknown && !is_joined(option, word)) || strchr(word, '='))
+        return false;
+    /* Only the likes of "-Xoffload-linker-nvptx -lm" take an option as their value. */
+    if (next[0] == '-')
+        return unknown && word[1] == 'X';
+    return unknown || (!strchr("DILOUWl", word[1]) && !has_library_name(next));
+}
+
+Strings option_possible_symbols(Arena *arena, Option option, const char *word) {
+    /* "-undef=foo" is --undefined to GNU ld, though it reads as -u too. */
+    bool doubtful =
+        option.role == ROLE_UNKNOWN || (option.role == ROLE_UNDEFINED && is_joined(option, word));
+    if (!doubtful)
+        return (Strings){0};
+    Strings names = strings_after(text_split(arena, word, "=,:"), 1);
+    Strings all = word[1] == '-' ? (Strings){0} : strings_of(arena, word + 2);
+    strings_append(arena, &all, names);
+    return all;
+}

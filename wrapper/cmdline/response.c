@@ -18,7 +18,7 @@ static void exceed(Expansion *expansion, const char *path, const char *what, int
 }
 
 /* Unquotes the word at `*cursor` in place. False if the end of the file cuts it off. */
-static bool take_word(char **cursor) {
+static bool take_word(char **cursor, const char *quotes) {
     char *from = *cursor;
     char *to = from;
     char quote = '\0';
@@ -29,7 +29,7 @@ static bool take_word(char **cursor) {
             *to++ = *++from;
         else if (*from == quote)
             quote = '\0';
-        else if (!quote && (*from == '"' || *from == '\''))
+        else if (!quote && strchr(quotes, *from))
             quote = *from;
         else
             *to++ = *from;
@@ -63,30 +63,69 @@ static char *read_text(Expansion *expansion, const char *path, int depth) {
     return text.data ? text_copy(expansion->arena, text.data) : NULL;
 }
 
-static void expand(Expansion *expansion, const char *word, Strings *words, int depth) {
-    char *text =
-        word[0] == '@' && !expansion->over_limit ? read_text(expansion, word + 1, depth) : NULL;
-    if (!text) {
-        PUSH(expansion->arena, words, word);
-        return;
-    }
+/* `before` is how many words the line has already. False if the file is not read. */
+static bool read_words(Expansion *expansion, const char *path, const char *quotes, int depth,
+                       size_t before, Strings *words) {
+    char *text = expansion->over_limit ? NULL : read_text(expansion, path, depth);
+    if (!text)
+        return false;
     while (*(text += strspn(text, spaces)) && !expansion->over_limit) {
-        const char *inner = text;
-        if (!take_word(&text)) {
-            give_up(expansion, word + 1, "ends inside a word");
-            return;
+        const char *word = text;
+        if (!take_word(&text, quotes)) {
+            give_up(expansion, path, "ends inside a word");
+            break;
         }
-        if (!*inner)
-            give_up(expansion, word + 1, "has an empty word, which gcc keeps and clang drops");
-        if (words->len >= MOST_WORDS)
-            exceed(expansion, word + 1, "words", MOST_WORDS);
-        /* A nested name is relative to the working directory, not to this file. */
-        expand(expansion, inner, words, depth + 1);
+        if (!*word)
+            give_up(expansion, path, "has an empty word, which gcc keeps and clang drops");
+        if (before + words->len >= MOST_WORDS)
+            exceed(expansion, path, "words", MOST_WORDS);
+        PUSH(expansion->arena, words, word);
     }
+    return true;
+}
+
+/* A nested name is relative to the working directory, not to the file that holds it. */
+static void expand(Expansion *expansion, const char *word, Strings *words, int depth) {
+    Strings inner = {0};
+    if (word[0] != '@' || !read_words(expansion, word + 1, "\"'", depth, words->len, &inner))
+        PUSH(expansion->arena, words, word);
+    EACH (each, inner)
+        expand(expansion, *each, words, depth + 1);
 }
 
 void response_expand(Expansion *expansion, const char *word, Strings *words) {
     expand(expansion, word, words, 0);
+}
+
+/* To nvcc a single quote is a character like any other. */
+static void expand_nvcc(Expansion *expansion, Strings given, Strings *words, int depth) {
+    Arena *arena = expansion->arena;
+    for (size_t i = 0; i < given.len;) {
+        const char *word = given.at[i];
+        Option option =
+            option_of_driver(DIALECT_NVCC, word, i + 1 < given.len ? given.at[i + 1] : NULL);
+        if (option.role != ROLE_INPUT || option.value == word || !option.value) {
+            for (size_t end = i + option.span; i < end && i < given.len; i++)
+                PUSH(arena, words, given.at[i]);
+            continue;
+        }
+        i += option.span;
+        Strings paths = text_split(arena, option.value, ",");
+        EACH (path, paths) {
+            Strings inner = {0};
+            if (!read_words(expansion, *path, "\"", depth, words->len, &inner))
+                PUSH(arena, words, response_word(arena, DIALECT_NVCC, *path));
+            expand_nvcc(expansion, inner, words, depth + 1);
+        }
+    }
+}
+
+void response_expand_nvcc(Expansion *expansion, Strings given, Strings *words) {
+    expand_nvcc(expansion, given, words, 0);
+}
+
+const char *response_word(Arena *arena, Dialect dialect, const char *path) {
+    return text_concat(arena, dialect == DIALECT_NVCC ? "--options-file=" : "@", path);
 }
 
 const char *response_write(Arena *arena, Strings words) {
