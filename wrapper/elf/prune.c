@@ -3,7 +3,8 @@
  * stays in the string table, where another string may share its tail.
  *
  * glibc aborts on a version need for a library that is not loaded, so that record is unlinked from
- * its list. Symbols cannot be renumbered, so an import that goes becomes nameless and weak.
+ * its list. Symbols cannot be renumbered, so an import that goes becomes weak and unversioned. It
+ * keeps its name, because GNU ld 2.46 calls a file with a nameless global symbol corrupt.
  *
  * All the changes are worked out before the first is written.
  */
@@ -144,13 +145,12 @@ static void prune_version_needs(Pruner *pruner) {
     update_version_sections(pruner);
 }
 
-static void blank_imports(Pruner *pruner) {
+static void weaken_imports(Pruner *pruner) {
     Image *image = pruner->image;
     bool wide = image->target.wide;
     EACH (index, pruner->pruning.imports) {
         uint64_t symbol =
             image_tag(image, DT_SYMTAB) + *index * (wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-        put(pruner, symbol, 4, 0);
         put(pruner, symbol + (wide ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info)),
             1, ELF32_ST_INFO(STB_WEAK, STT_NOTYPE));
         if (image_tag(image, DT_VERSYM))
@@ -224,7 +224,7 @@ PruneResult prune_file(Arena *arena, const char *path, Pruning pruning, Error *e
     Pruner pruner = {&image, pruning, .needs_left = 0};
     if (image_open(&image) && (image.dynamic.len || image_damaged(&image, "it is not dynamic"))) {
         prune_version_needs(&pruner);
-        blank_imports(&pruner);
+        weaken_imports(&pruner);
         prune_dynamic_array(&pruner);
     }
     image_close(&image);
