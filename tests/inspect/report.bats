@@ -178,3 +178,27 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
     run -2 bash -c 'asneeded report --format json long >/dev/full'
     has 'cannot write the output'
 }
+
+@test "a line past the limit is refused at once, and what came before it is reported" {
+    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    run -2 capped 400 asneeded report <(cat log /dev/zero)
+    has ':2: the line is past the limit of 64 MiB' libidle.so
+}
+
+@test "a link that defers says why it ran twice" {
+    rules 'defer libused'
+    asneeded clang "${ORDINARY[@]}" -o out
+    run -0 asneeded report log
+    has $'Linked more than once:\n  "defer" links once'
+}
+
+@test "a defer that no link of the build matched is listed, from whichever directory it was read" {
+    rules 'defer libused' 'defer libnowhere' '[absent]' 'defer libidle'
+    asneeded clang "${ORDINARY[@]}" -o out
+    mkdir sub
+    (cd sub && calls | asneeded clang -x c - -o plain)
+    run -0 asneeded report --format json log
+    equal "$(json .idle_defers)" '["asneeded.rules:2","asneeded.rules:4"]'
+    run -0 asneeded report log
+    has $'this "defer" names:\n'"  $PWD/asneeded.rules:2"
+}

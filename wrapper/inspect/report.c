@@ -10,6 +10,8 @@ typedef struct {
     Report report;
     Map outputs;  /* each path is stored once, however many tallies hold it */
     Map findings; /* libtool links a file again when it installs it */
+    Strings defer_rules;
+    Map defer_matched; /* by rule, to a bool */
 } Reading;
 
 /* One line of the log. */
@@ -86,6 +88,9 @@ static void count_libraries(const Line *line) {
         const char *fate = text_of(*library, "fate");
         if (text_equal(fate, "dropped") && !is_dropped_by_linker(*library))
             count(line, &report->dropped, name, "");
+        else if (text_equal(fate, "dropped") &&
+                 text_equal(text_of(*library, "code"), "constructor"))
+            count(line, &report->unregistered, name, text_of(*library, "reason"));
         else if (text_equal(fate, "deferred"))
             count(line, &report->deferred, name, "");
         else if (text_equal(fate, "kept") && !is_used(*library))
@@ -146,18 +151,43 @@ static void count_findings(const Line *line) {
     }
 }
 
+static void count_repeat(const Line *line) {
+    Report *report = &line->reading->report;
+    Objects libraries = objects_of(line, "libraries");
+    Strings causes = {0};
+    EACH (library, libraries)
+        if (text_equal(text_of(*library, "fate"), "deferred"))
+            causes = strings_of(line->scratch, "\"defer\" links once to learn what the output "
+                                               "calls, and again with stubs");
+    if (number_of(line->record, "links") > 1 + (int64_t)causes.len)
+        json_texts(line->scratch, line->record, "notes", &causes);
+    report->repeated++;
+    count(line, &report->repeats, "", strings_join(line->scratch, causes, "; "));
+}
+
+static void count_defer_rules(const Line *line) {
+    Reading *reading = line->reading;
+    Objects rules = objects_of(line, "defer_rules");
+    EACH (rule, rules) {
+        const char *place = text_of(*rule, "rule");
+        if (!map_has(&reading->defer_matched, place)) {
+            place = text_copy(reading->arena, place);
+            map_put(reading->arena, &reading->defer_matched, place, NEW(reading->arena, bool));
+            PUSH(reading->arena, &reading->defer_rules, place);
+        }
+        *(bool *)map_get(&reading->defer_matched, place) |= flag_of(*rule, "matched");
+    }
+}
+
 static void count_link(const Line *line) {
     Report *report = &line->reading->report;
     bool failed = number_of(line->record, "status") != 0;
     report->links++;
     report->failed += failed;
     report->dry_runs += flag_of(line->record, "dry_run");
-    if (number_of(line->record, "links") > 1) {
-        Strings notes = {0};
-        json_texts(line->scratch, line->record, "notes", &notes);
-        report->repeated++;
-        count(line, &report->repeats, "", strings_join(line->scratch, notes, "; "));
-    }
+    if (number_of(line->record, "links") > 1)
+        count_repeat(line);
+    count_defer_rules(line);
     Strings warnings = {0};
     json_texts(line->scratch, line->record, "warnings", &warnings);
     EACH (warning, warnings)
@@ -220,11 +250,16 @@ Report report_from_logs(Arena *arena, Strings paths) {
     EACH (path, paths)
         log_read(&reader, *path);
     Report *report = &reading.report;
-    Tallies *const all[] = {&report->dropped,  &report->deferred, &report->kept,  &report->cautions,
-                            &report->lto_lost, &report->repeats,  &report->faults};
+    Tallies *const all[] = {&report->dropped,  &report->deferred,    &report->kept,
+                            &report->cautions, &report->lto_lost,    &report->repeats,
+                            &report->faults,   &report->unregistered};
     for (size_t i = 0; i < COUNT(all); i++)
         put_in_order(all[i]);
     strings_sort(report->findings);
+    EACH (rule, reading.defer_rules)
+        if (!*(bool *)map_get(&reading.defer_matched, *rule))
+            PUSH(arena, &report->idle_defers, *rule);
+    strings_sort(report->idle_defers);
     report->cut_off = reader.cut_off;
     report->warnings = reader.warnings;
     report->errors = reader.errors;

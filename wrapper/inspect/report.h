@@ -23,6 +23,8 @@ typedef struct {
     Tallies dropped;              /* by library */
     Tallies deferred;             /* likewise */
     Tallies kept;                 /* by library and reason */
+    Tallies unregistered;         /* likewise: the linker dropped it, and its constructor with it */
+    Strings idle_defers;          /* the places of the `defer` rules that matched no link */
     Tallies lto_lost;             /* by flag and reason */
     Tallies repeats;              /* by reason */
     Tallies cautions;             /* the wrapper's warnings, by text */

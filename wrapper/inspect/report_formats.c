@@ -49,6 +49,12 @@ static void write_report(Buffer *out, const void *result) {
     write_section(out, dry ? "Would be dropped" : "Dropped", &report->dropped);
     write_section(out, dry ? "Would be deferred" : "Deferred", &report->deferred);
     write_section(out, "Kept, though the output takes no symbol from it", &report->kept);
+    write_section(out, "Dropped by the linker, though it would have registered itself",
+                  &report->unregistered);
+    if (report->idle_defers.len)
+        buffer_add(out, "\nNo link had a library that this \"defer\" names:\n");
+    EACH (rule, report->idle_defers)
+        write_linef(out, "  %s", *rule);
     write_section(out, dry ? "LTO would be lost" : "LTO was lost", &report->lto_lost);
     write_section(out, "Linked more than once", &report->repeats);
     write_section(out, "Warnings", &report->cautions);
@@ -112,6 +118,9 @@ static void write_report_json(Buffer *out, const void *result) {
     }
     buffer_char(out, ']');
     write_tallies_json(out, "deferred", &report->deferred, "library", NULL);
+    write_tallies_json(out, "unregistered", &report->unregistered, "library", "reason");
+    write_json_key(out, "idle_defers");
+    write_json_list(out, report->idle_defers);
     write_tallies_json(out, "warnings", &report->cautions, NULL, "message");
     write_tallies_json(out, "lto_lost", &report->lto_lost, "flag", "reason");
     write_tallies_json(out, "repeats", &report->repeats, NULL, "reason");

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+/* A link of 100,000 objects makes a line of a few MiB. */
+enum { LONGEST_LINE = 64 << 20 };
 
 /* Lines with one kind of fault. A file that is no log at all gets one message. */
 typedef struct {
@@ -70,23 +72,50 @@ static Bytes trim_line(char *text, size_t len) {
     return (Bytes){text + mark, len - mark};
 }
 
+static void end_line(Progress *progress, Buffer *text) {
+    Bytes line = trim_line(text->data, text->len);
+    progress->number++;
+    if (line.len)
+        read_line(progress, line);
+    text->len = 0;
+}
+
+/* False if a line is too long. Nothing more is read then, since the file may have no end. */
+static bool read_lines(Progress *progress, FILE *file) {
+    Arena scratch = {0};
+    Buffer text = {.arena = &scratch};
+    char block[1 << 14];
+    bool fits = true;
+    for (size_t len = 0; fits && (len = fread(block, 1, sizeof block, file));) {
+        for (const char *at = block; fits && at < block + len;) {
+            const char *newline = memchr(at, '\n', (size_t)(block + len - at));
+            size_t part = (size_t)((newline ? newline + 1 : block + len) - at);
+            fits = text.len + part <= LONGEST_LINE;
+            if (fits)
+                buffer_bytes(&text, at, part);
+            if (fits && newline)
+                end_line(progress, &text);
+            at += part;
+        }
+    }
+    if (fits && text.len)
+        end_line(progress, &text);
+    arena_free(&scratch);
+    return fits;
+}
+
 void log_read(LogReader *reader, const char *path) {
     Arena *arena = reader->arena;
     Progress progress = {.reader = reader};
     FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t room = 0;
-    for (ssize_t len = 0; file && (len = getline(&text, &room, file)) >= 0;) {
-        Bytes line = trim_line(text, (size_t)len);
-        progress.number++;
-        if (line.len)
-            read_line(&progress, line);
-    }
-    int cause = errno;
-    if (!file || !feof(file))
+    if (file && !read_lines(&progress, file))
         PUSH(arena, &reader->errors,
-             text_format(arena, "%s cannot be read: %s", path, strerror(cause)));
-    free(text);
+             text_format(arena,
+                         "%s:%zu: the line is past the limit of %d MiB, and the rest is not read",
+                         path, progress.number + 1, LONGEST_LINE >> 20));
+    else if (!file || ferror(file))
+        PUSH(arena, &reader->errors,
+             text_format(arena, "%s cannot be read: %s", path, strerror(errno)));
     if (file)
         fclose(file);
     reader->cut_off += progress.cut_off.count;

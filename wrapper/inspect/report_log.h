@@ -14,7 +14,8 @@ typedef struct {
     Strings warnings, errors;
 } LogReader;
 
-/* The file may be a pipe. A bad line does not keep the others from being read. */
+/* The file may be a pipe. A bad line does not keep the others from being read, but for one over 64
+ * MiB. */
 void log_read(LogReader *reader, const char *path);
 
 #endif

@@ -1,5 +1,6 @@
 #include "wrap/record_formats.h"
 
+#include "base/path.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/journal.h"
@@ -75,6 +76,47 @@ void write_explanation(Buffer *out, const Record *record) {
     buffer_char(out, '\n');
 }
 
+/* The same from every directory of a build. A preset has no path, and counts as one rule. */
+static const char *rule_place(Arena *arena, const Rule *rule) {
+    const char *line = strrchr(rule->origin, ':');
+    const char *file = text_slice(arena, rule->origin, (size_t)(line - rule->origin));
+    return file_exists(file)
+               ? text_concat(arena, path_clean(arena, file_absolute(arena, file)), line)
+               : file;
+}
+
+static bool names_a_library(const Record *record, const RuleSet *set, const Rule *rule) {
+    bool applies = false;
+    EACH (other, set->rules)
+        applies = applies || *other == rule;
+    EACH (library, record->libraries)
+        if (applies && patterns_match(set->matcher, rule->patterns,
+                                      matcher_names(set->matcher, library->name)))
+            return true;
+    return false;
+}
+
+/* Every `defer`, of any section: only all the links of a build show that one matches nothing. */
+static void write_defer_rules_json(Buffer *out, const Record *record) {
+    const Call *call = record->call;
+    if (!(call->rules->kinds & RULE_BIT(RULE_DEFER)) || !call->output)
+        return;
+    RuleSet set = call_rules(call, command_value(out->arena, call->command, ROLE_SONAME));
+    buffer_add(out, ",\"defer_rules\":[");
+    EACH (section, call->rules->sections) {
+        EACH (rule, (*section)->rules) {
+            if ((*rule)->kind != RULE_DEFER)
+                continue;
+            write_json_comma(out);
+            buffer_char(out, '{');
+            write_json_member(out, "rule", rule_place(out->arena, *rule));
+            buffer_format(out, ",\"matched\":%s}",
+                          names_a_library(record, &set, *rule) ? "true" : "false");
+        }
+    }
+    buffer_char(out, ']');
+}
+
 static void write_link_json(Buffer *out, const Record *record) {
     write_json_member(out, "way", way_name(record->way));
     write_json_member(out, "way_reason", record->way_reason);
@@ -99,6 +141,7 @@ static void write_link_json(Buffer *out, const Record *record) {
     write_json_list(out, warnings);
     buffer_add(out, ",\"findings\":");
     write_findings_json(out, record->findings);
+    write_defer_rules_json(out, record);
 }
 
 static void write_json(Buffer *out, const Record *record) {
