@@ -96,8 +96,8 @@ setup() {
         has 'out needs libused.so'
     done
     echo "${ORDINARY[@]}" -o out >objects
-    run -0 asneeded ./nvcc -optf objects
-    has 'no rule has been applied'
+    run -1 asneeded ./nvcc -optf objects
+    has 'out needs libused.so'
 }
 
 @test "an output that cannot be read keeps its libraries, and says so" {

@@ -145,7 +145,8 @@ differ_in_dynamic_only() {
             asneeded clang "${line[@]}"
             lacks libout.so libgpu
             run -0 readelf -W --dyn-syms --version-info libout.so
-            has_no gpu GPU_1 Warning Error
+            has_no libgpu GPU_1 Warning Error
+            [[ ! $output =~ (GLOBAL|WEAK)\ +DEFAULT\ +UND\ *$'\n' && ! $output =~ GLOBAL\ +DEFAULT\ +UND\ gpu ]]
             for consumer in "${LINKERS[@]}"; do
                 clang -fuse-ld="$consumer" user.o ./libout.so -o user
                 LD_BIND_NOW=1 ./user

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_ANSWER = 1 << 20 };
+enum { LONGEST_ANSWER = 1 << 20, PATIENCE_MS = 20 };
 
 void process_exec(Arena *arena, const char *path, Strings argv) {
     char **vector = NEW_ARRAY(arena, char *, argv.len + 1);
@@ -39,10 +40,34 @@ static _Noreturn void answer(Arena *arena, Strings argv, int pipe_end) {
     process_exec(arena, argv.at[0], argv);
 }
 
-const char *process_ask(Arena *arena, Strings argv) {
+/* The child's exit ends this, not the end of its output, which a daemon may hold open. */
+static bool collect(Buffer *said, int reader, pid_t child) {
+    int status = 0;
+    pid_t ended = 0;
+    while (said->len <= LONGEST_ANSWER) {
+        char block[4096];
+        if (poll(&(struct pollfd){.fd = reader, .events = POLLIN}, 1, ended ? 0 : PATIENCE_MS) >
+            0) {
+            ssize_t got = read(reader, block, sizeof block);
+            if (got <= 0)
+                break;
+            buffer_bytes(said, block, (size_t)got);
+        } else if (ended) {
+            break;
+        } else {
+            ended = waitpid(child, &status, WNOHANG);
+        }
+    }
+    close(reader);
+    return (ended ? ended : waitpid(child, &status, 0)) == child && status == 0;
+}
+
+bool process_try(Arena *arena, Strings argv, const char **said) {
+    Buffer output = {.arena = arena};
+    *said = "";
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
+        return false;
     int reader = file_above_standard(ends[0]);
     int writer = file_above_standard(ends[1]);
     void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
@@ -50,12 +75,17 @@ const char *process_ask(Arena *arena, Strings argv) {
     if (child == 0)
         answer(arena, argv, writer);
     close(writer);
-    Bytes output = file_drain(arena, reader, LONGEST_ANSWER);
-    close(reader);
-    int status = 0;
-    bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    if (child < 0)
+        close(reader);
+    bool succeeded = child > 0 && collect(&output, reader, child);
     signal(SIGCHLD, on_child);
-    return succeeded ? output.data : NULL;
+    *said = buffer_text(&output);
+    return succeeded;
+}
+
+const char *process_ask(Arena *arena, Strings argv) {
+    const char *said = NULL;
+    return process_try(arena, argv, &said) ? said : NULL;
 }
 
 int process_mirror(int status) {

@@ -18,6 +18,9 @@ _Noreturn void process_exec(Arena *arena, const char *path, Strings argv);
 /* All that a program prints, given no input, in the C locale. NULL if it fails. */
 const char *process_ask(Arena *arena, Strings argv);
 
+/* Likewise, but what it prints is given also if it fails. */
+bool process_try(Arena *arena, Strings argv, const char **said);
+
 /* The exit code for a wait status. If a signal killed that process, it kills this one too. */
 int process_mirror(int status);
 

@@ -57,7 +57,7 @@ static void read_output(Attempt *attempt, Strings reported) {
     if (!binary_is_dynamic(binary))
         return;
     bool for_entries = (call->recorded && !call->probe) || may_drop_any(plan, binary) ||
-                       plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DEFER)) ||
+                       plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) || plan_minds_deferring(plan) ||
                        plan->by_rules.len;
     /* A program that has linked lacks no code, but a library may leave names undefined. */
     if (!for_entries && !plan->judged && !plan->lto_at_risk &&
@@ -77,7 +77,7 @@ static void read_output(Attempt *attempt, Strings reported) {
 
 static bool wants_output(const Plan *plan) {
     return plan->way != WAY_NONE || plan->judged || plan->lto_at_risk || plan->by_rules.len ||
-           plan_minds_run_path(plan) ||
+           plan_minds_run_path(plan) || plan_minds_deferring(plan) ||
            (!plan->call->probe && (plan->lto_may_hide || plan->call->recorded));
 }
 

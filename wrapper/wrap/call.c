@@ -151,7 +151,7 @@ Strings call_argv(const Call *call, Edits edits) {
     const char *file = strlen(text) > LONGEST_INLINE ? file_in_memory(arena, text, true) : NULL;
     if (file) {
         argv.len = prefix;
-        PUSH(arena, &argv, text_format(arena, "@%s", file));
+        PUSH(arena, &argv, response_word(arena, call->given->dialect, file));
     }
     return argv;
 }

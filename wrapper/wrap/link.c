@@ -19,7 +19,8 @@ bool link_needs_watching(const Plan *plan) {
     const Call *call = plan->call;
     return plan_edits(plan).len || call->command != call->given || plan->way != WAY_NONE ||
            plan->judged || plan->lto_at_risk || plan->lto_may_hide || plan->warnings.len ||
-           plan_minds_run_path(plan) || environment_value("ASNEEDED_LOG");
+           plan_minds_run_path(plan) || plan_minds_deferring(plan) ||
+           environment_value("ASNEEDED_LOG");
 }
 
 /* A crash may be our flags' doing. A link that somebody has stopped must stay stopped. */
@@ -71,9 +72,12 @@ static void tell(const Attempt *attempt, const Record *record, int status) {
     record_publish(record);
     if (call->dry_run || call->probe)
         return;
-    if (status == 0)
+    if (status == 0) {
         EACH (warning, record->warnings)
             say(arena, LEVEL_WARNING, "%s: %s", output, *warning);
+        EACH (remark, attempt->plan->remarks)
+            say(arena, LEVEL_NOTE, "%s: %s", output, *remark);
+    }
     const char *note = WIFEXITED(status) && status != 0 ? explain_failure(attempt->plan) : NULL;
     if (note)
         say(arena, LEVEL_NOTE, "%s", note);

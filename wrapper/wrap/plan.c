@@ -265,6 +265,10 @@ bool plan_minds_run_path(const Plan *plan) {
            plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DROP_RPATH));
 }
 
+bool plan_minds_deferring(const Plan *plan) {
+    return !plan->call->probe && plan->call->rules->kinds & RULE_BIT(RULE_DEFER);
+}
+
 Edits plan_edits(const Plan *plan) {
     Arena *arena = plan->call->arena;
     Edits edits = {0};

@@ -34,6 +34,7 @@ typedef struct {
 
     Strings notes;    /* why this plan has followed another */
     Strings warnings; /* what a rule could not do */
+    Strings remarks;  /* for the user too, but nothing is amiss */
 } Plan;
 
 const Plan *plan_link(const Call *call);
@@ -43,6 +44,9 @@ Edits plan_edits(const Plan *plan);
 
 /* Whether a rule speaks of the output's run path, which then has to be looked at. */
 bool plan_minds_run_path(const Plan *plan);
+
+/* Whether any section has a `defer`. What links against a deferring library is looked at too. */
+bool plan_minds_deferring(const Plan *plan);
 
 /* Where the toolchain looks for libraries. This may run the compiler. */
 SystemDirs plan_system_dirs(const Plan *plan, Target target);
