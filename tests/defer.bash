@@ -1,3 +1,6 @@
+# without_cuda PROGRAM [ARGUMENT...]: the loader's cache might lead to this machine's own CUDA.
+without_cuda() { /lib64/ld-linux-x86-64.so.2 --inhibit-cache "$@"; }
+
 # Builds tests/fixtures/defer-launcher against the libcudart in $CUDA, and installs it in $1/usr.
 
 launcher_by_libtool() {
@@ -9,5 +12,5 @@ launcher_by_libtool() {
     (cd "$1" && ../source/configure -q --prefix="$PWD/usr" "${@:2}" && make install >make.log 2>&1)
 }
 
-# launcher_runs DIR [ARGUMENT]. The loader's cache might lead to this machine's own CUDA.
-launcher_runs() { env -i /lib64/ld-linux-x86-64.so.2 --inhibit-cache "$PWD/$1/usr/bin/proxy" "${@:2}"; }
+# launcher_runs DIR [ARGUMENT]
+launcher_runs() { without_cuda "$PWD/$1/usr/bin/proxy" "${@:2}"; }
