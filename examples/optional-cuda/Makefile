@@ -1,0 +1,2 @@
+squares: squares.cu
+	nvcc -cudart shared squares.cu -o squares
