@@ -2,7 +2,8 @@
 #ifndef ASNEEDED_CMDLINE_ROWS_H
 #define ASNEEDED_CMDLINE_ROWS_H
 
-#include "cmdline/options.h"
+#include "base/vec.h"
+#include "cmdline/role.h"
 
 enum {
     FLAG = 1 << 0,

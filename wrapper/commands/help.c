@@ -62,18 +62,9 @@ static const char help[] =
     "\n"
     "See asneeded(1) and asneeded.rules(5).\n";
 
-static int print(Arena *arena, const char *text) {
-    Buffer out = {.arena = arena};
-    buffer_add(&out, text);
-    return emit(&out) ? 0 : EXIT_TROUBLE;
-}
-
 int command_help(Arena *arena, Strings args) {
     (void)args;
-    return print(arena, help);
-}
-
-int command_version(Arena *arena, Strings args) {
-    (void)args;
-    return print(arena, "asneeded " ASNEEDED_VERSION "\n");
+    Buffer out = {.arena = arena};
+    buffer_add(&out, help);
+    return emit(&out) ? 0 : EXIT_TROUBLE;
 }
