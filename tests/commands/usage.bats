@@ -25,7 +25,7 @@ load ../helpers
     done
 }
 
-# The tests below read the program's tables from its source, so that a new row fails them.
+# The tests below ask the built program what it knows, so that a new row in its tables fails them.
 
 # words FILE: what a reader of the help or of a man page sees, a word to a line.
 words() { sed 's/\\f[BIR]//g; s/\\-/-/g' "$1" | tr -cs 'A-Za-z0-9_-' '\n' | sort -u; }
@@ -37,37 +37,30 @@ covers() {
     [[ -z $absent ]] || fail "$1 does not name: $absent"
 }
 
-# first_column TABLE FILE: the first string of each row.
-first_column() {
-    sed -n "/ $1\[\] = {/,/^};/p" "$ROOT/wrapper/$2" | grep -oP '\{"\K[^"]+' | sort -u
-}
-
-commands() { first_column commands main.c | grep -v '^-'; }
-directives() { first_column directives rules/directive.c; }
-
-# Those that `forbid` takes.
-switchable() {
-    local fault
-    for fault in $(first_column checks judge/checks.h); do
-        asneeded check --rule "tolerate $fault" /bin/sh >/dev/null 2>&1 && echo "$fault"
+# Each has a function that is named after it.
+commands() {
+    local name
+    for name in $(nm "$BUILD/bin/asneeded" | grep -oP ' T command_\K[a-z]+$' | sort); do
+        [[ $(PATH=$BUILD/bin asneeded "$name" --help 2>&1) != usage:* ]] || echo "$name"
     done
-    return 0
 }
 
-# Every option that any command's source names.
-options() {
-    grep -hv '^ *\(/\?\*\|#include\)' "$ROOT"/wrapper/commands/*.[ch] | grep -oP '[" ]\K--[a-z][a-z-]+(?=[=" ])' |
-        grep -vx -e --as-needed -e --help -e --version | sort -u
-}
+# choices WORDS: what may follow those in a rule.
+choices() { asneeded check --rule "$1 0123456789" /bin/sh 2>&1 | grep -oP 'it can be \K.*' | tr -s ', ' '\n' | sort; }
+directives() { choices '' | grep -vx warn; }
 
-# options_of COMMAND: those that the program does not refuse.
+# options_of COMMAND: those that it does not refuse. A command holds all of its own in one string.
 options_of() {
     local option
-    for option in $(options); do
+    [[ -e candidates ]] || { strings "$BUILD/bin/asneeded" | grep -xP '(?=.*=)(--[a-z-]+=? ?)+' && echo --format; } |
+        tr -s '= ' '\n' | grep -vx -e --help -e --version | sort -u >candidates
+    while read -r option; do
         [[ $(asneeded "$1" "$option" --no-such-option --no-such-option 2>&1) == *"unknown option \"$option\""* ]] ||
             echo "$option"
-    done
+    done <candidates
 }
+
+with_options() { commands | grep -vx -e help -e explain; }
 
 # bash_offers WORD...: for the last of the words that follow "asneeded".
 bash_offers() {
@@ -85,7 +78,11 @@ zsh_offers() {
 }
 
 @test "the help and the man page name every command, option and variable" {
-    mapfile -t names < <(commands && options && grep -rhoP '"\KASNEEDED_[A-Z_]+(?=")' "$ROOT/wrapper")
+    mapfile -t names < <(
+        commands
+        for command in $(with_options); do options_of "$command"; done
+        strings "$BUILD/bin/asneeded" | grep -xE 'ASNEEDED_[A-Z_]+'
+    )
     run echo "${names[@]}"
     has snapshot --sysroot --dir ASNEEDED_LOG
     asneeded --help >help
@@ -100,12 +97,10 @@ zsh_offers() {
     asneeded --help >help
     covers help "${lines[@]}"
     covers "$ROOT/docs/man/asneeded.rules.5" "${lines[@]}"
-    run switchable
+    run choices forbid
     has missing unused
     covers help "${lines[@]}"
-    run first_column checks judge/checks.h
-    has denied too-new
-    covers "$ROOT/docs/man/asneeded.rules.5" "${lines[@]}"
+    covers "$ROOT/docs/man/asneeded.rules.5" "${lines[@]}" denied unlisted required too-new outside undeferrable
 }
 
 @test "both completions offer every command, and just the options that each takes" {
@@ -113,7 +108,7 @@ zsh_offers() {
     equal "$(bash_offers '' | grep -v '^-')" "$(commands)"
     equal "$(zsh_offers '' | cut -d: -f1 | grep -v '^-' | sort)" "$(commands)"
     [[ $(options_of tree) == *--sysroot* && $(options_of tree) != *--rules* ]]
-    for command in $(commands | grep -vx -e help -e explain); do
+    for command in $(with_options); do
         taken=$(options_of "$command")
         equal "$command: $(bash_offers "$command" --)" "$command: $taken"
         equal "$command: $(zsh_offers "$command" -- | grep -oP '^\*?\K--[a-z-]+' | sort)" "$command: $taken"

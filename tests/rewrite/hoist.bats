@@ -9,6 +9,17 @@ setup() {
 
 link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
 
+# gone_by FILE LIB: a pruned library's name stays in the string table, and a hoist never writes it.
+gone_by() {
+    lacks "$1" "$2" || return
+    grep -q "$2\.so" "$1" && echo pruning || echo hoisting
+}
+hoisted() { equal "$(gone_by out "$1")" hoisting; }
+pruned() { equal "$(gone_by out "$1")" pruning; }
+
+# The control of a test in which something stops the hoist.
+plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle; }
+
 @test "a late flag drops an idle library with one link, on every linker" {
     spy_on_linkers
     for linker in "${LINKERS[@]}"; do
@@ -16,6 +27,7 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
         needs control libidle
         link -Bspy -fuse-ld="$linker" -lm "$LATE"
         equal "$(needed out)" 'libused.so libc.so.6'
+        hoisted libidle
         equal "$(./out)" used
         equal "$(links)" 1
     done
@@ -25,13 +37,13 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     spy_on_linkers
     calls used >main.c
     asneeded clang -Bspy main.c "${ORDINARY[@]:1}" "$LATE" -o out
-    lacks out libidle
+    pruned libidle
     printf '#include <iostream>\nint main() { std::cout << 1; }\n' >main.cc
     clang++ -c main.cc -o cxx.o
     asneeded clang++ -Bspy cxx.o "${ORDINARY[@]:1}" "$LATE" -o out
-    lacks out libidle
+    hoisted libidle
     link -Bspy -shared -s "$LATE"
-    lacks out libidle
+    hoisted libidle
     equal "$(links)" 3
 }
 
@@ -42,11 +54,12 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
         -Wl,@linker.rsp @driver.rsp -Wl,--push-state,--as-needed; do
         read -ra flags <<<"$spelling"
         link "${flags[@]}"
-        lacks out libidle
+        hoisted libidle
     done
 }
 
 @test "nothing moves if the flag is a value, is absent or is not the final state" {
+    plain_line_is_hoisted
     for spelling in '-Wl,-rpath -Wl,--as-needed' -O2 -Wl,--push-state,--as-needed,--pop-state \
         '-Wl,--as-needed -lother -Wl,--no-as-needed'; do
         read -ra flags <<<"$spelling"
@@ -58,6 +71,7 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
 @test "a bracket after the late flag does not cancel it" {
     link "$LATE" -Wl,-lc,--as-needed,-lm,--no-as-needed
     equal "$(needed out)" 'libused.so libc.so.6'
+    hoisted libidle
 }
 
 @test "every way to name a library obeys the hoist, also beside one that is kept" {
@@ -68,7 +82,7 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
             '-Xlinker -l -Xlinker other' -Wl,--library=other -Wl,@libs.rsp; do
             read -ra flags <<<"$spelling"
             link $kept "${flags[@]}" "$LATE"
-            lacks out libother
+            if [[ $kept == -O2 && $spelling != *.rsp ]]; then hoisted libother; else pruned libother; fi
         done
     done
     needs out libjemalloc
@@ -78,14 +92,15 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     for linker in "${LINKERS[@]}"; do
         link -fuse-ld="$linker" -lother -Wl,--no-as-needed -lother "$LATE"
         needs out libother
-        lacks out libidle
+        pruned libidle
         link -fuse-ld="$linker" -Wl,--push-state,--no-as-needed -lother -Wl,--pop-state "$LATE"
         needs out libother
-        lacks out libidle
+        hoisted libidle
     done
 }
 
 @test "a torn --no-as-needed stops the hoist, with one warning, until rules speak for each library" {
+    plain_line_is_hoisted
     for torn in -Wl,--no-as-needed '-Wl,--push-state,--no-as-needed -Wl,--pop-state'; do
         read -ra flags <<<"$torn"
         run -0 link "${flags[@]}" "$LATE"
@@ -96,17 +111,18 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     rules 'drop libidle' 'keep libused libother'
     run -0 link -lother -Wl,--no-as-needed "$LATE"
     equal "$output" ''
-    lacks out libidle
+    pruned libidle
     needs out libother
 }
 
 @test "allocators and profilers stay, though no symbol of theirs is named" {
+    plain_line_is_hoisted
     for name in jemalloc tcmalloc profiler; do
         clang "$LATE" "${ORDINARY[@]}" -l$name -o control
         lacks control lib$name
         link -l$name "$LATE"
         needs out lib$name
-        lacks out libidle
+        pruned libidle
     done
     CPUPROFILE=profile ./out
     [[ -s profile ]]
@@ -116,20 +132,24 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     library libhook.so 'int puts(const char *); __attribute__((constructor)) static void f(void) { puts("hook"); }'
     link -lhook "$LATE"
     equal "$(./out)" used
+    hoisted libhook
     rules 'keep hook'
     link -lhook "$LATE"
     equal "$(./out | xargs)" 'hook used'
-    lacks out libidle
+    pruned libidle
 }
 
 @test "keep knows a system library by its SONAME" {
+    plain_line_is_hoisted -lz
+    hoisted libz
     rules 'keep libz.so.1'
     link -lz "$LATE"
     needs out libz
-    lacks out libidle
+    pruned libidle
 }
 
 @test "keep adds nothing, and pin holds a library under a flag that is ahead of it" {
+    plain_line_is_hoisted
     rules 'keep libidle'
     asneeded gcc "$LATE" "${ORDINARY[@]}" -lz -o out
     lacks out libidle
@@ -141,6 +161,7 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
 }
 
 @test "as-needed always and never, by section" {
+    plain_line_is_hoisted
     rules 'as-needed always' '[out]' 'as-needed never'
     link "$LATE"
     needs out libidle
@@ -149,28 +170,32 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
 }
 
 @test "as-needed always does not take libc away" {
+    plain_line_is_hoisted
     rules 'as-needed always'
     object leaf.o 'int leaf(void) { return 1; }'
     clang++ -shared "$LATE" leaf.o -o control.so
     lacks control.so libc
     asneeded clang++ -shared leaf.o -L. -lidle -o leaf.so
     needs leaf.so libc
-    lacks leaf.so libidle
+    equal "$(gone_by leaf.so libidle)" pruning
 }
 
 @test "drop works without the flag and in a --no-as-needed region, but not on a used library" {
+    plain_line_is_hoisted
     rules 'drop libidle libused'
     link -lother
     equal "$(needed out)" 'libused.so libother.so libc.so.6'
+    pruned libidle
     asneeded clang -Wl,--no-as-needed "${ORDINARY[@]}" -o out
     equal "$(needed out)" 'libused.so libc.so.6'
 }
 
 @test "the user sees one link's messages, and a failed link fails as it would have" {
     object gets.o 'char *gets(char *); void f(char *s) { gets(s); }'
-    run -0 asneeded clang -L. -lused gets.o main.o -lidle "$LATE" -o out
+    run -0 asneeded clang gets.o "${ORDINARY[@]}" "$LATE" -o out
     equal "$(grep -c dangerous <<<"$output")" 1
     has_no undefined
+    hoisted libidle
     object bad.o "$(calls absent)"
     run -1 clang bad.o -L. -lidle "$LATE" -o bad
     control=$output
@@ -180,15 +205,20 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
 }
 
 @test "messages keep their colour on a terminal" {
+    # shellcheck disable=SC2016
+    script spy/ld '[[ ! -t 2 ]] || printf "\033[1mlook\033[0m\n" >&2; exec /usr/bin/ld "$@"'
     echo '#warning look' >w.c
     on_terminal clang w.c "${ORDINARY[@]}" "$LATE" -o out >control
     grep -q $'\033' control
     on_terminal asneeded clang w.c "${ORDINARY[@]}" "$LATE" -o out >wrapped
     cmp control wrapped
-    lacks out libidle
+    pruned libidle
+    on_terminal asneeded clang -Bspy "${ORDINARY[@]}" "$LATE" -o out | grep -q $'\033.1mlook'
+    hoisted libidle
 }
 
 @test "input that cannot be read twice is linked once, as written" {
+    plain_line_is_hoisted
     spy_on_linkers
     calls used | asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c - "$LATE" -o out
     equal "$(./out)" used
@@ -202,6 +232,10 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
     run -0 link -Bspy -lm "$LATE"
     equal "$output" ''
     equal "$(needed out)" 'libused.so libc.so.6'
+    pruned libidle
+    equal "$(links)" 2
+    link -Bspy -lm "$LATE"
+    equal "$(links)" 1
 }
 
 @test "a second link goes through an output's symlink, as the first did" {
@@ -224,6 +258,8 @@ link() { asneeded clang "${ORDINARY[@]}" "$@" -o out; }
         lacks "$linker/out" libidle
         grep -q main.o "$linker/deps"
         equal "$(cd "$linker" && echo *)" 'deps map out'
+        plain_line_is_hoisted -fuse-ld="$linker" "-Wl,-Map=$linker/map"
+        grep -q main.o "$linker/map"
     done
     equal "$(ls -A "$TMPDIR")" ''
 }
