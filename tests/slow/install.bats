@@ -17,6 +17,7 @@ setup() {
 @test "so does the tarball of make dist" {
     make -s -C "$ROOT" dist BUILD="$PWD/dist"
     tar -xf dist/asneeded-*.tar.gz
+    cmp "$ROOT/CHANGELOG.md" asneeded-*/CHANGELOG.md
     make -s -C asneeded-* install CFLAGS=-O0 DESTDIR="$PWD/stage dir" PREFIX=/usr
     rm -rf asneeded-*
     mv 'stage dir/usr' usr
