@@ -234,3 +234,30 @@ versioned() {
     run -0 asneeded check --baseline error.json tree/bin/app
     has '0 errors, 1 warning'
 }
+
+# every_kind: a tree with a finding of each kind that is not known by its library alone, and rules for it.
+every_kind() {
+    rules 'forbid undefined unmatched' 'max-version GLIBC_2.17' 'rpath deny /build' '[absent]' 'deny libz'
+    versioned new/libv.so old a b c
+    versioned tree/lib/libv.so old
+    library tree/lib/libuser.so "$(calls "$@" | sed s/main/f/)" new/libv.so "-Wl,-rpath,\$ORIGIN:/build:here"
+    library tree/lib/librandom.so 'long getrandom(void *, long, int); long f(void) { return getrandom(0, 0, 0); }'
+}
+
+@test "a baseline that the first release with baselines stored opens whole, and excuses nothing new" {
+    every_kind a b
+    cp "$FIXTURES/baselines/0.1.0.json" known.json
+    judged 0 tree
+    equal "$output" "$(jq '.findings | length' known.json)"
+    every_kind a b c
+    run -1 asneeded check --baseline known.json tree
+    has 'that has V_a, V_b, V_c'
+}
+
+@test "a baseline holds versions as data, whatever its messages say" {
+    every_kind a b
+    save tree
+    jq '(.findings[] | select(.versions) | .message) = "reworded"' known.json >reworded.json
+    grep -q reworded reworded.json
+    run -0 asneeded check --baseline reworded.json tree
+}

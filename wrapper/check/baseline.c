@@ -17,37 +17,6 @@ typedef struct {
     Map candidates; /* by key_of */
 } Matching;
 
-/*
- * A finding has no field for symbol versions, so they are read from its sentence, as in "needs a
- * libz.so.1 that has ZLIB_1.2.9, ZLIB_1.2.12" and "needs GLIBC_2.25 from libc.so.6". A sentence
- * that names none stands for itself.
- */
-static Strings versions_in(Arena *arena, const char *predicate) {
-    const char *list = strstr(predicate, " that has ");
-    if (list)
-        return text_split(arena, list + strlen(" that has "), ", ");
-    const char *end = strstr(predicate, " from ");
-    const char *head = end ? text_slice(arena, predicate, (size_t)(end - predicate)) : "";
-    return strings_of(arena, strchr(head, ' ') ? strrchr(head, ' ') + 1 : predicate);
-}
-
-/* Its symbols, and the versions that it is about and that none of them has. */
-static Strings details_of(Arena *arena, const char *fault, const char *predicate, Strings symbols) {
-    if (!predicate || !(text_equal(fault, "version") || text_equal(fault, "too-new")))
-        return symbols;
-    Strings details = {0};
-    Strings versions = versions_in(arena, predicate);
-    EACH (version, versions) {
-        bool on_symbol = false;
-        EACH (symbol, symbols)
-            on_symbol = on_symbol || text_ends(*symbol, text_concat(arena, "@", *version));
-        if (**version && !on_symbol)
-            PUSH(arena, &details, *version);
-    }
-    strings_append(arena, &details, symbols);
-    return details;
-}
-
 static const char *about_of(const char *library, const char *predicate, Strings symbols) {
     return library ? library : symbols.len ? "" : predicate;
 }
@@ -61,10 +30,13 @@ static bool parse_finding(Arena *arena, const json_object *object, KnownFinding 
         return false;
     const char *predicate = text_after(message, text_concat(arena, file, " "));
     predicate = predicate ? predicate : message;
-    *known = (KnownFinding){file, fault,
-                            about_of(json_text(arena, object, "library"), predicate, symbols),
-                            details_of(arena, fault, predicate, symbols),
-                            text_equal(json_text(arena, object, "severity"), "warning")};
+    Strings versions = {0};
+    /* Release 0.1.0 wrote no such member: any word of its message may be one. */
+    if (!json_texts(arena, object, "versions", &versions))
+        versions = text_split(arena, predicate, " ,");
+    *known = (KnownFinding){
+        file,    fault,    about_of(json_text(arena, object, "library"), predicate, symbols),
+        symbols, versions, text_equal(json_text(arena, object, "severity"), "warning")};
     return true;
 }
 
@@ -153,20 +125,31 @@ static void add_candidate(Matching *matching, const KnownFinding *known) {
     }
 }
 
-static bool holds_symbols(Arena *arena, const KnownFinding *known, Strings symbols) {
+static bool holds_all(Arena *arena, Strings known, Strings names) {
     Map held = {0};
-    EACH (symbol, known->symbols)
-        map_add(arena, &held, visible(arena, *symbol), NULL);
-    EACH (symbol, symbols)
-        if (!map_has(&held, visible(arena, *symbol)))
+    EACH (name, known)
+        map_add(arena, &held, visible(arena, *name), NULL);
+    EACH (name, names)
+        if (!map_has(&held, visible(arena, *name)))
             return false;
     return true;
+}
+
+/* `too-new` gives only the newest version, and the others on their symbols: "name@VERSION". */
+static bool excuses(Arena *arena, const KnownFinding *known, const Finding *finding) {
+    Strings versions = {0};
+    strings_append(arena, &versions, known->versions);
+    EACH (symbol, known->symbols)
+        if (strchr(*symbol, '@'))
+            PUSH(arena, &versions, strrchr(*symbol, '@') + 1);
+    return (finding->warning || !known->warning) &&
+           holds_all(arena, known->symbols, finding->symbols) &&
+           holds_all(arena, versions, finding->versions);
 }
 
 static bool take_candidate(Matching *matching, const Finding *finding) {
     Arena *arena = matching->arena;
     const char *about = about_of(finding->library, finding->predicate, finding->symbols);
-    Strings details = details_of(arena, finding->fault, finding->predicate, finding->symbols);
     Strings endings =
         endings_of(arena, &matching->roots, subject_of(finding->fault, finding->file));
     EACH (ending, endings) {
@@ -174,8 +157,7 @@ static bool take_candidate(Matching *matching, const Finding *finding) {
             map_get(&matching->candidates, key_of(arena, *ending, finding->fault, about));
         for (size_t i = 0; candidates && i < candidates->len; i++) {
             const KnownFinding *known = candidates->at[i];
-            if (known && (finding->warning || !known->warning) &&
-                holds_symbols(arena, known, details)) {
+            if (known && excuses(arena, known, finding)) {
                 candidates->at[i] = NULL;
                 return true;
             }

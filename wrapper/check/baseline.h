@@ -14,7 +14,7 @@
 typedef struct {
     const char *file, *fault;
     const char *about; /* the library; or all that was said, if there is no library and no symbol */
-    Strings symbols;   /* for `version` and `too-new`, also the versions */
+    Strings symbols, versions;
     bool warning;
 } KnownFinding;
 

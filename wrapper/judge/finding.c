@@ -13,6 +13,7 @@ Finding finding_copy(Arena *arena, const Finding *finding) {
     copy.library_path = finding->library_path ? text_copy(arena, finding->library_path) : NULL;
     copy.chain = copy_strings(arena, finding->chain);
     copy.symbols = copy_strings(arena, finding->symbols);
+    copy.versions = copy_strings(arena, finding->versions);
     copy.predicate = text_copy(arena, finding->predicate);
     copy.notes = copy_strings(arena, finding->notes);
     copy.advice = text_copy(arena, finding->advice);

@@ -13,6 +13,7 @@ typedef struct {
     const char *package;      /* the one that owns the library, or NULL */
     Strings chain;            /* from the file to the library */
     Strings symbols;
+    Strings versions;      /* the symbol versions that it is about */
     const char *rule;      /* file:line */
     const char *predicate; /* completes a sentence that starts with the file's name */
     Strings notes;         /* why */

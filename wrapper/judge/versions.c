@@ -45,6 +45,7 @@ void check_too_new(Inspection *in) {
             text_format(in->arena, "needs %s from %s, newer than %s", need->version, need->library,
                         limit));
         finding->library = need->library;
+        finding->versions = strings_of(in->arena, need->version);
         EACH (symbol, symbols->all) {
             const VersionNeed *its = symbol_version_need(symbols, symbol);
             if (its && text_equal(its->library, need->library) &&
@@ -100,6 +101,7 @@ static void report_old_library(Inspection *in, const Loaded *user, const Loaded 
                           predicate_for(in, user, what));
     finding->library = library->name;
     finding->library_path = library->found.path;
+    finding->versions = lacking;
     const char *newest = newest_of_family(&library->found.binary->versions, lacking.at[0]);
     PUSH(arena, &finding->notes,
          text_format(arena, "it would load %s (%s), %s%s", library->found.path,
@@ -126,6 +128,7 @@ static void check_needs_on_library(Inspection *in, const Loaded *user, VersionNe
                                        needs.at[0].version, name);
         Finding *finding = inspection_report(in, in->forbid, NULL, predicate_for(in, user, what));
         finding->library = name;
+        finding->versions = strings_of(in->arena, needs.at[0].version);
         finding->advice = "link it again: an entry was taken out of NEEDED without its versions";
     }
     if (!library || !library->found.binary)
@@ -182,10 +185,13 @@ static void check_needs_of(Inspection *in, const Loaded *user) {
         check_needs_on_library(in, user, (VersionNeeds){&needs.at[first], end - first, 0});
         direct = direct && needs_directly(binary, needs.at[first].library);
     }
-    if (lacks_relr_marker(in, binary))
-        inspection_report(in, in->forbid, user == in->closure->subject ? NULL : user,
-                          predicate_for(in, user, "has DT_RELR without GLIBC_ABI_DT_RELR"))
-            ->advice = "link it with -z pack-relative-relocs in place of --pack-dyn-relocs=relr";
+    if (lacks_relr_marker(in, binary)) {
+        Finding *finding =
+            inspection_report(in, in->forbid, user == in->closure->subject ? NULL : user,
+                              predicate_for(in, user, "has DT_RELR without GLIBC_ABI_DT_RELR"));
+        finding->versions = strings_of(in->arena, "GLIBC_ABI_DT_RELR");
+        finding->advice = "link it with -z pack-relative-relocs in place of --pack-dyn-relocs=relr";
+    }
     if (direct && in->findings.len == known)
         *binary->versions.met_by = fingerprint(user);
 }

@@ -82,6 +82,10 @@ void write_findings_json(Buffer *out, Findings findings) {
         write_json_list(out, finding->chain);
         write_json_key(out, "symbols");
         write_json_list(out, finding->symbols);
+        if (finding->versions.len) {
+            write_json_key(out, "versions");
+            write_json_list(out, finding->versions);
+        }
         write_json_member(out, "rule", finding->rule);
         write_json_member(out, "message", message_of(out->arena, finding));
         write_json_member(out, "package", finding->package);
