@@ -9,6 +9,8 @@ static void usual_names(Test *test) {
         {"/usr/lib/libz.so", "libz.so libz z"},
         {"libbfd-2.40.so", "libbfd-2.40.so libbfd-2.40 bfd-2.40 libbfd bfd"},
         {"libpcre2-8.so.0", "libpcre2-8.so.0 libpcre2-8.so libpcre2-8 pcre2-8"},
+        {"libbfd-2.40-system.so",
+         "libbfd-2.40-system.so libbfd-2.40-system bfd-2.40-system libbfd bfd"},
         {"mca_cuda.so", "mca_cuda.so mca_cuda"},
         {"lib.so", "lib.so lib"},
         {"libsome.socket", "libsome.socket"},
@@ -17,6 +19,39 @@ static void usual_names(Test *test) {
     for (size_t i = 0; i < COUNT(rows); i++)
         expect_text(test, rows[i][0], rows[i][1],
                     strings_join(test->arena, library_names(test->arena, rows[i][0]), " "));
+}
+
+static void spellings(Test *test) {
+    static const struct {
+        const char *file, *name;
+        bool matches;
+    } rows[] = {
+        {"libbfd-2.35.2-63.el9.so", "libbfd", true},
+        {"libbfd-plugins.so.1", "libbfd", false},
+        {"libcudart-d0da41ae.so.11.0", "libcudart", true},
+        {"libcudart-d0da41ae.so.11.0", "libcudart.so.11.0", false},
+        {"libgfortran-040039e1-0352e75f.so.5.0.0", "gfortran", true},
+        {"libglib-2-a1b2c3d4.0.so.0", "libglib-2.0", true},
+        {"libglib-2-a1b2c3d4.0.so.0", "libglib", true},
+        {"libstd-8a2f3b4c5d6e7f80.so", "libstd", true},
+        {"libc-facade.so", "libc", false},
+        {"libopenblas64_p-r0-15028c96.3.21.so", "libopenblas", true},
+        {"libscipy_openblas64_-ff651d7f.so", "libopenblas", true},
+        {"libpython3.11.so.1.0", "libpython", true},
+        {"libsystemd-core-252.so", "libsystemd-core", true},
+        {"libsystemd-core-252.so", "libsystemd", false},
+        {"libLLVM-14.so.1", "libLLVM", true},
+        {"libhdf5_serial_hl.so.100", "libhdf5_hl", true},
+        {"libhdf5_serial_hl.so.100", "libhdf5", false},
+        {"libpng16.so.16", "libpng", true},
+        {"libssl3.so", "libssl", false},
+        {"libssh2.so.1", "libssh", false},
+        {"1.2.so", "", false},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++)
+        expect_bool(test, text_format(test->arena, "%s %s", rows[i].file, rows[i].name),
+                    rows[i].matches,
+                    strings_have(library_names(test->arena, rows[i].file), rows[i].name));
 }
 
 static void link_flags(Test *test) {
@@ -86,6 +121,7 @@ static void quoting(Test *test) {
 
 int main(void) {
     return run_test("a library goes by its usual names", usual_names) |
+           run_test("a usual name covers other spellings, and no other library", spellings) |
            run_test("a link flag stands for a library", link_flags) |
            run_test("a section and a probe line match the same files", files) |
            run_test("a quoted name matches itself and no other", quoting);

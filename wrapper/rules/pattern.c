@@ -171,6 +171,60 @@ const char *library_stem(Arena *arena, const char *file) {
     return suffix ? text_slice(arena, name, (size_t)(suffix - name)) : name;
 }
 
+/*
+ * auditwheel puts 8 hex digits before the first dot, each time that it vendors a library, as in
+ * libglib-2-a1b2c3d4.0.so.0. rustc puts 16.
+ */
+static const char *without_hashes(Arena *arena, const char *stem) {
+    Buffer plain = {.arena = arena};
+    for (const char *at = stem; *at; at++) {
+        size_t digits = *at == '-' ? strspn(at + 1, "0123456789abcdef") : 0;
+        if ((digits == 8 || digits == 16) && strchr("-.", at[1 + digits]))
+            at += digits;
+        else
+            buffer_char(&plain, *at);
+    }
+    return buffer_text(&plain);
+}
+
+/* The length of what comes before the release in libbfd-2.40-system, libpython3.11 or libx-r0.3. */
+static size_t before_release(const char *stem, const char *suffix) {
+    const char *dot = strchr(stem, '.');
+    while (dot && !(dot > stem && text_is_digit(dot[-1]) && text_is_digit(dot[1])))
+        dot = strchr(dot + 1, '.');
+    size_t end = dot ? (size_t)(dot - stem) : strlen(stem);
+    size_t len = end;
+    while (len && text_is_digit(stem[len - 1]))
+        len--;
+    /* With no dot it is one in libsystemd-core-252.so, but not in libpcre2-8.so.0 or libssl3.so. */
+    if (!dot && (len == end || !len || stem[len - 1] != '-' || suffix[strlen(".so")]))
+        return end;
+    if (len > 1 && stem[len - 2] == '-' && stem[len - 1] == 'r')
+        len--;
+    return len && strchr("-_.", stem[len - 1]) ? len - 1 : len;
+}
+
+/* Spellings that follow no rule. Debian's libhdf5_serial_hl keeps its rest, as libhdf5_hl. */
+static const char *usual_name(Arena *arena, const char *stem) {
+    static const struct {
+        const char *start, *usual;
+        bool keeps_rest;
+    } rows[] = {
+        {"libLLVM-", "libLLVM", false},       {"libcurl-gnutls", "libcurl", false},
+        {"libcurl-nss", "libcurl", false},    {"libhdf5_mpich", "libhdf5", true},
+        {"libhdf5_openmpi", "libhdf5", true}, {"libhdf5_serial", "libhdf5", true},
+        {"libncursesw", "libncurses", false}, {"libopenblas", "libopenblas", false},
+        {"libpng1", "libpng", false},         {"libscipy_openblas", "libopenblas", false},
+        {"libtinfow", "libtinfo", false},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        const char *rest = text_after(stem, rows[i].start);
+        if (rest)
+            return text_concat(arena, rows[i].usual, rows[i].keeps_rest ? rest : "");
+    }
+    return stem;
+}
+
 Strings library_names(Arena *arena, const char *file) {
     const char *name = text_copy(arena, path_base(file));
     Strings names = {0};
@@ -182,11 +236,12 @@ Strings library_names(Arena *arena, const char *file) {
         if (name[len] == '.')
             PUSH(arena, &names, text_slice(arena, name, len));
     const char *stem = text_slice(arena, name, (size_t)(suffix - name));
-    add_stem(arena, &names, stem);
-    /* libtool's -release makes libbfd-2.40.so of libbfd. */
-    const char *release = strrchr(stem, '-');
-    if (release && strchr(release, '.') && !release[1 + strspn(release + 1, "0123456789.")])
-        add_stem(arena, &names, text_slice(arena, stem, (size_t)(release - stem)));
+    const char *unhashed = without_hashes(arena, stem);
+    const char *unnumbered = text_slice(arena, unhashed, before_release(unhashed, suffix));
+    const char *stems[] = {stem, unhashed, unnumbered, usual_name(arena, unnumbered)};
+    for (size_t i = 0; i < COUNT(stems); i++)
+        if (i == 0 || (*stems[i] && !text_equal(stems[i], stems[i - 1])))
+            add_stem(arena, &names, stems[i]);
     return names;
 }
 

@@ -40,7 +40,10 @@ const char *library_suffix(const char *name);
 /* The file's name without that: libz for /lib/libz.so.1.2. */
 const char *library_stem(Arena *arena, const char *file);
 
-/* libz.so.1.2 gives that, libz.so.1, libz.so, libz and z. */
+/*
+ * libz.so.1.2 gives that, libz.so.1, libz.so, libz and z. A name with a release or a hash in it
+ * gives the last two without that as well: libbfd-2.40-system.so is libbfd.
+ */
 Strings library_names(Arena *arena, const char *file);
 
 /* The same, remembered. */
