@@ -58,8 +58,7 @@ load ../prefix
         done | sort)"
 
     # The packages that asneeded names for an absent library are those that have it here.
-    mapfile -t known < <(grep -oP '^    \{"\Klib[^"]+' "$ROOT/wrapper/packages/known.c")
-    ((${#known[@]}))
+    known=(lib{bz2,crypto,curl,expat,ffi,gcc_s,gfortran,gomp,lzma,ncursesw,readline,sqlite3,ssl,stdc++,tinfo,uuid,z,zstd}'.so.*')
     for glob in "${known[@]}"; do
         file=$(compgen -G "env/lib/$glob" | sort | head -n 1)
         library empty/lib/libuser.so '' "$file"
