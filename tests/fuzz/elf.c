@@ -3,7 +3,6 @@
 
 #include "elf/archive.h"
 #include "elf/binary.h"
-#include "elf/dlopen_note.h"
 #include "elf/named_libraries.h"
 #include "elf/object_file.h"
 
@@ -14,6 +13,8 @@ static void check_binary(Arena *arena, const char *path) {
     if (!binary_is_dynamic(full))
         return;
     REQUIRE(brief->kind == full->kind && text_equal(brief->soname, full->soname));
+    EACH (entry, full->dlopen.entries)
+        REQUIRE(entry->sonames.len > 0 && *entry->sonames.at[0]);
     binary_run_path(arena, full);
     EACH (reference, full->symbols->references) {
         symbol_find(full->symbols, *reference);
@@ -27,9 +28,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int fd = -1;
     const char *path = fuzz_file(&arena, fuzz_bytes(&arena, data, size), &fd);
     check_binary(&arena, path);
-    DlopenNotes notes = dlopen_notes_read(&arena, path);
-    EACH (entry, notes.entries)
-        REQUIRE(entry->sonames.len > 0 && *entry->sonames.at[0]);
     named_libraries(&arena, path);
     object_file_read(&arena, path);
     archive_read(&arena, path, true);

@@ -2,6 +2,7 @@
 
 #include "elf/archive.h"
 #include "elf/dynsym.h"
+#include "elf/notes.h"
 #include "elf/versions.h"
 #include "os/file.h"
 #include "os/magic.h"
@@ -9,6 +10,9 @@
 #include <unistd.h>
 
 enum { TAG_RELR = 36 };
+
+/* One read gives the notes and the interpreter too, and for a small file its names. */
+enum { HEAD_SIZE = 4096 };
 
 static void read_entry(Arena *arena, Image *image, const GElf_Dyn *entry, Binary *binary) {
     uint64_t value = entry->d_un.d_val;
@@ -63,6 +67,7 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
     EACH (entry, image->dynamic)
         if (!image->damage)
             read_entry(arena, image, entry, binary);
+    notes_read(arena, image, binary);
     const GElf_Phdr *interpreter = image_segment(image, PT_INTERP);
     if (interpreter)
         binary->interpreter =
@@ -107,13 +112,17 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = error.message;
         return binary;
     }
+    char head[HEAD_SIZE];
+    size_t len = status.st_size < HEAD_SIZE ? (size_t)status.st_size : HEAD_SIZE;
+    bool whole = file_read_at(fd, head, len, 0);
     Magic magic = {0};
-    size_t len = status.st_size < (off_t)sizeof magic ? (size_t)status.st_size : sizeof magic;
-    if (!file_read_at(fd, magic.bytes, len, 0)) {
+    memcpy(magic.bytes, head, len < sizeof magic ? len : sizeof magic);
+    if (!whole) {
         binary->problem = "could not be read to its end";
     } else if (magic_is_elf(&magic)) {
         Arena scratch = {0};
-        Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
+        Image image = {
+            .scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size, .head = {head, len}};
         read_elf(arena, &image, with_symbols, binary);
         arena_free(&scratch);
     } else if ((binary->foreign = magic_foreign(&magic, path))) {

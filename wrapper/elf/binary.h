@@ -2,6 +2,7 @@
 #ifndef ASNEEDED_ELF_BINARY_H
 #define ASNEEDED_ELF_BINARY_H
 
+#include "elf/dlopen_note.h"
 #include "elf/symbol.h"
 #include "elf/target.h"
 
@@ -34,6 +35,8 @@ typedef struct {
     Dependencies dependencies;
     Strings auditors; /* DT_AUDIT and DT_DEPAUDIT */
     Versions versions;
+    DlopenNotes dlopen;
+    uint32_t x86_levels;        /* bit 1 if it is marked as needing x86-64-v2, and so on */
     bool packed_relocations;    /* DT_RELR */
     bool fixed_address;         /* ET_EXEC */
     bool no_default_dirs;       /* DF_1_NODEFLIB */

@@ -1,48 +1,47 @@
 #include "elf/dlopen_note.h"
 
-#include "elf/image.h"
-#include "os/file.h"
+#include "base/json.h"
 
-#include <json.h>
-#include <unistd.h>
+enum { LARGEST_NOTE = 1 << 20 };
 
-enum { NOTE_TYPE = 0x407c0c0a, LARGEST_NOTE = 1 << 20 };
-
-static const char note_owner[] = "FDO";
-
-static const char *copy_text(Arena *arena, json_object *value) {
-    return json_object_is_type(value, json_type_string)
-               ? text_copy(arena, json_object_get_string(value))
-               : NULL;
-}
-
-static size_t array_length(const json_object *value) {
-    return json_object_is_type(value, json_type_array) ? json_object_array_length(value) : 0;
+static void read_deferral(Arena *arena, const json_object *object, DlopenEntry *entry) {
+    const json_object *ours = json_member(object, "asneeded", json_type_object);
+    if (ours) {
+        entry->deferred = true;
+        entry->has_fallback =
+            json_object_get_boolean(json_member(ours, "fallback", json_type_boolean));
+        entry->at_start = text_equal(json_text(arena, ours, "at"), "start");
+        entry->condition = json_text(arena, ours, "if");
+        json_texts(arena, ours, "versions", &entry->versions);
+    } else if (json_object_object_length(object) == 2 && entry->sonames.len == 1) {
+        /* Release 0.1.0 wrote just a name and a priority, where other producers name a feature. */
+        entry->has_fallback = text_equal(entry->priority, "suggested");
+        entry->deferred = entry->has_fallback || text_equal(entry->priority, "recommended");
+    }
 }
 
 static bool read_entry(Arena *arena, const json_object *object, DlopenEntry *entry) {
-    const json_object *sonames = json_object_object_get(object, "soname");
-    for (size_t i = 0; i < array_length(sonames); i++) {
-        const char *soname = copy_text(arena, json_object_array_get_idx(sonames, i));
-        if (!soname || !*soname)
-            return false;
-        PUSH(arena, &entry->sonames, soname);
-    }
-    entry->feature = copy_text(arena, json_object_object_get(object, "feature"));
-    entry->description = copy_text(arena, json_object_object_get(object, "description"));
-    entry->priority = copy_text(arena, json_object_object_get(object, "priority"));
-    return entry->sonames.len;
+    if (!json_texts(arena, object, "soname", &entry->sonames) || !entry->sonames.len ||
+        strings_have(entry->sonames, ""))
+        return false;
+    entry->feature = json_text(arena, object, "feature");
+    entry->description = json_text(arena, object, "description");
+    entry->priority = json_text(arena, object, "priority");
+    read_deferral(arena, object, entry);
+    return true;
 }
 
-static void read_note(Arena *arena, const char *text, size_t size, DlopenNotes *notes) {
-    if (size > LARGEST_NOTE) {
+void dlopen_note_parse(Arena *arena, Bytes text, DlopenNotes *notes) {
+    if (text.len > LARGEST_NOTE) {
         notes->damage = "it is larger than the limit of 1 MiB";
         return;
     }
-    json_object *list = json_tokener_parse(text_slice(arena, text, strnlen(text, size)));
-    if (!json_object_is_type(list, json_type_array))
+    json_object *list =
+        json_tokener_parse(text_slice(arena, text.data, strnlen(text.data, text.len)));
+    bool is_array = json_object_is_type(list, json_type_array);
+    if (!is_array)
         notes->damage = "it is not a JSON array";
-    for (size_t i = 0; i < array_length(list); i++) {
+    for (size_t i = 0; is_array && i < json_object_array_length(list); i++) {
         DlopenEntry entry = {0};
         if (read_entry(arena, json_object_array_get_idx(list, i), &entry))
             PUSH(arena, &notes->entries, entry);
@@ -52,48 +51,17 @@ static void read_note(Arena *arena, const char *text, size_t size, DlopenNotes *
     json_object_put(list);
 }
 
-static bool is_dlopen_note(const GElf_Nhdr *header, const char *owner) {
-    return header->n_type == NOTE_TYPE && header->n_namesz == sizeof note_owner &&
-           memcmp(owner, note_owner, sizeof note_owner) == 0;
+const DlopenEntry *dlopen_notes_deferring(const DlopenNotes *notes, const char *name) {
+    EACH (entry, notes->entries)
+        if (entry->deferred && text_equal(entry->sonames.at[0], name))
+            return entry;
+    return NULL;
 }
 
-static void read_segment(Arena *arena, Image *image, const GElf_Phdr *segment, DlopenNotes *notes) {
-    if (segment->p_offset > image->size || segment->p_filesz > image->size)
-        return;
-    Elf_Data *data =
-        elf_getdata_rawchunk(image->elf, (int64_t)segment->p_offset, (size_t)segment->p_filesz,
-                             segment->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-    for (size_t at = 0, next = 0; data && at < data->d_size; at = next) {
-        const char *bytes = data->d_buf;
-        GElf_Nhdr header;
-        size_t owner = 0;
-        size_t text = 0;
-        next = gelf_getnote(data, at, &header, &owner, &text);
-        if (!next) {
-            /* Damage to other kinds of note is not our affair. */
-            if (memmem(bytes + at, data->d_size - at, note_owner, sizeof note_owner))
-                notes->damage = "it runs past the end of its segment";
-            return;
-        }
-        if (is_dlopen_note(&header, bytes + owner))
-            read_note(arena, bytes + text, header.n_descsz, notes);
-    }
-}
-
-DlopenNotes dlopen_notes_read(Arena *arena, const char *path) {
-    DlopenNotes notes = {0};
-    struct stat status;
-    int fd = file_open(path, &status, &(Error){.arena = arena});
-    if (fd < 0)
-        return notes;
-    Arena scratch = {0};
-    Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
-    if (image_open(&image))
-        EACH (segment, image.segments)
-            if (segment->p_type == PT_NOTE)
-                read_segment(arena, &image, segment, &notes);
-    image_close(&image);
-    arena_free(&scratch);
-    close(fd);
-    return notes;
+Strings dlopen_notes_deferred(Arena *arena, const DlopenNotes *notes) {
+    Strings names = {0};
+    EACH (entry, notes->entries)
+        if (entry->deferred)
+            PUSH(arena, &names, entry->sonames.at[0]);
+    return names;
 }

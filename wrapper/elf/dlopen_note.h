@@ -10,6 +10,12 @@
 typedef struct {
     Strings sonames; /* alternatives, the preferred one first; never empty */
     const char *feature, *description, *priority; /* each NULL if absent */
+    /* The rest is for an entry that `defer` wrote. */
+    bool deferred;
+    bool has_fallback;
+    bool at_start;
+    Strings versions;      /* the symbol versions that the file takes from it */
+    const char *condition; /* the library after "if", or NULL */
 } DlopenEntry;
 
 typedef struct {
@@ -17,7 +23,13 @@ typedef struct {
     const char *damage; /* why a note was left out, as a clause; NULL if none was */
 } DlopenNotes;
 
-/* Empty for a file that is not ELF, or cannot be opened. */
-DlopenNotes dlopen_notes_read(Arena *arena, const char *path);
+/* Adds the entries of one note. */
+void dlopen_note_parse(Arena *arena, Bytes text, DlopenNotes *notes);
+
+/* The entry by which `defer` has deferred the library of this name, or NULL. */
+const DlopenEntry *dlopen_notes_deferring(const DlopenNotes *notes, const char *name);
+
+/* The names of all the deferred libraries. */
+Strings dlopen_notes_deferred(Arena *arena, const DlopenNotes *notes);
 
 #endif

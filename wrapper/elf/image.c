@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 
+#include <endian.h>
 #include <errno.h>
 
 enum { LARGEST_TABLE = 1 << 30, NAMES_WINDOW = 2048 };
@@ -141,17 +142,31 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
     return table;
 }
 
+const char *image_file_bytes(Image *image, Arena *arena, uint64_t offset, uint64_t size) {
+    if (size > LARGEST_TABLE || !fits(image, offset, size))
+        return NULL;
+    char *bytes = arena_bytes(arena, (size_t)size + 1);
+    bytes[size] = '\0';
+    if (offset + size < image->head.len)
+        return memcpy(bytes, image->head.data + offset, (size_t)size);
+    return file_read_at(image->fd, bytes, (size_t)size, offset) ? bytes : NULL;
+}
+
 const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip,
                         uint64_t size) {
     uint64_t offset = 0;
     if (!locate(image, address, skip + size, &offset))
         return NULL;
-    char *bytes = arena_bytes(arena, (size_t)size + 1);
-    bytes[size] = '\0';
-    if (file_read_at(image->fd, bytes, (size_t)size, offset + skip))
-        return bytes;
-    image_damaged(image, truncated);
-    return NULL;
+    const char *bytes = image_file_bytes(image, arena, offset + skip, size);
+    if (!bytes)
+        image_damaged(image, truncated);
+    return bytes;
+}
+
+uint32_t image_word(const Image *image, const char *bytes) {
+    uint32_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return image->target.big_endian ? be32toh(word) : le32toh(word);
 }
 
 static bool move_window(Image *image, Arena *arena, uint64_t start, uint64_t len) {

@@ -18,6 +18,7 @@ typedef struct {
     Arena *scratch;
     int fd;
     uint64_t size;
+    Bytes head; /* the file's first bytes, if the caller has read them already */
     Elf *elf;
     GElf_Ehdr header;
     Target target;
@@ -48,6 +49,12 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
 
 /* Bytes from `skip` into the table at an address, copied into `arena`, with a NUL after them. */
 const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip, uint64_t size);
+
+/* The same for bytes at an offset in the file. NULL if it has none there, which is not damage. */
+const char *image_file_bytes(Image *image, Arena *arena, uint64_t offset, uint64_t size);
+
+/* The 32-bit number in such bytes. */
+uint32_t image_word(const Image *image, const char *bytes);
 
 /* Reads the whole dynamic string table, which can be megabytes, into `arena` and `names`. */
 bool image_read_names(Image *image, Arena *arena);

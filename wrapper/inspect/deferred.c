@@ -20,8 +20,7 @@ DeferredList deferred_list(Arena *arena, const Closure *closure, Owners *owners,
     DeferredList list = {0};
     EACH (user, closure->order) {
         const char *path = (*user)->found.path;
-        const char *real = path ? store_real_path(&closure->search.loader->store, path) : NULL;
-        DlopenNotes notes = real ? dlopen_notes_read(arena, real) : (DlopenNotes){0};
+        DlopenNotes notes = path ? (*user)->found.binary->dlopen : (DlopenNotes){0};
         if (notes.damage)
             strings_add_once(
                 arena, warnings,

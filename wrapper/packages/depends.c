@@ -1,7 +1,6 @@
 #include "packages/depends.h"
 
 #include "base/path.h"
-#include "elf/dlopen_note.h"
 #include "elf/named_libraries.h"
 #include "judge/unused.h"
 #include "os/file.h"
@@ -39,8 +38,7 @@ static void note_name(DependsCheck *check, const char *library) {
 }
 
 static void note_late_loads(DependsCheck *check, Arena *scratch, const Loaded *file) {
-    DlopenNotes notes = dlopen_notes_read(scratch, file->found.path);
-    EACH (entry, notes.entries)
+    EACH (entry, file->found.binary->dlopen.entries)
         EACH (name, entry->sonames)
             note_name(check, *name);
     Strings names =
