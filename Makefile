@@ -30,9 +30,11 @@ FIRST_SOURCES := $(foreach dir,base os rules cmdline shims wrap rewrite commands
 SOURCES := $(FIRST_SOURCES) $(filter-out $(FIRST_SOURCES),$(sort $(wildcard wrapper/*/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 PRESETS := $(wildcard rules/*.rules)
+CMAKE_SCRIPTS := $(wildcard scripts/cmake/*.cmake)
 # What `defer` compiles into other people's programs. asneeded holds it as text.
 RUNTIME := $(sort $(wildcard wrapper/defer/runtime/*))
-GENERATED = $(BUILD)/generated/default_rules.inc $(BUILD)/generated/defer_runtime.inc
+STAND_INS := $(sort $(wildcard wrapper/defer/stand-ins/*.c))
+GENERATED = $(addprefix $(BUILD)/generated/,default_rules.inc runtime_files.inc stand_in_files.inc)
 
 # CMake looks for the last four when the compiler's name starts with "asneeded-".
 ALIASES = cc c++ fc ld gcc g++ clang clang++ gfortran gcc-ar gcc-ranlib llvm-ar llvm-ranlib
@@ -40,7 +42,8 @@ LINKER_SHIMS = ld ld.bfd ld.gold ld.lld ld.mold
 
 # The build directory has the shape of an installed tree, because presets are found from the program.
 TREE = $(BUILD)/bin/asneeded $(ALIASES:%=$(BUILD)/bin/asneeded-%) \
-	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(PRESETS:%=$(BUILD)/share/asneeded/%)
+	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(PRESETS:%=$(BUILD)/share/asneeded/%) \
+	$(CMAKE_SCRIPTS:scripts/%=$(BUILD)/share/asneeded/%)
 
 .PHONY: all unit check lint install uninstall dist clean libraries fuzzers print-flags
 .DELETE_ON_ERROR:
@@ -64,11 +67,13 @@ $(BUILD)/generated/default_rules.inc: rules/default.rules
 	@mkdir -p $(@D)
 	sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
 
-# An array, because a string may not be this long.
-$(BUILD)/generated/defer_runtime.inc: $(RUNTIME)
+# An array, because a string may not be this long. A folder's time shows that a file has come or gone.
+$(BUILD)/generated/runtime_files.inc: $(RUNTIME) wrapper/defer/runtime
+$(BUILD)/generated/stand_in_files.inc: $(STAND_INS) $(wildcard wrapper/defer/stand-ins)
+$(BUILD)/generated/%_files.inc:
 	@mkdir -p $(@D)
-	{ echo 'static const char runtime_files[] = {'; \
-		for file in $^; do printf '%s\0' "$${file##*/}"; cat "$$file"; printf '\0'; done | \
+	{ echo 'static const char $*_files[] = {'; \
+		for file in $(filter $(RUNTIME) $(STAND_INS),$^); do printf '%s\0' "$${file##*/}"; cat "$$file"; printf '\0'; done | \
 		od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; } >$@
 
 $(BUILD)/bin/asneeded-%: | $(BUILD)/bin/asneeded
@@ -79,6 +84,10 @@ $(BUILD)/libexec/asneeded/%: | $(BUILD)/bin/asneeded
 	ln -sf ../../bin/asneeded $@
 
 $(BUILD)/share/asneeded/rules/%: rules/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/share/asneeded/cmake/%: scripts/cmake/%
 	@mkdir -p $(@D)
 	cp $< $@
 
@@ -111,8 +120,7 @@ $(BUILD)/bin/fuzz-%: $(BUILD)/tests/fuzz/%.o $(OBJECTS)
 DATA = $(foreach file,$(PRESETS),$(file):share/asneeded/$(file)) \
 	docs/man/asneeded.1:share/man/man1/asneeded.1 \
 	docs/man/asneeded.rules.5:share/man/man5/asneeded.rules.5 \
-	scripts/cmake/toolchain.cmake:share/asneeded/cmake/toolchain.cmake \
-	scripts/cmake/asneeded-config.cmake:share/asneeded/cmake/asneeded-config.cmake \
+	$(foreach file,$(CMAKE_SCRIPTS),$(file):$(file:scripts/%=share/asneeded/%)) \
 	scripts/completions/asneeded.bash:share/bash-completion/completions/asneeded \
 	scripts/completions/_asneeded:share/zsh/site-functions/_asneeded
 LINKS = $(ALIASES:%=asneeded:bin/asneeded-%) $(LINKER_SHIMS:%=../../bin/asneeded:libexec/asneeded/%) \
@@ -133,7 +141,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file $(BUILD)/asneeded-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
-		--exclude=__pycache__ --transform 's,^,asneeded-$(VERSION)/,S' Makefile README.md asneeded.rules \
+		--exclude=__pycache__ --transform 's,^,asneeded-$(VERSION)/,S' Makefile README.md CHANGELOG.md asneeded.rules \
 		.clang-format .clang-tidy docs examples rules scripts tests wrapper
 
 clean:

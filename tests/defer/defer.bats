@@ -329,7 +329,7 @@ plugin_host() {
         done
         cmp one/libuser.so 'and two/libuser.so'
         run readelf -nlW -p .note.dlopen one/libuser.so
-        has 'IBT, SHSTK' '[{"soname":["libheavy.so"],"priority":"recommended"}]'
+        has 'IBT, SHSTK' '[{"soname":["libheavy.so"],"feature":"libheavy","priority":"recommended",'
         [[ $(grep GNU_STACK <<<"$output") == *' RW '* ]]
     done
 }

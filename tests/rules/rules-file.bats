@@ -82,7 +82,14 @@ defer else 1|7|must come before
 defer libz else|12|needs the integer
 defer libz else 1.5|17|needs the integer
 defer libz else 99999999999999999999|17|needs the integer
-defer libz else 1 libm|19|must end the line
+defer libz else 1 libm|19|does not belong here
+defer libz at|12|a time must follow: start, call
+defer libz at strat|15|unknown time
+defer libz at call at start|20|does not belong here
+defer libz if libcuda|15|needs the whole name
+defer libz for f|12|does not belong here
+defer libz else 1 for|19|needs at least one function
+defer libz else absent.c|17|there is no file
 warn drop-rpath /tmp|6|cannot apply
 probe tests/|7|names files
 forbid undeferrable|8|unknown fault

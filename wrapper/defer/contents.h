@@ -2,9 +2,10 @@
 #ifndef ASNEEDED_DEFER_CONTENTS_H
 #define ASNEEDED_DEFER_CONTENTS_H
 
-#include "defer/stubs.h"
+#include "defer/spec.h"
 #include "elf/extend.h"
 
-Extension contents_of(Arena *arena, const StubOrder *order);
+/* `fallbacks` has an element for each stub, as in Fallbacks. */
+Extension contents_of(Arena *arena, const StubSpec *spec, Indexes fallbacks);
 
 #endif

@@ -77,10 +77,10 @@ static bool is_all_read(const Closure *closure) {
     return true;
 }
 
-static const char *compare_imports(Arena *arena, const Closure *written, const StubOrder *order,
+static const char *compare_imports(Arena *arena, const Closure *written, const StubSpec *spec,
                                    const Closure *stubbed, const Closure *staying) {
     Map caught = {0};
-    EACH (library, order->libraries)
+    EACH (library, spec->libraries)
         EACH (function, library->functions) {
             Symbol symbol = {function->name, .version = function->version};
             map_add(arena, &caught, symbol_label(arena, &symbol), NULL);
@@ -114,10 +114,10 @@ static const char *compare_imports(Arena *arena, const Closure *written, const S
 }
 
 const char *stubbed_difference(Arena *arena, const Closure *written, Removals removals,
-                               const StubOrder *order, const Closure *stubbed) {
+                               const StubSpec *spec, const Closure *stubbed) {
     Marks marks = marks_read(stubbed->subject->found.path);
-    if (marks.executable_stack != order->marks.executable_stack ||
-        marks.features != order->marks.features)
+    if (marks.executable_stack != spec->marks.executable_stack ||
+        marks.features != spec->marks.features)
         return "with the stubs, it would not keep its stack, CET or BTI marks";
     const char *lost = export_only_in(arena, written, stubbed);
     const char *gained = export_only_in(arena, stubbed, written);
@@ -127,5 +127,5 @@ const char *stubbed_difference(Arena *arena, const Closure *written, Removals re
     const char *difference = compare_needed(arena, removals, stubbed);
     const Closure *staying =
         removal_result(arena, stubbed, stubbed_removals(arena, removals, stubbed));
-    return difference ? difference : compare_imports(arena, written, order, stubbed, staying);
+    return difference ? difference : compare_imports(arena, written, spec, stubbed, staying);
 }

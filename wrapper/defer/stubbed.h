@@ -14,6 +14,6 @@ Removals stubbed_removals(Arena *arena, Removals removals, const Closure *stubbe
 
 /* NULL, or a clause that says how `stubbed` differs. */
 const char *stubbed_difference(Arena *arena, const Closure *written, Removals removals,
-                               const StubOrder *order, const Closure *stubbed);
+                               const StubSpec *spec, const Closure *stubbed);
 
 #endif

@@ -3,17 +3,14 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "defer/contents.h"
+#include "defer/fallbacks.h"
 #include "elf/object_file.h"
 #include "os/file.h"
-#include "os/process.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
-
-#include "defer_runtime.inc" /* runtime_files: each a name, a NUL, its text and a NUL */
 
 typedef struct {
     uint16_t machine;
@@ -53,56 +50,36 @@ static bool make_directory(Arena *arena, Stubs *stubs, const char *output, Error
     return true;
 }
 
-static bool write_sources(Arena *arena, const char *directory, Error *error) {
-    for (const char *name = runtime_files; *name;) {
-        const char *text = name + strlen(name) + 1;
-        const char *path = path_join(arena, directory, name);
-        int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        bool written = fd >= 0 && file_write_all(fd, text, strlen(text));
-        if ((fd >= 0 && close(fd) != 0) || !written)
-            return FAIL(error, "%s cannot be written: %s", path, strerror(errno));
-        name = text + strlen(text) + 1;
-    }
-    return true;
-}
-
 /* A wrapper such as mpicc may add flags of its own, so -fno-lto and -g0 are spelt out. */
-static Strings flags_for(Arena *arena, const StubOrder *order, const Machine *machine) {
-    Strings flags = text_split(arena,
-                               "-c -w -O2 -g0 -fPIC -fno-lto -ffreestanding -fno-stack-protector "
-                               "-fasynchronous-unwind-tables",
-                               " ");
-    size_t count = 0;
-    Strings fallbacks = {0};
-    EACH (library, order->libraries) {
-        count += library->functions.len;
-        PUSH(arena, &fallbacks,
-             text_format(arena, "0x%llx", (unsigned long long)library->fallback));
-    }
-    uint32_t features = order->marks.features & machine->features;
-    PUSH(arena, &flags, text_format(arena, "-DCOUNT=%zu", count));
-    PUSH(arena, &flags, text_format(arena, "-DFALLBACKS=%s", strings_join(arena, fallbacks, ",")));
-    PUSH(arena, &flags, text_format(arena, "-DMARKS=%" PRIu32, features));
-    PUSH(arena, &flags, text_format(arena, "-DMUSL=%d", order->musl));
-    if (machine->machine == EM_PPC64 && !order->musl && order->marks.linker != MADE_BY_LLD)
-        PUSH(arena, &flags, "-DIFUNC");
-    if (features)
+static Strings code_flags(Arena *arena, const StubSpec *spec, const Machine *machine) {
+    Strings flags = text_split(
+        arena, "-c -w -O2 -g0 -fPIC -fno-lto -fno-common -fasynchronous-unwind-tables", " ");
+    if (spec->marks.features & machine->features)
         PUSH(arena, &flags, machine->protection);
     return flags;
 }
 
-/* g++ would take a .c file for C++. */
-static bool compile(Arena *arena, Strings compiler, Strings flags, const char *source,
-                    const char *object) {
-    Strings argv = {0};
-    strings_append(arena, &argv, compiler);
-    strings_append(arena, &argv, flags);
-    if (text_ends(source, ".c"))
-        PUSH(arena, &argv, "-xc");
-    PUSH(arena, &argv, source);
-    PUSH(arena, &argv, "-o");
-    PUSH(arena, &argv, object);
-    return process_ask(arena, argv) != NULL;
+static bool any_at_start(const StubSpec *spec) {
+    EACH (library, spec->libraries)
+        if (library->at_start)
+            return true;
+    return false;
+}
+
+static Strings runtime_flags(Arena *arena, const StubSpec *spec, const Machine *machine) {
+    size_t count = 0;
+    EACH (library, spec->libraries)
+        count += library->functions.len;
+    const char *text =
+        text_format(arena,
+                    "-ffreestanding -fno-stack-protector -DCOUNT=%zu -DLIBRARIES=%zu -DAT_START=%d "
+                    "-DPROGRAM=%d -DFORWARDER=%d -DBIND_NOW=%d -DMUSL=%d -DMARKS=%" PRIu32,
+                    count, spec->libraries.len, any_at_start(spec), spec->program, spec->forwarder,
+                    spec->marks.bind_now, spec->musl, spec->marks.features & machine->features);
+    Strings flags = text_split(arena, text, " ");
+    if (machine->machine == EM_PPC64 && !spec->musl && spec->marks.linker != MADE_BY_LLD)
+        PUSH(arena, &flags, "-DIFUNC");
+    return flags;
 }
 
 /* The sources need no header, so any compiler for the machine will do, whatever its C library. */
@@ -118,72 +95,98 @@ static Compilers with_usual_names(Arena *arena, Compilers given, Target target) 
     return all;
 }
 
+/* What a compiler makes is for the output's machine if the stubs' names can be written into it. */
+static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings flags,
+                                const char *source, Target target, Error *error) {
+    Arena *arena = shop->arena;
+    Strings names = {0}, complaints = {0};
+    EACH (compiler, compilers) {
+        shop->compiler = *compiler;
+        Error failure = {.arena = arena};
+        if (workshop_compile(shop, flags, source, "stubs.o", &failure) &&
+            extend_object(arena, workshop_path(shop, "stubs.o"),
+                          &(Extension){target, .model = "asneeded_stub"}, &failure))
+            return true;
+        const char *name = path_base(compiler->at[0]);
+        if (strings_have(names, name))
+            continue;
+        PUSH(arena, &names, name);
+        if (!text_after(failure.message, "asneeded: error: cannot run"))
+            PUSH(arena, &complaints, text_format(arena, "%s (%s)", name, failure.message));
+    }
+    if (complaints.len)
+        return FAIL(error, "the stubs cannot be compiled for its machine by %s",
+                    strings_join(arena, complaints, ", nor by "));
+    return FAIL(error, "the stubs need a C compiler for its machine, and there is none of %s",
+                strings_join(arena, names, ", "));
+}
+
 /* The resolver would call the very stub that it is resolving. */
-static bool is_self_sufficient(Arena *arena, const StubOrder *order, const char *resolver,
-                               Error *error) {
-    Map used = {0};
-    ObjectFile object = object_file_read(arena, resolver);
-    EACH (symbol, object.symbols)
-        map_add(arena, &used, symbol->name, NULL);
-    EACH (library, order->libraries)
+static bool is_self_sufficient(const StubSpec *spec, const Map *used, Error *error) {
+    EACH (library, spec->libraries)
         EACH (function, library->functions)
-            if (map_has(&used, function->name))
+            if (map_has(used, function->name))
                 return FAIL(error, "it takes %s from %s, and loading a library needs that function",
                             function->name, library->name);
     return true;
 }
 
 /* Under --wrap=dlsym, the resolver's own calls would go to the program's __wrap_dlsym. */
-static bool bypass_wraps(Arena *arena, const StubOrder *order, Strings compiler, Strings flags,
-                         const char *source, const char *resolver, Error *error) {
+static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags,
+                             const char *fallbacks, Error *error) {
+    Arena *arena = shop->arena;
+    const char *source = workshop_path(shop, "asneeded-resolver.c");
+    if (!workshop_write(shop, path_base(source),
+                        text_concat(arena, "#include \"resolver.c\"\n", fallbacks), error) ||
+        !workshop_compile(shop, flags, source, "resolver.o", error))
+        return false;
+    Map used = {0};
     Strings renaming = {0};
-    ObjectFile object = object_file_read(arena, resolver);
-    EACH (symbol, object.symbols)
-        if (strings_have(order->wrapped, symbol->name))
+    ObjectFile object = object_file_read(arena, workshop_path(shop, "resolver.o"));
+    EACH (symbol, object.symbols) {
+        map_add(arena, &used, symbol->name, NULL);
+        if (strings_have(spec->wrapped, symbol->name))
             PUSH(arena, &renaming,
                  text_format(arena, "-D%s=__real_%s", symbol->name, symbol->name));
+    }
+    if (!is_self_sufficient(spec, &used, error))
+        return false;
     if (!renaming.len)
         return true;
     strings_append(arena, &renaming, flags);
-    return compile(arena, compiler, renaming, source, resolver) ||
-           FAIL(error, "the stubs cannot be compiled to pass by --wrap");
+    return workshop_compile(shop, renaming, source, "resolver.o", error);
 }
 
-bool stubs_build(Arena *arena, Stubs *stubs, const StubOrder *order, Compilers compilers,
+bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers compilers,
                  const char *output, Error *error) {
-    const Machine *machine = machine_of(order->target);
+    const Machine *machine = machine_of(spec->target);
     if (!machine)
         return FAIL(error, "there are no stubs for its machine");
-    if (machine->machine == EM_PPC64 && order->musl &&
-        (order->marks.linker == MADE_BY_GOLD || order->marks.linker == MADE_BY_MOLD))
+    if (machine->machine == EM_PPC64 && spec->musl &&
+        (spec->marks.linker == MADE_BY_GOLD || spec->marks.linker == MADE_BY_MOLD))
         return FAIL(error, "with musl on ppc64le, only GNU ld and lld link the stubs correctly");
-    if (!make_directory(arena, stubs, output, error) ||
-        !write_sources(arena, stubs->directory, error))
+    if (!make_directory(arena, stubs, output, error))
         return false;
-    const char *source = path_join(arena, stubs->directory, machine->source);
-    const char *object = path_join(arena, stubs->directory, "stubs.o");
-    const char *resolver_source = path_join(arena, stubs->directory, "resolver.c");
-    const char *resolver = path_join(arena, stubs->directory, "resolver.o");
-    PUSH(arena, &stubs->objects, object);
-    PUSH(arena, &stubs->objects, resolver);
-    Strings flags = flags_for(arena, order, machine);
-    Extension extension = contents_of(arena, order);
-    Strings failures = {0};
-    compilers = with_usual_names(arena, compilers, order->target);
-    EACH (compiler, compilers) {
-        Error unfit = {.arena = arena};
-        if (compile(arena, *compiler, flags, source, object) &&
-            extend_object(arena, object, &extension, &unfit) &&
-            compile(arena, *compiler, flags, resolver_source, resolver))
-            return is_self_sufficient(arena, order, resolver, error) &&
-                   bypass_wraps(arena, order, *compiler, flags, resolver_source, resolver, error);
-        const char *name = path_base(compiler->at[0]);
-        strings_add_once(
-            arena, &failures,
-            unfit.message ? text_format(arena, "%s (its output: %s)", name, unfit.message) : name);
+    Workshop shop = {arena, stubs->directory, .flags = code_flags(arena, spec, machine)};
+    Strings flags = runtime_flags(arena, spec, machine);
+    if (!workshop_write_runtime(&shop, error) ||
+        !assemble_with_first(&shop, with_usual_names(arena, compilers, spec->target), flags,
+                             workshop_path(&shop, machine->source), spec->target, error))
+        return false;
+    Fallbacks fallbacks = {0};
+    if (!fallbacks_build(&shop, spec, &fallbacks, error)) {
+        stubs->bad_rule = fallbacks.bad_rule;
+        stubs->said = shop.said;
+        return false;
     }
-    return FAIL(error, "the stubs need a C compiler for its machine, and these failed: %s",
-                strings_join(arena, failures, ", "));
+    PUSH(arena, &stubs->objects, workshop_path(&shop, "stubs.o"));
+    PUSH(arena, &stubs->objects, workshop_path(&shop, "resolver.o"));
+    strings_append(arena, &stubs->objects, fallbacks.objects);
+    if (spec->program && !spec->musl && any_at_start(spec))
+        stubs->linker_flag = "--wrap=__libc_start_main";
+    Extension extension = contents_of(arena, spec, fallbacks.of_stub);
+    return extend_object(arena, stubs->objects.at[0], &extension, error) &&
+           compile_resolver(&shop, spec, flags, fallbacks.source, error);
 }
 
 void stubs_remove(Arena *arena, const Stubs *stubs) {

@@ -47,6 +47,8 @@ static bool add_symbols(Arena *arena, Elf *elf, const Extension *extension) {
         Elf64_Sym entry = *model;
         entry.st_name = (Elf64_Word)(elf64_getshdr(names)->sh_size + text.len);
         entry.st_value += symbol->place * model->st_size;
+        if (extension->exported)
+            entry.st_other &= (unsigned char)~ELF64_ST_VISIBILITY(0xff);
         PUSH(arena, &entries, entry);
         buffer_bytes(&text, symbol->name, strlen(symbol->name) + 1);
     }
@@ -61,27 +63,74 @@ static bool extend(Arena *arena, Elf *elf, const Extension *extension, Error *er
         !target_equal(extension->target,
                       (Target){header->e_machine, true, header->e_ident[EI_DATA] == ELFDATA2MSB}))
         return FAIL(error, "it is not an object file for the output's machine");
-    /* Sections are about to move, so they are read while they are where their headers say. */
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        elf_getdata(section, NULL);
     EACH (contents, extension->contents)
         if (!append(arena, section_named(elf, contents->section), ELF_T_BYTE, contents->bytes.data,
                     contents->bytes.len))
             return FAIL(error, "it has no section %s", contents->section);
-    if (!add_symbols(arena, elf, extension))
-        return FAIL(error, "it has no symbol %s", extension->model);
-    elf_flagelf(elf, ELF_C_SET, ELF_F_DIRTY);
-    return elf_update(elf, ELF_C_WRITE) >= 0 || FAIL(error, "%s", elf_errmsg(-1));
+    return add_symbols(arena, elf, extension) ||
+           FAIL(error, "it has no symbol %s", extension->model);
+}
+
+static bool rename_definitions(Arena *arena, Elf *elf, const char *prefix, Strings *names,
+                               Error *error) {
+    Elf_Scn *table = section_named(elf, ".symtab");
+    const Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
+    if (!data)
+        return FAIL(error, "it has no symbols");
+    const Elf64_Shdr *header = elf64_getshdr(table);
+    Elf_Scn *strings = elf_getscn(elf, header->sh_link);
+    Buffer text = {.arena = arena};
+    for (size_t i = header->sh_info; i < data->d_size / sizeof(Elf64_Sym); i++) {
+        Elf64_Sym *symbol = (Elf64_Sym *)data->d_buf + i;
+        const char *name = elf_strptr(elf, header->sh_link, symbol->st_name);
+        if (!name || symbol->st_shndx == SHN_UNDEF)
+            continue;
+        symbol->st_name = (Elf64_Word)(elf64_getshdr(strings)->sh_size + text.len);
+        symbol->st_other =
+            (symbol->st_other & (unsigned char)~ELF64_ST_VISIBILITY(0xff)) | STV_HIDDEN;
+        buffer_format(&text, "%s%zu", prefix, names->len);
+        buffer_char(&text, 0);
+        PUSH(arena, names, text_copy(arena, name));
+    }
+    return !text.len || append(arena, strings, ELF_T_BYTE, text.data, text.len) ||
+           FAIL(error, "%s", elf_errmsg(-1));
+}
+
+typedef struct {
+    int fd;
+    Elf *elf;
+} Opened;
+
+static bool begin_editing(const char *path, Opened *file, Error *error) {
+    file->fd = open(path, O_RDWR | O_CLOEXEC);
+    if (file->fd < 0)
+        return FAIL(error, "%s", strerror(errno));
+    elf_version(EV_CURRENT);
+    file->elf = elf_begin(file->fd, ELF_C_RDWR, NULL);
+    /* Sections are about to move, so they are read while they are where their headers say. */
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        elf_getdata(section, NULL);
+    return true;
+}
+
+static bool end_editing(const Opened *file, bool edited, Error *error) {
+    elf_flagelf(file->elf, ELF_C_SET, ELF_F_DIRTY);
+    bool written =
+        edited && (elf_update(file->elf, ELF_C_WRITE) >= 0 || FAIL(error, "%s", elf_errmsg(-1)));
+    elf_end(file->elf);
+    close(file->fd);
+    return written;
 }
 
 bool extend_object(Arena *arena, const char *path, const Extension *extension, Error *error) {
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL(error, "%s", strerror(errno));
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_RDWR, NULL);
-    bool extended = extend(arena, elf, extension, error);
-    elf_end(elf);
-    close(fd);
-    return extended;
+    Opened file;
+    return begin_editing(path, &file, error) &&
+           end_editing(&file, extend(arena, file.elf, extension, error), error);
+}
+
+bool extend_by_renaming(Arena *arena, const char *path, const char *prefix, Strings *names,
+                        Error *error) {
+    Opened file;
+    return begin_editing(path, &file, error) &&
+           end_editing(&file, rename_definitions(arena, file.elf, prefix, names, error), error);
 }

@@ -19,11 +19,19 @@ typedef struct {
 typedef struct {
     Target target;     /* what the file must be for */
     const char *model; /* a global symbol of the file */
+    bool exported;     /* the new symbols are, although the model is hidden */
     VEC(NewSymbol) symbols;
     VEC(NewContents) contents;
 } Extension;
 
 /* Changes the file in place. After a failure it is of no use. */
 bool extend_object(Arena *arena, const char *path, const Extension *extension, Error *error);
+
+/*
+ * Hides each global definition, and renames it to the prefix and its index in `names`, which gets
+ * what they were called.
+ */
+bool extend_by_renaming(Arena *arena, const char *path, const char *prefix, Strings *names,
+                        Error *error);
 
 #endif

@@ -41,6 +41,19 @@ static void read_notes(const Image *image, Elf_Data *data, Marks *marks) {
     }
 }
 
+/* Section headers are optional, and the loader reads the marks from a segment. */
+static void read_segments(const Image *image, Marks *marks) {
+    EACH (segment, image->segments) {
+        Elf_Data *data =
+            segment->p_type == PT_NOTE
+                ? elf_getdata_rawchunk(image->elf, (int64_t)segment->p_offset, segment->p_filesz,
+                                       segment->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR)
+                : NULL;
+        if (data)
+            read_notes(image, data, marks);
+    }
+}
+
 /* .comment has "mold 1.10.1 (compatible with GNU ld)" or "Linker: Debian LLD 14.0.6". */
 static void read_sections(const Image *image, Marks *marks) {
     size_t names = 0;
@@ -75,6 +88,9 @@ Marks marks_read(const char *path) {
             /* Without that segment, the stack is executable on x86-64 but not on the others. */
             marks.executable_stack =
                 stack ? stack->p_flags & PF_X : image.target.machine == EM_X86_64;
+            marks.bind_now = image_tag(&image, DT_FLAGS) & DF_BIND_NOW ||
+                             image_tag(&image, DT_FLAGS_1) & DF_1_NOW;
+            read_segments(&image, &marks);
             read_sections(&image, &marks);
         }
         image_close(&image);

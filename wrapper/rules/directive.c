@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/spelling.h"
+#include "os/file.h"
 #include "rules/version.h"
 
 #include <ctype.h>
@@ -195,28 +196,91 @@ static bool take_directory_and_libraries(Cursor *cursor, Rule *rule) {
     return set_path(cursor, word, rule) && (!has_more(cursor) || take_libraries(cursor, rule));
 }
 
-static bool take_fallback(Cursor *cursor, Rule *rule) {
+static bool is_keyword(const Word *word, const char *keyword) {
+    return !word->is_regex && strcasecmp(word->text, keyword) == 0;
+}
+
+static bool comes_next(const Cursor *cursor, const char *keyword) {
+    return has_more(cursor) && is_keyword(&cursor->line->words.at[cursor->next], keyword);
+}
+
+static bool list_goes_on(const Cursor *cursor) {
+    return has_more(cursor) && !comes_next(cursor, "at") && !comes_next(cursor, "if") &&
+           !comes_next(cursor, "else") && !comes_next(cursor, "for");
+}
+
+static bool take_timing(Cursor *cursor, DeferOptions *options) {
+    const char *words[] = {"start", "call"};
+    const char *word = take_choice(cursor, "time", (Strings){words, COUNT(words), 0});
+    options->timing = word == words[0] ? TIMING_AT_START : TIMING_AT_CALL;
+    return word != NULL;
+}
+
+static bool take_condition(Cursor *cursor, DeferOptions *options) {
+    const Word *word = take(cursor);
+    if (!word || word->is_regex || strpbrk(word->text, "*?[") || !library_suffix(word->text))
+        return reject(cursor, "\"if\" needs the whole name by which a library is loaded, such as "
+                              "libcuda.so.1");
+    options->condition = word->text;
+    return true;
+}
+
+static bool take_functions(Cursor *cursor, DeferOptions *options) {
+    Rule list = {0};
+    for (take(cursor); list_goes_on(cursor);) {
+        const Word *word = take(cursor);
+        if (!add_pattern(cursor, word, word->pattern, &list))
+            return false;
+    }
+    options->functions = list.patterns;
+    return list.patterns.len || reject(cursor, "\"for\" needs at least one function");
+}
+
+static bool take_fallback(Cursor *cursor, DeferOptions *options) {
     const Word *word = take(cursor);
     const char *text = word && !word->is_regex ? word->text : "";
+    options->has_fallback = true;
+    if (text_ends(text, ".c")) {
+        options->stand_in = path_from(cursor->arena, cursor->source->dir, text);
+        return file_is_regular(options->stand_in) ||
+               reject(cursor, "there is no file %s", options->stand_in);
+    }
     char *end = NULL;
     errno = 0;
     /* Not base 0, in which 010 is eight. */
-    rule->fallback = strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
-    rule->has_fallback = true;
+    options->status = strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
     if (end == text || *end || errno)
-        return reject(cursor, "\"else\" needs the integer that a call returns, such as 100 or -1");
-    return !take(cursor) || reject(cursor, "\"else\" and its number must end the line");
+        return reject(cursor, "\"else\" needs the integer that a call returns, such as 100 or -1, "
+                              "or a file of C, such as no-gpu.c");
+    return !comes_next(cursor, "for") || take_functions(cursor, options);
 }
 
-static bool take_libraries_and_fallback(Cursor *cursor, Rule *rule) {
-    for (const Word *word = NULL; (word = take(cursor));) {
-        if (!word->is_regex && strcasecmp(word->text, "else") == 0)
-            return rule->patterns.len ? take_fallback(cursor, rule)
-                                      : reject(cursor, "a library must come before \"else\"");
-        if (!add_library(cursor, word, rule))
+static bool take_defer_option(Cursor *cursor, DeferOptions *options) {
+    const Word *word = take(cursor);
+    if (is_keyword(word, "at") && !options->timing)
+        return take_timing(cursor, options);
+    if (is_keyword(word, "if") && !options->condition)
+        return take_condition(cursor, options);
+    if (is_keyword(word, "else") && !options->has_fallback)
+        return take_fallback(cursor, options);
+    return reject(cursor,
+                  "\"%s\" does not belong here; write defer LIB... [at start | at call] "
+                  "[if SONAME] [else N [for FUNCTION...] | else FILE.c]",
+                  word->text);
+}
+
+static bool take_libraries_and_options(Cursor *cursor, Rule *rule) {
+    while (list_goes_on(cursor))
+        if (!add_library(cursor, take(cursor), rule))
             return false;
-    }
-    return take_libraries(cursor, rule);
+    if (!rule->patterns.len)
+        return has_more(cursor)
+                   ? reject(cursor, "a library must come before \"%s\"", take(cursor)->text)
+                   : take_libraries(cursor, rule);
+    while (has_more(cursor))
+        if (!take_defer_option(cursor, &rule->defer))
+            return false;
+    return true;
 }
 
 typedef struct {
@@ -248,7 +312,7 @@ static const Directive directives[] = {
     {"keep", NULL, RULE_KEEP, .take = take_libraries},
     {"pin", NULL, RULE_PIN, .take = take_libraries},
     {"drop", NULL, RULE_DROP, .take = take_libraries},
-    {"defer", NULL, RULE_DEFER, take_libraries_and_fallback, .can_warn = true},
+    {"defer", NULL, RULE_DEFER, take_libraries_and_options, .can_warn = true},
     {"add-rpath", NULL, RULE_ADD_RPATH, .take = take_libraries},
     {"drop-rpath", NULL, RULE_DROP_RPATH, .take = take_directories},
     {"probe", NULL, RULE_PROBE, take_files, .not_in_section = true},

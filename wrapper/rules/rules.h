@@ -34,6 +34,18 @@ typedef enum { AS_NEEDED_LATE, AS_NEEDED_ALWAYS, AS_NEEDED_NEVER } AsNeededMode;
 
 typedef enum { LTO_AUTO, LTO_TRANSLATE, LTO_OFF, LTO_KEEP } LtoMode;
 
+typedef enum { TIMING_UNSAID, TIMING_AT_START, TIMING_AT_CALL } Timing;
+
+/* What may follow the libraries of a `defer`. */
+typedef struct {
+    Timing timing;
+    const char *condition; /* the SONAME after "if", or NULL */
+    bool has_fallback;     /* there is an "else" */
+    const char *stand_in;  /* the path of the file after it, or NULL for a number */
+    long long status;      /* that number */
+    Patterns functions;    /* those after "for" */
+} DeferOptions;
+
 #define RULE_BIT(kind) (1U << (kind))
 
 typedef struct {
@@ -45,8 +57,7 @@ typedef struct {
     const char *name;   /* that path as it was written */
     unsigned value;     /* as-needed's AsNeededMode, or lto's LtoMode */
     Strings faults;     /* forbid and tolerate */
-    bool has_fallback;  /* defer, with "else" */
-    long long fallback; /* the number after it */
+    DeferOptions defer;
 } Rule;
 
 typedef VEC(const Rule *) RuleList;

@@ -1,7 +1,7 @@
 #include "wrap/defer.h"
 
 #include "base/path.h"
-#include "defer/order.h"
+#include "defer/spec.h"
 #include "elf/call_graph.h"
 #include "wrap/defer_link.h"
 #include "wrap/trace.h"
@@ -60,7 +60,7 @@ static Deferral assess(Arena *arena, const Closure *closure, size_t index, const
     const Symbol *misfit =
         deferral.obstacle
             ? NULL
-            : order_function_without_stub(closure, closure->subject->needs.at[index], &deferral);
+            : spec_function_without_stub(closure, closure->subject->needs.at[index], &deferral);
     if (misfit) {
         deferral.user = closure->subject;
         deferral.symbol = misfit->name;
@@ -131,20 +131,18 @@ bool defer_has_taken(const Removal *removal) {
     return text_among(removal->code, (const char *const[]){"defer", "loaded-anyway", NULL});
 }
 
-static StubOrder order_for(const Attempt *written, Entries entries) {
+static StubSpec spec_for(const Attempt *written, Entries entries) {
     Arena *arena = written->result.arena;
-    StubOrder order = order_start(written->result.closure);
-    order.wrapped = command_values(arena, written->result.command, ROLE_WRAP);
+    StubSpec spec = spec_start(written->result.closure);
+    spec.wrapped = command_values(arena, written->result.command, ROLE_WRAP);
     EACH (entry, entries) {
         if (entry->refused || !entry->deferral.functions.len)
             continue;
-        StubLibrary library =
-            order_library(arena, written->result.closure, entry->index, &entry->deferral);
-        library.has_fallback = entry->rule->has_fallback;
-        library.fallback = entry->rule->fallback;
-        PUSH(arena, &order.libraries, library);
+        PUSH(arena, &spec.libraries,
+             spec_library(arena, written->result.closure, entry->index, &entry->deferral,
+                          entry->rule, written->plan->set.matcher));
     }
-    return order;
+    return spec;
 }
 
 static Removals with_entries_gone(Arena *arena, Entries entries, Removals written) {
@@ -160,13 +158,13 @@ static Removals with_entries_gone(Arena *arena, Entries entries, Removals writte
 static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Entries entries,
                          Error *error) {
     const Call *call = written->plan->call;
-    StubOrder order = order_for(written, entries);
+    StubSpec spec = spec_for(written, entries);
     Removals removals = with_entries_gone(call->arena, entries, written->removals);
     Attempt attempt = *written;
-    if (order.libraries.len && !written->plan->repeatable)
+    if (spec.libraries.len && !written->plan->repeatable)
         error_set(error, "that takes a second link, and one of its inputs cannot be read twice");
-    else if (order.libraries.len && !call->dry_run)
-        attempt = defer_link(supervisor, written, &order, removals, error);
+    else if (spec.libraries.len && !call->dry_run)
+        attempt = defer_link(supervisor, written, &spec, removals, error);
     else
         attempt.removals = removals;
     return attempt;
@@ -207,6 +205,8 @@ const Attempt *defer_after(Supervisor *supervisor, const Attempt *written) {
     if (!findings_errors(refusals)) {
         Error error = {.arena = arena};
         *attempt = carry_out(supervisor, written, entries, &error);
+        if (attempt->refusals.len)
+            return attempt;
         EACH (entry, entries)
             if (error.message && !entry->refused)
                 PUSH(arena, &refusals, refusal(written, entry, error.message));

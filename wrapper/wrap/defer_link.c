@@ -43,7 +43,7 @@ static void hold_library(const LinkResult *written, const char *name, Edits *edi
         pin_at_end(arena, library->found.path, reason, edits);
 }
 
-static Edits edits_for(const Attempt *written, const StubOrder *order, const Stubs *stubs) {
+static Edits edits_for(const Attempt *written, const StubSpec *spec, const Stubs *stubs) {
     const Call *call = written->plan->call;
     Arena *arena = call->arena;
     bool files_only = call->command->dialect == DIALECT_NVCC;
@@ -52,8 +52,12 @@ static Edits edits_for(const Attempt *written, const StubOrder *order, const Stu
         PUSH(arena, &edits,
              (Edit){files_only ? EDIT_APPEND : EDIT_LINKER_FIRST, .text = *object,
                     .reason = "\"defer\" asks for stubs"});
-    for (size_t i = 0; !files_only && i < order->libraries.len; i++)
-        hold_library(&written->result, order->libraries.at[i].name, &edits);
+    if (stubs->linker_flag)
+        PUSH(arena, &edits,
+             (Edit){EDIT_LINKER_LAST, .text = stubs->linker_flag,
+                    .reason = "\"defer\" loads a library at start"});
+    for (size_t i = 0; !files_only && i < spec->libraries.len; i++)
+        hold_library(&written->result, spec->libraries.at[i].name, &edits);
     /* Since glibc 2.34, and in musl, libdl is an empty archive. */
     const char *reason = "the stubs call dlopen";
     PUSH(arena, &edits, (Edit){EDIT_APPEND, .text = "-ldl", .reason = reason});
@@ -71,8 +75,7 @@ static const char *first_complaint(Arena *arena, const Capture *messages) {
     return lines.at[0];
 }
 
-static void read_stubbed(Attempt *attempt, const StubOrder *order, Removals removals,
-                         Error *error) {
+static void read_stubbed(Attempt *attempt, const StubSpec *spec, Removals removals, Error *error) {
     const Attempt *written = attempt->earlier;
     const Call *call = written->plan->call;
     const char *output = call->command->output;
@@ -84,7 +87,7 @@ static void read_stubbed(Attempt *attempt, const StubOrder *order, Removals remo
     const Closure *stubbed =
         closure_load(call->arena, &written->result.files->loader, output, binary);
     error->message =
-        stubbed_difference(call->arena, written->result.closure, removals, order, stubbed);
+        stubbed_difference(call->arena, written->result.closure, removals, spec, stubbed);
     if (error->message)
         return;
     attempt->binary = binary;
@@ -110,7 +113,7 @@ static Outcome link_keeping_depfile(Supervisor *supervisor, const Plan *plan) {
     return outcome;
 }
 
-static Attempt relink(Supervisor *supervisor, const Attempt *written, const StubOrder *order,
+static Attempt relink(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
                       Removals removals, const Stubs *stubs, Error *error) {
     const Call *call = written->plan->call;
     Arena *arena = call->arena;
@@ -123,13 +126,20 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
     }
     Plan *plan = NEW(arena, Plan);
     *plan = *written->plan;
-    plan->by_rules = edits_join(arena, plan->by_rules, edits_for(written, order, stubs));
+    plan->by_rules = edits_join(arena, plan->by_rules, edits_for(written, spec, stubs));
+    plan->warnings = (Strings){0};
+    strings_append(arena, &plan->warnings, written->plan->warnings);
+    EACH (library, spec->libraries) {
+        const char *warning = spec_warning(arena, library);
+        if (warning)
+            PUSH(arena, &plan->warnings, warning);
+    }
     attempt.earlier = written;
     attempt.earlier_time = process_cpu_time(true);
     /* Its warnings would be those of the first link again. */
     Outcome outcome = link_keeping_depfile(supervisor, plan);
     if (outcome.status == 0)
-        read_stubbed(&attempt, order, removals, error);
+        read_stubbed(&attempt, spec, removals, error);
     else
         error_set(error, "the link with the stubs fails: %s",
                   first_complaint(arena, &outcome.messages));
@@ -140,13 +150,27 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
     return attempt;
 }
 
-Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubOrder *order,
+/* The rules are at fault, and not the link, so "warn" does not excuse it. */
+static Finding bad_stand_in(const Call *call, const Stubs *stubs) {
+    return (Finding){
+        .file = call->command->output,
+        .fault = "undeferrable",
+        .rule = stubs->bad_rule->origin,
+        .predicate = text_format(call->arena, "has a stand-in that does not compile: %s",
+                                 stubs->bad_rule->defer.stand_in),
+        .notes = stubs->said,
+        .advice = "a stand-in is C, and is compiled with none of the line's -I and -D flags"};
+}
+
+Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
                    Removals removals, Error *error) {
     const Call *call = written->plan->call;
     Attempt attempt = *written;
     Stubs stubs = {0};
-    if (stubs_build(call->arena, &stubs, order, compilers_for(call), written->file, error))
-        attempt = relink(supervisor, written, order, removals, &stubs, error);
+    if (stubs_build(call->arena, &stubs, spec, compilers_for(call), written->file, error))
+        attempt = relink(supervisor, written, spec, removals, &stubs, error);
+    else if (stubs.bad_rule)
+        PUSH(call->arena, &attempt.refusals, bad_stand_in(call, &stubs));
     stubs_remove(call->arena, &stubs);
     return attempt;
 }

@@ -8,9 +8,9 @@
 /*
  * Replaces the output by one that has the stubs and can do without what `removals` marks, and
  * returns the attempt that describes it. On failure the output is still that of `written`, and
- * `error` has a clause that says why.
+ * `error` has a clause that says why; or the attempt has a refusal, for a bad stand-in.
  */
-Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubOrder *order,
+Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
                    Removals removals, Error *error);
 
 #endif

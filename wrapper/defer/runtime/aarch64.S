@@ -3,10 +3,11 @@
  * first_call until the resolver has stored the function's address in it.
  *
  * COUNT      the number of stubs. asneeded names them afterwards, on the model of asneeded_stub.
- * FALLBACKS  the numbers that `else` gives, separated by commas.
+ * BIND_NOW   whether the slots are to be read-only.
  * MARKS      the output's BTI, PAC and GCS marks.
  */
 #define MARKS_PROPERTY 0xc0000000	/* GNU_PROPERTY_AARCH64_FEATURE_1_AND */
+#define LARGEST_PAGE 65536
 #include "sections.inc"
 
 /* These do nothing on a processor without them, and older assemblers know only their numbers. */
@@ -16,14 +17,11 @@
 
 	.arch armv8-a+sve
 
-	.section .data.asneeded, "aw", %progbits
-	.balign 8
-	.globl asneeded_slots
-	.hidden asneeded_slots
-asneeded_slots:
+	.section SLOTS
 	.rept COUNT
 	.quad first_call
 	.endr
+	end_slots
 
 	.text
 	.balign 32
@@ -44,19 +42,6 @@ asneeded_stub:
 	br x17
 	.balign 32
 	.set index, index + 1
-	.endr
-
-	.globl asneeded_fallbacks
-	.hidden asneeded_fallbacks
-asneeded_fallbacks:
-	.irp number, FALLBACKS
-	BTI_C
-	movz x0, (\number) & 0xffff
-	movk x0, ((\number) >> 16) & 0xffff, lsl 16
-	movk x0, ((\number) >> 32) & 0xffff, lsl 32
-	movk x0, ((\number) >> 48) & 0xffff, lsl 48
-	ret
-	.balign 32
 	.endr
 	.cfi_endproc
 

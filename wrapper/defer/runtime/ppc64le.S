@@ -3,7 +3,7 @@
  * first_call until the resolver has stored the function's address in it.
  *
  * COUNT      the number of stubs. asneeded names them afterwards, on the model of asneeded_stub.
- * FALLBACKS  the numbers that `else` gives, separated by commas.
+ * BIND_NOW   whether the slots are to be read-only.
  * IFUNC      is defined if each stub is to be one.
  *
  * The library's function leaves its own TOC pointer in r2, so the caller has to reload r2 after
@@ -11,20 +11,18 @@
  * ways to ask for it. One is an IFUNC, but musl has none, and a pointer that lld makes to one cannot
  * be called from another file. The other is a local entry of 1, which gold and mold ignore.
  */
+#define LARGEST_PAGE 65536
 #include "sections.inc"
 
 	.abiversion 2
 	.machine power8
 
-	.section .data.asneeded, "aw", @progbits
-	.balign 8
-	.globl asneeded_slots
-	.hidden asneeded_slots
-asneeded_slots:
+	.section SLOTS
 .Lslots:
 	.rept COUNT
 	.quad first_call
 	.endr
+	end_slots
 
 	.text
 	.balign 64
@@ -58,20 +56,6 @@ asneeded_stub:
 	bctr
 	.balign 64
 	.set index, index + 1
-	.endr
-
-	.globl asneeded_fallbacks
-	.hidden asneeded_fallbacks
-asneeded_fallbacks:
-	.irp number, FALLBACKS
-	li 3, 0
-	oris 3, 3, ((\number) >> 48) & 0xffff
-	ori 3, 3, ((\number) >> 32) & 0xffff
-	sldi 3, 3, 32
-	oris 3, 3, ((\number) >> 16) & 0xffff
-	ori 3, 3, (\number) & 0xffff
-	blr
-	.balign 32
 	.endr
 
 #define FRAME 400

@@ -1,40 +1,59 @@
 /*
  * This file is not a part of asneeded. It is compiled into each output that defers a library, where
- * a stub's first call comes here to load the library and to bind the function as the loader would
- * have. It takes no lock: threads that race store the same address, and a library's constructor may
- * come back here.
+ * it loads the library, at start or at a stub's first call, and binds each function as the loader
+ * would have. It takes no lock: threads that race come to the same verdict and store the same
+ * address, and a library's constructor may come back here.
  *
- * MUSL is whether the C library is musl.
+ * LIBRARIES  how many the table has.
+ * AT_START   whether any of them is loaded at start.
+ * PROGRAM    whether the output is a program.
+ * FORWARDER  whether the stubs are exported, so that the loader has already chosen them.
+ * BIND_NOW   whether the output is linked with -z now.
+ * MUSL       whether the C library is musl.
  */
-#include "system.h"
-#include "table.h"
-
-#include <stdbool.h>
-
-#ifndef MUSL
+#ifndef LIBRARIES /* for the linter */
+#define LIBRARIES 1
+#define AT_START 1
+#define PROGRAM 1
+#define FORWARDER 0
+#define BIND_NOW 1
 #define MUSL 0
 #endif
 
 #define HIDDEN __attribute__((visibility("hidden")))
+#define IN_SECTION(name) __attribute__((section(name), used))
 
-enum { FALLBACK_SIZE = 32 };
+#include "lookup.h"
+#include "slots.h"
+#include "table.h"
 
-/* These are in the stubs' file. Each fallback is a function that returns one number. */
 extern const Table asneeded_table HIDDEN;
-extern const void *asneeded_slots[] HIDDEN;
-extern const char asneeded_fallbacks[] HIDDEN;
+extern const void *const asneeded_fallbacks[] HIDDEN;
 
 const void *asneeded_resolve(uint32_t index) HIDDEN;
 
-/* A loaded file. */
-typedef struct {
-    uintptr_t inside; /* the address by which it was found */
-    size_t rank;      /* in the order of loading; the program's is 0 */
-    uintptr_t base;
-    const char *path;
-    const Elf64_Dyn *dynamic;
-    bool apart; /* it is in a namespace of dlmopen's, where the first file is not the program */
-} Module;
+/*
+ * The first attempt to load a library decides for all its functions and for good, so that real and
+ * made-up results never mix. A verdict is one word: 0 before that, then dlopen's handle, or the
+ * address of a text that says why the library is absent, plus ABSENT.
+ */
+typedef uintptr_t Verdict;
+enum { ABSENT = 1 };
+static Verdict verdicts[LIBRARIES];
+
+static void *handle_of(Verdict verdict) {
+    return verdict & ABSENT ? NULL : (void *)verdict; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static const char *cause_of(Verdict verdict) {
+    return verdict == ABSENT ? "out of memory" : pointer_to(verdict - ABSENT);
+}
+
+static Verdict absent(const char *cause, const char *detail) {
+    char *text = NULL;
+    return asprintf(&text, "%s%s", cause, detail ? detail : "") < 0 ? ABSENT
+                                                                    : (Verdict)text + ABSENT;
+}
 
 static const char *text_at(uint32_t offset) {
     return (const char *)&asneeded_table + offset;
@@ -44,182 +63,48 @@ static const char *text_if_any(uint32_t offset) {
     return offset ? text_at(offset) : NULL;
 }
 
-static const void *pointer_to(uintptr_t address) {
-    return (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
+static const TableFunction *function_at(size_t index) {
+    return (const TableFunction *)(asneeded_table.libraries + LIBRARIES) + index;
 }
 
-static const Elf64_Dyn *dynamic_of(const struct dl_phdr_info *info) {
-    for (size_t i = 0; i < info->dlpi_phnum; i++)
-        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            return pointer_to(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
-    return NULL;
+/* Not by dprintf, which is also a common name for a program's own debugging function. */
+enum { MOST_PARTS = 8 };
+static void say(const char *const parts[MOST_PARTS]) {
+    struct iovec line[MOST_PARTS + 1];
+    int count = 0;
+    for (; count < MOST_PARTS && parts[count]; count++)
+        line[count] = (struct iovec){parts[count], strlen(parts[count])};
+    line[count] = (struct iovec){"\n", 1};
+    writev(2, line, count + 1);
 }
 
-static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
-    (void)size;
-    Module *module = data;
-    if (module->rank == 0)
-        module->apart = !MUSL && *info->dlpi_name;
-    for (size_t i = 0; i < info->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && module->inside - start < segment->p_memsz) {
-            module->base = info->dlpi_addr;
-            module->path = info->dlpi_name;
-            module->dynamic = dynamic_of(info);
-            return 1;
-        }
-    }
-    module->rank++;
-    return 0;
+/* `function` is the one that was called, or NULL at start. */
+static void trace(const Module *self, const char *library, const char *function, Verdict verdict) {
+    const char *wanted = getauxval(AT_SECURE) ? NULL : getenv("ASNEEDED_TRACE");
+    if (!wanted || !*wanted || !strcmp(wanted, "0"))
+        return;
+    void *handle = handle_of(verdict);
+    const char *parts[MOST_PARTS] = {"asneeded: ",
+                                     PROGRAM ? "the program" : file_name(self->path),
+                                     handle ? " loads " : " does without ",
+                                     handle ? module_of_handle(handle).path : library,
+                                     function ? " for " : " at ",
+                                     function ? function : "start",
+                                     handle ? "" : ": ",
+                                     handle ? "" : cause_of(verdict)};
+    say(parts);
 }
-
-static Module module_of(uintptr_t address) {
-    Module module = {address, 0, 0, "", NULL, false};
-    dl_iterate_phdr(visit_module, &module);
-    return module;
-}
-
-static size_t rank_of(const void *address) {
-    return module_of((uintptr_t)address).rank;
-}
-
-static uintptr_t module_value(const Module *module, int64_t tag) {
-    for (const Elf64_Dyn *entry = module->dynamic; entry && entry->d_tag; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_val;
-    return 0;
-}
-
-/* glibc adds the base to some of these addresses in place, and musl to none. */
-static const char *module_table(const Module *module, int64_t tag) {
-    uintptr_t address = module_value(module, tag);
-    return pointer_to(address && address < module->base ? address + module->base : address);
-}
-
-#if MUSL
-
-/* `origin` is the file that $ORIGIN stands for the directory of, or NULL. */
-static void *open_in(const char *dirs, const char *origin, const char *name, int flags) {
-    const char *origin_end = origin ? strrchr(origin, '/') : NULL;
-    void *handle = NULL;
-    while (dirs && *dirs && !handle) {
-        size_t len = strcspn(dirs, ":\n");
-        size_t token = !origin_end                      ? 0
-                       : !strncmp(dirs, "$ORIGIN", 7)   ? 7
-                       : !strncmp(dirs, "${ORIGIN}", 9) ? 9
-                                                        : 0;
-        char *path = NULL;
-        if (len && (token || *dirs != '$') &&
-            asprintf(&path, "%.*s%.*s/%s", token ? (int)(origin_end - origin) : 0,
-                     token ? origin : "", (int)(len - token), dirs + token, name) > 0) {
-            handle = dlopen(path, flags);
-            free(path);
-        }
-        dirs += len + (dirs[len] != 0);
-    }
-    return handle;
-}
-
-/*
- * musl's dlopen searches the program's run path, whoever calls it. A library's own is read from
- * memory, because installers rewrite it after the link. A path would load a second copy of a
- * library that has already been found elsewhere.
- */
-static void *open_library(const Module *self, const char *name, int flags) {
-    uintptr_t run_path = module_value(self, DT_RUNPATH);
-    run_path = run_path ? run_path : module_value(self, DT_RPATH);
-    void *handle = dlopen(name, flags | RTLD_NOLOAD);
-    if (!handle && self->rank > 0 && run_path && !strrchr(name, '/')) {
-        bool secure = getauxval(AT_SECURE) != 0;
-        if (!secure)
-            handle = open_in(getenv("LD_LIBRARY_PATH"), NULL, name, flags);
-        if (!handle)
-            handle = open_in(module_table(self, DT_STRTAB) + run_path,
-                             secure && *self->path != '/' ? NULL : self->path, name, flags);
-    }
-    return handle ? handle : dlopen(name, flags);
-}
-
-/* musl ignores versions. */
-static const void *find_in(void *scope, const char *name, const char *version) {
-    (void)version;
-    return dlsym(scope, name);
-}
-
-#else
-
-#ifdef __x86_64__
-#define FIRST_DLOPEN "GLIBC_2.2.5"
-#else
-#define FIRST_DLOPEN "GLIBC_2.17"
-#endif
-
-/*
- * glibc searches the run path of whoever calls dlopen, which would be a sanitizer if that got in
- * between. An interceptor has no version, so dlvsym passes over it. It is told afterwards.
- */
-static void *open_library(const Module *self, const char *name, int flags) {
-    (void)self;
-    union {
-        void *address;
-        void *(*call)(const char *, int);
-    } real = {dlvsym(RTLD_DEFAULT, "dlopen", FIRST_DLOPEN)};
-    void *handle = real.address ? real.call(name, flags) : dlopen(name, flags);
-    if (handle && real.address && real.call != dlopen)
-        dlopen(name, flags | RTLD_NOLOAD);
-    return handle;
-}
-
-/* The name of the module's version number `index`, or NULL. Number 1 is the file's own name. */
-static const char *version_name(const Module *module, unsigned index) {
-    for (const char *at = module_table(module, DT_VERDEF); at;) {
-        const Elf64_Verdef *version = (const void *)at;
-        const Elf64_Verdaux *name = (const void *)(at + version->vd_aux);
-        if (version->vd_ndx == index)
-            return module_table(module, DT_STRTAB) + name->vda_name;
-        at = version->vd_next ? at + version->vd_next : NULL;
-    }
-    return NULL;
-}
-
-static bool has_version(void *scope, const char *name, const Module *definer) {
-    const char *version = NULL;
-    for (unsigned index = 2; (version = version_name(definer, index)); index++)
-        if ((uintptr_t)dlvsym(scope, name, version) == definer->inside)
-            return true;
-    return false;
-}
-
-/*
- * Neither dlsym nor dlvsym does what the loader does. For a reference with a version it also takes
- * an earlier definition that has none, such as a preloaded one. For a reference without, it prefers
- * the oldest version to the default.
- */
-static const void *find_in(void *scope, const char *name, const char *version) {
-    const void *plain = dlsym(scope, name);
-    if (!plain)
-        return version ? dlvsym(scope, name, version) : NULL;
-    Module definer = module_of((uintptr_t)plain);
-    const char *wanted = version ? version : version_name(&definer, 2);
-    const void *exact = wanted ? dlvsym(scope, name, wanted) : NULL;
-    if (exact && rank_of(exact) == definer.rank)
-        return exact;
-    return version && has_version(scope, name, &definer) ? exact : plain;
-}
-
-#endif
 
 /*
  * As written, the library would be visible to everyone if the output is, and would see the output
  * in any case. dlopen can show it the output only by showing it to everyone.
  */
-static int prepare_scope(const Module *self, const TableFunction *function) {
+static int prepare_scope(const Module *self, const TableLibrary *library) {
     if (self->apart)
         return 0; /* glibc crashes on RTLD_GLOBAL there */
     if (self->rank == 0)
         return RTLD_GLOBAL;
-    if (function->calls_back) {
+    if (library->makes_global) {
         dlopen(self->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
         return RTLD_GLOBAL;
     }
@@ -228,87 +113,155 @@ static int prepare_scope(const Module *self, const TableFunction *function) {
     return seen && rank_of(seen) == self->rank ? RTLD_GLOBAL : 0;
 }
 
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+static Verdict try_to_load(const Module *self, const TableLibrary *library) {
+    if (library->condition && !open_library(self, text_at(library->condition), RTLD_LAZY))
+        return absent("", dlerror());
+    void *handle =
+        open_library(self, text_at(library->name), RTLD_LAZY | prepare_scope(self, library));
+    if (!handle)
+        return absent("", dlerror());
+    Module module = module_of_handle(handle);
+    for (const char *version = text_at(library->versions); *version; version += strlen(version) + 1)
+        if (lacks_version(&module, version))
+            return absent("it lacks the version ", version);
+    return (Verdict)handle;
 }
 
-typedef struct {
-    const Module *self;
-    const char *name;
-} Need;
-
-/* Stops with 1 at a module that needs the name, or with -1 at the output. */
-static int visit_needs(struct dl_phdr_info *info, size_t size, void *data) {
-    (void)size;
-    const Need *need = data;
-    Module module = {.base = info->dlpi_addr, .dynamic = dynamic_of(info)};
-    if (module.dynamic == need->self->dynamic)
-        return -1;
-    for (const Elf64_Dyn *entry = module.dynamic; entry && entry->d_tag; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            !strcmp(file_name(module_table(&module, DT_STRTAB) + entry->d_val), need->name))
-            return 1;
-    return 0;
+/* Stores the verdict unless there is one already, which it then returns. */
+static Verdict record_first(Verdict *place, Verdict verdict) {
+    Verdict earlier = 0;
+#ifdef __aarch64__
+    /* Compilers would call a helper in libgcc, which the line may not have. */
+    unsigned lost = 0;
+    __asm__ volatile("1: ldaxr %0, %2; cbnz %0, 2f; stlxr %w1, %3, %2; cbnz %w1, 1b; 2:"
+                     : "=&r"(earlier), "=&r"(lost), "+Q"(*place)
+                     : "r"(verdict)
+                     : "memory");
+#else
+    earlier = __sync_val_compare_and_swap(place, 0, verdict);
+#endif
+    return earlier;
 }
 
-/*
- * Whether the definition was there before the library would have been. The loader goes breadth
- * first, so that holds for the files ahead of the output and for all that they need. What is
- * preloaded comes before libc.
- */
-static bool comes_first(const Module *self, const void *definition) {
-    Module definer = module_of((uintptr_t)definition);
-    Need need = {self, file_name(definer.path)};
-    return definer.rank < self->rank ||
-           definer.rank < module_of((uintptr_t)__errno_location).rank ||
-           dl_iterate_phdr(visit_needs, &need) == 1;
+static Verdict verdict_on(const Module *self, size_t index, const char *function) {
+    Verdict earlier = __atomic_load_n(&verdicts[index], __ATOMIC_ACQUIRE);
+    if (earlier)
+        return earlier;
+    const TableLibrary *library = &asneeded_table.libraries[index];
+    Verdict verdict = try_to_load(self, library);
+    earlier = record_first(&verdicts[index], verdict);
+    if (earlier)
+        return earlier;
+    trace(self, text_at(library->name), function, verdict);
+    return verdict;
 }
 
-/* Not by dprintf, which is also a common name for a program's own debugging function. */
-__attribute__((noreturn)) static void die(const char *name, const char *library,
-                                          const char *problem, const char *detail) {
-    const char *parts[] = {"cannot call ", name, ": the deferred library ", library, problem,
-                           detail,         "\n"};
-    enum { PARTS = sizeof parts / sizeof *parts };
-    struct iovec line[PARTS];
-    for (size_t i = 0; i < PARTS; i++)
-        line[i] = (struct iovec){parts[i], strlen(parts[i])};
-    writev(2, line, PARTS);
+/* NULL if a call has to end the process. `handle` is NULL if the library counts as absent. */
+static const void *address_of(const Module *self, const TableFunction *function, void *handle) {
+    const char *name = text_at(function->name), *version = text_if_any(function->version);
+    const void *own =
+        handle ? find_in(handle, name, version) : asneeded_fallbacks[function->fallback];
+    const void *other = FORWARDER ? NULL : find_in(RTLD_DEFAULT, name, version);
+    if (!other || other == own)
+        return own;
+    if (handle && !own)
+        return other;
+    /* Another file may have loaded the very library that counts as absent here. */
+    Module definer = module_of((uintptr_t)other);
+    const char *library = text_at(asneeded_table.libraries[function->library].name);
+    bool is_library = !strcmp(file_name(definer.path), file_name(library));
+    return !is_library && comes_first(self, &definer) ? other : own;
+}
+
+__attribute__((noreturn)) static void die(const TableFunction *function, Verdict verdict) {
+    const char *version = text_if_any(function->version);
+    const char *parts[MOST_PARTS] = {"cannot call ",
+                                     text_at(function->name),
+                                     ": the deferred library ",
+                                     text_at(asneeded_table.libraries[function->library].name),
+                                     verdict & ABSENT ? " cannot be loaded: "
+                                                      : " does not define it",
+                                     verdict & ABSENT ? cause_of(verdict)
+                                     : version        ? " in version "
+                                                      : "",
+                                     verdict & ABSENT ? NULL : version,
+                                     NULL};
+    say(parts);
     _exit(127);
 }
 
-static const void *bind_function(const TableFunction *function) {
-    const char *name = text_at(function->name), *version = text_if_any(function->version);
-    const char *library = text_at(function->library);
-    Module self = module_of((uintptr_t)&asneeded_table);
-    int flags = RTLD_LAZY | prepare_scope(&self, function);
-
-    /* It is loaded even if a preloaded function wins, since that may go on with RTLD_NEXT. */
-    void *handle = open_library(&self, library, flags);
-    const void *other = find_in(RTLD_DEFAULT, name, version);
-    if (other && comes_first(&self, other))
-        return other;
-    const void *own = handle ? find_in(handle, name, version) : NULL;
-    if (own || (handle && other))
-        return own ? own : other;
-    if (!handle && function->fallback)
-        return asneeded_fallbacks + (size_t)FALLBACK_SIZE * (function->fallback - 1);
-
-    if (handle && version)
-        die(name, library, " does not define it in version ", version);
-    if (handle)
-        die(name, library, " does not define it", "");
-    /* The lookup above has replaced the message of the first try. */
-    const char *cause = open_library(&self, library, flags) ? NULL : dlerror();
-    die(name, library, " cannot be loaded: ", cause ? cause : "it was not there a moment ago");
-}
-
+/* The library is loaded even if a preloaded function wins, since that may go on with RTLD_NEXT. */
 const void *asneeded_resolve(uint32_t index) {
     int saved = *__errno_location();
-    const void *address = bind_function(&asneeded_table.functions[index]);
+    const TableFunction *function = function_at(index);
+    Module self = module_of((uintptr_t)&asneeded_table);
+    Verdict verdict = verdict_on(&self, function->library, text_at(function->name));
+    const void *address = address_of(&self, function, handle_of(verdict));
+    if (!address)
+        die(function, verdict);
+    set_slots(index, &address, 1);
     dlerror(); /* the program is not to find an error of ours there */
-    __atomic_store_n(&asneeded_slots[index], address, __ATOMIC_RELEASE);
     *__errno_location() = saved;
     return address;
 }
+
+#if AT_START
+/* No call comes to the resolver after this, so each is as safe in a signal handler as it was. */
+static void bind_all(const Module *self, const TableLibrary *library, void *handle) {
+    enum { BATCH = 512 };
+    const void *addresses[BATCH];
+    for (size_t done = 0, count = 0; done < library->count; done += count) {
+        for (count = 0; count < BATCH && done + count < library->count; count++)
+            addresses[count] = address_of(self, function_at(library->first + done + count), handle);
+        set_slots(library->first + done, addresses, count);
+    }
+}
+
+/* glibc runs the constructors of the last library first, and musl those of the first. */
+static void load_at_start(void) {
+    static bool done;
+    if (done)
+        return;
+    done = true;
+    int saved = *__errno_location();
+    Module self = module_of((uintptr_t)&asneeded_table);
+    for (size_t turn = 0; turn < LIBRARIES; turn++) {
+        size_t index = MUSL ? turn : LIBRARIES - 1 - turn;
+        const TableLibrary *library = &asneeded_table.libraries[index];
+        if (library->at_start)
+            bind_all(&self, library, handle_of(verdict_on(&self, index, NULL)));
+    }
+    dlerror();
+    *__errno_location() = saved;
+}
+
+IN_SECTION(".init_array.00000") static void (*first_constructor)(void) = load_at_start;
+#endif
+
+#if AT_START && PROGRAM && !MUSL
+/*
+ * For a glibc program a constructor is too late. __libc_start_main has by then registered the
+ * handler that runs destructors, so the library's exit handlers would come before the program's
+ * destructors. .preinit_array is too early: a dlopen there leaves the process with no environment,
+ * and one with RTLD_GLOBAL crashes the loader. So the link has --wrap=__libc_start_main. Its seven
+ * arguments differ between machines, and are only passed on.
+ */
+typedef int StartMain(void *, void *, void *, void *, void *, void *, void *);
+StartMain __real___libc_start_main, __wrap___libc_start_main HIDDEN;
+
+int __wrap___libc_start_main(void *a, void *b, void *c, void *d, void *e, void *f, void *g) {
+    load_at_start();
+    return __real___libc_start_main(a, b, c, d, e, f, g);
+}
+#endif
+
+#if !PROGRAM && !MUSL
+/* When a plugin is closed, its libraries go with it. At exit, glibc unloads nothing. */
+static void unload(void) {
+    for (size_t i = 0; i < LIBRARIES; i++)
+        if (handle_of(verdicts[i]))
+            dlclose(handle_of(verdicts[i]));
+}
+
+IN_SECTION(".fini_array.00000") static void (*last_destructor)(void) = unload;
+#endif

@@ -11,6 +11,30 @@ asneeded_table:
 	.section .note.dlopen, "a", %note
 	.balign 4
 
+/*
+ * The machine's file fills in the slots. Under -z now the loader protects them, and they have their
+ * pages to themselves, because the resolver replaces whole pages.
+ */
+#if BIND_NOW
+#define SLOTS .data.rel.ro.asneeded, "aw", %progbits
+#define SLOTS_ALIGNMENT LARGEST_PAGE
+#else
+#define SLOTS .data.asneeded, "aw", %progbits
+#define SLOTS_ALIGNMENT 8
+#endif
+
+	.section SLOTS
+	.balign SLOTS_ALIGNMENT
+	.globl asneeded_slots
+	.hidden asneeded_slots
+asneeded_slots:
+
+.macro end_slots
+	.pushsection SLOTS
+	.balign SLOTS_ALIGNMENT
+	.popsection
+.endm
+
 /* The notes without which a linker takes a protection away from the whole output. */
 
 	.section .note.GNU-stack, "", %progbits

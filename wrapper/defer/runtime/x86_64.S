@@ -3,10 +3,11 @@
  * first_call until the resolver has stored the function's address in it.
  *
  * COUNT      the number of stubs. asneeded names them afterwards, on the model of asneeded_stub.
- * FALLBACKS  the numbers that `else` gives, separated by commas.
+ * BIND_NOW   whether the slots are to be read-only.
  * MARKS      the output's CET marks.
  */
 #define MARKS_PROPERTY 0xc0000002	/* GNU_PROPERTY_X86_FEATURE_1_AND */
+#define LARGEST_PAGE 4096
 #include "sections.inc"
 
 .macro landing_pad
@@ -32,28 +33,13 @@ asneeded_stub:
 	jmp first_call
 	.balign 32, 0xcc
 
-	.pushsection .data.asneeded, "aw", @progbits
-	.if index == 0
-	.balign 8
-	.globl asneeded_slots
-	.hidden asneeded_slots
-asneeded_slots:
-	.endif
+	.pushsection SLOTS
 	.quad 1b
 	.popsection
 	.set index, index + 1
 	.endr
-
-	.globl asneeded_fallbacks
-	.hidden asneeded_fallbacks
-asneeded_fallbacks:
-	.irp number, FALLBACKS
-	landing_pad
-	movabsq $\number, %rax
-	ret
-	.balign 32, 0xcc
-	.endr
 	.cfi_endproc
+	end_slots
 
 /* SSE, AVX and AVX-512. In XSAVE's standard layout they end at byte 2688. */
 #define VECTOR_STATE 0xe6

@@ -1,5 +1,6 @@
-#include "defer/order.h"
+#include "defer/spec.h"
 
+#include "defer/workshop.h"
 #include "needed/change.h"
 
 static bool is_program(const Closure *closure) {
@@ -14,14 +15,14 @@ static bool is_own_export(const Symbol *symbol) {
            !text_among(symbol->name, (const char *const[]){"_init", "_fini", NULL});
 }
 
-StubOrder order_start(const Closure *closure) {
+StubSpec spec_start(const Closure *closure) {
     const Loaded *subject = closure->subject;
-    StubOrder order = {subject->found.binary->target, closure->search.platform->musl,
-                       .marks = marks_read(subject->found.path)};
+    StubSpec spec = {subject->found.binary->target, closure->search.platform->musl,
+                     is_program(closure), .marks = marks_read(subject->found.path)};
     EACH (symbol, loaded_symbols(subject)->all)
-        if (!order.exported && is_own_export(symbol))
-            order.exported = symbol->name;
-    return order;
+        if (!spec.exported && is_own_export(symbol))
+            spec.exported = symbol->name;
+    return spec;
 }
 
 /* Only .symver can have asked for such a version, so an object calls it "name@VERSION". */
@@ -31,8 +32,8 @@ static bool asks_for_old_version(const Loaded *library, const Symbol *function) 
 }
 
 /* In a shared library, GNU ld, lld and mold refuse "name@VERSION" unless it defines VERSION. */
-const Symbol *order_function_without_stub(const Closure *closure, const Loaded *library,
-                                          const Deferral *deferral) {
+const Symbol *spec_function_without_stub(const Closure *closure, const Loaded *library,
+                                         const Deferral *deferral) {
     EACH (function, deferral->functions)
         if (!is_program(closure) && asks_for_old_version(library, function))
             return function;
@@ -60,10 +61,12 @@ static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, Lo
     return false;
 }
 
-StubLibrary order_library(Arena *arena, const Closure *closure, size_t entry,
-                          const Deferral *deferral) {
+StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry,
+                         const Deferral *deferral, const Rule *rule, Matcher *matcher) {
+    const DeferOptions *options = &rule->defer;
     Loaded *library = closure->subject->needs.at[entry];
-    StubLibrary stubs = {closure->subject->found.binary->dependencies.at[entry].name,
+    StubLibrary stubs = {closure->subject->found.binary->dependencies.at[entry].name, rule,
+                         options->timing == TIMING_AT_START,
                          .calls_back = !is_program(closure) &&
                                        calls_back(arena, closure, library, deferral->leaving)};
     EACH (function, deferral->functions) {
@@ -72,7 +75,34 @@ StubLibrary order_library(Arena *arena, const Closure *closure, size_t entry,
             PUSH(arena, &labels, function->name);
         if (function->version && is_program(closure))
             PUSH(arena, &labels, symbol_label(arena, function));
-        PUSH(arena, &stubs.functions, (StubFunction){function->name, function->version, labels});
+        bool returns_status = options->has_fallback && !options->stand_in &&
+                              (!options->functions.len ||
+                               patterns_match_text(matcher, options->functions, function->name));
+        PUSH(arena, &stubs.functions,
+             (StubFunction){function->name, function->version, labels, returns_status});
     }
     return stubs;
+}
+
+static bool has_bare_number(const DeferOptions *options) {
+    return options->has_fallback && !options->stand_in && !options->functions.len;
+}
+
+const char *spec_built_in(Arena *arena, const StubLibrary *library) {
+    return has_bare_number(&library->rule->defer) ? workshop_built_in(arena, library->name) : NULL;
+}
+
+const char *spec_warning(Arena *arena, const StubLibrary *library) {
+    const Rule *rule = library->rule;
+    if (!has_bare_number(&rule->defer) || spec_built_in(arena, library))
+        return NULL;
+    Strings names = {0};
+    EACH (function, library->functions)
+        PUSH(arena, &names, function->name);
+    strings_sort(names);
+    return text_format(arena,
+                       "without %s, each of these returns %lld, which would crash as a pointer: "
+                       "%s; at %s, add \"for\" and those that return an integer",
+                       library->name, rule->defer.status, strings_join(arena, names, ", "),
+                       rule->origin);
 }

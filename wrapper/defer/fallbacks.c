@@ -1,0 +1,93 @@
+#include "defer/fallbacks.h"
+
+#include "elf/extend.h"
+
+typedef struct {
+    Workshop *shop;
+    Fallbacks *result;
+    Map stand_ins; /* by path, so that libraries with one stand-in share its variables */
+    Map indexes;   /* of the C functions that are in the array */
+    Buffer functions, array;
+} Builder;
+
+/* `functions` gets the new name for each name that the file defines. */
+static bool compile_stand_in(Builder *builder, const char *source, const Rule *rule, Map *functions,
+                             Error *error) {
+    Workshop *shop = builder->shop;
+    Arena *arena = shop->arena;
+    size_t number = builder->result->objects.len;
+    const char *object = text_format(arena, "stand-in-%zu.o", number);
+    const char *prefix = text_format(arena, "asneeded_stand_in_%zu_", number);
+    Strings flags =
+        strings_of(arena, text_format(arena, "-DASNEEDED_STATUS=%lld", rule->defer.status));
+    Strings names = {0};
+    Error cause = {.arena = arena};
+    if (!workshop_compile(shop, flags, source, object, &cause) ||
+        !extend_by_renaming(arena, workshop_path(shop, object), prefix, &names, &cause)) {
+        builder->result->bad_rule = rule->defer.stand_in ? rule : NULL;
+        return FAIL(error, "its stand-in does not compile: %s", cause.message);
+    }
+    for (size_t i = 0; i < names.len; i++)
+        map_put(arena, functions, names.at[i], text_format(arena, "%s%zu", prefix, i));
+    PUSH(arena, &builder->result->objects, workshop_path(shop, object));
+    return true;
+}
+
+/* Empty if the library has no stand-in, and NULL after a failure. */
+static const Map *stand_in_functions(Builder *builder, const StubLibrary *library, Error *error) {
+    Arena *arena = builder->shop->arena;
+    const char *source = library->rule->defer.stand_in;
+    const char *built_in = spec_built_in(arena, library);
+    if (built_in) {
+        const char *name = text_format(arena, "stand-in-%zu.c", builder->result->objects.len);
+        if (!workshop_write(builder->shop, name, built_in, error))
+            return NULL;
+        source = workshop_path(builder->shop, name);
+    }
+    Map *functions = NEW(arena, Map);
+    if (source && !map_add(arena, &builder->stand_ins, source, functions))
+        return map_get(&builder->stand_ins, source);
+    return !source || compile_stand_in(builder, source, library->rule, functions, error) ? functions
+                                                                                         : NULL;
+}
+
+/* `rest` completes the function's declaration or definition. */
+static size_t index_of(Builder *builder, const char *function, const char *rest) {
+    Arena *arena = builder->shop->arena;
+    size_t *index = map_get(&builder->indexes, function);
+    if (index)
+        return *index;
+    index = NEW(arena, size_t);
+    *index = builder->indexes.len + 1;
+    map_put(arena, &builder->indexes, function, index);
+    buffer_format(&builder->functions, "HIDDEN long long %s(void)%s\n", function, rest);
+    buffer_format(&builder->array, ", %s", function);
+    return *index;
+}
+
+static size_t index_of_status(Builder *builder, unsigned long long status) {
+    Arena *arena = builder->shop->arena;
+    return index_of(builder, text_format(arena, "asneeded_return_%llu", status),
+                    text_format(arena, " { return %lluULL; }", status));
+}
+
+bool fallbacks_build(Workshop *shop, const StubSpec *spec, Fallbacks *fallbacks, Error *error) {
+    Arena *arena = shop->arena;
+    Builder builder = {shop, fallbacks, .functions = {.arena = arena}, .array = {.arena = arena}};
+    EACH (library, spec->libraries) {
+        const Map *defined = stand_in_functions(&builder, library, error);
+        if (!defined)
+            return false;
+        unsigned long long status = (unsigned long long)library->rule->defer.status;
+        EACH (function, library->functions) {
+            const char *own = map_get(defined, function->name);
+            PUSH(arena, &fallbacks->of_stub,
+                 own                        ? index_of(&builder, own, ";")
+                 : function->returns_status ? index_of_status(&builder, status)
+                                            : 0);
+        }
+    }
+    fallbacks->source = text_format(arena, "%sconst void *const asneeded_fallbacks[] = {0%s};\n",
+                                    buffer_text(&builder.functions), buffer_text(&builder.array));
+    return true;
+}

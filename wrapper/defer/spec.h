@@ -1,0 +1,50 @@
+/* From an output as written, and the loader model's view of its entries, to the stubs it needs. */
+#ifndef ASNEEDED_DEFER_SPEC_H
+#define ASNEEDED_DEFER_SPEC_H
+
+#include "elf/marks.h"
+#include "needed/deferral.h"
+#include "rules/rules.h"
+
+typedef struct {
+    const char *name;
+    const char *version; /* NULL if it has none */
+    Strings labels;      /* what the output's objects may call it: "name", "name@VERSION" */
+    bool returns_status; /* "else N" covers it, unless a built-in stand-in defines it */
+} StubFunction;
+
+typedef struct {
+    const char *name; /* as NEEDED has it */
+    const Rule *rule;
+    bool at_start;
+    bool calls_back; /* its own dependencies alone would give it other symbols */
+    VEC(StubFunction) functions;
+} StubLibrary;
+
+typedef struct {
+    Target target;
+    bool musl, program;
+    bool forwarder;             /* the stubs are exported, for a library that holds nothing else */
+    Marks marks;                /* of the output as written */
+    const char *exported;       /* by which to see if the output is global, or NULL */
+    Strings wrapped;            /* the names that the line gives to --wrap */
+    VEC(StubLibrary) libraries; /* in the order of NEEDED */
+} StubSpec;
+
+/* A specification for the closure's subject, with no library yet. */
+StubSpec spec_start(const Closure *closure);
+
+/* A function in `deferral` for which the output can have no stub, or NULL. */
+const Symbol *spec_function_without_stub(const Closure *closure, const Loaded *library,
+                                         const Deferral *deferral);
+
+StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry,
+                         const Deferral *deferral, const Rule *rule, Matcher *matcher);
+
+/* The text of the built-in stand-in that a bare "else N" means for this library, or NULL. */
+const char *spec_built_in(Arena *arena, const StubLibrary *library);
+
+/* A sentence if its "else N" may pass for a pointer, or NULL. */
+const char *spec_warning(Arena *arena, const StubLibrary *library);
+
+#endif
