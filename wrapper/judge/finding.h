@@ -18,6 +18,7 @@ typedef struct {
     const char *predicate; /* completes a sentence that starts with the file's name */
     Strings notes;         /* why */
     const char *advice;    /* what to do */
+    bool advice_is_final;  /* it knows the cause, which advice for a recipe would hide */
 } Finding;
 
 typedef VEC(Finding) Findings;

@@ -333,7 +333,7 @@ static const struct {
 };
 
 void recipe_advise(const Recipe *recipe, Finding *finding) {
-    for (size_t i = 0; i < COUNT(advisers); i++)
+    for (size_t i = 0; i < COUNT(advisers) && !finding->advice_is_final; i++)
         if (text_equal(advisers[i].fault, finding->fault))
             advisers[i].advise(recipe, finding);
 }
