@@ -164,8 +164,9 @@ static void for_each_file(Run *run, WalkedFiles files, FileStep *step) {
 static void judge_plugins(Run *run) {
     Audit *audit = run->audit;
     for_each_file(run, audit->walk.files, offer_as_host);
-    for_each_file(run, walk_paths(run->arena, run->loader.store.sysroot, audit->other_hosts).files,
-                  offer_as_host);
+    for_each_file(
+        run, walk_paths(run->arena, store_overlay(&audit->loader->store), audit->other_hosts).files,
+        offer_as_host);
     for_each_file(run, run->plugins, judge_plugin);
 }
 
@@ -182,7 +183,7 @@ void audit_paths(Audit *audit, Strings paths) {
     Store *store = &audit->loader->store;
     Arena *arena = store->arena;
     store->with_symbols = store->with_symbols || judge_needs_symbols(audit->rules);
-    audit->walk = walk_paths(arena, store->sysroot, paths);
+    audit->walk = walk_paths(arena, store_overlay(store), paths);
     audit->errors = audit->walk.errors;
     audit->unjudged = audit->errors.len;
     Run run = {

@@ -8,7 +8,8 @@
 #include "packages/package_audit.h"
 
 static const Usage usage = {
-    "check [--rules FILE] [--rule LINE]... [--baseline FILE] {PATH... | --package NAME}",
+    "check [--rules FILE] [--rule LINE]... [--baseline FILE] "
+    "{PATH... | --destdir DIR | --package NAME}",
     RULES_OPTIONS " " LOADER_OPTIONS " --package= --baseline=", audit_formats, .most = SIZE_MAX};
 
 /* In a recipe's build script CONDA_PREFIX is the compilers' prefix, so PREFIX comes first. */
@@ -19,9 +20,11 @@ static bool open_package(Owners *owners, const char *name, Installed *installed,
     return installed_open(owners, prefix, name, installed, error);
 }
 
-static bool prepare(const Options *options, Owners *owners, Installed *installed, Rules *rules,
+static bool prepare(Options *options, Owners *owners, Installed *installed, Rules *rules,
                     Baseline *baseline, Error *error) {
     Strings packages = usage_values(options, "--package");
+    if (!packages.len && !options->operands.len)
+        options->operands = usage_values(options, "--destdir");
     if (!packages.len && !options->operands.len)
         return FAIL(error, "usage: asneeded %s", usage.synopsis);
     if (packages.len && packages.len + options->operands.len > 1)

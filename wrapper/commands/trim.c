@@ -10,7 +10,7 @@
 
 int command_trim(Arena *arena, Strings args) {
     static const Usage usage = {"trim [--dry-run] PATH...",
-                                "--dry-run " RULES_OPTIONS " " LOADER_OPTIONS,
+                                "--dry-run " RULES_OPTIONS " " MACHINE_OPTIONS,
                                 trim_formats,
                                 1,
                                 SIZE_MAX,

@@ -1,5 +1,6 @@
 #include "commands/usage.h"
 
+#include "base/path.h"
 #include "base/spelling.h"
 #include "commands/commands.h"
 #include "os/environment.h"
@@ -33,6 +34,17 @@ static void choose_format(const Format *formats, Options *options, Error *error)
                   strings_join(error->arena, names, ", "));
 }
 
+static void stage(Store *store, const char *destdir, Error *error) {
+    const char *real = file_real_path(error->arena, destdir);
+    const char *root = store->sysroot ? store->sysroot : "/";
+    if (!real || !file_is_directory(real))
+        error_set(error, "--destdir %s is not a directory", destdir);
+    else if (path_is_under(root, real))
+        error_set(error, "--destdir %s cannot lie over %s, which it holds", destdir, root);
+    else
+        overlay_stage(error->arena, store->sysroot, &store->layers, (Layer){real, root});
+}
+
 static void set_up_loader(Options *options, Error *error) {
     Arena *arena = error->arena;
     Loader *loader = &options->loader;
@@ -41,6 +53,9 @@ static void set_up_loader(Options *options, Error *error) {
     if (!real || !file_is_directory(real))
         error_set(error, "the sysroot %s is not a directory", sysroot);
     loader->store.sysroot = text_equal(real, "/") ? NULL : real;
+    Strings destdirs = usage_values(options, "--destdir");
+    EACH (destdir, destdirs)
+        stage(&loader->store, *destdir, error);
     loader->ignore_cache = usage_value(options, "--no-ld-cache");
     Strings lists = usage_values(options, "--library-path");
     EACH (list, lists)

@@ -14,7 +14,8 @@ typedef struct {
     bool takes_command;    /* the first operand ends the options */
 } Usage;
 
-#define LOADER_OPTIONS "--library-path= --sysroot= --no-ld-cache"
+#define MACHINE_OPTIONS "--library-path= --sysroot= --no-ld-cache"
+#define LOADER_OPTIONS MACHINE_OPTIONS " --destdir="
 #define RULES_OPTIONS "--rules= --rule="
 
 typedef struct {

@@ -2,7 +2,9 @@
 #ifndef ASNEEDED_JUDGE_INSPECTION_H
 #define ASNEEDED_JUDGE_INSPECTION_H
 
-#include "judge/judge.h"
+#include "judge/finding.h"
+#include "loader/closure.h"
+#include "rules/rules.h"
 
 typedef struct {
     Arena *arena;

@@ -26,7 +26,7 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
 }
 
 static bool is_under(Store *store, const char *real, const char *dir) {
-    const char *real_dir = store_real_path(store, dir);
+    const char *real_dir = store_installed_path(store, dir);
     return real_dir && path_is_under(real, real_dir);
 }
 
@@ -46,7 +46,8 @@ static bool lies_within(const Inspection *in, const Rule *rule, const char *real
 }
 
 static void report_if_outside(Inspection *in, const Loaded *library) {
-    const char *real = store_real_path(&in->closure->search.loader->store, library->found.path);
+    Store *store = &in->closure->search.loader->store;
+    const char *real = store_installed_path(store, library->found.path);
     const Rule *last = NULL;
     Strings dirs = {0};
     EACH (entry, in->set->rules) {

@@ -2,7 +2,7 @@
 
 Loader loader_like(const Loader *loader, Arena *arena) {
     return (Loader){
-        .store = {arena, loader->store.sysroot, .with_symbols = loader->store.with_symbols},
+        .store = store_like(&loader->store, arena),
         .library_path = loader->library_path,
         .ignore_cache = loader->ignore_cache,
         .linker = loader->linker,

@@ -14,9 +14,10 @@ typedef struct {
     Strings default_dirs;          /* as they lie on this machine */
     const char *lib;               /* $LIB */
     const char *name;              /* $PLATFORM, or NULL */
-    Strings subdirs;    /* tried inside each directory, best first, before the directory */
-    Map dir_variants;   /* for search.c: a directory's subdirs that exist, and then itself */
-    Map system_results; /* for search.c: what the cache and default directories gave */
+    Strings subdirs;     /* tried inside each directory, best first, before the directory */
+    Strings cached_dirs; /* for search.c: those that ldconfig reads */
+    Map dir_variants;    /* for search.c: a directory's subdirs that exist, and then itself */
+    Map system_results;  /* for search.c: what the cache and default directories gave */
 } Platform;
 
 Platform *platform_describe(Store *store, const Binary *binary);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "loader/ldcache.h"
+#include "loader/ldconf.h"
 #include "os/file.h"
 #include "os/sysroot.h"
 
@@ -262,6 +263,20 @@ static Found try_cache(const Search *search, const char *name) {
     return best ? try_file(search, best, FOUND_BY_CACHE) : (Found){0};
 }
 
+/* Installing runs ldconfig, which puts a staged library in the cache if it is the first it meets.
+ */
+static Found try_staged(const Search *search, const char *name) {
+    Store *store = &search->loader->store;
+    Platform *platform = search->platform;
+    if (!platform->cached_dirs.len) {
+        platform->cached_dirs = ldconf_dirs(store, platform->cache);
+        strings_append(store->arena, &platform->cached_dirs, platform->default_dirs);
+    }
+    Found found = try_dirs(search, platform->cached_dirs, name, FOUND_BY_CACHE);
+    const char *place = found.path ? overlay_locate(store_overlay(store), found.path) : NULL;
+    return place && overlay_layer_of(store->layers, place) ? found : (Found){0};
+}
+
 /* The answer does not depend on the requester, so it is worked out once. */
 static Found try_system(const Search *search, const char *name) {
     Platform *platform = search->platform;
@@ -270,7 +285,9 @@ static Found try_system(const Search *search, const char *name) {
         return *found;
     Search lasting = {search->loader->store.arena, search->loader, platform};
     found = NEW(lasting.arena, Found);
-    if (uses_cache(search))
+    if (uses_cache(search) && search->loader->store.layers.len)
+        *found = try_staged(&lasting, name);
+    if (uses_cache(search) && !settled(*found))
         *found = try_cache(&lasting, name);
     if (!settled(*found))
         *found = try_dirs(&lasting, platform->default_dirs, name, FOUND_BY_DEFAULT);
@@ -286,7 +303,7 @@ static bool skips_default_dirs(const Search *search, const Loaded *requester) {
     return requester->found.binary->no_default_dirs && !search->platform->musl;
 }
 
-Found search_at_run_time(const Search *search, Loaded *requester, const char *name) {
+static Found try_everywhere(const Search *search, Loaded *requester, const char *name) {
     if (strchr(name, '/')) {
         /* musl expands no token in a name. */
         const char *path = search->platform->musl
@@ -306,6 +323,25 @@ Found search_at_run_time(const Search *search, Loaded *requester, const char *na
         EACH (dir, search->platform->default_dirs)
             if (path_is_under(found.path, *dir))
                 return (Found){0};
+    return found;
+}
+
+/* /usr/lib/libz.so.1 may be a staged file, and DESTDIR/usr/bin/../lib/libz.so.1 the machine's. */
+static const char *as_it_lies(Store *store, const char *path) {
+    const char *place = path ? overlay_locate(store_overlay(store), path) : NULL;
+    return place &&
+                   (overlay_layer_of(store->layers, place) || overlay_layer_of(store->layers, path))
+               ? place
+               : path;
+}
+
+Found search_at_run_time(const Search *search, Loaded *requester, const char *name) {
+    Store *store = &search->loader->store;
+    Found found = try_everywhere(search, requester, name);
+    if (store->layers.len) {
+        found.path = as_it_lies(store, found.path);
+        found.unusable = as_it_lies(store, found.unusable);
+    }
     return found;
 }
 

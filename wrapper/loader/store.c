@@ -2,7 +2,8 @@
 
 #include "os/file.h"
 #include "os/parallel.h"
-#include "os/sysroot.h"
+
+#include <errno.h>
 
 typedef struct {
     const char *path;
@@ -14,30 +15,59 @@ typedef struct {
     VEC(Pending) files;
 } Batch;
 
+Store store_like(const Store *store, Arena *arena) {
+    return (Store){arena, store->sysroot, store->with_symbols, .layers = store->layers};
+}
+
+Overlay *store_overlay(Store *store) {
+    if (!store->overlay.arena)
+        store->overlay = (Overlay){store->arena, store->sysroot, .layers = store->layers};
+    return &store->overlay;
+}
+
+/* The kernel would follow a symlink out of the sysroot, and knows nothing of staged files. */
+static bool is_as_kernel_sees(const Store *store) {
+    return !store->sysroot && !store->layers.len;
+}
+
 const char *store_real_path(Store *store, const char *path) {
+    if (!is_as_kernel_sees(store))
+        return overlay_real_path(store_overlay(store), path);
     const char *known = map_get(&store->real_paths, path);
     if (known || map_has(&store->real_paths, path))
         return known;
-    const char *real = sysroot_real_path(store->arena, store->sysroot, path);
+    const char *real = file_real_path(store->arena, path);
     char *kept = real ? text_copy(store->arena, real) : NULL;
     map_put(store->arena, &store->real_paths, text_copy(store->arena, path), kept);
     return kept;
 }
 
-/* The kernel would follow a symlink out of the sysroot. */
-static const char *openable(Store *store, const char *path) {
-    const char *real = store->sysroot ? store_real_path(store, path) : path;
+const char *store_installed_path(Store *store, const char *path) {
+    return store->layers.len ? overlay_installed_path(store_overlay(store), path)
+                             : store_real_path(store, path);
+}
+
+const char *store_openable(Store *store, const char *path) {
+    const char *real = is_as_kernel_sees(store) ? path : store_real_path(store, path);
     return real ? real : "";
 }
 
+bool store_is_loop(const Store *store, const char *path) {
+    return map_has(&store->loops, path);
+}
+
 static Binary *read_once(Store *store, const char *path) {
+    const char *real = store_openable(store, path);
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (!*real || stat(real, &status) != 0) {
+        if (*path && errno == ELOOP)
+            map_put(store->arena, &store->loops, path, NULL);
         return NULL;
+    }
     const char *identity = file_identity(store->arena, &status);
     Binary *binary = map_get(&store->by_identity, identity);
     if (!binary) {
-        binary = binary_read(store->arena, path, store->with_symbols);
+        binary = binary_read(store->arena, real, store->with_symbols);
         store->footprint += binary_footprint(binary);
         map_put(store->arena, &store->by_identity, identity, binary);
     }
@@ -47,8 +77,9 @@ static Binary *read_once(Store *store, const char *path) {
 const Binary *store_binary(Store *store, const char *path) {
     Binary *binary = map_get(&store->by_path, path);
     if (!binary && !map_has(&store->by_path, path)) {
-        binary = read_once(store, openable(store, path));
-        map_put(store->arena, &store->by_path, text_copy(store->arena, path), binary);
+        path = text_copy(store->arena, path);
+        binary = read_once(store, path);
+        map_put(store->arena, &store->by_path, path, binary);
     }
     return binary;
 }
@@ -63,7 +94,7 @@ const Binary *store_named(Store *store, const char *path, Strings *errors) {
 }
 
 Walk store_walk(Store *store, Strings paths) {
-    Walk walk = walk_paths(store->arena, store->sysroot, paths);
+    Walk walk = walk_paths(store->arena, store_overlay(store), paths);
     store_preload(store, walk.files.at, walk.files.len);
     EACH (file, walk.files) {
         const Binary *binary = store_binary(store, file->path);
@@ -88,7 +119,7 @@ void store_preload(Store *store, const WalkedFile *files, size_t count) {
         if (!binary) {
             binary = NEW(arena, Binary);
             map_put(arena, &store->by_identity, files[i].identity, binary);
-            PUSH(arena, &batch.files, (Pending){openable(store, files[i].path), binary});
+            PUSH(arena, &batch.files, (Pending){store_openable(store, files[i].path), binary});
         }
         map_put(arena, &store->by_path, files[i].path, binary);
     }
@@ -100,7 +131,7 @@ void store_preload(Store *store, const WalkedFile *files, size_t count) {
 bool store_has_directory(Store *store, const char *path) {
     if (!map_has(&store->directories, path)) {
         char *key = text_copy(store->arena, path);
-        bool exists = file_is_directory(openable(store, path));
+        bool exists = file_is_directory(store_openable(store, path));
         map_put(store->arena, &store->directories, key, exists ? key : NULL);
     }
     return map_get(&store->directories, path);

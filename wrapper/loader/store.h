@@ -6,14 +6,19 @@
 #include "elf/binary.h"
 #include "os/walk.h"
 
-/* Ready once the first three fields are set. */
+/* Ready once the first four fields are set. */
 typedef struct {
     Arena *arena;
     const char *sysroot; /* a real path, or NULL */
     bool with_symbols;
+    Layers layers;    /* staged directories, which are taken for installed */
     size_t footprint; /* about how many bytes the files take */
-    Map by_path, by_identity, real_paths, directories;
+    Map by_path, by_identity, real_paths, directories, loops;
+    Overlay overlay; /* see store_overlay */
 } Store;
+
+/* One with the same settings, that has read nothing yet. */
+Store store_like(const Store *store, Arena *arena);
 
 /* NULL if there is no such file. Two names of one file give the same pointer. */
 const Binary *store_binary(Store *store, const char *path);
@@ -29,6 +34,18 @@ void store_preload(Store *store, const WalkedFile *files, size_t count);
 
 /* NULL if there is no such file. */
 const char *store_real_path(Store *store, const char *path);
+
+/* The same, but for a staged file the one that it will have. */
+const char *store_installed_path(Store *store, const char *path);
+
+/* A name under which the kernel opens the same file. */
+const char *store_openable(Store *store, const char *path);
+
+/* Whether store_binary has found no file there because the symlinks never end. */
+bool store_is_loop(const Store *store, const char *path);
+
+/* The files as the store sees them. */
+Overlay *store_overlay(Store *store);
 
 bool store_has_directory(Store *store, const char *path);
 

@@ -14,7 +14,7 @@
 
 typedef struct {
     Arena *arena;
-    const char *sysroot;
+    Overlay *overlay;
     Walk walk;
     Map seen; /* identities of files and directories */
     WalkedFiles symlinks;
@@ -43,10 +43,25 @@ static void note_error(Walker *walker, const char *path, int error) {
          text_format(walker->arena, "%s cannot be read: %s", path, strerror(error)));
 }
 
-/* Where `path` can be opened from here. */
-static const char *reach(const Walker *walker, Arena *arena, const char *path) {
-    const char *real = walker->sysroot ? sysroot_real_path(arena, walker->sysroot, path) : path;
+/* Where a directory can be opened from here. What is staged in its place is not looked at. */
+static const char *reach(const Walker *walker, Arena *arena, const char *dir) {
+    const char *sysroot = walker->overlay->sysroot;
+    const char *real = sysroot ? sysroot_real_path(arena, sysroot, dir) : dir;
     return real ? real : "";
+}
+
+/* Where the file can be opened that a process would get by this name. */
+static const char *reach_file(const Walker *walker, Arena *arena, const char *path) {
+    const char *real = walker->overlay->layers.len ? overlay_real_path(walker->overlay, path)
+                                                   : reach(walker, arena, path);
+    return real ? real : "";
+}
+
+static bool leaves_its_layer(const Walker *walker, const char *symlink, const char *real) {
+    Layers layers = walker->overlay->layers;
+    const char *place = layers.len ? overlay_locate(walker->overlay, symlink) : NULL;
+    const Layer *layer = place ? overlay_layer_of(layers, place) : NULL;
+    return layer && !path_is_under(real, layer->dir);
 }
 
 /* Returns whether this is the first time that the walk meets the file. */
@@ -69,8 +84,10 @@ static EntryKind sniff_regular_file(int dir, const char *path) {
 
 static EntryKind follow_symlink(const Walker *walker, const char *dir, Entry *entry) {
     Arena scratch = {0};
-    const char *real = reach(walker, &scratch, path_join(&scratch, dir, entry->name));
+    const char *symlink = path_join(&scratch, dir, entry->name);
+    const char *real = reach_file(walker, &scratch, symlink);
     bool wanted = stat(real, &entry->status) == 0 && S_ISREG(entry->status.st_mode) &&
+                  !leaves_its_layer(walker, symlink, real) &&
                   sniff_regular_file(AT_FDCWD, real) == ENTRY_FILE;
     arena_free(&scratch);
     return wanted ? ENTRY_SYMLINK : ENTRY_IGNORED;
@@ -157,7 +174,8 @@ static void descend(Walker *walker, const char *dir, const struct stat *status, 
 
 static void visit_argument(Walker *walker, const char *path) {
     struct stat status;
-    if (stat(reach(walker, walker->arena, path), &status) != 0) {
+    bool is_dir = stat(reach(walker, walker->arena, path), &status) == 0 && S_ISDIR(status.st_mode);
+    if (!is_dir && stat(reach_file(walker, walker->arena, path), &status) != 0) {
         note_error(walker, path, errno);
     } else if (S_ISDIR(status.st_mode)) {
         descend(walker, path, &status, strlen(path));
@@ -169,8 +187,8 @@ static void visit_argument(Walker *walker, const char *path) {
     }
 }
 
-Walk walk_paths(Arena *arena, const char *sysroot, Strings paths) {
-    Walker walker = {.arena = arena, .sysroot = sysroot};
+Walk walk_paths(Arena *arena, Overlay *overlay, Strings paths) {
+    Walker walker = {.arena = arena, .overlay = overlay};
     EACH (path, paths)
         visit_argument(&walker, *path);
     EACH (link, walker.symlinks) {

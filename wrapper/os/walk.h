@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_OS_WALK_H
 #define ASNEEDED_OS_WALK_H
 
-#include "base/text.h"
+#include "os/overlay.h"
 
 #include <stdint.h>
 
@@ -25,8 +25,9 @@ typedef struct {
 
 /*
  * Arguments may be symlinks. Below them no symlink to a directory is followed, and a symlink to a
- * file is among the files only if that file is not there otherwise.
+ * file is among the files only if that file is not there otherwise. A staged symlink that leads
+ * out of its layer is to another package's file, and is left out.
  */
-Walk walk_paths(Arena *arena, const char *sysroot, Strings paths);
+Walk walk_paths(Arena *arena, Overlay *overlay, Strings paths);
 
 #endif
