@@ -48,11 +48,13 @@ typedef enum {
     ROLE_BDYNAMIC,
     ROLE_START_LIB,
     ROLE_END_LIB,
+    ROLE_START_GROUP,
+    ROLE_END_GROUP,
     ROLE_SONAME,
     ROLE_RPATH_LINK,
     ROLE_DEPENDENCY_FILE,
     ROLE_PLUGIN,
-    ROLE_THINLTO,
+    ROLE_THINLTO, /* tunes the LTO of lld, thin or not */
     ROLE_WRAP,
 } Role;
 
