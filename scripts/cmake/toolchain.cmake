@@ -4,19 +4,54 @@
 #
 # or include() this from a toolchain file of your own. Launchers that are given with -D do not reach
 # try_compile, so checks such as FindMPI would run without the repairs. Needs CMake 3.21.
-#
-# CMake 3.25 has no link launcher for CUDA or Fortran. Use `asneeded run` to have those links judged.
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.21)
 
 get_filename_component(ASNEEDED_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/../../../bin/asneeded" ABSOLUTE)
 
-foreach(_asneeded_language C CXX Fortran)
-  foreach(_asneeded_step COMPILER LINKER)
-    set(_asneeded_name CMAKE_${_asneeded_language}_${_asneeded_step}_LAUNCHER)
-    if(NOT DEFINED ${_asneeded_name})
-      set(${_asneeded_name} "$ENV{${_asneeded_name}}")
-    endif()
-    # First, so that a cache such as ccache sees the repaired command.
-    list(REMOVE_ITEM ${_asneeded_name} "${ASNEEDED_EXECUTABLE}")
-    list(PREPEND ${_asneeded_name} "${ASNEEDED_EXECUTABLE}")
+function(_asneeded_launch_target target)
+  foreach(language C CXX Fortran CUDA)
+    foreach(step COMPILER LINKER)
+      get_property(launchers TARGET ${target} PROPERTY ${language}_${step}_LAUNCHER)
+      list(REMOVE_ITEM launchers "${ASNEEDED_EXECUTABLE}")
+      if(step STREQUAL COMPILER)
+        # First, so that a cache such as ccache sees the repaired command.
+        list(PREPEND launchers "${ASNEEDED_EXECUTABLE}")
+      else()
+        list(APPEND launchers "${ASNEEDED_EXECUTABLE}")
+      endif()
+      set_property(TARGET ${target} PROPERTY ${language}_${step}_LAUNCHER "${launchers}")
+    endforeach()
   endforeach()
-endforeach()
+
+  # Fortran and CUDA have had a linker launcher only since CMake 4.1. The older property would also
+  # launch a static library's archiver, and would replace a launcher of the project's own.
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  get_property(theirs TARGET ${target} PROPERTY RULE_LAUNCH_LINK)
+  if(CMAKE_VERSION VERSION_LESS 4.1 AND languages MATCHES "Fortran|CUDA"
+      AND type MATCHES "EXECUTABLE|SHARED|MODULE" AND NOT theirs)
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "\"${ASNEEDED_EXECUTABLE}\"")
+  endif()
+endfunction()
+
+function(_asneeded_launch_directory directory)
+  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    _asneeded_launch_target(${target})
+  endforeach()
+  get_property(subdirectories DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(subdirectory IN LISTS subdirectories)
+    _asneeded_launch_directory("${subdirectory}")
+  endforeach()
+endfunction()
+
+# At the end, when the project has made its targets and chosen launchers of its own.
+get_property(_asneeded_deferred GLOBAL PROPERTY ASNEEDED_DEFERRED)
+if(NOT _asneeded_deferred)
+  set_property(GLOBAL PROPERTY ASNEEDED_DEFERRED TRUE)
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _asneeded_launch_directory "${CMAKE_SOURCE_DIR}")
+endif()
+
+cmake_policy(POP)

@@ -7,6 +7,8 @@ if [ -n "${ASNEEDED_CONDA_SHIMS:-}" ]; then
         eval "[ -z \"\${$_asneeded_name:-}\" ] || $_asneeded_name=\$ASNEEDED_CONDA_WAS_$_asneeded_name"
         unset "ASNEEDED_CONDA_WAS_$_asneeded_name"
     done
+    # To gcc, an empty value means the working directory.
+    [ -n "${COMPILER_PATH:-}" ] || unset COMPILER_PATH
     [ -z "${ASNEEDED_CONDA_RULES:-}" ] || unset ASNEEDED_RULES
     PATH=$(echo "$PATH" | tr : '\n' | grep -vF "$ASNEEDED_CONDA_SHIMS/" | paste -sd : -)
     unset ASNEEDED_CONDA_SHIMS ASNEEDED_CONDA_RULES _asneeded_name

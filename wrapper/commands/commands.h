@@ -2,9 +2,13 @@
 #ifndef ASNEEDED_COMMANDS_COMMANDS_H
 #define ASNEEDED_COMMANDS_COMMANDS_H
 
-#include "base/text.h"
+#include "base/error.h"
 
 enum { EXIT_RULE_BROKEN = 1, EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
+
+/* These two print the error, and give the exit code. The hint is for a tool that does not exist. */
+int command_trouble(const Error *error);
+int command_no_tool(bool exists, const Error *error, const char *hint);
 
 int command_check(Arena *arena, Strings args);
 int command_tree(Arena *arena, Strings args);

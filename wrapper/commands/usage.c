@@ -8,6 +8,7 @@
 #include "os/sysroot.h"
 #include "output/message.h"
 #include "rules/load.h"
+#include "rules/locate.h"
 
 #include <unistd.h>
 
@@ -122,7 +123,7 @@ bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *option
 bool usage_add_rules(Arena *arena, const Options *options, Rules *rules) {
     Error error = {.arena = arena};
     Strings files = usage_values(options, "--rules");
-    const char *usual = files.len ? NULL : rules_locate(arena);
+    const char *usual = files.len ? NULL : rules_locate(arena, &error);
     if (usual)
         rules_add_file(rules, usual, false, &error);
     EACH (file, files)

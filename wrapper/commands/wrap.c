@@ -4,31 +4,24 @@
 #include "os/environment.h"
 #include "os/process.h"
 #include "output/message.h"
+#include "shims/cmake.h"
+#include "shims/cross.h"
+#include "shims/directory.h"
+#include "shims/mirror.h"
+#include "shims/net.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
 #include "wrap/link.h"
 #include "wrap/record_formats.h"
 
-static int no_tool(Tool tool, const Error *error, const char *hint) {
-    say(error->arena, LEVEL_ERROR, "%s%s", error->message, tool.name ? "" : hint);
-    return tool.name ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND;
+int command_no_tool(bool exists, const Error *error, const char *hint) {
+    say(error->arena, LEVEL_ERROR, "%s%s", error->message, exists ? "" : hint);
+    return exists ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND;
 }
 
-static int trouble(const Error *error) {
+int command_trouble(const Error *error) {
     say(error->arena, LEVEL_ERROR, "%s", error->message);
     return EXIT_TROUBLE;
-}
-
-static bool drives_linker(Strings words) {
-    return toolchain_is_linker(words.at[tool_count_launchers(words)]);
-}
-
-static Invocation invocation_of(Arena *arena, Tool tool, Strings words, bool is_linker) {
-    size_t launchers = tool_count_launchers(words);
-    const char *name = words.at[launchers];
-    const char *path =
-        launchers ? tool_find(arena, name, &(Error){.arena = arena}).path : tool.path;
-    return (Invocation){tool, words, is_linker, path ? path : name, launchers, {0}};
 }
 
 static _Noreturn void pass_through(Arena *arena, Tool tool, Strings words) {
@@ -39,7 +32,7 @@ static _Noreturn void pass_through(Arena *arena, Tool tool, Strings words) {
 /* A dry run fails nothing, not even on bad rules. */
 static int refuse(const Invocation *invocation, const Error *error) {
     if (!environment_flag("ASNEEDED_DRY_RUN"))
-        return trouble(error);
+        return command_trouble(error);
     say(error->arena, LEVEL_WARNING, "%s", error->message);
     pass_through(error->arena, invocation->tool, invocation->words);
 }
@@ -68,23 +61,41 @@ static int carry_out(const Call *call) {
     process_exec(call->arena, invocation->tool.path, call_argv(call, (Edits){0}));
 }
 
-/* `words` starts with the tool's name. */
-static int wrap(Arena *arena, Tool tool, Strings words, bool is_linker, bool untouched) {
+/* In a cross build, a compiler that was given no shim may be the build machine's. */
+static bool is_for_build(const Call *call, const char *net) {
+    return net_target(call->arena, net) &&
+           (!call->invocation.is_linker || call->invocation.driver) &&
+           cross_is_for_build(call->arena, call_toolchain(call));
+}
+
+typedef enum {
+    HANDLE,
+    HANDLE_UNLESS_FOR_BUILD,
+    PASS_THROUGH,
+} Duty;
+
+/* `net` is what net_lift gave. */
+static int wrap(Arena *arena, Invocation invocation, Duty duty, const char *net) {
     Nesting above = nesting_inherited();
     if (above.depth >= NESTING_DEEPEST) {
         say(arena, LEVEL_ERROR,
-            "%s leads back to asneeded, again and again; name the real compiler", words.at[0]);
+            "%s leads back to asneeded, again and again; name the real compiler",
+            invocation.words.at[0]);
         return STATUS_CANNOT_RUN;
     }
-    Invocation invocation = invocation_of(arena, tool, words, is_linker);
-    invocation.nesting = (Nesting){above.depth + 1, nesting_tag(tool.path), above.output};
+    invocation.nesting =
+        (Nesting){above.depth + 1, nesting_tag(invocation.tool.path), above.output};
     nesting_pass_on(invocation.nesting);
-    if (untouched || environment_flag("ASNEEDED_DISABLE"))
-        pass_through(arena, tool, words);
+    EACH (word, invocation.words)
+        *word = mirror_undo(arena, net, *word);
+    if (duty == PASS_THROUGH || environment_flag("ASNEEDED_DISABLE"))
+        pass_through(arena, invocation.tool, invocation.words);
     Error error = {.arena = arena};
     const Call *call = call_prepare(arena, invocation, &error);
     if (!call)
         return refuse(&invocation, &error);
+    if (duty == HANDLE_UNLESS_FOR_BUILD && is_for_build(call, net))
+        pass_through(arena, invocation.tool, invocation.words);
     return carry_out(call);
 }
 
@@ -106,60 +117,71 @@ int command_launch(Arena *arena, Strings words, Strings commands) {
         const char *hint = spelling_hint(arena, words.at[0], commands);
         error_set(&error, "\"%s\" is neither a command nor a compiler%s", words.at[0],
                   *hint ? hint : "; see asneeded --help");
-        return trouble(&error);
+        return command_trouble(&error);
     }
     Tool tool = tool_find(arena, words.at[0], &error);
     if (!tool.path)
-        return no_tool(tool, &error, spelling_hint(arena, words.at[0], commands));
+        return command_no_tool(tool.name, &error, spelling_hint(arena, words.at[0], commands));
     /* Another of our names knows better what it stands for, and does the whole job. */
-    return wrap(arena, tool, words, drives_linker(words), tool_is_asneeded(arena, tool.path));
+    Duty duty = tool_is_asneeded(arena, tool.path) ? PASS_THROUGH : HANDLE_UNLESS_FOR_BUILD;
+    return wrap(arena, toolchain_invocation(arena, tool, words, toolchain_drives_linker(words)),
+                duty, net_lift(arena));
 }
 
 int command_alias(Arena *arena, const char *name, Strings args) {
+    const char *net = net_lift(arena);
     Strings words = toolchain_command(arena, name);
     strings_append(arena, &words, args);
     Error error = {.arena = arena};
     Tool tool = tool_find(arena, words.at[0], &error);
     if (!tool.path)
-        return no_tool(tool, &error, text_format(arena, ", which asneeded-%s stands for", name));
-    return wrap(arena, tool, words, toolchain_is_linker(name),
-                toolchain_is_companion(name) || tool_is_asneeded(arena, tool.path));
+        return command_no_tool(tool.name, &error,
+                               text_format(arena, ", which asneeded-%s stands for", name));
+    bool untouched = toolchain_is_companion(name) || tool_is_asneeded(arena, tool.path);
+    return wrap(arena, toolchain_invocation(arena, tool, words, toolchain_is_linker(name)),
+                untouched ? PASS_THROUGH : HANDLE, net);
+}
+
+static int run_cmake(Arena *arena, Tool tool, Strings words) {
+    Error error = {.arena = arena};
+    if (!(words = cmake_prepare(arena, words, &error)).len)
+        return command_trouble(&error);
+    pass_through(arena, tool, words);
+}
+
+static int wrap_caught(Arena *arena, Strings words) {
+    const char *net = net_lift(arena);
+    Strings driver = net_driver(arena);
+    const Command *command =
+        driver.len ? command_parse(arena, strings_after(driver, 1), DIALECT_GCC) : NULL;
+    Error error = {.arena = arena};
+    Tool tool =
+        net_linker(arena, command ? call_toolchain_of(arena, driver.at[0], command) : driver,
+                   net_target(arena, net), &error);
+    if (!tool.path)
+        return command_no_tool(tool.name, &error, "");
+    Invocation invocation = toolchain_invocation(arena, tool, words, true);
+    invocation.compiler = command ? driver.at[0] : tool.path;
+    invocation.driver = command;
+    return wrap(arena, invocation, HANDLE_UNLESS_FOR_BUILD, net);
 }
 
 int command_shim(Arena *arena, const char *name, Strings args) {
+    Strings words = strings_of(arena, name);
+    strings_append(arena, &words, args);
+    if (net_has_caught_us())
+        return wrap_caught(arena, words);
+    bool for_cmake = cmake_is_name(name);
     bool for_linker = toolchain_is_linker(name);
+    const char *net = for_cmake ? NULL : net_lift(arena);
     /* That is where gcc would have looked next. A cross gcc's linker is not the ld on PATH. */
     Strings first_dirs = for_linker ? environment_dirs(arena, "COMPILER_PATH") : (Strings){0};
     Error error = {.arena = arena};
     Tool tool = tool_behind_shim(arena, name, first_dirs, nesting_inherited(), &error);
     if (!tool.path)
-        return no_tool(tool, &error, "");
-    Strings words = strings_of(arena, name);
-    strings_append(arena, &words, args);
-    return wrap(arena, tool, words, for_linker, false);
-}
-
-int command_explain(Arena *arena, Strings args) {
-    Error error = {.arena = arena};
-    if (!args.len || args.at[0][0] == '-') {
-        error_set(&error, "usage: asneeded explain COMPILER ARGS...");
-        return trouble(&error);
-    }
-    const char *alias = text_after(path_base(args.at[0]), "asneeded-");
-    Strings words = alias ? toolchain_command(arena, alias) : strings_of(arena, args.at[0]);
-    strings_append(arena, &words, strings_after(args, 1));
-    Tool tool = tool_find(arena, words.at[0], &error);
-    if (!tool.path)
-        return no_tool(tool, &error, "");
-    const Call *call =
-        call_prepare(arena, invocation_of(arena, tool, words, drives_linker(words)), &error);
-    if (!call)
-        return trouble(&error);
-    const Plan *plan = call->command->mode == MODE_LINK ? plan_link(call) : NULL;
-    if (call->rules->matcher.error.message)
-        return trouble(&call->rules->matcher.error);
-    Record record = record_of_call(call, plan);
-    Buffer out = {.arena = arena};
-    write_explanation(&out, &record);
-    return emit(&out) ? 0 : EXIT_TROUBLE;
+        return command_no_tool(tool.name, &error, "");
+    if (for_cmake)
+        return run_cmake(arena, tool, words);
+    return wrap(arena, toolchain_invocation(arena, tool, words, for_linker),
+                shims_is_sparing(environment_invoked_path()) ? PASS_THROUGH : HANDLE, net);
 }

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "os/owner.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -32,7 +33,8 @@ static const char *sealed(Arena *arena, const char *key, const char *value) {
 
 const char *cache_get(Arena *arena, const char *key) {
     const char *path = entry_path(arena, key);
-    const char *entry = path ? file_link_target(arena, path) : NULL;
+    /* An answer may name a program to run, so a stranger's is none. */
+    const char *entry = path && owner_is_user(path) ? file_link_target(arena, path) : NULL;
     const char *space = entry ? strchr(entry, ' ') : NULL;
     return space && text_equal(entry, sealed(arena, key, space + 1)) ? space + 1 : NULL;
 }

@@ -33,10 +33,11 @@ static const struct {
 
 /* Through these, one wrapper script or masquerade can stand for different compilers. */
 static const char *const selectors[] = {
-    "PATH",     "LIBRARY_PATH",    "MPICH_CC",    "MPICH_CXX",    "MPICH_FC",
-    "OMPI_CC",  "OMPI_CXX",        "OMPI_FC",     "I_MPI_CC",     "I_MPI_CXX",
-    "I_MPI_FC", "PE_ENV",          "SPACK_CC",    "SPACK_CXX",    "SPACK_FC",
-    "REALGCC",  "CCACHE_COMPILER", "ASNEEDED_CC", "ASNEEDED_CXX", "ASNEEDED_FC",
+    "PATH",          "LIBRARY_PATH",    "MPICH_CC",    "MPICH_CXX",    "MPICH_FC",
+    "OMPI_CC",       "OMPI_CXX",        "OMPI_FC",     "I_MPI_CC",     "I_MPI_CXX",
+    "I_MPI_FC",      "PE_ENV",          "SPACK_CC",    "SPACK_CXX",    "SPACK_FC",
+    "REALGCC",       "CCACHE_COMPILER", "ASNEEDED_CC", "ASNEEDED_CXX", "ASNEEDED_FC",
+    "COMPILER_PATH", "GCC_EXEC_PREFIX",
 };
 
 static const char *ask(Arena *arena, Strings words, const char *question) {
@@ -177,6 +178,45 @@ Strings compiler_linker_words(Arena *arena, Strings words) {
     return rest;
 }
 
+/*
+ * A topic that changes when a linker is installed, removed or replaced. Any of those changes the
+ * directory that holds it.
+ */
+static const char *linker_topic(Arena *arena, const char *topic, Strings words) {
+    Strings dirs = environment_dirs(arena, "PATH");
+    strings_append(arena, &dirs, environment_dirs(arena, "COMPILER_PATH"));
+    PUSH(arena, &dirs, path_dir(arena, words.at[0]));
+    Strings parts = strings_of(arena, topic);
+    EACH (dir, dirs) {
+        const char *stamp = **dir == '/' ? file_stamp(arena, *dir) : NULL;
+        PUSH(arena, &parts, stamp ? stamp : "");
+    }
+    return strings_join(arena, parts, " ");
+}
+
+static const char *first_line(Arena *arena, Strings words) {
+    const char *answer = process_ask(arena, words);
+    return answer ? text_split(arena, answer, "\n").at[0] : NULL;
+}
+
+static const char *remembered_line(Arena *arena, const char *topic, Strings words,
+                                   const char *question) {
+    Strings argv = {0};
+    strings_append(arena, &argv, words);
+    PUSH(arena, &argv, question);
+    return remembered(arena, topic, argv, first_line);
+}
+
+const char *compiler_program(Arena *arena, Strings words, const char *name) {
+    const char *path = remembered_line(arena, linker_topic(arena, "program", words), words,
+                                       text_concat(arena, "-print-prog-name=", name));
+    return strchr(path, '/') && file_exists(path) ? path : NULL;
+}
+
+const char *compiler_machine(Arena *arena, Strings words) {
+    return remembered_line(arena, "machine", words, "-dumpmachine");
+}
+
 /* Banners differ: "GNU ld (GNU Binutils) 2.40", "GNU ld version 2.30-123.el8", "Debian LLD 14". */
 static const char *ask_linker(Arena *arena, Strings words) {
     const char *answer = ask(arena, words, "-Wl,--version");
@@ -191,10 +231,26 @@ static const char *ask_linker(Arena *arena, Strings words) {
 }
 
 Linker compiler_linker(Arena *arena, Strings words) {
-    const char *name = remembered(arena, "linker", words, ask_linker);
+    const char *name = remembered(arena, linker_topic(arena, "linker", words), words, ask_linker);
     return text_equal(name, "gnu")   ? LINKER_GNU
            : text_equal(name, "lld") ? LINKER_LLD
                                      : LINKER_UNKNOWN;
+}
+
+static const char *old_linker_key(Arena *arena, Strings words) {
+    return compiler_cache_key(arena, linker_topic(arena, "old linker", words), words);
+}
+
+bool compiler_has_old_linker(Arena *arena, Strings words) {
+    return cache_get(arena, old_linker_key(arena, words));
+}
+
+bool compiler_test_for_old_linker(Arena *arena, Strings words) {
+    bool old = ask(arena, words, "-Wl,--version") &&
+               !ask(arena, words, "-Wl,--dependency-file=/dev/null,--version");
+    if (old)
+        cache_put(arena, old_linker_key(arena, words), "yes");
+    return old;
 }
 
 /* gcc-ar keeps the prefix and suffix of its compiler: x86_64-linux-gnu-gcc-ar-12. */
@@ -216,8 +272,7 @@ static const char *llvm_companion(Arena *arena, Strings words, const char *name)
     const char *beside = real ? path_join(arena, path_dir(arena, real), name) : NULL;
     if (beside && strstr(path_base(real), "clang") && file_exists(beside))
         return beside;
-    const char *answer = ask(arena, words, text_format(arena, "-print-prog-name=%s", name));
-    return answer ? text_split(arena, answer, "\n").at[0] : NULL;
+    return compiler_program(arena, words, name);
 }
 
 const char *compiler_companion(Arena *arena, Strings words, const char *name) {

@@ -28,6 +28,17 @@ typedef enum { LINKER_UNKNOWN, LINKER_GNU, LINKER_LLD } Linker;
 /* What the driver's linker says it is. gold is LINKER_GNU too. */
 Linker compiler_linker(Arena *arena, Strings words);
 
+/* Finds out whether that linker lacks --dependency-file. The second tells what the first has found.
+ */
+bool compiler_test_for_old_linker(Arena *arena, Strings words);
+bool compiler_has_old_linker(Arena *arena, Strings words);
+
+/* The path of the program that the driver would run under this name, or NULL if it does not say. */
+const char *compiler_program(Arena *arena, Strings words, const char *name);
+
+/* The triple that it compiles for, or "". */
+const char *compiler_machine(Arena *arena, Strings words);
+
 /* The name in the cache of what is known on this topic. It changes when the compiler does. */
 const char *compiler_cache_key(Arena *arena, const char *topic, Strings words);
 

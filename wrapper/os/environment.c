@@ -11,6 +11,14 @@ const char *environment_value(const char *name) {
     return value && *value ? value : NULL;
 }
 
+void environment_set(Arena *arena, const char *name, const char *value) {
+    /* setenv would start malloc, which a compile does without. */
+    if (value)
+        putenv(text_concat(arena, text_concat(arena, name, "="), value));
+    else
+        unsetenv(name);
+}
+
 bool environment_flag(const char *name) {
     const char *value = environment_value(name);
     return value && !text_equal(value, "0");

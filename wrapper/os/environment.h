@@ -7,6 +7,9 @@
 /* NULL if the variable is unset or empty. */
 const char *environment_value(const char *name);
 
+/* A NULL value unsets it. The environment then points into the arena. */
+void environment_set(Arena *arena, const char *name, const char *value);
+
 /* Whether the variable is set to anything but "" and "0". */
 bool environment_flag(const char *name);
 

@@ -88,6 +88,20 @@ const char *process_ask(Arena *arena, Strings argv) {
     return process_try(arena, argv, &said) ? said : NULL;
 }
 
+Strings process_parent(Arena *arena, const char **file) {
+    Strings words = {0};
+    *file = file_link_target(arena, text_format(arena, "/proc/%d/exe", getppid()));
+    int fd =
+        *file ? open(text_format(arena, "/proc/%d/cmdline", getppid()), O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return words;
+    Bytes line = file_drain(arena, fd, SIZE_MAX);
+    close(fd);
+    for (size_t at = 0; at < line.len; at += strlen(line.data + at) + 1)
+        PUSH(arena, &words, line.data + at);
+    return words;
+}
+
 int process_mirror(int status) {
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);

@@ -21,6 +21,9 @@ const char *process_ask(Arena *arena, Strings argv);
 /* Likewise, but what it prints is given also if it fails. */
 bool process_try(Arena *arena, Strings argv, const char **said);
 
+/* The words that our parent was started with, and its program. Empty where /proc does not tell. */
+Strings process_parent(Arena *arena, const char **file);
+
 /* The exit code for a wait status. If a signal killed that process, it kills this one too. */
 int process_mirror(int status);
 

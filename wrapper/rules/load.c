@@ -6,11 +6,8 @@
 #include "os/file.h"
 #include "rules/directive.h"
 
-#include <stdlib.h>
-
 enum { LARGEST = 8 << 20, DEEPEST = 16, MOST_INCLUDES = 1000 };
 
-static const char file_name[] = "asneeded.rules";
 static const char preset_suffix[] = ".rules";
 
 static const char default_rules[] =
@@ -182,24 +179,4 @@ void rules_add_built_in(Rules *rules) {
     Loading loading = {.arena = rules->arena, .rules = rules, .error = error};
     add_text(&loading, (Source){error, rules, "default.rules", ".", false, false},
              (Bytes){default_rules, sizeof default_rules - 1}, rules->sections.at[0]);
-}
-
-const char *rules_locate(Arena *arena) {
-    const char *chosen = getenv("ASNEEDED_RULES");
-    if (chosen)
-        return *chosen ? chosen : NULL;
-    /* lstat: a dangling symlink is a fault to report, not a reason to go without rules. */
-    struct stat status;
-    if (lstat(file_name, &status) == 0)
-        return file_name;
-    const char *dir = file_working_directory(arena);
-    if (!dir)
-        dir = environment_value("PWD");
-    while (dir && dir[0] == '/' && dir[1]) {
-        dir = path_dir(arena, dir);
-        const char *path = path_join(arena, dir, file_name);
-        if (lstat(path, &status) == 0)
-            return path;
-    }
-    return NULL;
 }

@@ -1,4 +1,4 @@
-/* Finds and reads rules files, with their includes. */
+/* Reads rules files, with their includes. */
 #ifndef ASNEEDED_RULES_LOAD_H
 #define ASNEEDED_RULES_LOAD_H
 
@@ -12,9 +12,6 @@ void rules_forbid_by_default(Rules *rules, const char *fault, bool warn);
 
 /* The program's own copy of default.rules. It goes ahead of all files, even those read already. */
 void rules_add_built_in(Rules *rules);
-
-/* The file that ASNEEDED_RULES names or, if it is unset, the nearest asneeded.rules; or NULL. */
-const char *rules_locate(Arena *arena);
 
 /* Only with `may_be_pipe` is anything but a regular file opened. */
 bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *error);

@@ -5,32 +5,49 @@
 #include "os/cache.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "os/owner.h"
 #include "shims/tool.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
+#define SPARING_SUFFIX ".for-build"
+
+/* Whoever can write to a directory of shims, or replace it, chooses the compiler. */
+static bool is_private(const char *dir, mode_t foreign_writers) {
+    struct stat status;
+    return owner_is_user(dir) && stat(dir, &status) == 0 && S_ISDIR(status.st_mode) &&
+           !(status.st_mode & foreign_writers);
+}
+
 const char *shims_default_root(Arena *arena, Error *error) {
     const char *cache = cache_directory(arena);
     const char *root = cache ? path_join(arena, cache, "shims") : NULL;
-    if (root && file_make_directory(arena, root) && access(root, W_OK) == 0)
+    /* A umask of 002 is usual where each user has a group of their own. */
+    if (root && file_make_directory(arena, cache) && is_private(cache, S_IWOTH) &&
+        file_make_directory(arena, root) && is_private(root, S_IWOTH) && access(root, W_OK) == 0)
         return root;
-    root = text_format(arena, "%s/asneeded-%ju", environment_temporary_dir(), (uintmax_t)geteuid());
+    root = text_format(arena, "%s/asneeded-%lu", environment_temporary_dir(), owner_user());
     mkdir(root, 0700);
-    /* Whoever can write here chooses the compiler. */
-    struct stat status;
-    if (lstat(root, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+    if (is_private(root, S_IWGRP | S_IWOTH))
         return root;
     error_set(error,
-              "neither the cache directory nor %s can hold the shims; name a place with --dir",
+              "neither the cache directory nor %s is yours alone, to hold the shims; name a place "
+              "with --dir",
               root);
     return NULL;
 }
 
-static bool make_link(Arena *arena, const char *dir, const char *name, const char *target,
-                      Error *error) {
+bool shims_add_directory(Arena *arena, const char *path, Error *error) {
+    mode_t mask = umask(022);
+    bool made = file_make_directory(arena, path);
+    umask(mask);
+    return made || FAIL(error, "cannot create %s: %s", path, strerror(errno));
+}
+
+bool shims_add_link(Arena *arena, const char *dir, const char *name, const char *target,
+                    Error *error) {
     const char *path = path_join(arena, dir, name);
     if (symlink(target, path) == 0)
         return true;
@@ -39,29 +56,50 @@ static bool make_link(Arena *arena, const char *dir, const char *name, const cha
            FAIL(error, "cannot create %s: %s", path, strerror(cause));
 }
 
-const char *shims_make(Arena *arena, const char *root, Strings tools, Strings neighbours,
-                       Error *error) {
+const char *shims_program(Arena *arena, Error *error) {
     const char *program = environment_program(arena);
-    if (!program || !(program = file_real_path(arena, program))) {
+    if (!program || !(program = file_real_path(arena, program)))
         error_set(error, "cannot find where asneeded itself is installed");
+    return program;
+}
+
+const char *shims_make(Arena *arena, const char *root, Shims shims, Error *error) {
+    const char *program = shims_program(arena, error);
+    if (!program)
         return NULL;
-    }
-    uint64_t hash =
-        hash_text(text_format(arena, "%s\n%s\n\n%s", program, strings_join(arena, tools, "\n"),
-                              strings_join(arena, neighbours, "\n")));
+    uint64_t hash = hash_text(text_format(arena, "%lu\n%s\n%s\n\n%s\n\n%s", owner_user(), program,
+                                          strings_join(arena, shims.tools, "\n"),
+                                          strings_join(arena, shims.neighbours, "\n"),
+                                          shims.more ? shims.more : ""));
     const char *dir =
-        text_format(arena, "%s/%016" PRIx64, path_clean(arena, file_absolute(arena, root)), hash);
+        text_format(arena, "%s/%016" PRIx64 "%s", path_clean(arena, file_absolute(arena, root)),
+                    hash, shims.sparing ? SPARING_SUFFIX : "");
     const char *pins = path_join(arena, dir, TOOL_PINS);
-    bool made = file_make_directory(arena, pins) ||
-                FAIL(error, "cannot create %s: %s", pins, strerror(errno));
-    EACH (tool, tools)
-        made = made && make_link(arena, pins, path_base(*tool), *tool, error) &&
-               make_link(arena, dir, path_base(*tool), program, error);
-    EACH (neighbour, neighbours)
-        made = made && make_link(arena, dir, path_base(*neighbour), *neighbour, error);
+    bool made = shims_add_directory(arena, dir, error) &&
+                (is_private(dir, S_IWGRP | S_IWOTH) ||
+                 FAIL(error, "another user could have prepared %s; remove it", dir)) &&
+                shims_add_directory(arena, pins, error);
+    EACH (tool, shims.tools)
+        made = made && shims_add_link(arena, pins, path_base(*tool), *tool, error) &&
+               shims_add_link(arena, dir, path_base(*tool), program, error);
+    EACH (neighbour, shims.neighbours)
+        made = made && shims_add_link(arena, dir, path_base(*neighbour), *neighbour, error);
     return made ? dir : NULL;
 }
 
 bool shims_is_directory(Arena *arena, const char *dir) {
     return file_is_directory(path_join(arena, dir, TOOL_PINS));
+}
+
+bool shims_is_sparing(const char *shim) {
+    return strstr(shim, SPARING_SUFFIX "/");
+}
+
+Strings shims_plain_path(Arena *arena) {
+    Strings path = tool_search_path(arena);
+    Strings plain = {0};
+    EACH (dir, path)
+        if (!shims_is_directory(arena, *dir))
+            PUSH(arena, &plain, *dir);
+    return plain;
 }

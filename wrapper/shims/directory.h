@@ -7,14 +7,31 @@
 /* Where such directories go unless the user says otherwise. */
 const char *shims_default_root(Arena *arena, Error *error);
 
+typedef struct {
+    Strings tools;      /* absolute paths, each of which gets a shim */
+    Strings neighbours; /* the same, for plain symlinks */
+    const char *more;   /* text that stands for whatever else the caller will put there, or NULL */
+    bool sparing;       /* the shims only keep their tools out of the net */
+} Shims;
+
 /*
- * Makes a directory under `root` with a shim for each of `tools` and a plain symlink to each of
- * `neighbours`, all absolute paths. Its name follows from its contents, so it never changes once
+ * Makes their directory under `root`. Its name follows from its contents, so it never changes once
  * a build has recorded it, and any number of processes may make it at once.
  */
-const char *shims_make(Arena *arena, const char *root, Strings tools, Strings neighbours,
-                       Error *error);
+const char *shims_make(Arena *arena, const char *root, Shims shims, Error *error);
+
+/* These two make something inside such a directory, unless it is there already. */
+bool shims_add_directory(Arena *arena, const char *path, Error *error);
+bool shims_add_link(Arena *arena, const char *dir, const char *name, const char *target,
+                    Error *error);
+
+/* The absolute path of asneeded, as a shim holds it. */
+const char *shims_program(Arena *arena, Error *error);
 
 bool shims_is_directory(Arena *arena, const char *dir);
+bool shims_is_sparing(const char *shim);
+
+/* The directories of PATH, without those of shims. */
+Strings shims_plain_path(Arena *arena);
 
 #endif

@@ -7,14 +7,13 @@
 #include "base/path.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "shims/cmake.h"
+#include "shims/cross.h"
 #include "shims/directory.h"
+#include "shims/mirror.h"
+#include "shims/net.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
-
-#include <sys/utsname.h>
-
-static const char *const target_variables[] = {"CC",  "CXX", "FC",  "F77",      "F90",
-                                               "F95", "GCC", "GXX", "GFORTRAN", "CUDACXX"};
 
 /* Each with the variable that it equals in a native build. */
 static const char *const build_variables[][2] = {
@@ -36,8 +35,9 @@ typedef struct {
     Arena *arena;
     const char *root;
     Error *error;
-    Strings path;    /* without shim directories */
-    Strings on_path; /* the compilers that get a shim there */
+    Strings path;     /* without shim directories */
+    Strings on_path;  /* the compilers that get a shim there */
+    const char *nvcc; /* which gets a mirror; or NULL */
     Variables *variables;
 } Masquerade;
 
@@ -63,32 +63,20 @@ static const char *real_tool(Arena *arena, const char *name) {
 
 static void shim_on_path(Masquerade *m, const char *name) {
     const char *real = real_tool(m->arena, name);
-    if (real)
+    if (real && text_equal(name, "nvcc"))
+        m->nvcc = real;
+    else if (real)
         strings_add_once(m->arena, &m->on_path, real);
 }
 
-/* "aarch64-" if CC or --host says that the build is for such a machine, and this is not one. */
-static const char *foreign_prefix(Arena *arena, Strings command) {
-    const char *value = environment_value("CC");
-    Strings words = value ? toolchain_split(arena, value) : (Strings){0};
-    const char *name = words.len ? path_base(words.at[tool_count_launchers(words)]) : "";
-    EACH (word, command)
-        if (text_after(*word, "--host="))
-            name = text_after(*word, "--host=");
-    struct utsname machine;
-    if (!strstr(name, "-linux") || uname(&machine) != 0)
-        return NULL;
-    const char *prefix = text_slice(arena, name, strcspn(name, "-") + 1);
-    bool power = text_after(prefix, "powerpc64") && text_after(machine.machine, "ppc64");
-    return power || text_equal(prefix, text_format(arena, "%s-", machine.machine)) ? NULL : prefix;
-}
-
-static void shim_usual_names(Masquerade *m, const char *prefix) {
+static void shim_usual_names(Masquerade *m, const char *target) {
+    const char *prefix = target ? text_slice(m->arena, target, strcspn(target, "-") + 1) : "";
     EACH (dir, m->path) {
         Strings names = {0};
         file_list(m->arena, *dir, &names);
         EACH (name, names)
-            if (is_compiler_name(m->arena, *name) && (!prefix || text_after(*name, prefix)))
+            if (cmake_is_name(*name) ||
+                (is_compiler_name(m->arena, *name) && text_after(*name, prefix)))
                 shim_on_path(m, *name);
     }
 }
@@ -114,53 +102,66 @@ static Strings neighbours_of(Arena *arena, const char *compiler) {
 }
 
 /* What to call the compiler `real` so that the call reaches a shim. NULL on failure. */
-static const char *shimmed_name(Masquerade *m, const char *real) {
+static const char *shimmed_name(Masquerade *m, const char *real, bool sparing) {
     Arena *arena = m->arena;
     const char *name = path_base(real);
     const char *by_name = real_tool(arena, name);
-    if (by_name && file_is_same(path_dir(arena, by_name), path_dir(arena, real))) {
+    if (!sparing && by_name && file_is_same(path_dir(arena, by_name), path_dir(arena, real))) {
         shim_on_path(m, name);
         return name;
     }
-    const char *dir =
-        shims_make(arena, m->root, (Strings){&real, 1, 1}, neighbours_of(arena, real), m->error);
+    const char *dir = shims_make(
+        arena, m->root, (Shims){{&real, 1, 1}, neighbours_of(arena, real), .sparing = sparing},
+        m->error);
     return dir ? path_join(arena, dir, name) : NULL;
 }
 
-/* Points the variable's compiler at a shim, or past all shims. */
-static void redirect(Masquerade *m, const char *variable, bool to_shim) {
+/* Points the variable's compiler at a shim. */
+static void redirect(Masquerade *m, const char *variable, bool sparing) {
     const char *value = environment_value(variable);
     Strings words = value ? toolchain_split(m->arena, value) : (Strings){0};
     const char **compiler = words.len ? &words.at[tool_count_launchers(words)] : NULL;
     const char *real = compiler ? real_tool(m->arena, *compiler) : NULL;
-    const char *name = real && to_shim ? shimmed_name(m, real) : real;
+    const char *name = real ? shimmed_name(m, real, sparing) : NULL;
     if (name && !text_equal(name, *compiler)) {
         *compiler = name;
         PUSH(m->arena, m->variables, (Variable){variable, strings_join(m->arena, words, " ")});
     }
 }
 
+static bool make_shims(Masquerade *m, const char *target) {
+    Arena *arena = m->arena;
+    strings_sort(m->on_path);
+    const char *more = text_format(arena, "%s\n%s", target ? target : "", m->nvcc ? m->nvcc : "");
+    const char *dir = shims_make(arena, m->root, (Shims){m->on_path, .more = more}, m->error);
+    const char *net = dir ? net_spread(arena, dir, target, m->error) : NULL;
+    if (!net)
+        return false;
+    if (strchr(dir, ':'))
+        return FAIL(m->error, "%s cannot go on PATH, because it holds a colon", dir);
+    const char *mirror = m->nvcc ? mirror_make(arena, dir, m->nvcc, m->error) : NULL;
+    Strings path = strings_of(arena, dir);
+    if (mirror)
+        PUSH(arena, &path, mirror);
+    strings_append(arena, &path, m->path);
+    PUSH(arena, m->variables, (Variable){"PATH", strings_join(arena, path, ":")});
+    PUSH(arena, m->variables, (Variable){"COMPILER_PATH", net});
+    return !m->error->message;
+}
+
 bool masquerade(Arena *arena, const char *root, Strings command, Variables *variables,
                 Error *error) {
-    Masquerade m = {arena, root, error, .variables = variables};
-    Strings path = tool_search_path(arena);
-    EACH (dir, path)
-        if (!shims_is_directory(arena, *dir))
-            PUSH(arena, &m.path, *dir);
-    shim_usual_names(&m, foreign_prefix(arena, command));
-    for (size_t i = 0; i < COUNT(target_variables); i++)
-        redirect(&m, target_variables[i], true);
+    Masquerade m = {arena, root ? root : shims_default_root(arena, error), error,
+                    shims_plain_path(arena), .variables = variables};
+    if (!m.root)
+        return false;
+    const char *target = cross_target(arena, command);
+    shim_usual_names(&m, target);
+    for (const char *const *name = toolchain_variables; *name; name++)
+        redirect(&m, *name, false);
     for (size_t i = 0; i < COUNT(build_variables); i++)
         redirect(&m, build_variables[i][0],
-                 text_equal(environment_value(build_variables[i][0]),
-                            environment_value(build_variables[i][1])));
-    strings_sort(m.on_path);
-    const char *dir = shims_make(arena, root, m.on_path, (Strings){0}, error);
-    if (dir && strchr(dir, ':'))
-        return FAIL(error, "%s cannot go on PATH, because it holds a colon", dir);
-    if (dir)
-        PUSH(
-            arena, variables,
-            (Variable){"PATH", text_format(arena, "%s:%s", dir, strings_join(arena, m.path, ":"))});
-    return !error->message;
+                 !text_equal(environment_value(build_variables[i][0]),
+                             environment_value(build_variables[i][1])));
+    return make_shims(&m, target);
 }

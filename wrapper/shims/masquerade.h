@@ -11,8 +11,9 @@ typedef struct {
 typedef VEC(Variable) Variables;
 
 /*
- * Makes the shims under `root`, and gives the variables to set. `command` is what will be run, if
- * that is known. Applied to its own result, it gives the same environment.
+ * Makes the shims under `root`, or in the usual place if that is NULL, and gives the variables to
+ * set. `command` is what will be run, if that is known. Applied to its own result, it gives the
+ * same environment.
  */
 bool masquerade(Arena *arena, const char *root, Strings command, Variables *variables,
                 Error *error);

@@ -56,7 +56,7 @@ Tool tool_find(Arena *arena, const char *name, Error *error) {
     return (Tool){0};
 }
 
-static const char *pinned_tool(Arena *arena, const char *shim) {
+const char *tool_pinned(Arena *arena, const char *shim) {
     const char *pins = path_join(arena, path_dir(arena, shim), TOOL_PINS);
     const char *pinned = file_link_target(arena, path_join(arena, pins, path_base(shim)));
     return pinned && tool_is_runnable(pinned) ? pinned : NULL;
@@ -90,7 +90,7 @@ static void add_candidates(Arena *arena, Strings *found, const char *name, Strin
 Tool tool_behind_shim(Arena *arena, const char *name, Strings first_dirs, Nesting nesting,
                       Error *error) {
     const char *shim = environment_invoked_path();
-    const char *pinned = pinned_tool(arena, shim);
+    const char *pinned = tool_pinned(arena, shim);
     Strings dirs = tool_search_path(arena);
     size_t most = nesting.depth ? SIZE_MAX : 1;
     Strings found = {0};
@@ -115,11 +115,11 @@ Tool tool_behind_shim(Arena *arena, const char *name, Strings first_dirs, Nestin
 
 const char *tool_without_shims(Arena *arena, const char *name) {
     const char *path = tool_find(arena, name, &(Error){.arena = arena}).path;
-    if (!path || !tool_is_asneeded(arena, path))
-        return path;
-    const char *pinned = pinned_tool(arena, path);
+    const char *pinned = path ? tool_pinned(arena, path) : NULL;
     if (pinned)
         return pinned;
+    if (!path || !tool_is_asneeded(arena, path))
+        return path;
     Strings found = {0};
     add_candidates(arena, &found, path_base(name), tool_search_path(arena), 1);
     return found.len ? found.at[0] : NULL;

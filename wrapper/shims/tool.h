@@ -19,6 +19,9 @@ Tool tool_find(Arena *arena, const char *name, Error *error);
 Tool tool_behind_shim(Arena *arena, const char *name, Strings first_dirs, Nesting nesting,
                       Error *error);
 
+/* The real tool, if `shim` is one that `run` has made; or NULL. */
+const char *tool_pinned(Arena *arena, const char *shim);
+
 /* Where `name` leads with all shims taken away, or NULL. */
 const char *tool_without_shims(Arena *arena, const char *name);
 

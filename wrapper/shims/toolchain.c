@@ -16,6 +16,9 @@ static const Generic generics[] = {
     {"ld", "ASNEEDED_LD", "ld"},
 };
 
+const char *const toolchain_variables[] = {"CC",  "CXX", "FC",       "F77",     "F90", "F95",
+                                           "GCC", "GXX", "GFORTRAN", "CUDACXX", NULL};
+
 Strings toolchain_split(Arena *arena, const char *value) {
     Strings parts = text_split(arena, value, tool_is_runnable(value) ? "" : " \t\n");
     Strings words = {0};
@@ -28,6 +31,18 @@ Strings toolchain_split(Arena *arena, const char *value) {
 bool toolchain_is_linker(const char *program) {
     static const char *const names[] = {"ld", "ld.*", "*-ld", "*-ld.*", "mold", NULL};
     return text_matches_any(path_base(program), names);
+}
+
+bool toolchain_drives_linker(Strings words) {
+    return toolchain_is_linker(words.at[tool_count_launchers(words)]);
+}
+
+Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_linker) {
+    size_t launchers = tool_count_launchers(words);
+    const char *name = words.at[launchers];
+    const char *path =
+        launchers ? tool_find(arena, name, &(Error){.arena = arena}).path : tool.path;
+    return (Invocation){tool, words, is_linker, path ? path : name, .launchers = launchers};
 }
 
 bool toolchain_is_companion(const char *name) {

@@ -2,7 +2,10 @@
 #ifndef ASNEEDED_SHIMS_TOOLCHAIN_H
 #define ASNEEDED_SHIMS_TOOLCHAIN_H
 
-#include "base/text.h"
+#include "wrap/call.h"
+
+/* The variables that name a build's compilers. The list ends with NULL. */
+extern const char *const toolchain_variables[];
 
 /* The command for "asneeded-NAME": at least one word. */
 Strings toolchain_command(Arena *arena, const char *name);
@@ -11,6 +14,12 @@ Strings toolchain_command(Arena *arena, const char *name);
 Strings toolchain_split(Arena *arena, const char *value);
 
 bool toolchain_is_linker(const char *program);
+
+/* The same for a command, behind any launchers. */
+bool toolchain_drives_linker(Strings words);
+
+/* `words` starts with the tool's name. */
+Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_linker);
 
 /* Whether NAME is an archiver, which is run with no repair. */
 bool toolchain_is_companion(const char *name);

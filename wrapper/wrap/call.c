@@ -8,25 +8,34 @@
 #include "rewrite/respell.h"
 #include "rewrite/strip.h"
 #include "rules/load.h"
+#include "rules/locate.h"
 
 /* Well below the 128 KiB that Linux allows one argument. */
 enum { LONGEST_INLINE = 32768 };
 
-static Strings compiler_words(const Call *call, Roles roles) {
-    Strings words = strings_of(call->arena, call->invocation.compiler);
-    EACH (argument, call->stripped->arguments)
+static Strings words_with_roles(Arena *arena, const char *compiler, const Command *command,
+                                Roles roles) {
+    Strings words = strings_of(arena, compiler);
+    EACH (argument, command->arguments)
         if (ROLE_BIT(argument->option.role) & (roles | ROLE_BIT(ROLE_COMPILER_CHOICE)))
-            argument_words(call->arena, argument, &words);
+            argument_words(arena, argument, &words);
     return words;
 }
 
 Strings call_compiler(const Call *call) {
-    return compiler_words(call, 0);
+    return words_with_roles(call->arena, call->invocation.compiler, call->stripped, 0);
+}
+
+Strings call_toolchain_of(Arena *arena, const char *compiler, const Command *command) {
+    return words_with_roles(arena, compiler, command,
+                            ROLE_BIT(ROLE_TARGET) | ROLE_BIT(ROLE_SYSROOT) |
+                                ROLE_BIT(ROLE_LINKER_CHOICE));
 }
 
 Strings call_toolchain(const Call *call) {
-    return compiler_words(call, ROLE_BIT(ROLE_TARGET) | ROLE_BIT(ROLE_SYSROOT) |
-                                    ROLE_BIT(ROLE_LINKER_CHOICE));
+    const Command *driver = call->invocation.driver;
+    return call_toolchain_of(call->arena, call->invocation.compiler,
+                             driver ? driver : call->stripped);
 }
 
 RuleSet call_rules(const Call *call, const char *soname) {
@@ -89,7 +98,10 @@ static void locate_output(Call *call) {
     call->directory = file_working_directory(arena);
     call->output = path_clean(
         arena, path_from(arena, call->directory ? call->directory : "/", call->given->output));
+    /* For "gcc conftest.c", the linker gets an object with a random name. */
+    const Command *driver = call->invocation.driver;
     call->probe = command_is_probe(arena, call->given, call->directory) ||
+                  (driver && command_is_probe(arena, driver, call->directory)) ||
                   rules_name_probe(arena, call->rules, call->output);
     unsigned watched = call->invocation.nesting.output;
     /* Under LTO, gcc first runs "ld -r" on files of its own. */
@@ -102,11 +114,12 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
     *call = (Call){.arena = arena,
                    .invocation = invocation,
                    .rules = judge_bare_rules(arena),
-                   .rules_file = rules_locate(arena),
+                   .rules_file = rules_locate(arena, error),
                    .dry_run = environment_flag("ASNEEDED_DRY_RUN"),
                    .recorded =
                        environment_value("ASNEEDED_LOG") || environment_flag("ASNEEDED_VERBOSE")};
-    if (call->rules_file && !rules_add_file(call->rules, call->rules_file, false, error))
+    if (error->message ||
+        (call->rules_file && !rules_add_file(call->rules, call->rules_file, false, error)))
         return NULL;
     call->given = call->stripped = call->command =
         command_parse(arena, strings_after(invocation.words, invocation.launchers + 1),

@@ -14,7 +14,9 @@ typedef struct {
     bool is_linker;
     const char *compiler; /* the path of the program behind any launchers */
     size_t launchers;     /* how many of the words come before its name */
-    Nesting nesting;      /* what the tool will inherit, unless its link is watched */
+    const Command
+        *driver;     /* if the net has caught this linker, the line that `compiler` was given */
+    Nesting nesting; /* what the tool will inherit, unless its link is watched */
 } Invocation;
 
 typedef struct {
@@ -47,6 +49,7 @@ const Call *call_as_given(const Call *call);
 /* The compiler's path alone, and with the flags that choose its linker and libraries. */
 Strings call_compiler(const Call *call);
 Strings call_toolchain(const Call *call);
+Strings call_toolchain_of(Arena *arena, const char *compiler, const Command *command);
 
 /* The rules for the output, given its SONAME. */
 RuleSet call_rules(const Call *call, const char *soname);

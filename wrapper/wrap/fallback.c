@@ -15,11 +15,12 @@ static Plan *follow(const Plan *plan, const Plan *earlier, const char *note) {
 }
 
 static const char *doubt_about_hoist(const Attempt *attempt) {
+    const Call *call = attempt->plan->call;
+    /* Under -v, any failure mentions the flag. */
     if (attempt->outcome.status != 0 &&
-        capture_mentions(&attempt->outcome.messages, "dependency-file")) {
-        plan_remember_old_linker(attempt->plan);
+        capture_mentions(&attempt->outcome.messages, "dependency-file") &&
+        compiler_test_for_old_linker(call->arena, call_toolchain(call)))
         return "this linker cannot list its inputs";
-    }
     if (attempt->outcome.status != 0)
         return "the link failed";
     if (!attempt->binary || attempt->binary->kind == BINARY_NOT_ELF)

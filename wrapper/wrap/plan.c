@@ -2,12 +2,12 @@
 
 #include "base/path.h"
 #include "judge/judge.h"
-#include "os/cache.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "rewrite/hoist.h"
 #include "rewrite/pin.h"
 #include "rewrite/rpath.h"
+#include "rewrite/strip.h"
 
 /* A directory that is always there, and that no compiler names. */
 #define MARKER_DIR "/dev"
@@ -141,14 +141,6 @@ static void plan_pins(Plan *plan, Store *store) {
                          pins.at[0].reason));
 }
 
-static const char *old_linker_key(const Call *call) {
-    return compiler_cache_key(call->arena, "no --dependency-file", call_toolchain(call));
-}
-
-void plan_remember_old_linker(const Plan *plan) {
-    cache_put(plan->call->arena, old_linker_key(plan->call), "yes");
-}
-
 /* Debian's gcc starts with the flag. Any other has it only around -lgcc_s and its like. */
 static bool driver_starts_as_needed(const Call *call) {
     Strings words = compiler_linker_words(call->arena, marked_toolchain(call));
@@ -170,9 +162,9 @@ static const char *why_not_hoist(const Plan *plan) {
         return obstacle;
     if (!plan->repeatable)
         return "the output is also an input";
-    if (driver_starts_as_needed(call))
+    if (call->command->dialect != DIALECT_LD && driver_starts_as_needed(call))
         return "the compiler puts --as-needed ahead itself";
-    if (cache_get(call->arena, old_linker_key(call)))
+    if (compiler_has_old_linker(call->arena, call_toolchain(call)))
         return "this linker cannot list its inputs";
     Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
     Inputs *inputs = inputs_resolve(&plan->files->loader.store, call->command, &hints);
@@ -216,6 +208,20 @@ static void warn_of_idle_rules(Plan *plan) {
                          plan->call->command->unclear));
 }
 
+/* The compiler has acted on its own flags before its linker is caught in the net. */
+static void warn_of_late_strips(Plan *plan) {
+    const Call *call = plan->call;
+    Edits strips = strip_edits(call->arena, call->invocation.driver, &plan->set);
+    EACH (edit, strips)
+        if (edit->argument && edit->argument->option.role != ROLE_LINKER_LIST &&
+            edit->argument->option.role != ROLE_LINKER_WORD)
+            PUSH(call->arena, &plan->warnings,
+                 text_format(call->arena,
+                             "%s is not removed, although %s: %s was called by its path, and "
+                             "passed no shim",
+                             edit->argument->text, edit->reason, call->invocation.compiler));
+}
+
 static bool writes_a_file(const Command *command) {
     return !file_is_stream_name(command->output) &&
            (!file_exists(command->output) || file_is_regular(command->output));
@@ -253,6 +259,8 @@ const Plan *plan_link(const Call *call) {
         plan_lto_flags(plan);
     if (call->probe || !writes_a_file(command))
         return plan;
+    if (call->invocation.driver)
+        warn_of_late_strips(plan);
     if (command->unclear)
         warn_of_idle_rules(plan);
     else if (command->dynamic)

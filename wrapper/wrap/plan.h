@@ -56,7 +56,4 @@ LtoLink plan_lto(const Plan *plan, const Code *code);
 
 Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings);
 
-/* Remembers that this toolchain's linker has no --dependency-file, so that a hoist is in vain. */
-void plan_remember_old_linker(const Plan *plan);
-
 #endif

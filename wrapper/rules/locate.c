@@ -1,0 +1,124 @@
+/*
+ * The search goes up from the working directory. At the top of a build it turns aside to the
+ * source, and goes up from there until it would meet its own way:
+ *
+ *   build/lib  build  (src/project  src)  .  ..
+ */
+#include "rules/locate.h"
+
+#include "base/json.h"
+#include "base/path.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/owner.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_RECORD = 64 << 20 };
+
+static const char file_name[] = "asneeded.rules";
+
+/* The rest of the line that starts with `key`, which has a newline before it. */
+static char *line_after(Arena *arena, Bytes text, const char *key) {
+    const char *found = memmem(text.data, text.len, key, strlen(key));
+    const char *value = found ? found + strlen(key) : NULL;
+    return value ? text_slice(arena, value, strcspn(value, "\r\n")) : NULL;
+}
+
+static const char *cmake_source(Arena *arena, Bytes text) {
+    return line_after(arena, text, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
+}
+
+static const char *autoconf_source(Arena *arena, Bytes text) {
+    char *quoted = line_after(arena, text, "\nsrcdir='");
+    char *end = quoted ? strrchr(quoted, '\'') : NULL;
+    if (end)
+        *end = '\0';
+    return quoted;
+}
+
+static const char *meson_source(Arena *arena, Bytes text) {
+    json_object *info = json_parse(text, &(Error){.arena = arena});
+    const char *source =
+        json_text(arena, json_member(info, "directories", json_type_object), "source");
+    json_object_put(info);
+    return source;
+}
+
+static const struct {
+    const char *entry; /* at the top of the build */
+    const char *rest;  /* of the record's path, if that is a directory */
+    const char *(*source)(Arena *arena, Bytes text);
+} records[] = {
+    {"CMakeCache.txt", "", cmake_source},
+    {"config.status", "", autoconf_source},
+    {"meson-info", "/meson-info.json", meson_source},
+};
+
+/* Whether this entry of `dir` is another user's, where everyone may make one. */
+static bool is_planted(const char *dir, const char *path) {
+    struct stat status;
+    return !owner_is_user(path) && stat(dir, &status) == 0 && status.st_mode & S_IWOTH;
+}
+
+static const char *refuse(Error *error, const char *path, const char *rules) {
+    error_set(error,
+              "%s is another user's, in a directory that everyone may write; set ASNEEDED_RULES to "
+              "%s to use those rules, or to nothing to go without",
+              path, rules);
+    return NULL;
+}
+
+static const char *rules_in(Arena *arena, const char *dir, const char *path, Error *error) {
+    /* lstat: a dangling symlink is a fault to report, not a reason to go without rules. */
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return NULL;
+    if (!is_planted(dir, path))
+        return path;
+    path = file_absolute(arena, path);
+    return refuse(error, path, path);
+}
+
+static const char *rules_of_source(Arena *arena, const char *build, const char *source,
+                                   Error *error) {
+    const char *dir = source ? file_real_path(arena, path_from(arena, build, source)) : NULL;
+    const char *found = NULL;
+    for (; dir && !found && !error->message && !path_is_under(build, dir);
+         dir = path_dir(arena, dir))
+        found = rules_in(arena, dir, path_join(arena, dir, file_name), error);
+    return found;
+}
+
+static const char *rules_of_build(Arena *arena, const char *dir, Error *error) {
+    for (size_t i = 0; i < COUNT(records) && !error->message; i++) {
+        const char *entry = path_join(arena, dir, records[i].entry);
+        Bytes text = {0};
+        if (!file_exists(entry) || !file_read(arena, text_concat(arena, entry, records[i].rest),
+                                              LARGEST_RECORD, &text, &(Error){.arena = arena}))
+            continue;
+        const char *found = rules_of_source(arena, dir, records[i].source(arena, text), error);
+        if (found)
+            return is_planted(dir, entry) ? refuse(error, entry, found) : found;
+    }
+    return NULL;
+}
+
+const char *rules_locate(Arena *arena, Error *error) {
+    const char *chosen = getenv("ASNEEDED_RULES");
+    if (chosen)
+        return *chosen ? chosen : NULL;
+    const char *found = rules_in(arena, ".", file_name, error);
+    if (found || error->message)
+        return found;
+    const char *dir = file_working_directory(arena);
+    if (!dir)
+        dir = environment_value("PWD");
+    while (dir && dir[0] == '/' && !found && !error->message) {
+        found = rules_of_build(arena, dir, error);
+        dir = dir[1] ? path_dir(arena, dir) : NULL;
+        if (dir && !found && !error->message)
+            found = rules_in(arena, dir, path_join(arena, dir, file_name), error);
+    }
+    return found;
+}

@@ -1,0 +1,13 @@
+/* Telling a cross build's target from the machine that builds it. */
+#ifndef ASNEEDED_SHIMS_CROSS_H
+#define ASNEEDED_SHIMS_CROSS_H
+
+#include "base/text.h"
+
+/* The triple, if CC or the command's --host says that the build is for another architecture. */
+const char *cross_target(Arena *arena, Strings command);
+
+/* Whether this compiler, with these flags, makes programs for the machine that it runs on. */
+bool cross_is_for_build(Arena *arena, Strings toolchain);
+
+#endif

@@ -1,0 +1,126 @@
+/*
+ * gcc and clang look for their programs in COMPILER_PATH first. A plain "ld" there would do for
+ * both, but "gcc -print-prog-name=ld" would name it, and libtool writes that answer into what it
+ * installs.
+ *
+ * So for gcc we stand in for collect2, which nobody asks about. It runs in every link, and the real
+ * one then finds the real linker. clang has no such program, but it takes an entry that is no
+ * directory for the start of a name, which gcc does not:
+ *
+ *   COMPILER_PATH=DIR/.net:DIR/.net/clang-      gcc runs collect2, and clang runs clang-ld
+ *
+ * Every wrapper lifts the net before it runs a tool. A link is thus handled once, and a compiler
+ * behind a shim never learns of the net.
+ */
+#include "shims/net.h"
+
+#include "base/path.h"
+#include "os/compiler.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "shims/directory.h"
+#include "shims/tool.h"
+
+#define NET "/.link-net"
+#define FOR_CLANG "clang-"
+
+static const char variable[] = "COMPILER_PATH";
+
+/* Takes the net's entries out of `entries`. gcc hands them on with more at their ends. */
+static const char *sift(Arena *arena, Strings *entries) {
+    const char *value = environment_value(variable);
+    Strings all = value ? text_split(arena, value, ":") : (Strings){0};
+    const char *dir = NULL;
+    EACH (entry, all) {
+        const char *net = strstr(*entry, NET);
+        if (net)
+            dir = text_slice(arena, *entry, (size_t)(net - *entry));
+        else
+            PUSH(arena, entries, *entry);
+    }
+    return dir;
+}
+
+/* -fuse-ld=NAME runs ld.NAME, and NAME may have a version. */
+static Strings linker_names(Arena *arena) {
+    Strings linkers = text_split(arena, "ld ld.bfd ld.gold ld.lld ld.mold", " ");
+    Strings path = shims_plain_path(arena);
+    EACH (dir, path) {
+        Strings names = {0};
+        file_list(arena, *dir, &names);
+        EACH (name, names)
+            if (text_after(*name, "ld.") && !text_equal(*name, "ld.so"))
+                strings_add_once(arena, &linkers, *name);
+    }
+    return linkers;
+}
+
+const char *net_spread(Arena *arena, const char *dir, const char *target, Error *error) {
+    const char *program = shims_program(arena, error);
+    const char *net = text_concat(arena, dir, NET);
+    bool made = program && shims_add_directory(arena, net, error) &&
+                shims_add_link(arena, net, "collect2", program, error) &&
+                (!target || shims_add_link(arena, net, "target", target, error));
+    Strings linkers = linker_names(arena);
+    /* clang tells from the file's name that lld needs no plugin. */
+    EACH (name, linkers)
+        made = made && shims_add_link(
+                           arena, net,
+                           text_concat(arena, text_equal(*name, "ld.lld") ? "" : FOR_CLANG, *name),
+                           program, error);
+    Strings entries = strings_of(arena, net);
+    PUSH(arena, &entries, path_join(arena, net, FOR_CLANG));
+    sift(arena, &entries);
+    return made ? strings_join(arena, entries, ":") : NULL;
+}
+
+const char *net_find(Arena *arena) {
+    return sift(arena, &(Strings){0});
+}
+
+const char *net_lift(Arena *arena) {
+    Strings rest = {0};
+    const char *dir = sift(arena, &rest);
+    if (dir)
+        environment_set(arena, variable, rest.len ? strings_join(arena, rest, ":") : NULL);
+    return dir;
+}
+
+const char *net_target(Arena *arena, const char *dir) {
+    return dir ? file_link_target(arena, text_concat(arena, dir, NET "/target")) : NULL;
+}
+
+bool net_has_caught_us(void) {
+    return strstr(environment_invoked_path(), NET "/");
+}
+
+static const char *own_name(void) {
+    const char *name = path_base(environment_invoked_path());
+    return text_after(name, FOR_CLANG) ? text_after(name, FOR_CLANG) : name;
+}
+
+Strings net_driver(Arena *arena) {
+    static const char *const like_clang[] = {"*clang*", "*flang*", "llvm", NULL};
+    const char *file = NULL;
+    Strings words = process_parent(arena, &file);
+    /* libtool runs what clang has named to it. That caller must be asked no questions. */
+    if (!words.len ||
+        !(text_equal(own_name(), "collect2") || text_matches_any(path_base(file), like_clang)))
+        return (Strings){0};
+    /* The name that clang was called by may hold its target. */
+    const char *named = tool_without_shims(arena, words.at[0]);
+    words.at[0] = named && file_is_same(named, file) ? named : file;
+    return words;
+}
+
+Tool net_linker(Arena *arena, Strings toolchain, const char *target, Error *error) {
+    const char *name = own_name();
+    bool for_gcc = text_equal(name, "collect2");
+    const char *path = !for_gcc && toolchain.len ? compiler_program(arena, toolchain, name) : NULL;
+    if (!path && !for_gcc && target)
+        path = tool_without_shims(arena, text_format(arena, "%s-%s", target, name));
+    /* gcc has put all its own directories in the variable. */
+    return path ? tool_find(arena, path, error)
+                : tool_behind_shim(arena, name, environment_dirs(arena, variable), (Nesting){0},
+                                   error);
+}
