@@ -2,30 +2,7 @@
 # `defer` at the link: what it accepts, what it refuses, and what the output then does.
 
 load ../helpers
-
-# lib/libheavy.so says when it is loaded. main.o calls it if it has an argument. LINE links them.
-heavy() {
-    library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
-        int heavy(int n) { return n + 1; }' "$@"
-    object main.o 'int heavy(int);
-        int main(int argc) { puts("main"); if (argc > 1) printf("%d\n", heavy(41)); return 0; }'
-    LINE=(main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib")
-    rules 'defer libheavy'
-}
-
-is_deferred() {
-    lacks "$1" libheavy
-    equal "$("./$1" | xargs)" main
-    equal "$("./$1" call | xargs)" 'main loaded 42'
-}
-
-# refused TEXT COMMAND...: it fails with that reason, and leaves no file `out`.
-refused() {
-    run -1 asneeded "${@:2}" -o out
-    has 'undeferrable' "$1"
-    [[ ! -e out ]]
-    equal "$(find . -name '.asneeded*')" ''
-}
+load heavy
 
 exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { print $8 }' | sort | xargs; }
 
@@ -200,15 +177,6 @@ user_library() {
     library libfirst.so 'int first;' -Lother -lheavy "-Wl,-rpath,$PWD/other"
     program main 'int user(int); int main(void) { printf("%d", user(1)); }' -lfirst -luser "-Wl,-rpath,$PWD"
     equal "$(./main)" 7
-}
-
-# Opens each argument locally and prints its user(), and then whether `heavy` is visible to all.
-plugin_host() {
-    program host '#include <dlfcn.h>
-        int main(int argc, char **argv) {
-            printf("%d ", ((int (*)(void))dlsym(dlopen(argv[1], RTLD_NOW), "user"))());
-            puts(dlsym(RTLD_DEFAULT, "heavy") ? "global" : "local");
-        }' -D_GNU_SOURCE "$@"
 }
 
 @test "a deferred library is as visible as it would have been" {
@@ -623,4 +591,75 @@ fate_of_heavy() {
     ASNEEDED_DRY_RUN=1 run -0 fate_of_heavy clang "${LINE[@]}"
     has 'deferred defer'
     cmp plain main
+}
+
+@test "under -z now no slot is ever writable, though threads race to fill them" {
+    local linker flags n code='' calls=''
+    for n in {1..600}; do code+="int f$n(void) { return $n; }" calls+="f$n() +"; done
+    library libmany.so "$code"
+    object main.o '#include <pthread.h>
+        #include <stdio.h>
+        int f1(void);
+        static void *sum(void *unused) { return (void *)(long)('"$calls"' 0); }
+        static void show(void) {
+            char *low, *high, mode[5], *stub = (char *)f1, *slot = stub + 6 + *(int *)(stub + 2);
+            for (void *maps = fopen("/proc/self/maps", "r"); fscanf(maps, "%p-%p %4s%*[^\n]", &low, &high, mode) == 3;)
+                if (low <= slot && slot < high) puts(mode);
+        }
+        int main(void) {
+            pthread_t threads[8];
+            void *result;
+            show();
+            for (int i = 0; i < 8; i++) pthread_create(&threads[i], 0, sum, 0);
+            for (int i = 0; i < 8; i++) if (pthread_join(threads[i], &result), result != (void *)180300) return 1;
+            show();
+        }'
+    for linker in "${LINKERS[@]}"; do
+        for flags in 'call -z,now,-z,relro r--p' 'start -z,now,-z,relro r--p' 'call -z,now,-z,norelro rw-p'; do
+            read -ra flags <<<"$flags"
+            rules "defer libmany at ${flags[0]}"
+            asneeded clang -fuse-ld="$linker" main.o -pthread -L. -lmany "-Wl,-rpath,$PWD,${flags[1]}" -o main
+            run -0 ./main
+            equal "$(sort -u <<<"$output")" "${flags[2]}"
+        done
+    done
+}
+
+@test "an output without section headers keeps its CET marks" {
+    heavy
+    object user.o 'int heavy(int); int user(void) { return heavy(1); }' -fcf-protection
+    script bare-ld 'ld "$@" && llvm-objcopy --strip-sections libuser.so'
+    asneeded clang "--ld-path=$PWD/bare-ld" -shared -nostartfiles user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    run readelf -Sn libuser.so
+    has 'no sections' 'IBT, SHSTK'
+}
+
+@test "musl: a setenv since start-up does not change which copy is loaded" {
+    local COMPILER=musl-gcc
+    user_library musl-gcc
+    library other/libheavy.so 'int heavy(int n) { return 7; }'
+    program host '#include <dlfcn.h>
+        int main(void) {
+            setenv("LD_LIBRARY_PATH", "other", 1);
+            return ((int (*)(int))dlsym(dlopen("./libuser.so", RTLD_NOW), "user"))(41);
+        }'
+    run -42 ./host
+}
+
+@test "closing a plugin unloads what it has deferred" {
+    heavy
+    library lib/libheavy.so 'static int calls; int heavy(void) { return ++calls; }'
+    object user.o 'int heavy(void); int user(void) { return heavy(); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    program host '#include <dlfcn.h>
+        int main(void) {
+            for (int i = 0; i < 2; i++) {
+                void *plugin = dlopen("./libuser.so", RTLD_NOW);
+                printf("%d", ((int (*)(void))dlsym(plugin, "user"))());
+                dlclose(plugin);
+            }
+        }'
+    equal "$(./host)" 11
 }

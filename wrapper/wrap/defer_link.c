@@ -14,7 +14,8 @@
 static Compilers compilers_for(const Call *call) {
     Arena *arena = call->arena;
     Compilers compilers = {0};
-    if (call->command->dialect != DIALECT_LD && call->command->dialect != DIALECT_NVCC)
+    Dialect dialect = call->command->dialect;
+    if (call->invocation.driver || (dialect != DIALECT_LD && dialect != DIALECT_NVCC))
         PUSH(arena, &compilers, call_toolchain(call));
     const char *const variables[] = {"COLLECT_GCC", "CC"};
     for (size_t i = 0; i < COUNT(variables); i++)
@@ -127,8 +128,6 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
     Plan *plan = NEW(arena, Plan);
     *plan = *written->plan;
     plan->by_rules = edits_join(arena, plan->by_rules, edits_for(written, spec, stubs));
-    plan->warnings = (Strings){0};
-    strings_append(arena, &plan->warnings, written->plan->warnings);
     EACH (library, spec->libraries) {
         const char *warning = spec_warning(arena, library);
         if (warning)

@@ -1,0 +1,35 @@
+# What the tests of `defer` share.
+# shellcheck disable=SC2034
+
+# lib/libheavy.so says when it is loaded. main.o calls it if it has an argument. LINE links them.
+heavy() {
+    library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+        int heavy(int n) { return n + 1; }' "$@"
+    object main.o 'int heavy(int);
+        int main(int argc) { puts("main"); if (argc > 1) printf("%d\n", heavy(41)); return 0; }'
+    LINE=(main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib")
+    rules 'defer libheavy'
+}
+
+is_deferred() {
+    lacks "$1" libheavy
+    equal "$("./$1" | xargs)" main
+    equal "$("./$1" call | xargs)" 'main loaded 42'
+}
+
+# refused TEXT COMMAND...: it fails with that reason, and leaves no file `out`.
+refused() {
+    run -1 asneeded "${@:2}" -o out
+    has 'undeferrable' "$1"
+    [[ ! -e out ]]
+    equal "$(find . -name '.asneeded*')" ''
+}
+
+# Opens each argument locally and prints its user(), and then whether `heavy` is visible to all.
+plugin_host() {
+    program host '#include <dlfcn.h>
+        int main(int argc, char **argv) {
+            printf("%d ", ((int (*)(void))dlsym(dlopen(argv[1], RTLD_NOW), "user"))());
+            puts(dlsym(RTLD_DEFAULT, "heavy") ? "global" : "local");
+        }' -D_GNU_SOURCE "$@"
+}
