@@ -1,107 +1,214 @@
-"""The differential test's --defer: one of the libraries that a line's output needs is deferred.
+"""The differential test's --defer and --trim-defer: up to three libraries of each line are deferred.
 
-The program must print and export what it does as written, with lazy binding and without. Where a library
-that may now be loaded late has a constructor, the counts of calls that constructors make are left out.
-Or else the link must be refused, for a reason that readelf and the loader's own bindings bear out.
+The program must export what it does as written, and each event must print the same, with lazy binding and
+without. The events of the output keep their place among those of every library, but for the constructors of
+one that loads at its first call. Two libraries' events may change places only as far as no callee notices.
+A library that is never loaded has no events, and they must not have called any file that is loaded.
+
+Then the deferred libraries are taken away. The program must act as the one as written does with hollow ones.
+
+A refusal must have a cause that loading at start does not cure, and that the files and the loader's own
+bindings bear out. A line counts only if, as written, no call reaches a library that is not alive.
 """
 
-import json
+import collections
+import dataclasses
 import os
 import random
 import re
+import shutil
 
-from world import VARIABLES, run
+import dynamic
+from rig import closure, first_difference, short
+from world import ALIVE, CONSTRUCTOR, DESTRUCTOR, MAIN, VARIABLES
 
-# The last three count faults.
-COLUMNS = ["lines", "deferred", "dropped", "refused", "changed", "false-reason", "linked-thrice"]
-FILE = r"(?:lib)?(\w+)(?:\.so)?"
-
-
-def dynamic(world, name):
-    return run(["readelf", "-W", "-d", "--dyn-syms", "plain" if name == "out" else f"lib{name}.so"], world.dir).stdout
-
-
-def needs(world, name):
-    return re.findall(r"NEEDED.*\[lib(\w+)\.so\]", dynamic(world, name))
+COUNTS = ["lines", "lines-refused", "entries", "at-call", "at-start", "dropped", "refused", "run-absent"]
+FAULTS = ["changed", "wrong-when-absent", "false-reason", "served-at-start", "linked-thrice"]
+LOUD = True
+FILE = r"(?:\S*/)?(?:lib)?(\w+)(?:\.so)?"
 
 
-def defines(world, name, symbol):
-    return bool(re.search(rf"DEFAULT +\d+ {symbol}\b", dynamic(world, name)))
-
-
-def tree(world, roots):
-    found = list(roots)
-    for name in found:
-        found += [other for other in needs(world, name) if other not in found]
+def events(process):
+    """What each event printed, in the order in which they began."""
+    found = collections.defaultdict(list)
+    for line in process.printed.splitlines():
+        event, _, text = line.partition(" ")
+        found[int(event)].append(text)
     return found
 
 
-def is_true(world, written, library, reason):
-    """Whether the output as written, which is kept as "plain", is as the reason says."""
-    late = tree(world, [library])
-    if match := re.fullmatch(rf"out takes the variable (\w+) from {FILE}", reason):
-        return match[1] in VARIABLES and match[2] == library and ("out", match[1], library) in written.bindings
-    if match := re.fullmatch(rf"out has a weak reference to (\w+) in {FILE}", reason):
-        weak = re.search(rf"WEAK +DEFAULT +UND {match[1]}\b", dynamic(world, "out"))
-        return bool(weak) and ("out", match[1], library) in written.bindings
-    if match := re.fullmatch(rf"{FILE} takes (\w+) from {FILE} without needing it", reason):
-        user, symbol, giver = match.groups()
-        return (user, symbol, giver) in written.bindings and giver not in needs(world, user)
-    if match := re.fullmatch(rf"{FILE} takes (\w+) from {FILE}, and would get it from {FILE}", reason):
-        user, symbol, giver, rival = match.groups()
-        return (user, symbol, giver) in written.bindings and rival != giver and defines(world, rival, symbol)
-    if match := re.fullmatch(rf"{FILE} can pass calls of (\w+) on to {FILE}", reason):
-        user, symbol, giver = match.groups()
-        forwards = " UND dlsym" in dynamic(world, user)
-        return forwards and (giver in late or user in late) and defines(world, user, symbol) and defines(world, giver, symbol)
-    if match := re.match(rf"{FILE} finds {FILE} only ", reason):
-        return match[2] in needs(world, match[1]) and "PATH)" not in dynamic(world, match[1])
-    return False
+def difference(world, line, written, other, late):
+    """`late` has the libraries that may load at a first call."""
+    if other.status != written.status:
+        return f"status {other.status}: {other.messages}"
+    before, after = events(written), events(other)
+    owner = {event: list(world.units)[event % 100] if event != MAIN else line.main for event in {*before, *after}}
+    unloaded = set(written.started) - set(other.started)
+    for event in owner:
+        callees = set(re.findall(r"^(\w+):\w+ state", "\n".join(before.get(event, [])), re.M))
+        if event not in after and {owner[event], *callees} <= unloaded:
+            del before[event]
+        elif text := first_difference(before.get(event, []), after.get(event, [])):
+            return f"in event {event} of {owner[event]}, {text}"
+    for library in other.started:
+        def order(found):
+            return [e for e in found if owner[e] in (line.main, library) and not (owner[e] in late and CONSTRUCTOR <= e < DESTRUCTOR)]
+
+        if order(before) != order(after):
+            return f"the events of {line.main} and {library} ran as {order(before)}, then as {order(after)}"
+    return None
 
 
-def printed_lazily(bench, world, line):
-    result = run([str(bench.root / "host"), "./out"] if "-shared" in line.words else ["./out"], world.dir, {})
-    return result.returncode, result.stdout
+@dataclasses.dataclass
+class Trial:
+    """One line, with the libraries that it is to defer."""
+
+    rig: object
+    world: object
+    line: object
+    written: object
+    chosen: list
+    fallback: bool
+    env: dict
+
+    @staticmethod
+    def begin(rig, world, linker, line):
+        rng = random.Random(" ".join(line.words))
+        env = {"UNLOAD": "1"} if rng.random() < 0.5 else {}
+        written = rig.as_written(world, linker, line, **env)
+        if written is None or re.search(rf" (s|idle)\d:\w+ state [^{ALIVE}]", written.printed):
+            return None
+        needed = [name for name in map(short, dynamic.read(world.dir / "plain").needed) if name in world.libraries]
+        called = [name for name in needed if any(user == "out" and giver == name for user, _, giver in written.bindings)]
+        chosen = rng.sample(called, min(len(called), rng.choice([1, 2, 3])))
+        chosen += [name for name in needed if name not in chosen and rng.random() < 0.15]
+        return Trial(rig, world, line, written, chosen[:3], rng.random() < 0.5, env) if chosen else None
+
+    def rules(self, timing=""):
+        return f"warn defer {' '.join(f'lib{name}' for name in self.chosen)}{timing}{' else 0 for *' * self.fallback}\n"
+
+    def stage(self, name, output, libraries):
+        """A directory with this output and, by their short names, these files for its libraries."""
+        directory = self.world.dir / name
+        shutil.rmtree(directory, ignore_errors=True)
+        directory.mkdir()
+        os.link(output, directory / "out")
+        for library, path in libraries.items():
+            os.link(path, directory / f"lib{library}.so")
+        return directory
+
+    def libraries(self):
+        return {name: self.world.dir / f"lib{name}.so" for name in self.written.started}
+
+    def start(self, directory, **env):
+        return self.rig.start(self.world, self.line, directory, LD_DEBUG="files", **self.env, **env)
+
+    def change(self, directory, late):
+        if exports := dynamic.read(directory / "out").exports ^ dynamic.read(self.world.dir / "plain").exports:
+            return f"exports {exports}"
+        for now in ["1", ""]:
+            if text := difference(self.world, self.line, self.written, self.start(directory, LD_BIND_NOW=now), late):
+                return text + " with lazy binding" * (not now)
+        return None
+
+    def change_when_absent(self, directory, tally):
+        loaded = set(map(short, closure(directory)))
+        absent = [name for name in self.chosen if name not in loaded]
+        if not absent:
+            return None
+        tally["run-absent"] += 1
+        for name in absent:
+            (directory / f"lib{name}.so").rename(directory / f"absent-{name}")
+        process = self.start(directory)
+        if process.status not in (0, 127) or (process.status and not re.search(r"\b(__wrap_)?f\d\b", process.messages)):
+            return f"status {process.status}: {process.messages}"
+        # A search by name would find a hollow library.
+        units = [self.world.units[name] for name in [self.line.main, *process.started]]
+        if any(unit.looks_up or unit.opens or unit.forwards for unit in units):
+            return None
+        hollow = self.stage("hollow", self.world.dir / "plain", self.libraries() | {name: self.world.hollow(name) for name in absent})
+        expected = self.start(hollow, **({} if self.fallback else {"FATAL": "1"}))
+        # The loader complains if the output leans on what an absent library would have brought.
+        return None if expected.messages else difference(self.world, self.line, expected, process, [])
+
+    def cause(self, library, reason):
+        """The kind of a refusal's reason, or None unless the files as written are as it says."""
+        world, bindings = self.world, self.written.bindings
+
+        def facts(name):
+            return dynamic.read(world.dir / ("plain" if name == "out" else f"lib{name}.so"))
+
+        def needs(user, name):
+            return f"lib{name}.so" in facts(user).needed
+
+        if match := re.match(rf"{FILE} takes the variable (\w+) from {FILE}", reason):
+            return match[2] in VARIABLES and match.groups() in bindings and "variable"
+        if match := re.match(rf"{FILE} has a weak reference to (\w+) in {FILE}", reason):
+            return match[2] in facts(match[1]).weak and match.groups() in bindings and "weak"
+        if match := re.match(rf"{FILE} takes (\w+) from {FILE} without needing it", reason):
+            return match.groups() in bindings and not needs(match[1], match[3]) and "underlinked"
+        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, and would get it from {FILE}", reason):
+            user, symbol, giver, other = match.groups()
+            return (user, symbol, giver) in bindings and other != giver and symbol in facts(other).exports and "binds-elsewhere"
+        if match := re.match(rf"{FILE} can pass calls of (\w+) on to {FILE}", reason):
+            user, symbol, giver = match.groups()
+            late = set(map(short, closure(world.dir, f"lib{library}.so")))
+            both_define = symbol in facts(user).exports & facts(giver).exports
+            return "dlsym" in facts(user).imports and {user, giver} & late and both_define and "forwarded"
+        if match := re.match(rf"{FILE} finds {FILE} only ", reason):
+            return needs(match[1], match[2]) and not facts(match[1]).has_run_path and "run-path"
+        return None
+
+    def count_refusals(self, refusals, tally):
+        """Returns the first reason that is not true."""
+        tally["lines-refused"] += bool(refusals)
+        tally["refused"] += len(refusals)
+        causes = [(self.cause(library, reason), library, reason) for library, reason in refusals]
+        tally.update(cause for cause, _, _ in causes if cause)
+        return next((f"lib{library}: {reason}" for cause, library, reason in causes if not cause), None)
+
+    def verdict(self, directory, late, false_reason, tally):
+        if text := self.change(directory, late):
+            return "changed", f"{self.rules().strip()}: {text}"
+        if text := self.change_when_absent(directory, tally):
+            return "wrong-when-absent", f"{self.rules().strip()}: {text}"
+        return false_reason and ("false-reason", f"{self.rules().strip()}: {false_reason}")
 
 
-def judge(bench, world, linker, line, tally):
-    written = bench.observe(world, linker, line, [line.driver])
-    if written is None or not written.needed:
+def refusals_of(record):
+    return [(short(f["library"]), f["message"].partition(": ")[2]) for f in record["findings"] if f["fault"] == "undeferrable"]
+
+
+def judge(rig, world, linker, line, tally):
+    """Returns the fault's column and its description, or None."""
+    trial = Trial.begin(rig, world, linker, line)
+    if not trial:
         return None
     tally["lines"] += 1
-    (world.dir / "out").rename(world.dir / "plain")
-    rng = random.Random(" ".join(word for word in line.words if "rpath" not in word))
-    called = sorted({giver for user, _, giver in written.bindings if user == "out" and giver in written.needed})
-    library = rng.choice(called if called and rng.random() < 0.8 else written.needed)
+    tally["entries"] += len(trial.chosen)
+    record, runs = rig.link_wrapped(world, linker, line, trial.rules())
+    if not record:
+        return "changed", f"{trial.rules().strip()}: it does not link: {rig.last.stderr}"
+    if len(runs) > 2:
+        return "linked-thrice", f"{trial.rules().strip()}: {len(runs)} links"
+    refusals = refusals_of(record)
+    refused = {library for library, _ in refusals}
+    if silent := set(trial.chosen) & set(map(short, dynamic.read(world.dir / "out").needed)) - refused:
+        return "false-reason", f"{trial.rules().strip()}: {silent} stays without a word"
+    late = set()
+    for library in [library for library in record["libraries"] if short(library["name"]) in set(trial.chosen) - refused]:
+        timing = "dropped" if library["fate"] == "dropped" else "at-start" if library["code"] == "at-start" else "at-call"
+        tally[timing] += 1
+        late |= set(map(short, closure(world.dir, library["name"]))) if timing == "at-call" else set()
+    directory = trial.stage("tree", world.dir / "out", trial.libraries())
+    late |= {name for name in trial.written.started if any(name in world.units[u].opens for u in [line.main, *trial.written.started])}
+    fault = trial.verdict(directory, late - set(map(short, closure(directory))), trial.count_refusals(refusals, tally), tally)
+    if fault or all(trial.cause(*refusal) in ("variable", "weak") for refusal in refusals):
+        return fault
+    record, _ = rig.link_wrapped(world, linker, line, trial.rules(" at start"))
+    served = record and refused - {library for library, _ in refusals_of(record)}
+    return ("served-at-start", f"{trial.rules().strip()}: {served}") if served else None
 
-    rules, log = world.dir / "defer.rules", world.dir / "log"
-    rules.write_text(f"defer lib{library}\n" + "as-needed always\n" * line.always)
-    log.unlink(missing_ok=True)
-    (world.dir / "runs").write_text("")
-    env = {**os.environ, "ASNEEDED_RULES": str(rules), "ASNEEDED_LOG": str(log)}
-    wrapped = bench.observe(world, linker, line, [bench.asneeded, str(bench.root / line.driver)], env)
-    links = len((world.dir / "runs").read_text().split())
-    if links > 2:
-        tally["linked-thrice"] += 1
-        return f"defer lib{library}: linked {links} times"
 
-    findings = json.loads(log.read_text())["findings"] if log.exists() else []
-    if findings and not (world.dir / "out").exists():
-        tally["refused"] += 1
-        reason = findings[0]["message"].partition(": ")[2]
-        true = findings[0]["fault"] == "undeferrable" and is_true(world, written, library, reason)
-        tally["false-reason"] += not true
-        return None if true else f"defer lib{library}: refused, as {reason}"
-
-    tally["deferred" if links == 2 else "dropped"] += 1
-    timed = any(world.units[name].constructor for name in tree(world, [library]))
-
-    def essence(printed):
-        return re.sub(r"(:\w+) \d+ \d+ ", r"\1 ", printed) if timed else printed
-
-    if wrapped and library not in wrapped.needed and wrapped.exports == written.exports:
-        status, lazily = printed_lazily(bench, world, line)
-        if status == 0 and essence(written.printed) == essence(wrapped.printed) == essence(lazily):
-            return None
-    tally["changed"] += 1
-    return f"defer lib{library}: changed: {written.difference(wrapped)}"
+def judge_trim(rig, world, linker, line, tally):
+    raise NotImplementedError
