@@ -1,6 +1,8 @@
 """What the parts of the benchmark share. Commands take turns, and each figure is a ratio of medians."""
 
 import os
+import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -33,6 +35,31 @@ def race(rounds, *commands, statuses=(0,)):
     """The median milliseconds of each command. The first round only warms the caches."""
     times = [[once(argv, statuses) for argv in commands] for _ in range(rounds + 1)][1:]
     return [1000 * statistics.median(column) for column in zip(*times)]
+
+
+def usage(argv):
+    """Processor milliseconds and peak MiB. A child of this process would count Python's own memory too."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    once(["/usr/bin/time", "--quiet", "--format=%M", "--output=peak", *argv])
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return 1000 * seconds, int(Path("peak").read_text()) / 1024
+
+
+def weigh(rounds, *commands):
+    """As race, with the median of each figure of `usage`."""
+    figures = [[usage(argv) for argv in commands] for _ in range(rounds + 1)][1:]
+    return [[statistics.median(figure) for figure in zip(*column)] for column in zip(*figures)]
+
+
+def conda_environment(name, packages):
+    """None, with a word, where there is no micromamba."""
+    if not shutil.which("micromamba"):
+        print(f"{name} is not measured: micromamba is not on PATH")
+        return None
+    prefix = Path(name).resolve()
+    shell(f"XDG_CACHE_HOME= micromamba create -y -q -p '{prefix}' --override-channels -c conda-forge {packages} >/dev/null")
+    return prefix
 
 
 def report(work, figure, limit, detail):

@@ -75,5 +75,5 @@ def run():
     subprocess.run(["gcc", "-O2", "-x", "c", "-", "-o", "bare"], input=BARE_WRAPPER, text=True, check=True)
     _, least, _ = metered_binutils("bare-build", Path("bare").resolve())
     detail = (f"{reading:.2f} s less {error:.2f} s, {plain:.0f} s, {calls} calls; "
-              f"a bare exec takes {100 * (least - error) / plain:.2f}")
-    report("binutils: own time and extra links, in %", 100 * (reading - error) / plain, 1, detail)
+              f"{100 * (reading - error) / plain:.2f}%, and a bare exec {100 * (least - error) / plain:.2f}%")
+    report("binutils: points of time above a bare exec", 100 * (reading - least) / plain, 0.35, detail)

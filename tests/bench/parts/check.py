@@ -15,3 +15,7 @@ def run():
     report("check / libtree -vv", ours / peer, 0.5, f"{ours:.0f} ms, {peer:.0f} ms, {len(files)} files")
     ours, peer = race(2, [*check, "--rule", "forbid undefined unused"], ["ldd", "-r", *files], statuses=(0, 1))
     report("check with symbols / ldd -r", ours / peer, 0.05, f"{ours:.0f} ms, {peer:.0f} ms")
+    few = files[::4]
+    check = [ASNEEDED, "check", "--rules", os.devnull, "--rule", "forbid undefined unused", *few]
+    ours, peer = race(5, check, ["ldd", "-r", *few], statuses=(0, 1))
+    report("the same on every fourth library", ours / peer, 0.05, f"{ours:.0f} ms, {peer:.0f} ms, {peer / ours:.0f} times faster")

@@ -10,9 +10,9 @@ CALLS = 20_000_000
 LOOP = f"int next(int); int main(void) {{ int n = 0; while (n < {CALLS}) n = next(n); return 0; }}"
 
 
-def link_both(library, line, name):
+def link_both(library, line, name, timing=""):
     """Links NAME-plain and NAME-deferred, and returns how often the linker ran for the second."""
-    Path("defer.rules").write_text(f"defer {library}\n")
+    Path("defer.rules").write_text(f"defer {library} {timing}\n")
     shell(f"""
         mkdir -p spy; printf '#!/bin/sh\\necho >>links; exec ld "$@"\\n' >spy/ld; chmod +x spy/ld; : >links
         gcc -O2 {line} -o {name}-plain
@@ -30,16 +30,22 @@ def instructions(*argv):
 
 def run():
     source = ROOT / "tests/fixtures/defer-xml/text.c"
-    links = link_both("libicuuc", f"'{source}' -l:libxml2.a -licuuc -lz -llzma -lm", "xml")
     Path("utf8.xml").write_text('<?xml version="1.0" encoding="UTF-8"?><a>text</a>')
+    # Plain defer counts, unless it has to load at start.
+    for timing in ["", "at call"]:
+        links = link_both("libicuuc", f"'{source}' -l:libxml2.a -licuuc -lz -llzma -lm", "xml", timing)
+        loads = subprocess.run(["./xml-deferred", "utf8.xml"], env={"LD_DEBUG": "files"}, capture_output=True, text=True)
+        if "libicuuc" not in loads.stderr:
+            break
     plain, deferred = (instructions(f"./xml-{way}", "utf8.xml") for way in ("plain", "deferred"))
-    report("libxml2 with ICU deferred / as written", deferred / plain, 0.2, f"{deferred:,} and {plain:,} instructions")
+    detail = f"{deferred:,} and {plain:,} instructions, under {timing or 'plain defer'}"
+    report("libxml2 with ICU deferred / as written", deferred / plain, 0.2, detail)
     report("runs of the linker for a link with defer", links, 2, "")
 
     Path("loop.c").write_text(LOOP)
     shell("gcc -O2 -shared -fPIC -xc - -o libnext.so <<<'int next(int n) { return n + 1; }'")
     # Where in its page the loop lies changes its time by a tenth, so both programs have it in one place.
-    link_both("libnext", "-falign-functions=4096 -falign-loops=512 loop.c -L. -lnext -Wl,-rpath,$PWD", "loop")
+    link_both("libnext", "-falign-functions=4096 -falign-loops=512 loop.c -L. -lnext -Wl,-rpath,$PWD", "loop", "at call")
     plain, deferred = race(150, ["./loop-plain"], ["./loop-deferred"])
     detail = f"{1e6 * deferred / CALLS:.2f} ns, {1e6 * plain / CALLS:.2f} ns"
     report("a call through a stub / through the PLT", deferred / plain, 1.05, detail)

@@ -1,8 +1,28 @@
 """Links through the wrapper, beside the same links without it."""
 
+import json
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
-from measure import ASNEEDED, race, report, shell
+from measure import ASNEEDED, ENVIRONMENT, race, report, shell
+
+
+def small_link_under_run():
+    """By its name the compiler is a shim. By its path, only the net under the shims sees the link."""
+    shell("echo 'int main(void) { return 0; }' | gcc -c -x c - -o small.o")
+    inside = subprocess.check_output([ASNEEDED, "run", "--", "env", "-0"], env=ENVIRONMENT)
+    added = [os.fsdecode(pair) for pair in inside.split(b"\0") if pair and pair not in map(b"=".join, ENVIRONMENT.items())]
+    line = ["small.o", "-lm", "-o", "small"]
+    ways = {"gcc": ["env", *added, "gcc", *line], "its path": ["env", *added, shutil.which("gcc"), *line]}
+    plain, *wrapped = race(200, ["env", "gcc", *line], *ways.values())
+    for (way, argv), time in zip(ways.items(), wrapped):
+        Path("small.log").write_text("")
+        subprocess.run(argv, env={**ENVIRONMENT, b"ASNEEDED_LOG": os.fsencode(Path("small.log").resolve())}, check=True)
+        if json.loads(Path("small.log").read_text())["output"] != "small":
+            raise SystemExit(f"the link by {way} was not judged")
+        report(f"a small link under run, by {way} / plain", time / plain, 1.10, f"{time:.1f} ms, {plain:.1f} ms")
 
 
 def run():
@@ -16,3 +36,4 @@ def run():
     plain, wrapped = race(150, [*line, "-o", "plain"], [ASNEEDED, *line, "-o", "wrapped"])
     shell("[[ $(readelf -d plain | grep -c libl) == 14 && $(readelf -d wrapped | grep -c libl) == 7 ]]")
     report("a link with rules / the plain link", wrapped / plain, 1.10, f"{wrapped:.1f} ms, {plain:.1f} ms")
+    small_link_under_run()

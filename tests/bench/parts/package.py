@@ -2,10 +2,8 @@
 
 import json
 import os
-import shutil
-from pathlib import Path
 
-from measure import ASNEEDED, ENVIRONMENT, race, report, shell
+from measure import ASNEEDED, ENVIRONMENT, conda_environment, race, report
 
 PACKAGES = "python numpy scipy h5py openmpi mpi4py"
 
@@ -18,11 +16,9 @@ def is_elf(path):
 
 
 def run():
-    if not shutil.which("micromamba"):
-        print("check --package is not measured: micromamba is not on PATH")
+    prefix = conda_environment("science", PACKAGES)
+    if not prefix:
         return
-    prefix = Path("science").resolve()
-    shell(f"XDG_CACHE_HOME= micromamba create -y -q -p '{prefix}' --override-channels -c conda-forge {PACKAGES} >/dev/null")
     records = [json.loads(path.read_text()) for path in (prefix / "conda-meta").glob("*.json")]
     binaries = {r["name"]: [str(prefix / name) for name in r["files"] if is_elf(prefix / name)] for r in records}
     name = max(binaries, key=lambda each: len(binaries[each]))
