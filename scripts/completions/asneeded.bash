@@ -11,11 +11,11 @@ _asneeded() {
     *:tree:--format:*) choices='text json dot' ;;
     *:--format:*) choices='text json' ;;
     *:--rule:*) choices=$directives ;;
-    *:check:*:-*) choices="$rules $loader --package --baseline" ;;
-    *:cost:*:-*) choices="$rules $loader" ;;
+    *:check:*:-*) choices="$rules $loader --destdir --package --baseline" ;;
+    *:cost:*:-*) choices="$rules $loader --destdir" ;;
     *:trim:*:-*) choices="$rules $loader --dry-run" ;;
     *:diff:*:-* | *:report:*:-*) choices=--format ;;
-    *:tree:*:-* | *:why:*:-*) choices=$loader ;;
+    *:tree:*:-* | *:why:*:-*) choices="$loader --destdir" ;;
     2:env:*:-* | 2:run:*:-*) choices=--dir ;;
     2:explain:* | *:run:--:*)
         mapfile -t COMPREPLY < <(compgen -c -- "$word")
