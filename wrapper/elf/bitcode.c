@@ -71,23 +71,24 @@ bool bitcode_has_magic(const char *bytes) {
     return memcmp(bytes, "BC\xc0\xde", BITCODE_MAGIC_SIZE) == 0;
 }
 
-ObjectFile bitcode_read(Arena *arena, const char *bytes, size_t size) {
+bool bitcode_read(Arena *arena, const char *bytes, size_t size, Symbols *symbols) {
     Bytes strings = find_blob((Bytes){bytes, size}, STRINGS_BLOCK);
     Bytes table = find_blob((Bytes){bytes, size}, SYMBOLS_BLOCK);
     Bytes entries = part_of(table, word_at(table, SYMBOL_RANGE_AT),
                             (uint64_t)word_at(table, SYMBOL_RANGE_AT + 4) * SYMBOL_SIZE);
-    ObjectFile object = {.code = CODE_BITCODE, .has_symbols = entries.data != NULL};
+    Symbols found = {0};
     size_t name_bytes = 0;
     for (size_t at = 0; at < entries.len; at += SYMBOL_SIZE) {
         Bytes name = part_of(strings, word_at(entries, at), word_at(entries, at + 4));
         uint32_t flags = word_at(entries, at + SYMBOL_FLAGS_AT);
         /* Real names do not overlap, so together they are no longer than the file. */
         if (!name.data || (name_bytes += name.len) > size)
-            return (ObjectFile){.code = CODE_BITCODE};
+            return false;
         if (!(flags & IS_GLOBAL) || flags & IS_INTRINSIC)
             continue;
         const char *text = text_slice(arena, name.data, name.len);
-        PUSH(arena, &object.symbols, symbol_named(text, convert_flags(flags)));
+        PUSH(arena, &found, symbol_named(text, convert_flags(flags)));
     }
-    return object;
+    *symbols = found;
+    return entries.data;
 }

@@ -101,10 +101,13 @@ static ObjectFile read_in_memory(Arena *arena, int fd, uint64_t offset, size_t s
     Arena scratch = {0};
     char *bytes = arena_bytes(&scratch, size);
     ObjectFile object = {0};
-    if (file_read_at(fd, bytes, size, offset))
-        object = size >= BITCODE_MAGIC_SIZE && bitcode_has_magic(bytes)
-                     ? bitcode_read(arena, bytes, size)
-                     : read_elf(arena, elf_memory(bytes, size));
+    bool whole = file_read_at(fd, bytes, size, offset);
+    if (whole && size >= BITCODE_MAGIC_SIZE && bitcode_has_magic(bytes)) {
+        object.code = CODE_BITCODE;
+        object.has_symbols = bitcode_read(arena, bytes, size, &object.symbols);
+    } else if (whole) {
+        object = read_elf(arena, elf_memory(bytes, size));
+    }
     arena_free(&scratch);
     return object;
 }
