@@ -31,3 +31,31 @@ load ../findings
     ln -sf libomp.so libgomp.so.1
     equal "$(findings app)" ''
 }
+
+@test "a wheel's renamed copy of an OpenMP runtime is a second one, and one runtime ends the finding" {
+    library libgomp-a34b3233.so.1 'int x;'
+    library libgomp.so.1 'int x;'
+    library libmid.so 'int y;' ./libgomp-a34b3233.so.1 "-Wl,-rpath,$PWD"
+    program app 'int main(void) {}' ./libgomp.so.1 -lmid "-Wl,-rpath,$PWD"
+    rules 'forbid conflict'
+    run -1 asneeded check app
+    has 'build all of them against one OpenMP runtime'
+    library libmid.so 'int y;' ./libgomp.so.1 "-Wl,-rpath,$PWD"
+    equal "$(findings app)" ''
+}
+
+@test "libunwind is a conflict only where it takes libgcc_s's calls" {
+    rules 'forbid conflict'
+    echo 'int main() { try { throw 1; } catch (int) { return 0; } return 1; }' >main.cc
+    clang++ -c main.cc
+    raiser() { LD_DEBUG=bindings ./app 2>&1 | sed -n 's/.*libstdc++.* to .*\/\(lib[a-z_]*\).*_Unwind_RaiseException.*/\1/p'; }
+    clang++ main.o -l:libunwind.so.8 -o app
+    equal "$(raiser) $(findings app)" 'libunwind conflict:libunwind.so.8'
+    run -1 asneeded check app
+    has 'link the program with -Wl,--no-as-needed,-lgcc_s before its other libraries'
+    clang++ main.o -Wl,--no-as-needed,-lgcc_s -l:libunwind.so.8 -o app
+    equal "$(raiser) $(findings app)" 'libgcc_s '
+    library libunwind.so.8 'void unw_backtrace(void) {}'
+    clang++ main.o ./libunwind.so.8 "-Wl,-rpath,$PWD" -o app
+    equal "$(raiser) $(findings app)" 'libgcc_s '
+}

@@ -73,3 +73,9 @@ bool map_add(Arena *arena, Map *map, const char *key, void *value) {
     claim(arena, map, key, value);
     return map->len > before;
 }
+
+Map map_copy(Arena *arena, const Map *map) {
+    size_t size = map->cap * sizeof *map->slots;
+    return (Map){size ? memcpy(arena_bytes(arena, size), map->slots, size) : NULL, map->len,
+                 map->cap};
+}

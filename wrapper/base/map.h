@@ -22,4 +22,7 @@ void map_put(Arena *arena, Map *map, const char *key, void *value);
 /* Puts the key in, unless it is there. Returns whether it was new. */
 bool map_add(Arena *arena, Map *map, const char *key, void *value);
 
+/* One that can grow without the original's doing so. */
+Map map_copy(Arena *arena, const Map *map);
+
 #endif

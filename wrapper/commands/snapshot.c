@@ -18,7 +18,8 @@ int command_snapshot(Arena *arena, Strings args) {
         if (binary_is_dynamic(binary))
             PUSH(arena, &snapshot,
                  (SnapshotEntry){path_clean(arena, file_absolute(arena, file->path)),
-                                 file->relative, binary_needed(arena, binary)});
+                                 file->relative, binary_needed(arena, binary),
+                                 dlopen_notes_deferred(arena, &binary->dlopen)});
     }
     options.format = &snapshot_format;
     return usage_finish(arena, &options, &snapshot, walk.errors, 0);

@@ -2,17 +2,13 @@
 
 #include "elf/archive.h"
 #include "elf/dynsym.h"
+#include "elf/flaws.h"
 #include "elf/notes.h"
 #include "elf/versions.h"
 #include "os/file.h"
 #include "os/magic.h"
 
 #include <unistd.h>
-
-enum { TAG_RELR = 36 };
-
-/* One read gives the notes and the interpreter too, and for a small file its names. */
-enum { HEAD_SIZE = 4096 };
 
 static void read_entry(Arena *arena, Image *image, const GElf_Dyn *entry, Binary *binary) {
     uint64_t value = entry->d_un.d_val;
@@ -62,8 +58,9 @@ static bool wants_executable_stack(const Image *image) {
 static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
     with_symbols = with_symbols && image_read_names(image, arena);
     binary->versions = versions_read(arena, image);
+    RelocationTables relocations = relocations_read(image);
     if (with_symbols)
-        binary->symbols = dynsym_read(arena, image, &binary->versions);
+        binary->symbols = dynsym_read(arena, image, &binary->versions, relocations);
     EACH (entry, image->dynamic)
         if (!image->damage)
             read_entry(arena, image, entry, binary);
@@ -88,6 +85,8 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
         binary->kind = BINARY_PROGRAM;
         binary->problem = "is a program";
     }
+    if (binary_is_dynamic(binary) && !image->damage)
+        flaws_find(arena, image, relocations, binary);
 }
 
 static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
@@ -112,17 +111,13 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = error.message;
         return binary;
     }
-    char head[HEAD_SIZE];
-    size_t len = status.st_size < HEAD_SIZE ? (size_t)status.st_size : HEAD_SIZE;
-    bool whole = file_read_at(fd, head, len, 0);
+    Arena scratch = {0};
+    Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
     Magic magic = {0};
-    memcpy(magic.bytes, head, len < sizeof magic ? len : sizeof magic);
-    if (!whole) {
+    size_t len = status.st_size < (off_t)sizeof magic ? (size_t)status.st_size : sizeof magic;
+    if (!image_read(&image, magic.bytes, 0, len)) {
         binary->problem = "could not be read to its end";
     } else if (magic_is_elf(&magic)) {
-        Arena scratch = {0};
-        Image image = {
-            .scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size, .head = {head, len}};
         read_elf(arena, &image, with_symbols, binary);
         arena_free(&scratch);
     } else if ((binary->foreign = magic_foreign(&magic, path))) {

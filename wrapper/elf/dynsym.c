@@ -13,11 +13,6 @@ enum {
 };
 
 typedef struct {
-    uint32_t symbol;
-    bool copy;
-} Relocation;
-
-typedef struct {
     Arena *arena;
     Image *image;
     Bytes names;
@@ -26,7 +21,7 @@ typedef struct {
     size_t count;
     const uint32_t *hashes; /* of the symbols from `first_hashed` up to `hashed_end` */
     size_t first_hashed, hashed_end;
-    VEC(Relocation) relocations;
+    RelocationTables relocations;
     const GElf_Versym *version_of; /* for each symbol, or NULL */
     const char **version_names;
     uint16_t *version_needs; /* for each version, 1 + its index among the needs, or 0 */
@@ -93,30 +88,14 @@ static void read_hash(Reader *reader) {
     }
 }
 
-/* The first `relative` entries name no symbol. In a large library they are nearly all. */
-static void read_relocations(Reader *reader, int64_t tag, int64_t size_tag, Elf_Type type,
-                             uint64_t relative) {
-    Image *image = reader->image;
-    uint64_t entry_size = gelf_fsize(image->elf, type, 1, EV_CURRENT);
-    uint64_t count = entry_size ? image_tag(image, size_tag) / entry_size : 0;
-    if (!image_tag(image, tag) || relative >= count)
-        return;
-    Elf_Data *data = image_table(image, image_tag(image, tag) + relative * entry_size,
-                                 (count - relative) * entry_size, type);
-    const Architecture *architecture = target_architecture(image->target);
-    GElf_Rela rela = {0};
-    GElf_Rel rel = {0};
-    for (int i = 0; data && (type == ELF_T_RELA ? gelf_getrela(data, i, &rela) != NULL
-                                                : gelf_getrel(data, i, &rel) != NULL);
-         i++) {
-        uint64_t info = rela.r_info | rel.r_info;
-        uint32_t symbol = (uint32_t)GELF_R_SYM(info);
-        if (symbol == 0)
-            continue;
-        bool copy = architecture && GELF_R_TYPE(info) == architecture->copy_relocation;
-        PUSH(image->scratch, &reader->relocations, (Relocation){symbol, copy});
-        if (symbol >= reader->count)
-            reader->count = (size_t)symbol + 1;
+static void count_referenced(Reader *reader) {
+    for (size_t t = 0; t < reader->relocations.len; t++) {
+        const RelocationTable *table = &reader->relocations.at[t];
+        for (uint64_t i = table->relative; i < table->count; i++) {
+            size_t symbol = relocation_at(table, (size_t)i).symbol;
+            if (symbol && symbol >= reader->count)
+                reader->count = symbol + 1;
+        }
     }
 }
 
@@ -124,14 +103,6 @@ static void read_relocations(Reader *reader, int64_t tag, int64_t size_tag, Elf_
 static bool relocations_tell_all(const Image *image) {
     return image->target.machine != EM_MIPS && !image_tag(image, TAG_ANDROID_REL) &&
            !image_tag(image, TAG_ANDROID_RELA);
-}
-
-static void read_all_relocations(Reader *reader) {
-    const Image *image = reader->image;
-    read_relocations(reader, DT_RELA, DT_RELASZ, ELF_T_RELA, image_tag(image, DT_RELACOUNT));
-    read_relocations(reader, DT_REL, DT_RELSZ, ELF_T_REL, image_tag(image, DT_RELCOUNT));
-    read_relocations(reader, DT_JMPREL, DT_PLTRELSZ,
-                     image_tag(image, DT_PLTREL) == DT_RELA ? ELF_T_RELA : ELF_T_REL, 0);
 }
 
 static void name_version(Reader *reader, size_t index, const char *name, size_t need) {
@@ -187,6 +158,20 @@ static void mark_looked_up(Symbol *symbol, bool copy) {
         symbol->flags |= SYMBOL_LOOKED_UP | (copy ? SYMBOL_COPIED : 0);
 }
 
+static void mark_referenced(Reader *reader, const RelocationTable *table, Symbol *symbols) {
+    const Architecture *architecture = target_architecture(reader->image->target);
+    for (uint64_t i = table->relative; i < table->count; i++) {
+        Relocation relocation = relocation_at(table, (size_t)i);
+        if (!relocation.symbol)
+            continue;
+        Symbol *symbol = &symbols[relocation.symbol];
+        mark_looked_up(symbol, architecture && relocation.type == architecture->copy_relocation);
+        size_t need = reader->table->need_of ? reader->table->need_of[relocation.symbol] : 0;
+        if (need)
+            reader->table->version_needs.at[need - 1].symbol = symbol->name;
+    }
+}
+
 static void read_symbols(Reader *reader) {
     Image *image = reader->image;
     uint64_t size = (uint64_t)reader->count * gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT);
@@ -203,23 +188,20 @@ static void read_symbols(Reader *reader) {
         if (all_looked_up)
             mark_looked_up(&symbols[i], false);
     }
-    EACH (relocation, reader->relocations) {
-        size_t index = relocation->symbol;
-        mark_looked_up(&symbols[index], relocation->copy);
-        size_t need = reader->table->need_of ? reader->table->need_of[index] : 0;
-        if (need)
-            reader->table->version_needs.at[need - 1].symbol = symbols[index].name;
-    }
+    for (size_t t = 0; t < reader->relocations.len; t++)
+        mark_referenced(reader, &reader->relocations.at[t], symbols);
     reader->table->all = (Symbols){symbols, reader->count, reader->count};
 }
 
-const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions) {
+const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions,
+                               RelocationTables relocations) {
     Reader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
     reader.table->version_needs = versions->needs;
     reader.table->names_size = image->names.len;
     read_hash(&reader);
     if (relocations_tell_all(image))
-        read_all_relocations(&reader);
+        reader.relocations = relocations;
+    count_referenced(&reader);
     if (reader.count > 0 && !image->damage)
         read_symbols(&reader);
     symbol_table_index(arena, reader.table);

@@ -2,9 +2,10 @@
 #ifndef ASNEEDED_ELF_DYNSYM_H
 #define ASNEEDED_ELF_DYNSYM_H
 
-#include "elf/image.h"
+#include "elf/relocations.h"
 
 /* Call image_read_names first. Anything wrong is recorded in the image. */
-const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions);
+const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions,
+                               RelocationTables relocations);
 
 #endif

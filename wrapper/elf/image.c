@@ -142,14 +142,29 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
     return table;
 }
 
+bool image_read(Image *image, void *bytes, uint64_t offset, size_t size) {
+    if (offset < image->block_start || offset + size > image->block_start + image->block_len) {
+        if (size > IMAGE_BLOCK / 2)
+            return file_read_at(image->fd, bytes, size, offset);
+        uint64_t start = offset - offset % (IMAGE_BLOCK / 2);
+        size_t len =
+            image->size - start < IMAGE_BLOCK ? (size_t)(image->size - start) : IMAGE_BLOCK;
+        image->block_len = 0;
+        if (!file_read_at(image->fd, image->block, len, start))
+            return false;
+        image->block_start = start;
+        image->block_len = len;
+    }
+    memcpy(bytes, image->block + (offset - image->block_start), size);
+    return true;
+}
+
 const char *image_file_bytes(Image *image, Arena *arena, uint64_t offset, uint64_t size) {
     if (size > LARGEST_TABLE || !fits(image, offset, size))
         return NULL;
     char *bytes = arena_bytes(arena, (size_t)size + 1);
     bytes[size] = '\0';
-    if (offset + size < image->head.len)
-        return memcpy(bytes, image->head.data + offset, (size_t)size);
-    return file_read_at(image->fd, bytes, (size_t)size, offset) ? bytes : NULL;
+    return image_read(image, bytes, offset, (size_t)size) ? bytes : NULL;
 }
 
 const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip,
@@ -199,6 +214,37 @@ const char *image_name(Image *image, Arena *arena, uint64_t offset) {
     }
     image_damaged(image, "a name lies outside its string table");
     return "";
+}
+
+/* Fills in one entry of a table, in this machine's byte order, or leaves it as it is. */
+static void read_entry(Image *image, int64_t tag, uint32_t index, Elf_Data *entry) {
+    uint64_t offset = 0;
+    uint64_t skip = (uint64_t)index * entry->d_size;
+    entry->d_version = EV_CURRENT;
+    if (image_tag(image, tag) &&
+        locate(image, image_tag(image, tag), skip + entry->d_size, &offset) &&
+        image_read(image, entry->d_buf, offset + skip, entry->d_size))
+        gelf_xlatetom(image->elf, entry, entry, image->header.e_ident[EI_DATA]);
+}
+
+GElf_Sym image_symbol(Image *image, uint32_t index) {
+    union {
+        Elf64_Sym wide;
+        Elf32_Sym narrow;
+    } entry = {0};
+    size_t size = image->target.wide ? sizeof entry.wide : sizeof entry.narrow;
+    read_entry(image, DT_SYMTAB, index, &(Elf_Data){&entry, ELF_T_SYM, .d_size = size});
+    Elf32_Sym narrow = entry.narrow;
+    return image->target.wide ? entry.wide
+                              : (GElf_Sym){narrow.st_name,  narrow.st_info,  narrow.st_other,
+                                           narrow.st_shndx, narrow.st_value, narrow.st_size};
+}
+
+uint16_t image_symbol_version(Image *image, uint32_t index) {
+    uint16_t version = 0;
+    read_entry(image, DT_VERSYM, index,
+               &(Elf_Data){&version, ELF_T_HALF, .d_size = sizeof version});
+    return version;
 }
 
 uint32_t image_symbol_flags(const GElf_Sym *entry) {

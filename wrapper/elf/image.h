@@ -14,11 +14,16 @@
 
 #include <gelf.h>
 
+/* An older <elf.h> lacks these. */
+enum { TAG_RELR = 36, TAG_RELRENT = 37 };
+
+/* So much is read at once, since it costs little more than a few bytes do. */
+enum { IMAGE_BLOCK = 4096 };
+
 typedef struct {
     Arena *scratch;
     int fd;
     uint64_t size;
-    Bytes head; /* the file's first bytes, if the caller has read them already */
     Elf *elf;
     GElf_Ehdr header;
     Target target;
@@ -27,6 +32,9 @@ typedef struct {
     Bytes names;          /* the part of the dynamic string table that has been read */
     uint64_t names_start; /* where in the table that part starts */
     const char *damage;   /* the first thing found wrong; later reads are harmless */
+    uint64_t block_start; /* where in the file `block` lies */
+    size_t block_len;
+    char block[IMAGE_BLOCK];
 } Image;
 
 /* Records the damage, and returns false. */
@@ -50,7 +58,11 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
 /* Bytes from `skip` into the table at an address, copied into `arena`, with a NUL after them. */
 const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t skip, uint64_t size);
 
-/* The same for bytes at an offset in the file. NULL if it has none there, which is not damage. */
+/* Bytes that lie within the file, which need not be open as an image yet. */
+bool image_read(Image *image, void *bytes, uint64_t offset, size_t size);
+
+/* Like image_bytes, for bytes at an offset in the file. NULL if it has none there, which is not
+ * damage. */
 const char *image_file_bytes(Image *image, Arena *arena, uint64_t offset, uint64_t size);
 
 /* The 32-bit number in such bytes. */
@@ -61,6 +73,10 @@ bool image_read_names(Image *image, Arena *arena);
 
 /* A copy of one name in that table. If the table has not been read, little more of it is. */
 const char *image_name(Image *image, Arena *arena, uint64_t offset);
+
+/* One dynamic symbol, and its entry in DT_VERSYM or 0, without the rest of their tables. */
+GElf_Sym image_symbol(Image *image, uint32_t index);
+uint16_t image_symbol_version(Image *image, uint32_t index);
 
 /* The SYMBOL_* flags that follow from a symbol table entry alone. */
 uint32_t image_symbol_flags(const GElf_Sym *entry);

@@ -110,3 +110,12 @@ const Symbol *symbol_find_default(const SymbolTable *table, const Symbol *refere
             return symbol;
     return NULL;
 }
+
+Strings symbol_versions(Arena *arena, const SymbolTable *table, const Symbol *reference) {
+    size_t slot = first_slot(reference->hash);
+    Strings versions = {0};
+    for (const Symbol *symbol = NULL; (symbol = next_namesake(table, reference, &slot));)
+        if (symbol->version)
+            PUSH(arena, &versions, symbol->version);
+    return versions;
+}

@@ -49,6 +49,7 @@ typedef struct {
     VEC(VersionDefinition) definitions; /* the first is the library's own name */
     uint64_t *met_by;                   /* for the `version` check to remember its last answer */
     bool on_symbols;                    /* there is a DT_VERSYM */
+    bool unknown_format;                /* the needs say that they have a format other than 1 */
 } Versions;
 
 typedef struct {
@@ -91,5 +92,8 @@ const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference);
 
 /* The definition that a linker or musl would take: versions are ignored, and old ones skipped. */
 const Symbol *symbol_find_default(const SymbolTable *table, const Symbol *reference);
+
+/* The versions in which the table defines the name. */
+Strings symbol_versions(Arena *arena, const SymbolTable *table, const Symbol *reference);
 
 #endif

@@ -32,6 +32,7 @@ static bool read_needs(Arena *arena, Image *image, Elf_Data *data, Versions *ver
     for (uint64_t at = 0; entry.vn_next; at += entry.vn_next) {
         if (!gelf_getverneed(data, checked_offset(data, at), &entry))
             return false;
+        versions->unknown_format |= at == 0 && entry.vn_version != 1;
         const char *library = image_name(image, arena, entry.vn_file);
         GElf_Vernaux need = {.vna_next = entry.vn_cnt};
         for (uint64_t part = at + entry.vn_aux; need.vna_next; part += need.vna_next) {

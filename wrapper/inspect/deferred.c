@@ -1,14 +1,11 @@
 #include "inspect/deferred.h"
 
+#include "judge/deferred.h"
 #include "output/escape.h"
 
-/* dlopen takes what is loaded already, or else searches as for a NEEDED entry of its caller. */
 static Deferred locate(const Closure *closure, Loaded *user, DlopenEntry entry) {
     EACH (name, entry.sonames) {
-        const Loaded *loaded = map_get(&closure->by_name, *name);
-        Found found = loaded && loaded->found.binary
-                          ? loaded->found
-                          : search_library(&closure->search, user, *name);
+        Found found = deferred_find(closure, user, *name);
         if (found.binary)
             return (Deferred){user, entry, *name, found, NULL};
     }
@@ -48,5 +45,11 @@ void write_deferred_json(Buffer *out, const Deferred *deferred, const char *user
     write_json_member(out, "feature", deferred->entry.feature);
     write_json_member(out, "description", deferred->entry.description);
     write_json_member(out, "priority", deferred->entry.priority);
+    if (deferred->entry.deferred) {
+        write_json_member(out, "at", deferred->entry.at_start ? "start" : "call");
+        buffer_format(out, ",\"fallback\":%s", deferred->entry.has_fallback ? "true" : "false");
+        write_json_key(out, "versions");
+        write_json_list(out, deferred->entry.versions);
+    }
     buffer_char(out, '}');
 }

@@ -30,9 +30,7 @@ static Members list_members(Store *store, const char *path, Diff *diff) {
     return members;
 }
 
-static Strings needed_only_by(Arena *arena, const Binary *binary, const Binary *other) {
-    Strings ours = binary_needed(arena, binary);
-    Strings theirs = binary_needed(arena, other);
+static Strings only_in(Arena *arena, Strings ours, Strings theirs) {
     Map seen = {0};
     EACH (name, theirs)
         map_add(arena, &seen, *name, NULL);
@@ -52,9 +50,14 @@ static const char **find_family(Strings versions, const char *version) {
 }
 
 static Strings newest_versions(Arena *arena, const Binary *binary) {
+    Strings all = {0};
+    EACH (need, binary->versions.needs)
+        PUSH(arena, &all, need->version);
+    EACH (entry, binary->dlopen.entries)
+        strings_append(arena, &all, entry->versions);
     Strings newest = {0};
-    EACH (need, binary->versions.needs) {
-        const char *version = version_as_release(need->version);
+    EACH (name, all) {
+        const char *version = version_as_release(*name);
         const char **known = find_family(newest, version);
         if (!known)
             PUSH(arena, &newest, version);
@@ -81,17 +84,23 @@ static void compare_versions(Arena *arena, const Binary *old, const Binary *new,
 static void compare(Arena *arena, const Member *old, const Member *new, Diff *diff) {
     if (!old->binary || !new->binary)
         return;
+    Strings old_needed = binary_needed(arena, old->binary);
+    Strings new_needed = binary_needed(arena, new->binary);
+    Strings old_deferred = dlopen_notes_deferred(arena, &old->binary->dlopen);
+    Strings new_deferred = dlopen_notes_deferred(arena, &new->binary->dlopen);
     FileDiff file = {
         .file = {old->name, new->name},
-        .gained = needed_only_by(arena, new->binary, old->binary),
-        .lost = needed_only_by(arena, old->binary, new->binary),
+        .gained = only_in(arena, new_needed, old_needed),
+        .lost = only_in(arena, old_needed, new_needed),
+        .gained_deferred = only_in(arena, new_deferred, old_deferred),
+        .lost_deferred = only_in(arena, old_deferred, new_deferred),
         .rpath = {old->binary->rpath, new->binary->rpath},
         .runpath = {old->binary->runpath, new->binary->runpath},
     };
     compare_versions(arena, old->binary, new->binary, &file);
     diff->compared += binary_is_dynamic(old->binary) || binary_is_dynamic(new->binary);
-    if (file.gained.len || file.lost.len || file.versions.len || transition_is_change(file.rpath) ||
-        transition_is_change(file.runpath))
+    if (file.gained.len || file.lost.len || file.gained_deferred.len || file.lost_deferred.len ||
+        file.versions.len || transition_is_change(file.rpath) || transition_is_change(file.runpath))
         PUSH(arena, &diff->files, file);
 }
 

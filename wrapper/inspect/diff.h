@@ -10,8 +10,9 @@ typedef struct {
 } Transition;
 
 typedef struct {
-    Transition file; /* below the two directories, or as the two files were named */
-    Strings gained, lost;
+    Transition file;      /* below the two directories, or as the two files were named */
+    Strings gained, lost; /* in NEEDED */
+    Strings gained_deferred, lost_deferred;
     Transition rpath, runpath;
     VEC(Transition) versions; /* the newest of each family, where that has changed */
 } FileDiff;

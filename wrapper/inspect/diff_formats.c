@@ -30,8 +30,12 @@ static void write_file(Buffer *out, const FileDiff *file) {
         write_linef(out, "%s", name_of(file));
     EACH (name, file->gained)
         write_linef(out, "  + %s", *name);
+    EACH (name, file->gained_deferred)
+        write_linef(out, "  + %s (deferred)", *name);
     EACH (name, file->lost)
         write_linef(out, "  - %s", *name);
+    EACH (name, file->lost_deferred)
+        write_linef(out, "  - %s (deferred)", *name);
     write_transition(out, "RPATH", file->rpath);
     write_transition(out, "RUNPATH", file->runpath);
     EACH (version, file->versions)
@@ -59,13 +63,24 @@ static void write_transition_json(Buffer *out, Transition transition) {
     buffer_char(out, '}');
 }
 
+/* A second member says which of them are deferred, if any are. */
+static void write_libraries_json(Buffer *out, const char *key, Strings needed, Strings deferred) {
+    Strings all = {0};
+    strings_append(out->arena, &all, needed);
+    strings_append(out->arena, &all, deferred);
+    write_json_key(out, key);
+    write_json_list(out, all);
+    if (deferred.len) {
+        write_json_key(out, text_concat(out->arena, key, "_deferred"));
+        write_json_list(out, deferred);
+    }
+}
+
 static void write_file_json(Buffer *out, const FileDiff *file) {
     buffer_char(out, '{');
     write_json_member(out, "file", name_of(file));
-    write_json_key(out, "gained");
-    write_json_list(out, file->gained);
-    write_json_key(out, "lost");
-    write_json_list(out, file->lost);
+    write_libraries_json(out, "gained", file->gained, file->gained_deferred);
+    write_libraries_json(out, "lost", file->lost, file->lost_deferred);
     write_json_member(out, "status", status_of(file));
     write_json_member(out, "old_file", file->file.old);
     write_json_key(out, "rpath");

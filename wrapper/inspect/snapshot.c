@@ -72,14 +72,19 @@ static const char *versionless(Arena *arena, const char *path, bool any_dir) {
 }
 
 /* The tree's own libraries change their versions together with it. */
-static Strings words_for(Arena *arena, Strings needed, const Map *own) {
+static const char *word_for(Arena *arena, const char *prefix, const char *path, const Map *own) {
+    const char *name = text_concat(arena, prefix, path_base(path));
+    return map_has(own, versionless(arena, path_base(path), false))
+               ? versionless(arena, name, false)
+               : pattern_quote(arena, name, false);
+}
+
+static Strings words_for(Arena *arena, const SnapshotEntry *entry, const Map *own) {
     Strings words = {0};
-    EACH (path, needed) {
-        const char *name = path_base(*path);
-        const char *stem = versionless(arena, name, false);
-        strings_add_once(arena, &words,
-                         map_has(own, stem) ? stem : pattern_quote(arena, name, false));
-    }
+    EACH (path, entry->needed)
+        strings_add_once(arena, &words, word_for(arena, "", *path, own));
+    EACH (path, entry->deferred)
+        strings_add_once(arena, &words, word_for(arena, DEFERRED_PREFIX, *path, own));
     return words;
 }
 
@@ -126,7 +131,7 @@ static Rows rows_for(Arena *arena, Snapshot snapshot) {
     }
     Rows rows = {0};
     EACH (entry, snapshot) {
-        Strings words = words_for(arena, entry->needed, &own);
+        Strings words = words_for(arena, entry, &own);
         PUSH(arena, &rows, row_for(arena, entry->relative, words));
         /* In "snapshot /usr/bin env", the section for env's bin/ls also matches /usr/bin/ls. */
         for (const char *tail = entry->path; (tail = strchr(tail, '/'));) {
@@ -141,7 +146,8 @@ static Rows rows_for(Arena *arena, Snapshot snapshot) {
 static void write_snapshot(Buffer *out, const void *result) {
     Rows rows = rows_for(out->arena, *(const Snapshot *)result);
     buffer_add(out, "# Written by asneeded snapshot.\n\n"
-                    "forbid uncovered  # a file that has no section below is new\n");
+                    "forbid uncovered  # a file that has no section below is new\n"
+                    "forbid unlisted-deferred  # the lines hold for deferred libraries too\n");
     if (!rows.len)
         return;
     qsort(rows.at, rows.len, sizeof *rows.at, compare_rows);

@@ -1,4 +1,4 @@
-/* Rules that hold today's NEEDED lists. */
+/* Rules that hold today's NEEDED lists and deferred libraries. */
 #ifndef ASNEEDED_INSPECT_SNAPSHOT_H
 #define ASNEEDED_INSPECT_SNAPSHOT_H
 
@@ -7,7 +7,7 @@
 typedef struct {
     const char *path;     /* absolute and clean, as sections are matched against it */
     const char *relative; /* the file's path below the directory that was named */
-    Strings needed;
+    Strings needed, deferred;
 } SnapshotEntry;
 
 typedef VEC(SnapshotEntry) Snapshot;

@@ -1,5 +1,15 @@
 #include "judge/inspection.h"
 
+Inspection inspection_start(Arena *arena, const Closure *closure, const RuleSet *set,
+                            bool at_link_time) {
+    Inspection in = {arena, closure, set, at_link_time,
+                     .reached_from = closure_reached_from(arena, closure)};
+    EACH (loaded, closure->order)
+        if (in.reached_from[(*loaded)->position])
+            PUSH(arena, &in.reached, *loaded);
+    return in;
+}
+
 Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *library,
                            const char *predicate) {
     Finding finding = {
@@ -14,6 +24,16 @@ Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *libra
     };
     PUSH(in->arena, &in->findings, finding);
     return &in->findings.at[in->findings.len - 1];
+}
+
+bool inspection_leads_to(const Inspection *in, const Loaded *file) {
+    return file == in->closure->subject || in->reached_from[file->position];
+}
+
+const char *inspection_predicate(const Inspection *in, const Loaded *file, const char *what) {
+    return file == in->closure->subject
+               ? what
+               : text_format(in->arena, "loads %s, which %s", file->name, what);
 }
 
 static Strings with_names_of(const Inspection *in, Strings names, const char *file) {

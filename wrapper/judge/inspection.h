@@ -18,9 +18,18 @@ typedef struct {
     Findings findings;
 } Inspection;
 
+Inspection inspection_start(Arena *arena, const Closure *closure, const RuleSet *set,
+                            bool at_link_time);
+
 /* Adds a finding about `library`, which may be NULL. The pointer lasts until the next one. */
 Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *library,
                            const char *predicate);
+
+/* Whether it is the subject, or one of the libraries that the subject leads to. */
+bool inspection_leads_to(const Inspection *in, const Loaded *file);
+
+/* "needs WHAT" for the subject itself, and "loads libA.so, which needs WHAT" for a library. */
+const char *inspection_predicate(const Inspection *in, const Loaded *file, const char *what);
 
 /* The names that a NEEDED entry goes by. At a link, libpng16.so.16 is also -lpng. */
 Strings inspection_needed_names(const Inspection *in, const char *needed);

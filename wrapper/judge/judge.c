@@ -39,11 +39,7 @@ bool judge_needs_symbols(const Rules *rules) {
 }
 
 Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at_link_time) {
-    Inspection in = {arena, closure, set, at_link_time,
-                     .reached_from = closure_reached_from(arena, closure)};
-    EACH (loaded, closure->order)
-        if (in.reached_from[(*loaded)->position])
-            PUSH(arena, &in.reached, *loaded);
+    Inspection in = inspection_start(arena, closure, set, at_link_time);
     for (const Check *check = checks; check < checks + COUNT(checks); check++) {
         if (!check->function || (at_link_time && !check->at_link_time))
             continue;
@@ -52,5 +48,7 @@ Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at
         if (in.forbid || set->kinds & check->directives)
             check->function(&in);
     }
+    if (!at_link_time)
+        check_deferred(&in);
     return in.findings;
 }

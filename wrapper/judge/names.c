@@ -40,9 +40,35 @@ static void report_denied(Inspection *in, const Rule *rule, const Loaded *librar
         finding->advice = deferral;
 }
 
+/* For each position, whether the subject cannot start without it. A DT_AUXILIARY may defer one. */
+static const bool *find_undeferred(const Inspection *in) {
+    bool *undeferred = NEW_ARRAY(in->arena, bool, in->closure->order.len);
+    LoadedList queue = {0};
+    PUSH(in->arena, &queue, in->closure->subject);
+    for (size_t next = 0; next < queue.len; next++) {
+        const Loaded *from = queue.at[next];
+        for (size_t i = 0; i < from->needs.len; i++) {
+            const Binary *binary = from->found.binary;
+            const Dependency *dependency = &binary->dependencies.at[i];
+            Loaded *need = from->needs.at[i];
+            if (!need || undeferred[need->position] ||
+                (dependency->kind == DEPENDENCY_AUXILIARY &&
+                 dlopen_notes_deferring(&binary->dlopen, dependency->name)))
+                continue;
+            undeferred[need->position] = true;
+            PUSH(in->arena, &queue, need);
+        }
+    }
+    return undeferred;
+}
+
 void check_denied(Inspection *in) {
+    const bool *undeferred = find_undeferred(in);
     EACH (entry, in->reached) {
         const Loaded *library = *entry;
+        if (!undeferred[library->position] && !library->auditing &&
+            library != in->closure->interpreter)
+            continue;
         const Rule *rule = rules_naming(in->set, RULE_BIT(RULE_DENY) | RULE_BIT(RULE_ALLOW),
                                         inspection_names(in, library));
         if (rule && rule->kind == RULE_DENY)
@@ -77,6 +103,30 @@ void check_unlisted(Inspection *in) {
                                              text_format(in->arena, "needs %s", dependency->name));
         finding->library = dependency->name;
         finding->advice = "link it without that library, or add the library to the \"only\" line";
+    }
+}
+
+void check_unlisted_deferred(Inspection *in) {
+    Arena *arena = in->arena;
+    Strings deferred = dlopen_notes_deferred(arena, &in->closure->subject->found.binary->dlopen);
+    EACH (library, deferred) {
+        Strings plain = inspection_needed_names(in, *library);
+        Strings names = {0};
+        EACH (name, plain) {
+            PUSH(arena, &names, *name);
+            PUSH(arena, &names, text_concat(arena, DEFERRED_PREFIX, *name));
+        }
+        const Rule *rule = excluding_rule(in->set, names);
+        if (!rule)
+            continue;
+        Finding *finding =
+            inspection_report(in, rule, NULL, text_format(arena, "defers %s", *library));
+        finding->warning = finding->warning || in->forbid->warn;
+        finding->library = *library;
+        finding->advice = text_format(arena,
+                                      "link it without that library, or add " DEFERRED_PREFIX
+                                      "%s to the \"only\" line",
+                                      *library);
     }
 }
 

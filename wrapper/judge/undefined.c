@@ -83,4 +83,5 @@ void check_undefined(Inspection *in) {
     EACH (library, in->reached)
         if (!(*library)->auditing)
             check_user(in, *library, incomplete);
+    check_undefined_at_floor(in);
 }

@@ -3,8 +3,7 @@
 #include "loader/binding.h"
 #include "rules/version.h"
 
-/* The last `max-version` for this version's family, and the limit that it sets. */
-static const Rule *version_rule(const RuleSet *set, const char *version, const char **limit) {
+const Rule *version_limit(const RuleSet *set, const char *version, const char **limit) {
     const Rule *found = NULL;
     EACH (rule, set->rules) {
         if ((*rule)->kind != RULE_MAX_VERSION)
@@ -30,13 +29,33 @@ static bool is_outdone(const SymbolTable *symbols, const VersionNeed *need) {
     return false;
 }
 
+/* The note has the versions, but not the symbols. */
+static void check_deferred_too_new(Inspection *in, const DlopenEntry *entry) {
+    EACH (version, entry->versions) {
+        const char *limit = NULL;
+        const Rule *rule = version_limit(in->set, *version, &limit);
+        if (!rule || !version_is_newer(*version, limit))
+            continue;
+        Finding *finding =
+            inspection_report(in, rule, NULL,
+                              text_format(in->arena, "needs %s from the deferred %s, newer than %s",
+                                          *version, entry->sonames.at[0], limit));
+        finding->library = entry->sonames.at[0];
+        finding->versions = strings_of(in->arena, *version);
+        finding->warning = finding->warning || entry->has_fallback;
+        finding->advice = "build against an older one, or raise the limit";
+    }
+}
+
 void check_too_new(Inspection *in) {
+    EACH (entry, in->closure->subject->found.binary->dlopen.entries)
+        check_deferred_too_new(in, entry);
     const SymbolTable *symbols = loaded_symbols(in->closure->subject);
     if (!symbols)
         return;
     EACH (need, symbols->version_needs) {
         const char *limit = NULL;
-        const Rule *rule = version_rule(in->set, need->version, &limit);
+        const Rule *rule = version_limit(in->set, need->version, &limit);
         if (!rule || !version_is_newer(need->version, limit) || is_outdone(symbols, need))
             continue;
         const Loaded *library = map_get(&in->closure->by_name, need->library);
@@ -74,13 +93,6 @@ static bool is_refused(const Versions *versions, const VersionNeed *need) {
     return versions->definitions.len ? !defines(versions, need) : !versions->on_symbols;
 }
 
-/* "needs WHAT" for the file itself, and "loads libA.so, which needs WHAT" for a library. */
-static const char *predicate_for(const Inspection *in, const Loaded *user, const char *what) {
-    return user == in->closure->subject
-               ? what
-               : text_format(in->arena, "loads %s, which %s", user->name, what);
-}
-
 static const char *newest_of_family(const Versions *versions, const char *family) {
     const char *newest = NULL;
     EACH (definition, versions->definitions)
@@ -88,6 +100,17 @@ static const char *newest_of_family(const Versions *versions, const char *family
             (!newest || version_is_newer(definition->version, newest)))
             newest = definition->version;
     return newest;
+}
+
+void version_explain(Arena *arena, Finding *finding, Found library, Strings lacking) {
+    finding->library_path = library.path;
+    finding->versions = lacking;
+    const char *newest = newest_of_family(&library.binary->versions, lacking.at[0]);
+    PUSH(arena, &finding->notes,
+         text_format(arena, "it would load %s (%s), %s%s", library.path, found_by_name(library.by),
+                     newest ? "whose newest is " : "which has no such version",
+                     newest ? newest : ""));
+    finding->advice = "let the run path lead to a newer one first, or build against this one";
 }
 
 static void report_old_library(Inspection *in, const Loaded *user, const Loaded *library,
@@ -98,17 +121,9 @@ static void report_old_library(Inspection *in, const Loaded *user, const Loaded 
                                    strings_join(arena, lacking, ", "));
     Finding *finding =
         inspection_report(in, in->forbid, in->reached_from[library->position] ? library : NULL,
-                          predicate_for(in, user, what));
+                          inspection_predicate(in, user, what));
     finding->library = library->name;
-    finding->library_path = library->found.path;
-    finding->versions = lacking;
-    const char *newest = newest_of_family(&library->found.binary->versions, lacking.at[0]);
-    PUSH(arena, &finding->notes,
-         text_format(arena, "it would load %s (%s), %s%s", library->found.path,
-                     found_by_name(library->found.by),
-                     newest ? "whose newest is " : "which has no such version",
-                     newest ? newest : ""));
-    finding->advice = "let the run path lead to a newer one first, or build against this one";
+    version_explain(arena, finding, library->found, lacking);
 }
 
 /* Only the process as a whole shows this: a library's user may load the other one itself. */
@@ -126,7 +141,8 @@ static void check_needs_on_library(Inspection *in, const Loaded *user, VersionNe
     if (!library && is_whole_process(in->closure)) {
         const char *what = text_format(in->arena, "needs %s from %s, and nothing loads that",
                                        needs.at[0].version, name);
-        Finding *finding = inspection_report(in, in->forbid, NULL, predicate_for(in, user, what));
+        Finding *finding =
+            inspection_report(in, in->forbid, NULL, inspection_predicate(in, user, what));
         finding->library = name;
         finding->versions = strings_of(in->arena, needs.at[0].version);
         finding->advice = "link it again: an entry was taken out of NEEDED without its versions";
@@ -186,9 +202,9 @@ static void check_needs_of(Inspection *in, const Loaded *user) {
         direct = direct && needs_directly(binary, needs.at[first].library);
     }
     if (lacks_relr_marker(in, binary)) {
-        Finding *finding =
-            inspection_report(in, in->forbid, user == in->closure->subject ? NULL : user,
-                              predicate_for(in, user, "has DT_RELR without GLIBC_ABI_DT_RELR"));
+        Finding *finding = inspection_report(
+            in, in->forbid, user == in->closure->subject ? NULL : user,
+            inspection_predicate(in, user, "has DT_RELR without GLIBC_ABI_DT_RELR"));
         finding->versions = strings_of(in->arena, "GLIBC_ABI_DT_RELR");
         finding->advice = "link it with -z pack-relative-relocs in place of --pack-dyn-relocs=relr";
     }

@@ -265,9 +265,9 @@ const char *library_pattern(Arena *arena, const char *glob) {
 
 const char *pattern_quote(Arena *arena, const char *text, bool any_dir) {
     Buffer regex = {.arena = arena};
-    bool plain = text[0] != '-';
+    bool plain = text[0] != '-' && !text_after(text, "re:");
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        plain = plain && (isalnum(*c) || strchr("._+-/@~%", *c));
+        plain = plain && (isalnum(*c) || strchr("._+-/@~%:", *c));
         if (isalnum(*c) || *c == '/')
             buffer_char(&regex, (char)*c);
         else

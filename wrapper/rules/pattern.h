@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "base/map.h"
 
+/* In an `only` line, this before a name lets the library be deferred, but not needed. */
+#define DEFERRED_PREFIX "deferred:"
+
 typedef struct {
     const char *text;
     const char *origin; /* file:line:column */

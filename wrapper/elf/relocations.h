@@ -1,0 +1,45 @@
+/* Reads the dynamic relocations. For use inside elf/ only. */
+#ifndef ASNEEDED_ELF_RELOCATIONS_H
+#define ASNEEDED_ELF_RELOCATIONS_H
+
+#include "elf/image.h"
+
+typedef struct {
+    uint64_t address;
+    uint32_t symbol, type;
+} Relocation;
+
+/*
+ * A table starts with the entries that DT_RELACOUNT counts as relative. They name no symbol, and in
+ * a large library they are nearly all, so only the last few of them are here.
+ */
+typedef struct {
+    const char *entries; /* in this machine's byte order */
+    size_t count, entry_size;
+    uint64_t relative; /* how many of these are said to be relative, which may be more than all */
+    bool wide;
+    bool plt;
+} RelocationTable;
+
+typedef struct {
+    RelocationTable at[3];
+    size_t len;
+} RelocationTables;
+
+/* They last until the image is closed. */
+RelocationTables relocations_read(Image *image);
+
+static inline Relocation relocation_at(const RelocationTable *table, size_t index) {
+    const char *entry = table->entries + index * table->entry_size;
+    if (table->wide) {
+        Elf64_Rel wide;
+        memcpy(&wide, entry, sizeof wide);
+        return (Relocation){wide.r_offset, (uint32_t)ELF64_R_SYM(wide.r_info),
+                            (uint32_t)ELF64_R_TYPE(wide.r_info)};
+    }
+    Elf32_Rel narrow;
+    memcpy(&narrow, entry, sizeof narrow);
+    return (Relocation){narrow.r_offset, ELF32_R_SYM(narrow.r_info), ELF32_R_TYPE(narrow.r_info)};
+}
+
+#endif

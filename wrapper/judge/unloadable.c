@@ -1,0 +1,220 @@
+/* Files that the loader finds, and then refuses or complains of. */
+#include "base/path.h"
+#include "elf/lookup.h"
+#include "judge/checks.h"
+#include "loader/runtime.h"
+#include "os/cpu.h"
+
+#include <inttypes.h>
+
+/* What glibc sets aside for all that dlopen loads, with the most that rounding can add. */
+enum { STATIC_TLS_ALIGNMENT = 64, STATIC_TLS_ROOM = 1664 + STATIC_TLS_ALIGNMENT };
+
+static Finding *report(Inspection *in, const Loaded *file, const char *what, const char *advice) {
+    Finding *finding = inspection_report(in, in->forbid, file == in->closure->subject ? NULL : file,
+                                         inspection_predicate(in, file, what));
+    finding->advice = advice;
+    return finding;
+}
+
+static void check_flaws(Inspection *in, const Loaded *file) {
+    Flaws flaws = file->found.binary->flaws;
+    const char *flaw = in->closure->search.platform->musl ? flaws.musl : flaws.glibc;
+    if (flaw)
+        report(in, file, flaw,
+               flaws.glibc ? "link it again; if a tool edits it after the link, as patchelf and "
+                             "strip do, suspect that tool"
+                           : "build it for musl: with -fPIC, and without ifunc or target_clones");
+}
+
+/* The loader takes a library from glibc-hwcaps/x86-64-v4 only on a processor that can run it. */
+static void check_processor(Inspection *in, const Loaded *file) {
+    uint32_t levels = file->found.binary->x86_levels;
+    if (levels <= 1 || in->closure->search.platform->musl ||
+        strstr(in->closure->subject->found.path, "glibc-hwcaps/"))
+        return;
+    int level = cpu_describe().level;
+    if (level && levels >> level)
+        report(in, file,
+               text_format(in->arena, "is marked for x86-64-v%d, and this processor is x86-64-v%d",
+                           32 - __builtin_clz(levels), level),
+               "build it without that -march and -z x86-64-vN, or check it on a machine like the "
+               "one that it is for");
+}
+
+typedef struct {
+    const Loaded *provider; /* NULL if none was found */
+    uint64_t size;
+} Definition;
+
+/* Opens as few files as it can: a version names its library, and all of glibc's have versions. */
+static const Definition *find_definitions(Inspection *in, const Loaded *user,
+                                          ImportedVariables variables) {
+    const Closure *closure = in->closure;
+    Definition *definitions = NEW_ARRAY(in->arena, Definition, variables.len);
+    EACH (entry, closure->order) {
+        const Loaded *library = *entry;
+        if (!variables.len || library == user || !library->found.binary || library->auditing)
+            continue;
+        bool wanted = false;
+        for (size_t i = 0; i < variables.len && !wanted; i++) {
+            const VersionNeed *need = variables.at[i].need;
+            wanted = !definitions[i].provider &&
+                     (need ? map_get(&closure->by_name, need->library) == library
+                           : !runtime_is_glibc(library));
+        }
+        if (!wanted)
+            continue;
+        const uint64_t *sizes = lookup_sizes(
+            in->arena, store_openable(&closure->search.loader->store, library->found.path),
+            library->found.binary, variables);
+        for (size_t i = 0; i < variables.len; i++)
+            if (!definitions[i].provider && sizes[i] != LOOKUP_UNDEFINED)
+                definitions[i] = (Definition){library, sizes[i]};
+    }
+    return definitions;
+}
+
+/* The library then uses the copy too, and runs over its end. musl starts it without a word. */
+static void check_copies(Inspection *in, const Loaded *program) {
+    ImportedVariables copied = program->found.binary->copied;
+    const Definition *definitions = find_definitions(in, program, copied);
+    for (size_t i = 0; i < copied.len; i++) {
+        const Loaded *library = definitions[i].provider;
+        if (!library || definitions[i].size <= copied.at[i].size)
+            continue;
+        Finding *finding = inspection_report(
+            in, in->forbid, in->reached_from[library->position] ? library : NULL,
+            text_format(in->arena,
+                        "has room for %" PRIu64 " bytes of %s, which has %" PRIu64 " in %s",
+                        copied.at[i].size, copied.at[i].name, definitions[i].size, library->name));
+        finding->symbols = strings_of(in->arena, copied.at[i].name);
+        finding->warning = finding->warning || in->closure->search.platform->musl;
+        finding->advice = text_format(in->arena, "build it again against this %s", library->name);
+    }
+}
+
+/* For each position, whether it is there before any dlopen. */
+static bool *find_started(const Inspection *in) {
+    Closure whole = *in->closure;
+    whole.subject = whole.order.at[0];
+    Loaded **reached_from = closure_reached_from(in->arena, &whole);
+    bool *started = NEW_ARRAY(in->arena, bool, whole.order.len);
+    for (size_t i = 0; i < whole.order.len; i++)
+        started[i] = i == 0 || reached_from[i];
+    return started;
+}
+
+/* It has no name by which a link could ask for it. */
+static bool is_module(const Loaded *file) {
+    const Binary *binary = file->found.binary;
+    return binary->kind == BINARY_LIBRARY && !binary->interpreter && !binary->soname &&
+           !text_after(path_base(file->found.path), "lib");
+}
+
+static void warn(Inspection *in, const Loaded *file, const char *what, const char *advice) {
+    report(in, file, what, advice)->warning = true;
+}
+
+/* Those of the files whose thread-local variables one of them reaches by the initial-exec model. */
+static LoadedList with_static_tls(Inspection *in, LoadedList files) {
+    bool *is_static = NEW_ARRAY(in->arena, bool, in->closure->order.len);
+    EACH (file, files) {
+        const Binary *binary = (*file)->found.binary;
+        is_static[(*file)->position] |= binary->own_initial_exec;
+        const Definition *definitions = find_definitions(in, *file, binary->initial_exec);
+        for (size_t i = 0; i < binary->initial_exec.len; i++)
+            if (definitions[i].provider)
+                is_static[definitions[i].provider->position] = true;
+    }
+    LoadedList found = {0};
+    EACH (file, files)
+        if (is_static[(*file)->position])
+            PUSH(in->arena, &found, *file);
+    return found;
+}
+
+/* The one to blame if dlopen has no room for the thread-local storage of them all, or NULL. */
+static const Loaded *too_much_tls(LoadedList files, uint64_t room) {
+    const Loaded *largest = NULL;
+    uint64_t total = 0;
+    EACH (file, files) {
+        const Binary *binary = (*file)->found.binary;
+        if (binary->tls_size && binary->tls_align > STATIC_TLS_ALIGNMENT)
+            return *file;
+        total += binary->tls_size;
+        if (!largest || binary->tls_size > largest->found.binary->tls_size)
+            largest = *file;
+    }
+    return total > room ? largest : NULL;
+}
+
+static void check_static_tls(Inspection *in, LoadedList opened) {
+    uint64_t room = in->closure->search.platform->musl ? 0 : STATIC_TLS_ROOM;
+    /* The first test opens no file, and nearly always settles it. */
+    const Loaded *culprit =
+        too_much_tls(opened, room) ? too_much_tls(with_static_tls(in, opened), room) : NULL;
+    if (culprit)
+        warn(in, culprit,
+             text_format(in->arena,
+                         "needs %" PRIu64 " bytes of static TLS, for which dlopen has no room",
+                         culprit->found.binary->tls_size),
+             "compile it and its users without -ftls-model=initial-exec, or link the program with "
+             "it");
+}
+
+/* What a dlopen of the subject loads: nothing, if its host has it from the start. */
+static LoadedList opened_files(const Inspection *in, LoadedList files, bool *stack_is_executable) {
+    if (!in->closure->subject->parent)
+        return files;
+    const bool *started = find_started(in);
+    EACH (file, in->closure->order)
+        if (started[(*file)->position] && (*file)->found.binary)
+            *stack_is_executable |= (*file)->found.binary->executable_stack;
+    LoadedList opened = {0};
+    EACH (file, files)
+        if (!started[(*file)->position])
+            PUSH(in->arena, &opened, *file);
+    return opened;
+}
+
+static void check_dlopen(Inspection *in, LoadedList files) {
+    const Loaded *subject = in->closure->subject;
+    bool stack_is_executable = false;
+    LoadedList opened = opened_files(in, files, &stack_is_executable);
+    bool musl = in->closure->search.platform->musl;
+    /* Any library may be opened one day, and hardly any wants that stack on purpose. */
+    EACH (file, opened)
+        if ((*file)->found.binary->executable_stack && !stack_is_executable && !musl)
+            warn(in, *file, "asks for an executable stack, which dlopen refuses from glibc 2.41",
+                 "link it with -Wl,-z,noexecstack, unless it runs code on the stack");
+    /* But a sanitizer or an allocator has its static TLS on purpose. */
+    if (!subject->parent && !is_module(subject))
+        return;
+    LoadedList own = {0};
+    EACH (file, opened) {
+        if ((*file)->found.binary->no_dlopen && !musl)
+            warn(in, *file, "is marked so that dlopen refuses it", "link it without -z nodlopen");
+        if (!runtime_is_libc(*file))
+            PUSH(in->arena, &own, *file);
+    }
+    check_static_tls(in, own);
+}
+
+void check_unloadable(Inspection *in) {
+    const Closure *closure = in->closure;
+    LoadedList files = {0};
+    PUSH(in->arena, &files, closure->subject);
+    EACH (library, in->reached)
+        if ((*library)->found.binary && !(*library)->auditing)
+            PUSH(in->arena, &files, *library);
+    EACH (file, files) {
+        check_flaws(in, *file);
+        check_processor(in, *file);
+    }
+    const Binary *binary = closure->subject->found.binary;
+    if (!closure->subject->parent && (binary->kind == BINARY_PROGRAM || binary->interpreter))
+        check_copies(in, closure->subject);
+    else
+        check_dlopen(in, files);
+}
