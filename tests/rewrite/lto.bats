@@ -87,6 +87,20 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     [[ -d thin ]]
 }
 
+@test "lld's other LTO options go for GNU ld and gold, also in the net, and stay for lld" {
+    flags=('-Wl,--lto-O2,--lto-partitions=2' -Xlinker --lto-whole-program-visibility)
+    for linker in bfd gold; do
+        run -1 gcc -fuse-ld=$linker main.c part.c "${flags[@]}" -o out
+        for way in asneeded 'asneeded run'; do
+            $way /usr/bin/gcc -fuse-ld=$linker main.c part.c "${flags[@]}" -o out
+            equal "$(./out)" part
+        done
+    done
+    run -0 asneeded explain clang -fuse-ld=lld main.c part.c "${flags[@]}" -o out
+    has_no '# remove' '# delete'
+    [[ ${lines[0]} == *--lto-O2* ]]
+}
+
 @test "the compiler is asked once, only for an LTO flag, whatever its name, and again when it changes" {
     script bin/gcc "echo >>'$PWD/links'; exec clang \"\$@\""
     asneeded bin/gcc -c part.c

@@ -34,14 +34,17 @@ setup() {
     needs out libidle
 }
 
-@test "add-rpath says so if the compiler supplies the library, and the loader will not find it" {
+@test "add-rpath says so if it cannot lead the loader to a library that the compiler supplies" {
     library opt/libmpi.so "$(says used)"
+    library other/libmpi.so "$(says used other)"
     script mpicc "exec clang \"\$@\" -L$PWD/opt -lmpi -lz"
-    rules 'add-rpath libmpi libz' 'deny libcuda*'
-    run -0 asneeded ./mpicc main.o -o out
-    has '"add-rpath" at asneeded.rules:1 adds nothing for libmpi.so' "$PWD/opt"
+    rules 'add-rpath libmpi libz'
+    run -0 asneeded ./mpicc main.o "-Wl,-rpath,$PWD/other" -o out
+    has '"add-rpath" at asneeded.rules:1 does not lead the loader to the libmpi.so' "$PWD/opt"
     has_no libz
-    run -0 asneeded ./mpicc main.o "-Wl,-rpath,$PWD/opt" -o out
-    equal "$output" ''
-    ./out
+    equal "$(run_path out)" "$PWD/other"
+    # Its directories mean nothing on the target.
+    rules 'add-rpath libgomp'
+    run -0 asneeded aarch64-linux-gnu-gcc -x c - -Wl,--no-as-needed -fopenmp -o out <<<"$(calls)"
+    equal "$(run_path out)" ''
 }

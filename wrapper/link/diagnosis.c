@@ -1,6 +1,7 @@
 #include "link/diagnosis.h"
 
 #include "base/path.h"
+#include "loader/runtime.h"
 #include "os/file.h"
 
 /* A reference that neither the line's code nor its libraries can answer. */
@@ -12,11 +13,18 @@ typedef struct {
 
 typedef VEC(Gap) Gaps;
 
-static bool is_gap(const LinkResult *result, Code *code, const Symbol *symbol) {
+static bool is_left_to_libraries(Code *code, const Symbol *symbol) {
     return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_COMMON)) &&
-           !binding_resolve(result->closure, result->closure->subject, symbol).provider &&
            !code_definition(code, symbol->name).part &&
            !code_archive_definers(code, symbol->name).len;
+}
+
+static const Loaded *provider_of(const LinkResult *result, const Symbol *symbol) {
+    return binding_resolve(result->closure, result->closure->subject, symbol).provider;
+}
+
+static bool is_gap(const LinkResult *result, Code *code, const Symbol *symbol) {
+    return is_left_to_libraries(code, symbol) && !provider_of(result, symbol);
 }
 
 /* The glob may match a word of the linker's, or the driver's "-shared" or "-z defs". */
@@ -34,12 +42,16 @@ static bool says(const Command *command, const char *glob) {
     return false;
 }
 
+static bool resolves_objects(const Command *command) {
+    return !says(command, "-shared") || says(command, "*defs") || says(command, "*-no-undefined");
+}
+
 /* Only those that fail the link. A shared library may have any, and conda allows a library's. */
 static Gaps find_gaps(const LinkResult *result, InputList libraries) {
     const Command *command = result->command;
     Code *code = result_code(result, READ_REACHED);
     bool program = !says(command, "-shared");
-    bool in_objects = program || says(command, "*defs") || says(command, "*-no-undefined");
+    bool in_objects = resolves_objects(command);
     bool in_libraries = says(command, "*-no-allow-shlib-undefined") ||
                         (program && !says(command, "*-allow-shlib-undefined"));
     Gaps gaps = {0};
@@ -109,7 +121,54 @@ static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gap
     return NULL;
 }
 
-const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints) {
+/* "-lterm" for libterm.so.6, or NULL if the name has no such form. */
+static const char *flag_for(Arena *arena, const char *name) {
+    const char *stem = text_after(name, "lib");
+    const char *end = stem ? strstr(stem, ".so") : NULL;
+    return end ? text_format(arena, "-l%.*s", (int)(end - stem), stem) : NULL;
+}
+
+/* The flag, if it would find this very library. Otherwise its path. */
+static const char *word_for(Arena *arena, const Loaded *library, Strings dirs) {
+    const char *flag = flag_for(arena, library->name);
+    for (size_t i = 0; flag && i < dirs.len; i++) {
+        const char *path = text_format(arena, "%s/lib%s.so", dirs.at[i], flag + 2);
+        /* glibc's libm.so is a linker script. */
+        if (file_exists(path))
+            return file_is_same(path, library->found.path) || runtime_is_any(library)
+                       ? flag
+                       : library->found.path;
+    }
+    return library->found.path;
+}
+
+/* Only GNU ld says "DSO missing from command line", and it does not say who has brought that. */
+static const char *indirect_definer(const LinkResult *result, Strings dirs, Strings drivers_words) {
+    Arena *arena = result->arena;
+    Code *code = result_code(result, READ_REACHED);
+    if (!resolves_objects(result->command) || says(result->command, "*-copy-dt-needed-entries"))
+        return NULL;
+    EACH (part, code->reached) {
+        EACH (symbol, (*part)->object->symbols) {
+            const Loaded *library =
+                is_left_to_libraries(code, symbol) ? provider_of(result, symbol) : NULL;
+            if (!library || library->parent == result->closure->subject || runtime_is_libc(library))
+                continue;
+            /* The loader has no flag, and comes with libc. */
+            const char *flag = flag_for(arena, library->name);
+            if (flag ? !strings_have(drivers_words, flag) : !runtime_is_glibc(library))
+                return text_format(arena,
+                                   "%s uses %s, which %s defines; but only %s needs that library, "
+                                   "and the line does not name it; add %s",
+                                   part_label(arena, *part), symbol->name, library->name,
+                                   library->parent->name, word_for(arena, library, dirs));
+        }
+    }
+    return NULL;
+}
+
+const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
+                                 Strings drivers_words) {
     Arena *arena = files->arena;
     Inputs *inputs = inputs_resolve(&files->loader.store, command, hints);
     InputList libraries = {0};
@@ -128,5 +187,5 @@ const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const
     const char *note = lost_support(&result, dirs, gaps);
     strings_append(arena, &dirs, hints->system_dirs.all);
     const char *copy = hidden_copy(&result, libraries, dirs, gaps);
-    return copy ? copy : note;
+    return copy ? copy : note ? note : indirect_definer(&result, dirs, drivers_words);
 }

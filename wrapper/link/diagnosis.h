@@ -5,6 +5,7 @@
 #include "link/result.h"
 
 /* One sentence, or NULL. */
-const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints);
+const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
+                                 Strings drivers_words);
 
 #endif

@@ -247,6 +247,22 @@ static void add_drivers_inputs(Resolver *resolver) {
     }
 }
 
+/* For -lgomp the linker opens libgomp.so, which may be a symlink out of all its directories. */
+static const char *behind_link_name(const Resolver *resolver, const char *soname) {
+    Arena *arena = resolver->arena;
+    const char *version = strstr(soname, ".so.");
+    if (!version)
+        return NULL;
+    const char *name = text_slice(arena, soname, (size_t)(version - soname) + strlen(".so"));
+    Input link = {0};
+    find(resolver, (Strings){&name, 1, 1}, &link);
+    if (!link.on_system || !text_equal(store_binary(resolver->store, link.path)->soname, soname))
+        return NULL;
+    const char *file = file_real_path(arena, link.path);
+    const char *path = file ? path_join(arena, path_dir(arena, file), soname) : NULL;
+    return path && file_is_same(path, file) ? path : NULL;
+}
+
 /* conda's libc, or the libmpi of an mpicc in /opt, is not the one that the loader finds here. */
 static void add_drivers_libraries(Resolver *resolver) {
     Map listed = {0};
@@ -258,6 +274,10 @@ static void add_drivers_libraries(Resolver *resolver) {
             continue;
         Input input = {0};
         find(resolver, (Strings){name, 1, 1}, &input);
+        const char *linked =
+            input.on_system || !input.path ? behind_link_name(resolver, *name) : NULL;
+        if (linked && !(input.path && file_is_same(input.path, linked)))
+            input = (Input){.path = linked, .name = *name, .on_system = true};
         /* A compiler that does not show its -L flags may have passed over the system's copy. */
         if (input.path && (runtime_has_name(*name) ||
                            !platform_is_default_dir(path_dir(resolver->arena, input.path))))

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +26,20 @@ void process_exec(Arena *arena, const char *path, Strings argv) {
     _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
+const int process_stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, 0};
+
+/* One that a supervisor is holding back, or 0. */
+static int pending_stop(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    const int *number = process_stop_signals;
+    while (*number && !sigismember(&pending, *number))
+        number++;
+    return *number;
+}
+
 static _Noreturn void answer(Arena *arena, Strings argv, int pipe_end) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -56,6 +70,8 @@ static bool collect(Buffer *said, int reader, pid_t child) {
             break;
         } else {
             ended = waitpid(child, &status, WNOHANG);
+            if (!ended && pending_stop())
+                kill(child, SIGTERM);
         }
     }
     close(reader);
@@ -66,7 +82,7 @@ bool process_try(Arena *arena, Strings argv, const char **said) {
     Buffer output = {.arena = arena};
     *said = "";
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (pending_stop() || pipe2(ends, O_CLOEXEC) != 0)
         return false;
     int reader = file_above_standard(ends[0]);
     int writer = file_above_standard(ends[1]);

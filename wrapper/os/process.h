@@ -12,10 +12,14 @@ typedef struct {
     const char *name; /* its argv[0] */
 } Tool;
 
+/* The signals by which one asks a process to end. The list ends with 0. */
+extern const int process_stop_signals[];
+
 /* Becomes the program. If that fails, says why and exits with 126 or 127, as a shell does. */
 _Noreturn void process_exec(Arena *arena, const char *path, Strings argv);
 
-/* All that a program prints, given no input, in the C locale. NULL if it fails. */
+/* All that a program prints, given no input, in the C locale. NULL if it fails, or if we
+ * are asked to stop meanwhile. */
 const char *process_ask(Arena *arena, Strings argv);
 
 /* Likewise, but what it prints is given also if it fails. */

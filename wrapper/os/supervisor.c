@@ -12,20 +12,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+enum { GRACE_STEPS = 400, STEP_MS = 5 }; /* for a process to tidy up after SIGTERM */
+
+/* A signal handler can be given nothing but a variable. */
+static const char *volatile unfinished_file;
 
 bool supervisor_start(Supervisor *supervisor, Arena *arena) {
     *supervisor = (Supervisor){.arena = arena};
     sigprocmask(SIG_BLOCK, NULL, &supervisor->caller_mask);
-    sigset_t held;
-    sigemptyset(&held);
-    sigaddset(&held, SIGCHLD);
-    for (size_t i = 0; i < COUNT(stop_signals); i++) {
+    sigemptyset(&supervisor->stops);
+    for (const int *number = process_stop_signals; *number; number++) {
         struct sigaction action;
-        sigaction(stop_signals[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN && !sigismember(&supervisor->caller_mask, stop_signals[i]))
-            sigaddset(&held, stop_signals[i]);
+        sigaction(*number, NULL, &action);
+        if (action.sa_handler != SIG_IGN && !sigismember(&supervisor->caller_mask, *number))
+            sigaddset(&supervisor->stops, *number);
     }
+    sigset_t held = supervisor->stops;
+    sigaddset(&held, SIGCHLD);
     supervisor->signals = file_above_standard(signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK));
     if (supervisor->signals < 0)
         return false;
@@ -34,6 +37,38 @@ bool supervisor_start(Supervisor *supervisor, Arena *arena) {
     process_block_write_signals();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return true;
+}
+
+static void end_at_once(int number) {
+    if (unfinished_file)
+        unlink(unfinished_file);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handle_stops(const Supervisor *supervisor, void (*handler)(int)) {
+    for (const int *number = process_stop_signals; *number; number++)
+        if (sigismember(&supervisor->stops, *number))
+            signal(*number, handler);
+}
+
+void supervisor_release(Supervisor *supervisor, const char *file) {
+    if (supervisor_interrupt(supervisor))
+        return;
+    unfinished_file = file;
+    if (!supervisor->released) {
+        handle_stops(supervisor, end_at_once);
+        sigprocmask(SIG_UNBLOCK, &supervisor->stops, NULL);
+    }
+    supervisor->released = true;
+}
+
+void supervisor_hold(Supervisor *supervisor) {
+    if (supervisor->released) {
+        sigprocmask(SIG_BLOCK, &supervisor->stops, NULL);
+        handle_stops(supervisor, SIG_DFL);
+    }
+    supervisor->released = false;
 }
 
 static void take_signals(Supervisor *supervisor, pid_t child) {
@@ -55,25 +90,39 @@ int supervisor_interrupt(Supervisor *supervisor) {
     return supervisor->interrupt;
 }
 
-/* Kills our children in our process group, which leaves out daemons. Returns whether any was. */
-static bool kill_orphans(Arena *arena) {
-    Strings names = {0};
-    file_list(arena, "/proc", &names);
-    bool any = false;
-    EACH (name, names) {
-        pid_t pid = (pid_t)strtol(*name, NULL, 10);
-        /* waitpid fails for a process that is not our child. */
-        pid_t ended = pid > 0 && getpgid(pid) == getpgrp() ? waitpid(pid, NULL, WNOHANG) : -1;
-        if (ended == 0 && kill(pid, SIGKILL) == 0)
-            waitpid(pid, NULL, 0);
-        any = any || ended >= 0;
+/* collect2 and lto-wrapper remove their temporary files on SIGTERM. */
+static void end_child(pid_t pid, int *grace) {
+    kill(pid, SIGTERM);
+    for (; *grace > 0; --*grace) {
+        if (waitpid(pid, NULL, WNOHANG) != 0)
+            return;
+        poll(NULL, 0, STEP_MS);
     }
-    return any;
+    if (kill(pid, SIGKILL) == 0)
+        waitpid(pid, NULL, 0);
+}
+
+/* Ends our children in our process group, which leaves out daemons. Theirs then become ours. */
+static void end_orphans(Arena *arena) {
+    int grace = GRACE_STEPS;
+    for (bool any = true; any;) {
+        Strings names = {0};
+        file_list(arena, "/proc", &names);
+        any = false;
+        EACH (name, names) {
+            pid_t pid = (pid_t)strtol(*name, NULL, 10);
+            /* waitpid fails for a process that is not our child. */
+            pid_t ended = pid > 0 && getpgid(pid) == getpgrp() ? waitpid(pid, NULL, WNOHANG) : -1;
+            if (ended == 0)
+                end_child(pid, &grace);
+            any = any || ended >= 0;
+        }
+    }
 }
 
 /*
  * fork would copy the tables of all that has been read, and posix_spawn cannot tie the child's life
- * to ours. Sharing our memory is safe, since we have no other thread and no signal handler.
+ * to ours. Sharing our memory is safe, since we have no other thread, and no signal handler now.
  */
 static pid_t start_child(const Supervisor *supervisor, const Capture *messages, const char *path,
                          Strings argv) {
@@ -91,6 +140,7 @@ static pid_t start_child(const Supervisor *supervisor, const Capture *messages, 
 }
 
 Outcome supervisor_run(Supervisor *supervisor, const char *path, Strings argv, bool capture) {
+    supervisor_hold(supervisor);
     if (supervisor_interrupt(supervisor))
         return (Outcome){.status = W_EXITCODE(0, supervisor->interrupt)};
     Outcome outcome = {W_EXITCODE(STATUS_CANNOT_RUN, 0), capture_open(supervisor->arena, capture)};
@@ -109,9 +159,8 @@ Outcome supervisor_run(Supervisor *supervisor, const char *path, Strings argv, b
         capture_drain(&outcome.messages);
     }
     /* A driver that dies leaves its linker running, which would write the output after us. */
-    bool orphans = supervisor_interrupt(supervisor) || WIFSIGNALED(outcome.status);
-    while (orphans)
-        orphans = kill_orphans(supervisor->arena);
+    if (supervisor_interrupt(supervisor) || WIFSIGNALED(outcome.status))
+        end_orphans(supervisor->arena);
     capture_close(&outcome.messages);
     return outcome;
 }

@@ -11,7 +11,7 @@ bool lto_has_flags(const Command *command);
 
 Edits lto_repair(Arena *arena, const Command *command, LtoMode mode, Compiler compiler);
 
-/* Removes the --thinlto options, for a linker that rejects them. */
+/* Removes lld's --lto and --thinlto options, for a linker that rejects them. */
 Edits lto_remove_linker_options(Arena *arena, const Command *command, const char *reason);
 
 typedef enum { LTO_UNSTATED, LTO_ENABLED, LTO_DISABLED } LtoState;

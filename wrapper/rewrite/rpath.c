@@ -1,9 +1,10 @@
 #include "rewrite/rpath.h"
 
 #include "base/path.h"
+#include "os/file.h"
 
 const Rule *rpath_rule(Arena *arena, const RuleSet *set, const Input *input) {
-    return set->kinds & RULE_BIT(RULE_ADD_RPATH) && input->kind == INPUT_SHARED && input->item
+    return set->kinds & RULE_BIT(RULE_ADD_RPATH) && input->kind == INPUT_SHARED
                ? rules_naming(set, RULE_BIT(RULE_ADD_RPATH), input_names(arena, input))
                : NULL;
 }
@@ -12,6 +13,16 @@ const Rule *rpath_rule(Arena *arena, const RuleSet *set, const Input *input) {
 static bool needs_no_entry(const char *dir, const char *sysroot) {
     return platform_is_default_dir(dir) || text_equal(path_base(dir), ".libs") ||
            (sysroot && !text_equal(sysroot, "/") && path_is_under(dir, sysroot));
+}
+
+/* gcc's libgfortran.so is a symlink to the directory that has the SONAME. */
+static const char *holding_dir(Arena *arena, const Input *input) {
+    const char *dir = path_dir(arena, input->path);
+    const char *file = input->binary->soname && !file_exists(path_join(arena, dir, input->name))
+                           ? file_real_path(arena, input->path)
+                           : NULL;
+    const char *other = file ? path_dir(arena, file) : NULL;
+    return other && file_exists(path_join(arena, other, input->name)) ? other : dir;
 }
 
 static const char *why_unsuitable(const char *dir) {
@@ -32,8 +43,8 @@ Edits rpath_additions(Arena *arena, const Command *command, InputList needed, Rp
     EACH (entry, needed) {
         const Input *input = *entry;
         const Rule *rule = rpath_rule(arena, context.set, input);
-        const char *dir = path_clean(arena, path_from(arena, here, path_dir(arena, input->path)));
-        if (!rule || input->on_system || strings_have(present, dir) ||
+        const char *dir = path_clean(arena, path_from(arena, here, holding_dir(arena, input)));
+        if (!rule || strings_have(present, dir) ||
             needs_no_entry(dir, sysroot ? path_clean(arena, sysroot) : NULL))
             continue;
         PUSH(arena, &present, dir);

@@ -12,7 +12,7 @@ typedef struct {
     const char *ld_run_path; /* the variable, or NULL */
 } RpathContext;
 
-/* The `add-rpath` that names this library of the line, or NULL. */
+/* The `add-rpath` that names this library, or NULL. */
 const Rule *rpath_rule(Arena *arena, const RuleSet *set, const Input *input);
 
 /*

@@ -2,7 +2,9 @@
 
 #include "judge/unused.h"
 #include "link/depfile.h"
+#include "loader/runtime.h"
 #include "os/file.h"
+#include "rewrite/rpath.h"
 
 #include <unistd.h>
 
@@ -24,6 +26,10 @@ static const char *written_file(Arena *arena, const char *output, const char *ea
 void attempt_discard(const Attempt *attempt) {
     if (attempt->file && !attempt->plan->call->dry_run)
         unlink(attempt->file);
+}
+
+void attempt_release_signals(Supervisor *supervisor, const Attempt *attempt) {
+    supervisor_release(supervisor, attempt->plan->call->dry_run ? NULL : attempt->file);
 }
 
 /* Messages are held back only where another link may follow, whose messages would replace them. */
@@ -107,7 +113,9 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
                                       call_argv(call, edits), earlier || may_be_repeated(plan));
     attempt->file = written_file(arena, output, stamp);
     arena_delete_if_exhausted(call->dry_run ? NULL : attempt->file);
-    if (attempt->outcome.status != 0 || !attempt->file || !wants_output(plan))
+    attempt_release_signals(supervisor, attempt);
+    if (attempt->outcome.status != 0 || !attempt->file || !wants_output(plan) ||
+        supervisor_interrupt(supervisor))
         return attempt;
     Strings reported = list ? depfile_read(arena, list) : (Strings){0};
     attempt->listed_inputs = reported.len > 0;
@@ -125,6 +133,30 @@ InputList attempt_needed_inputs(const Attempt *attempt) {
             PUSH(attempt->result.arena, &needed, input);
     }
     return needed;
+}
+
+InputList attempt_unreached(const Attempt *attempt) {
+    Arena *arena = attempt->result.arena;
+    const Closure *closure = attempt->result.closure;
+    InputList unreached = {0};
+    if (command_value(arena, attempt->result.command, ROLE_SYSROOT))
+        return unreached;
+    for (size_t i = 0; i < attempt->removals.len; i++) {
+        const Loaded *library = closure->subject->needs.at[i];
+        if (attempt->removals.at[i].goes || !library || !library->found.binary ||
+            runtime_is_glibc(library) || runtime_is_libc(library))
+            continue;
+        const char *name = attempt->removals.at[i].library;
+        InputList mentions = inputs_named(attempt->result.inputs, name);
+        Input *input = NEW(arena, Input);
+        *input =
+            (Input){INPUT_SHARED, NULL, library->found.path, name, .binary = library->found.binary};
+        if (rpath_rule(arena, &attempt->plan->set, input) &&
+            (!mentions.len || plan_is_supplied(attempt->plan, mentions.at[0])) &&
+            search_at_run_time(&closure->search, closure->subject, name).binary != input->binary)
+            PUSH(arena, &unreached, input);
+    }
+    return unreached;
 }
 
 const Code *attempt_suspect_code(const Attempt *attempt) {

@@ -27,8 +27,14 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
 /* Deletes the output, if the attempt wrote it. */
 void attempt_discard(const Attempt *attempt);
 
+/* While its output is studied, a signal deletes that and ends the process. */
+void attempt_release_signals(Supervisor *supervisor, const Attempt *attempt);
+
 /* The libraries of the line that the output will need once it is pruned. */
 InputList attempt_needed_inputs(const Attempt *attempt);
+
+/* Those that the compiler supplies and `add-rpath` names, where the loader would not find them. */
+InputList attempt_unreached(const Attempt *attempt);
 
 /* The code in which a successful link may have lost LTO code, and no more of the archives. */
 const Code *attempt_suspect_code(const Attempt *attempt);

@@ -57,9 +57,10 @@ static Edits repair_lto(const Call *call) {
     Arena *arena = call->arena;
     const Command *command = call->stripped;
     Edits edits = {0};
-    if (call->lto == LTO_KEEP || command->dialect == DIALECT_LD)
+    bool is_linker = call->invocation.is_linker;
+    if (call->lto == LTO_KEEP || (is_linker && !call->invocation.driver))
         return edits;
-    if (lto_has_flags(command))
+    if (!is_linker && lto_has_flags(command))
         edits =
             lto_repair(arena, command, call->lto, compiler_identify(arena, call_compiler(call)));
     if (command->mode != MODE_LINK || !command_option(command, ROLE_BIT(ROLE_THINLTO)) ||

@@ -1,5 +1,6 @@
 #include "wrap/fallback.h"
 
+#include "os/environment.h"
 #include "rewrite/proof.h"
 
 /* A copy of the plan to change, with one more note. */
@@ -72,18 +73,37 @@ static bool same_texts(Edits a, Edits b) {
     return a.len == b.len;
 }
 
+/*
+ * A cross compiler's directories are not there at run time. And an entry is of no use behind one
+ * that leads to another copy, as the conda prefix does.
+ */
+static InputList supplied_to_reach(const Attempt *attempt) {
+    const Closure *closure = attempt->result.closure;
+    Arena *arena = attempt->result.arena;
+    InputList unreached = attempt_unreached(attempt);
+    InputList wanted = {0};
+    const Binary *own =
+        unreached.len ? binary_read(arena, environment_invoked_path(), false) : NULL;
+    for (size_t i = 0; i < unreached.len && own->target.machine == attempt->binary->target.machine;
+         i++) {
+        FoundBy by =
+            search_at_run_time(&closure->search, closure->subject, unreached.at[i]->name).by;
+        if (by != FOUND_BY_RPATH && by != FOUND_BY_RUNPATH)
+            PUSH(arena, &wanted, unreached.at[i]);
+    }
+    return wanted;
+}
+
 static const Plan *correct_rpaths(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
-    if (!plan->adds_rpaths || !attempt->result.closure ||
+    if (!plan->adds_rpaths || !attempt->result.closure || plan->supplied.len ||
         (attempt->earlier && !same_texts(attempt->earlier->plan->rpaths, plan->rpaths)))
-        return NULL;
-    Edits rpaths = plan_rpaths(plan, attempt_needed_inputs(attempt), &(Strings){0});
-    if (same_texts(rpaths, plan->rpaths))
         return NULL;
     Plan *next =
         follow(plan, plan, "linked again, with run paths for the libraries that are needed");
-    next->rpaths = rpaths;
-    return next;
+    next->supplied = supplied_to_reach(attempt);
+    next->rpaths = plan_rpaths(next, attempt_needed_inputs(attempt), &(Strings){0});
+    return same_texts(next->rpaths, plan->rpaths) ? NULL : next;
 }
 
 static void warn_of_undoing(Plan *plan, const Command *command, Edits edits) {

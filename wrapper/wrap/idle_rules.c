@@ -2,31 +2,18 @@
 
 #include "base/path.h"
 #include "judge/unused.h"
-#include "loader/runtime.h"
 #include "rewrite/rpath.h"
 
-/* `add-rpath` acts on the line, so not on the libstdc++ of a gcc in /opt, or on what mpicc adds. */
-static void warn_of_unreached(const Attempt *attempt, Removals removals, Strings *warnings) {
+static void warn_of_unreached(const Attempt *attempt, Strings *warnings) {
     Arena *arena = attempt->result.arena;
-    const Closure *closure = attempt->result.closure;
-    for (size_t i = 0; i < removals.len; i++) {
-        const char *name = removals.at[i].library;
-        const Loaded *library = closure->subject->needs.at[i];
-        const Rule *rule =
-            rules_naming(&attempt->plan->set, RULE_BIT(RULE_ADD_RPATH), library_names(arena, name));
-        InputList mentions = inputs_named(attempt->result.inputs, name);
-        if (!rule || removals.at[i].goes || !library || runtime_is_glibc(library) ||
-            runtime_is_libc(library) ||
-            (mentions.len && mentions.at[0]->item && !mentions.at[0]->on_system))
-            continue;
-        const Binary *loaded = search_at_run_time(&closure->search, closure->subject, name).binary;
-        if (library->found.binary && loaded != library->found.binary)
-            PUSH(arena, warnings,
-                 text_format(arena,
-                             "\"add-rpath\" at %s adds nothing for %s, which the compiler supplies "
-                             "from %s",
-                             rule->origin, name, path_dir(arena, library->found.path)));
-    }
+    InputList unreached = attempt_unreached(attempt);
+    for (size_t i = 0; i < unreached.len; i++)
+        PUSH(arena, warnings,
+             text_format(arena,
+                         "\"add-rpath\" at %s does not lead the loader to the %s that the compiler "
+                         "supplies from %s",
+                         rpath_rule(arena, &attempt->plan->set, unreached.at[i])->origin,
+                         unreached.at[i]->name, path_dir(arena, unreached.at[i]->path)));
 }
 
 /* mold goes by a library's first mention, which may be under a linker script's AS_NEEDED. */
@@ -51,9 +38,8 @@ void idle_rules_warn(const Attempt *attempt, Removals removals, Strings *warning
         return;
     if (plan->adds_rpaths && attempt->result.closure)
         plan_rpaths(plan, attempt_needed_inputs(attempt), warnings);
-    if (plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) && attempt->result.closure &&
-        !command_value(arena, plan->call->command, ROLE_SYSROOT))
-        warn_of_unreached(attempt, removals, warnings);
+    if (plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) && attempt->result.closure)
+        warn_of_unreached(attempt, warnings);
     if (plan->by_rules.len && attempt->result.closure)
         warn_of_unpinned(attempt, warnings);
     Strings run_path = binary_run_path(arena, attempt->binary);

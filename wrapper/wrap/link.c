@@ -1,6 +1,7 @@
 /* Data goes one way here: from a Plan to an Attempt, perhaps to another Plan, and to the end. */
 #include "wrap/link.h"
 
+#include "link/brackets.h"
 #include "link/diagnosis.h"
 #include "os/environment.h"
 #include "os/file.h"
@@ -15,12 +16,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool link_needs_watching(const Plan *plan) {
+static bool has_work_after(const Plan *plan) {
     const Call *call = plan->call;
     return plan_edits(plan).len || call->command != call->given || plan->way != WAY_NONE ||
            plan->judged || plan->lto_at_risk || plan->lto_may_hide || plan->warnings.len ||
            plan_minds_run_path(plan) || plan_minds_deferring(plan) ||
            environment_value("ASNEEDED_LOG");
+}
+
+/* Any failure of a link with libraries may be one that a note can explain. */
+bool link_needs_watching(const Plan *plan) {
+    EACH (input, plan->inputs->all)
+        if (input_may_be_shared(input) && !plan->call->probe)
+            return true;
+    return has_work_after(plan);
 }
 
 /* A crash may be our flags' doing. A link that somebody has stopped must stay stopped. */
@@ -35,6 +44,7 @@ static const Attempt *last_attempt(Supervisor *supervisor, const Plan *plan) {
     const Attempt *attempt = attempt_run(supervisor, plan, NULL);
     while (!is_stopped(supervisor, attempt) && (plan = fallback_after(attempt)))
         attempt = attempt_run(supervisor, plan, attempt);
+    supervisor_hold(supervisor);
     return is_stopped(supervisor, attempt) ? attempt : defer_after(supervisor, attempt);
 }
 
@@ -61,7 +71,10 @@ static const char *explain_failure(const Plan *plan) {
         }
     }
     Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
-    return diagnosis_of_failure(plan->files, call->command, &hints);
+    const char *note =
+        diagnosis_of_failure(plan->files, call->command, &hints, plan_drivers_words(plan));
+    return note ? note
+                : brackets_torn_group(call->arena, &call->command->line, plan_users_inputs(plan));
 }
 
 static void tell(const Attempt *attempt, const Record *record, int status) {
@@ -96,7 +109,7 @@ static LinkEnd run_unwatched(const Plan *plan, const char *cause) {
             call->command->output, cause);
         return (LinkEnd){.unjudged = true};
     }
-    if (!call->probe)
+    if (!call->probe && has_work_after(plan))
         say(call->arena, LEVEL_WARNING, "%s: no library is dropped: the link cannot be watched: %s",
             call->command->output, cause);
     process_exec(call->arena, call->invocation.tool.path,
@@ -125,8 +138,10 @@ LinkEnd link_run(const Plan *plan) {
     const Attempt *attempt = attempt_to_report(&supervisor, last);
     LinkEnd end = {.status = attempt->outcome.status};
     Finished finished = {0};
-    if (end.status == 0 && !supervisor_interrupt(&supervisor))
+    if (end.status == 0 && !supervisor_interrupt(&supervisor)) {
+        attempt_release_signals(&supervisor, attempt);
         finished = finish_output(attempt);
+    }
     if (end.status == 0 && supervisor_interrupt(&supervisor))
         end.status = W_EXITCODE(0, supervisor.interrupt);
     end.rejected = !call->dry_run && findings_errors(finished.findings) > 0;
@@ -137,6 +152,7 @@ LinkEnd link_run(const Plan *plan) {
         attempt_discard(last);
     arena_delete_if_exhausted(NULL);
     Record record = record_of_link(last, &finished, exit_code(end));
+    supervisor_release(&supervisor, NULL);
     tell(attempt, &record, end.status);
     return end;
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "judge/judge.h"
+#include "link/brackets.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "rewrite/hoist.h"
@@ -81,10 +82,39 @@ static void plan_lto_flags(Plan *plan) {
             plan->lto_at_risk = true;
 }
 
+bool plan_is_supplied(const Plan *plan, const Input *input) {
+    const Command *driver = plan->call->invocation.driver;
+    if (!input->item || input->on_system)
+        return true;
+    if (!driver || !input->path || input->item->role != ROLE_LIBRARY)
+        return false;
+    /* The linker's line has the compiler's directories too, beside those that the user gave. */
+    Arena *arena = plan->call->arena;
+    Strings dirs = command_values(arena, driver, ROLE_LIBRARY_DIR);
+    EACH (dir, dirs)
+        if (file_is_same(*dir, path_dir(arena, input->path)))
+            return false;
+    return true;
+}
+
+InputList plan_users_inputs(const Plan *plan) {
+    InputList inputs = {0};
+    EACH (input, plan->inputs->all)
+        if (input->kind != INPUT_OBJECT && !plan_is_supplied(plan, input))
+            PUSH(plan->call->arena, &inputs, input);
+    return inputs;
+}
+
 Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings) {
     const Call *call = plan->call;
     RpathContext context = {&plan->set, call->directory, environment_value("LD_RUN_PATH")};
-    return rpath_additions(call->arena, call->command, needed, context, warnings);
+    InputList all = {0};
+    for (size_t i = 0; i < needed.len; i++)
+        if (!plan_is_supplied(plan, needed.at[i]))
+            PUSH(call->arena, &all, needed.at[i]);
+    for (size_t i = 0; i < plan->supplied.len; i++)
+        PUSH(call->arena, &all, plan->supplied.at[i]);
+    return rpath_additions(call->arena, call->command, all, context, warnings);
 }
 
 static bool is_referred_to(const Plan *plan, const Input *input) {
@@ -102,11 +132,11 @@ static bool is_referred_to(const Plan *plan, const Input *input) {
 /* Whether a library will be needed is known only after the link. A wrong guess costs a second. */
 static void guess_rpaths(Plan *plan) {
     Arena *arena = plan->call->arena;
+    plan->adds_rpaths = plan->set.kinds & RULE_BIT(RULE_ADD_RPATH);
     InputList needed = {0};
     EACH (input, plan->inputs->all) {
         if (!rpath_rule(arena, &plan->set, input))
             continue;
-        plan->adds_rpaths = true;
         bool may_go = input->item->state.as_needed == AS_NEEDED_ON || plan->way != WAY_NONE;
         if (!may_go || is_referred_to(plan, input))
             PUSH(arena, &needed, input);
@@ -115,7 +145,8 @@ static void guess_rpaths(Plan *plan) {
 }
 
 /* With the flags that make a compiler add libraries, such as -fopenmp, -pthread and -stdlib. */
-static Strings drivers_words(const Call *call) {
+Strings plan_drivers_words(const Plan *plan) {
+    const Call *call = plan->call;
     static const char *const flags[] = {"-f*openmp*", "-fopenacc", "-fsanitize=*", "-pthread",
                                         "-stdlib=*",  "-rtlib=*",  "-static*",     "-shared*",
                                         "-no*lib*",   NULL};
@@ -131,8 +162,8 @@ static Strings drivers_words(const Call *call) {
 static void plan_pins(Plan *plan, Store *store) {
     const Call *call = plan->call;
     Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
-    Edits pins = pin_edits(store, inputs_resolve(store, call->command, &hints), drivers_words(call),
-                           &hints, &plan->set);
+    Edits pins = pin_edits(store, inputs_resolve(store, call->command, &hints),
+                           plan_drivers_words(plan), &hints, &plan->set);
     if (call->command->dialect != DIALECT_NVCC)
         plan->by_rules = edits_join(call->arena, plan->by_rules, pins);
     else if (pins.len)
@@ -259,6 +290,9 @@ const Plan *plan_link(const Call *call) {
         plan_lto_flags(plan);
     if (call->probe || !writes_a_file(command))
         return plan;
+    const char *torn = brackets_torn_whole_archive(arena, &command->line, plan_users_inputs(plan));
+    if (torn)
+        PUSH(arena, &plan->warnings, torn);
     if (call->invocation.driver)
         warn_of_late_strips(plan);
     if (command->unclear)

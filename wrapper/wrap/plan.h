@@ -21,13 +21,14 @@ typedef struct {
     Way way;
     const char *way_reason; /* a clause, unless that is WAY_NONE */
 
-    Edits by_rules;  /* `pin` and `drop-rpath` */
-    Edits lto_flags; /* for LTO code that the line would not read */
-    Edits rpaths;    /* `add-rpath`, for the libraries that are expected to be needed */
+    Edits by_rules;     /* `pin` and `drop-rpath` */
+    Edits lto_flags;    /* for LTO code that the line would not read */
+    Edits rpaths;       /* `add-rpath`, for the libraries that are expected to be needed */
+    InputList supplied; /* the compiler's libraries that a first link has shown to need that too */
 
     bool repeatable;   /* a second link would read what the first did */
     bool judged;       /* a rule could fail it */
-    bool adds_rpaths;  /* `add-rpath` names a library on the line */
+    bool adds_rpaths;  /* there is an `add-rpath` to follow */
     bool drops_rpaths; /* `drop-rpath` names an entry on the line */
     bool lto_at_risk;  /* the link cannot read some object's code */
     bool lto_may_hide; /* it has archives, which are opened only if the result gives cause */
@@ -53,6 +54,15 @@ SystemDirs plan_system_dirs(const Plan *plan, Target target);
 
 /* What the link can do with this code, which may mean asking the compiler. */
 LtoLink plan_lto(const Plan *plan, const Code *code);
+
+/* What the compiler adds to the linker's line, as compiler_linker_words gives it. */
+Strings plan_drivers_words(const Plan *plan);
+
+/* Whether the toolchain adds this input, or finds it in a directory of its own. */
+bool plan_is_supplied(const Plan *plan, const Input *input);
+
+/* The other inputs, without the objects. */
+InputList plan_users_inputs(const Plan *plan);
 
 Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings);
 
