@@ -32,7 +32,7 @@ unsigned long cublasGetCudartVersion(void) {
 
 /*
  * The old interface of cublas.h returns results, and leaves the status for cublasGetError. With no
- * driver, each result is zero.
+ * driver, the real results are uninitialised memory.
  */
 #define ZERO(type, name)                                                                           \
     type name(void) {                                                                              \

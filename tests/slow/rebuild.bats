@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# tests/tools/rebuild.py, on a Debian package of our own.
+load ../helpers
+
+# A program that calls libz, has an idle libm before a late flag if $LIBS says so, and a test that runs $CHECK.
+setup() {
+    isolate "$BATS_TEST_TMPDIR"
+    mkdir -p tiny/debian
+    printf '%s\n' 'tiny (1.0) unstable; urgency=low' '' '  * A test.' '' \
+        ' -- asneeded <tests@example.org>  Mon, 01 Jan 2024 00:00:00 +0000' >tiny/debian/changelog
+    printf '%s\n' 'Source: tiny' 'Section: misc' 'Priority: optional' 'Maintainer: asneeded <tests@example.org>' \
+        'Rules-Requires-Root: no' '' 'Package: tiny' 'Architecture: any' 'Description: a test' >tiny/debian/control
+    echo 'char *zlibVersion(void); int main(void) { return !zlibVersion(); }' >tiny/main.c
+    script tiny/debian/rules "$(
+        cat <<'END'
+[[ $1 == binary* ]] || exit 0
+mkdir -p debian/tmp/DEBIAN && cd debian/tmp || exit
+$CC ../../main.c -lz -o app
+$CC ../../main.c -lz -lm -Wl,--as-needed -o late
+date +%N >date
+eval "${ALSO:-}"
+if [[ $DEB_BUILD_OPTIONS != *nocheck* ]]; then
+    ./app && echo 'PASS: runs'
+    [[ $(ip -brief link | cut -d' ' -f1) == lo ]] && echo 'PASS: loopback'
+    eval "${CHECK:-true}" && echo 'PASS: check' || echo 'FAIL: check'
+fi
+cd ../.. && dpkg-gencontrol && dpkg-deb --build debian/tmp ..
+END
+    )"
+    rules 'defer libz'
+}
+
+rebuild() { python3 -B "$ROOT/tests/tools/rebuild.py" --work work "$@" ./tiny:clang; }
+
+@test "with no rules, files are the same but for a date and a dropped library, and plain builds are kept" {
+    run -0 rebuild
+    equal "${lines[-1]}" '| tiny 1.0 | clang | 3 | 2 | 1 | 1 | 2 | 2 |'
+    rm work/tiny-clang/plain*.txt
+    run -0 rebuild
+    [[ ! -e work/tiny-clang/plain.txt ]]
+}
+
+@test "a file that shows the wrapper, and a link that passes it by, are reported" {
+    # shellcheck disable=SC2016
+    ALSO='echo "${ASNEEDED_LOG:-}" >trace; ASNEEDED_DISABLE=1 clang ../../main.c -lz -O1 -Wl,-z,now -o hidden' run -1 rebuild
+    has 'tiny: trace differs' 'tiny: the log has no link of hidden'
+    has_no 'hidden differs' 'link of app'
+}
+
+@test "under rules, the package's tests must end as they do plainly" {
+    run -0 rebuild --tests --rules asneeded.rules
+    equal "${lines[-1]}" '| tiny 1.0 | clang | 3 | 3 | 2 | 2 | 0 | 2 | 2 |'
+    rm -r work
+    CHECK='readelf -d app | grep -q libz' run -1 rebuild --tests --rules asneeded.rules
+    has "test check: ['PASS'] plainly, ['FAIL'] in ours"
+}
+
+@test "a package that does not build plainly is an error, and is not kept" {
+    ALSO='exit 1' run -1 rebuild
+    has 'the plain build fails' plain.txt
+    run -0 rebuild
+}
