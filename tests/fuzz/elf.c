@@ -3,7 +3,7 @@
 
 #include "elf/archive.h"
 #include "elf/binary.h"
-#include "elf/named_libraries.h"
+#include "elf/constants.h"
 #include "elf/object_file.h"
 
 static void check_binary(Arena *arena, const char *path) {
@@ -28,7 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int fd = -1;
     const char *path = fuzz_file(&arena, fuzz_bytes(&arena, data, size), &fd);
     check_binary(&arena, path);
-    named_libraries(&arena, path);
+    Constants constants = constants_read(&arena, path);
+    constants_referred_to(&arena, path, &constants);
     object_file_read(&arena, path);
     archive_read(&arena, path, true);
     Archive archive = archive_read(&arena, path, false);

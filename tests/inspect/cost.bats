@@ -39,7 +39,14 @@ chain() {
     equal "$(edge app libbig.so '[.libraries, .bytes, .remedy]')" '[[],0,null]'
     equal "$(edge libtop.so libmid.so .libraries)" '["libmid.so"]'
     run -0 asneeded cost app
+    has $'only if all their users let go:\n  libbig.so (3.0 MB): defer it in app, defer it in libmid.so'
+    equal "$(jq -c .sets cost.json)" '[{"name":"libbig.so","needed_by":["app","libmid.so"]}]'
+    # Each entry could go while the other stays, but libleans needs one of them.
+    library libleans.so 'void big(); void leans(void) { big(); }'
+    program app "$(calls top big leans)" -ltop -lbig -lleans "$HERE"
+    run -0 asneeded cost app
     has 'libbig.so (3.0 MB): app, libmid.so'
+    has_no 'let go'
 }
 
 @test "an unused entry can be dropped, unless a rule keeps it" {
@@ -58,12 +65,17 @@ chain() {
     equal "$(edge libtop.so libmid.so .remedy)" defer
 }
 
-@test "what only discarded code refers to can be dropped" {
+@test "what only discarded code refers to stays, until drop names it" {
     library libidle.so "$(says idle)"
     program app 'void idle(); void dead(void) { idle(); } int main(void) { return 0; }' -lidle "$HERE" \
         -ffunction-sections -Wl,--gc-sections -fuse-ld=gold
     readelf --dyn-syms -W app | grep -w idle
     equal "$(edge app libidle.so .remedy)" drop
+    library app 'void idle(); static void dead(void) { idle(); } void f(void) { dead; }
+__attribute__((visibility("hidden"))) void gone(void) { idle(); }' -lidle "$HERE" \
+        -ffunction-sections -Wl,--gc-sections -fuse-ld=gold
+    stays app libidle.so 'only discarded code refers to idle'
+    equal "$(edge app libidle.so .remedy --rule 'drop libidle')" drop
 }
 
 @test "a library that needs no libc of its own can defer the one that brings it" {

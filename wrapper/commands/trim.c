@@ -3,10 +3,11 @@
 #include "commands/usage.h"
 #include "judge/judge.h"
 #include "os/environment.h"
+#include "os/process.h"
 #include "output/message.h"
 #include "trim/formats.h"
 
-#include <signal.h>
+#include <sys/wait.h>
 
 int command_trim(Arena *arena, Strings args) {
     static const Usage usage = {"trim [--dry-run] PATH...",
@@ -19,14 +20,20 @@ int command_trim(Arena *arena, Strings args) {
     Rules *rules = judge_default_rules(arena);
     if (!usage_parse(arena, &usage, args, &options) || !usage_add_rules(arena, &options, rules))
         return EXIT_TROUBLE;
-    /* A copy that is past "ulimit -f" is one file's error, and does not end the run. */
-    signal(SIGXFSZ, SIG_IGN);
     bool dry_run = usage_value(&options, "--dry-run") || environment_flag("ASNEEDED_DRY_RUN");
-    Trim trim = trim_paths(&options.loader, rules, options.operands, dry_run);
+    TrimTree *tree = tree_survey(&options.loader, rules, options.operands);
+    /* From here on a signal waits until no copy is lying around, and all that is done has been
+     * said. */
+    Supervisor supervisor;
+    supervisor_start(&supervisor, arena);
+    process_block_write_signals();
+    Trim trim = trim_tree(tree, &supervisor, dry_run);
     if (trim.outside.len)
         say(arena, LEVEL_NOTE,
             trim.outside.len == 1 ? "the symlink %s leads out of the paths, and is not trimmed"
                                   : "the symlinks %s lead out of the paths, and are not trimmed",
             strings_summary(arena, trim.outside, 1));
-    return usage_finish(arena, &options, &trim, trim.errors, 0);
+    int code = usage_finish(arena, &options, &trim, trim.errors, 0);
+    int interrupt = supervisor_interrupt(&supervisor);
+    return interrupt ? process_mirror(W_EXITCODE(0, interrupt)) : code;
 }

@@ -2,12 +2,15 @@
 #include "commands/commands.h"
 #include "commands/usage.h"
 #include "inspect/why_formats.h"
+#include "judge/judge.h"
 #include "output/message.h"
 
 int command_why(Arena *arena, Strings args) {
-    static const Usage usage = {"why FILE LIB", LOADER_OPTIONS, why_formats, 2, 2, false};
+    static const Usage usage = {"why FILE LIB", RULES_OPTIONS " " LOADER_OPTIONS, why_formats, 2, 2,
+                                false};
     Options options;
-    if (!usage_parse(arena, &usage, args, &options))
+    Rules *rules = judge_default_rules(arena);
+    if (!usage_parse(arena, &usage, args, &options) || !usage_add_rules(arena, &options, rules))
         return EXIT_TROUBLE;
     options.loader.store.with_symbols = true;
     Trees trees = trees_describe(&options.loader, strings_of(arena, options.operands.at[0]));
@@ -16,7 +19,7 @@ int command_why(Arena *arena, Strings args) {
     Why why;
     Error error = {.arena = arena};
     bool answered =
-        trees.all.len && why_ask(arena, trees.all.at, options.operands.at[1], &why, &error);
+        trees.all.len && why_ask(arena, rules, trees.all.at, options.operands.at[1], &why, &error);
     if (error.message)
         PUSH(arena, &trees.errors, error.message);
     return usage_finish(arena, &options, answered ? &why : NULL, trees.errors, 0);

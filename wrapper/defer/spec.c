@@ -1,7 +1,6 @@
 #include "defer/spec.h"
 
 #include "defer/workshop.h"
-#include "needed/change.h"
 
 static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
@@ -31,45 +30,14 @@ static bool asks_for_old_version(const Loaded *library, const Symbol *function) 
     return function->version && definition && definition->flags & SYMBOL_OLD_VERSION;
 }
 
-/* In a shared library, GNU ld, lld and mold refuse "name@VERSION" unless it defines VERSION. */
-const Symbol *spec_function_without_stub(const Closure *closure, const Loaded *library,
-                                         const Deferral *deferral) {
-    EACH (function, deferral->functions)
-        if (!is_program(closure) && asks_for_old_version(library, function))
-            return function;
-    return NULL;
-}
-
-/* `alone` has only the library's tree, which is all that it sees beside a local plugin. */
-static bool is_met_within(const Closure *closure, const Closure *alone, const Loaded *user,
-                          const Symbol *reference) {
-    Binding was = binding_resolve(closure, user, reference);
-    Binding now = binding_resolve(alone, user, reference);
-    return was.provider == now.provider ||
-           (was.provider && now.provider && change_are_twins(was, now));
-}
-
-static bool calls_back(Arena *arena, const Closure *closure, Loaded *library, LoadedList leaving) {
-    Closure alone = *closure;
-    alone.order = deferral_tree(arena, closure, library);
-    EACH (user, leaving) {
-        const SymbolTable *symbols = loaded_symbols(*user);
-        for (size_t i = 0; symbols && i < symbols->references.len; i++)
-            if (!is_met_within(closure, &alone, *user, symbols->references.at[i]))
-                return true;
-    }
-    return false;
-}
-
-StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry,
-                         const Deferral *deferral, const Rule *rule, Matcher *matcher) {
-    const DeferOptions *options = &rule->defer;
-    Loaded *library = closure->subject->needs.at[entry];
-    StubLibrary stubs = {closure->subject->found.binary->dependencies.at[entry].name, rule,
-                         options->timing == TIMING_AT_START,
-                         .calls_back = !is_program(closure) &&
-                                       calls_back(arena, closure, library, deferral->leaving)};
-    EACH (function, deferral->functions) {
+StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry, const Verdict *verdict,
+                         Matcher *matcher) {
+    const DeferOptions *options = &verdict->rule->defer;
+    const Loaded *library = closure->subject->needs.at[entry];
+    StubLibrary stubs = {verdict->library, verdict->rule, verdict->fate == FATE_AT_START,
+                         .calls_back = verdict->calls_back};
+    EACH (import, verdict->taken) {
+        const Symbol *function = *import;
         Strings labels = {0};
         if (!asks_for_old_version(library, function))
             PUSH(arena, &labels, function->name);

@@ -3,7 +3,7 @@
 #define ASNEEDED_DEFER_SPEC_H
 
 #include "elf/marks.h"
-#include "needed/deferral.h"
+#include "needed/verdict.h"
 #include "rules/rules.h"
 
 typedef struct {
@@ -34,12 +34,8 @@ typedef struct {
 /* A specification for the closure's subject, with no library yet. */
 StubSpec spec_start(const Closure *closure);
 
-/* A function in `deferral` for which the output can have no stub, or NULL. */
-const Symbol *spec_function_without_stub(const Closure *closure, const Loaded *library,
-                                         const Deferral *deferral);
-
-StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry,
-                         const Deferral *deferral, const Rule *rule, Matcher *matcher);
+StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry, const Verdict *verdict,
+                         Matcher *matcher);
 
 /* The text of the built-in stand-in that a bare "else N" means for this library, or NULL. */
 const char *spec_built_in(Arena *arena, const StubLibrary *library);

@@ -8,40 +8,43 @@ static bool serves_stubs(const Loaded *library) {
     return library && (runtime_is_libc(library) || text_after(library->name, "libdl.so"));
 }
 
-static const Removal *removal_of(Removals removals, const char *library) {
-    EACH (removal, removals)
-        if (text_equal(removal->library, library))
-            return removal;
+static const Verdict *verdict_of(Verdicts verdicts, const char *library) {
+    EACH (verdict, verdicts)
+        if (text_equal(verdict->library, library))
+            return verdict;
     return NULL;
 }
 
-Removals stubbed_removals(Arena *arena, Removals removals, const Closure *stubbed) {
+Verdicts stubbed_verdicts(Arena *arena, Verdicts verdicts, const Closure *stubbed) {
     const Loaded *subject = stubbed->subject;
-    Removals second = {0};
+    Verdicts second = {0};
     for (size_t i = 0; i < subject->needs.len; i++) {
         const char *name = subject->found.binary->dependencies.at[i].name;
-        const Removal *first = removal_of(removals, name);
-        if (serves_stubs(subject->needs.at[i]) && (!first || first->goes))
-            PUSH(arena, &second, (Removal){name, .code = "used", .reason = "the stubs use it"});
+        const Verdict *first = verdict_of(verdicts, name);
+        if (serves_stubs(subject->needs.at[i]) && (!first || first->fate != FATE_STAYS))
+            PUSH(arena, &second, (Verdict){"", name, FATE_STAYS, .cause.reason = REASON_STUBS});
         else
             PUSH(arena, &second,
-                 first ? *first : (Removal){name, true, true, "unused", "nothing uses it"});
+                 first ? *first
+                       : (Verdict){"", name, FATE_GOES, .cause.reason = REASON_UNUSED,
+                                   .forced = true});
     }
-    EACH (removal, removals)
-        if (removal->goes && !removal_of(second, removal->library))
-            PUSH(arena, &second, *removal);
+    EACH (verdict, verdicts)
+        if (verdict->fate != FATE_STAYS && !verdict_of(second, verdict->library))
+            PUSH(arena, &second, *verdict);
     return second;
 }
 
-static const char *compare_needed(Arena *arena, Removals removals, const Closure *stubbed) {
+static const char *compare_needed(Arena *arena, Verdicts verdicts, const Closure *stubbed) {
     Dependencies now = stubbed->subject->found.binary->dependencies;
     size_t at = 0;
-    EACH (removal, removals) {
-        while (!removal->goes && at < now.len && !text_equal(now.at[at].name, removal->library))
+    EACH (verdict, verdicts) {
+        while (verdict->fate == FATE_STAYS && at < now.len &&
+               !text_equal(now.at[at].name, verdict->library))
             at++;
-        if (!removal->goes && at == now.len)
+        if (verdict->fate == FATE_STAYS && at == now.len)
             return text_format(arena, "with the stubs, the linker moves or drops %s",
-                               removal->library);
+                               verdict->library);
     }
     return NULL;
 }
@@ -113,7 +116,7 @@ static const char *compare_imports(Arena *arena, const Closure *written, const S
     return NULL;
 }
 
-const char *stubbed_difference(Arena *arena, const Closure *written, Removals removals,
+const char *stubbed_difference(Arena *arena, const Closure *written, Verdicts verdicts,
                                const StubSpec *spec, const Closure *stubbed) {
     Marks marks = marks_read(stubbed->subject->found.path);
     if (marks.executable_stack != spec->marks.executable_stack ||
@@ -124,8 +127,8 @@ const char *stubbed_difference(Arena *arena, const Closure *written, Removals re
     if (lost || gained)
         return text_format(arena, "with the stubs, it would %s export %s",
                            lost ? "no longer" : "also", lost ? lost : gained);
-    const char *difference = compare_needed(arena, removals, stubbed);
+    const char *difference = compare_needed(arena, verdicts, stubbed);
     const Closure *staying =
-        removal_result(arena, stubbed, stubbed_removals(arena, removals, stubbed));
+        verdicts_result(arena, stubbed, stubbed_verdicts(arena, verdicts, stubbed));
     return difference ? difference : compare_imports(arena, written, spec, stubbed, staying);
 }

@@ -127,8 +127,13 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->kind = archive_has_magic(magic.bytes) ? BINARY_ARCHIVE : BINARY_NOT_ELF;
         binary->problem = "is not an ELF file";
     }
+    binary->stamp = with_symbols ? file_stamp_of(arena, &status) : NULL;
     close(fd);
     return binary;
+}
+
+const char *binary_key(Arena *arena, const Binary *binary) {
+    return text_place(arena, "", (uintptr_t)binary);
 }
 
 bool binary_is_dynamic(const Binary *binary) {

@@ -65,6 +65,7 @@ typedef struct {
     uint64_t tls_align;         /* likewise; at least 1 */
     bool executable_stack;      /* by PT_GNU_STACK, or by the machine's default if it has none */
     bool symbolic;              /* its own definitions come first for its own references */
+    const char *stamp;          /* the file's from before it was read, if its symbols were */
     const SymbolTable *symbols; /* NULL unless asked for */
 } Binary;
 
@@ -75,6 +76,9 @@ bool binary_is_dynamic(const Binary *binary);
 
 /* Whether to report the file as one that cannot be judged. Text is, if the user `named` it. */
 bool binary_is_unjudgeable(const Binary *binary, bool named);
+
+/* Text that stands for this very Binary in a map. */
+const char *binary_key(Arena *arena, const Binary *binary);
 
 /* About how many bytes it takes in its arena. */
 size_t binary_footprint(const Binary *binary);

@@ -38,14 +38,20 @@ static void make_slots(Arena *arena, SymbolTable *table, size_t names) {
     table->slot_mask = size - 1;
 }
 
+static void note_import(SymbolTable *table, const char *name) {
+    if (name[0] != 'd' || name[1] != 'l')
+        return;
+    table->calls_dlsym |= text_equal(name, "dlsym") || text_equal(name, "dlvsym");
+    table->calls_dlopen |= text_equal(name, "dlopen") || text_equal(name, "dlmopen");
+}
+
 void symbol_table_index(Arena *arena, SymbolTable *table) {
     make_slots(arena, table, table->all.len);
     EACH (symbol, table->all) {
         if (symbol->flags & SYMBOL_LOOKED_UP)
             PUSH(arena, &table->references, symbol);
         if (!(symbol->flags & SYMBOL_DEFINED)) {
-            table->calls_dlsym = table->calls_dlsym || text_equal(symbol->name, "dlsym") ||
-                                 text_equal(symbol->name, "dlvsym");
+            note_import(table, symbol->name);
             continue;
         }
         size_t slot = first_slot(symbol->hash);
@@ -64,6 +70,14 @@ static Symbol *next_namesake(const SymbolTable *table, const Symbol *reference, 
             return symbol;
     }
     return NULL;
+}
+
+bool symbol_table_has_hash(const SymbolTable *table, uint32_t hash) {
+    uint32_t entry = 0;
+    for (size_t slot = first_slot(hash); (entry = table->slots[slot & table->slot_mask]); slot++)
+        if (table->all.at[entry - 1].hash == hash)
+            return true;
+    return false;
 }
 
 SymbolTable symbol_table_with_room(Arena *arena, size_t names) {

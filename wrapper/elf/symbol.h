@@ -60,6 +60,7 @@ typedef struct {
     uint32_t *slots;         /* open addressing: 1 + an index into `all`, for definitions only */
     size_t slot_mask;
     bool calls_dlsym;  /* or dlvsym */
+    bool calls_dlopen; /* or dlmopen */
     size_t names_size; /* of the string table that the names lie in */
 } SymbolTable;
 
@@ -78,7 +79,7 @@ const char *symbol_label(Arena *arena, const Symbol *symbol);
 /* The need that says which library a member of `table->all` is expected in, or NULL. */
 const VersionNeed *symbol_version_need(const SymbolTable *table, const Symbol *symbol);
 
-/* Fills in `references`, `slots` and `calls_dlsym` from `all`. */
+/* Fills in `references`, `slots` and what it calls from `all`. */
 void symbol_table_index(Arena *arena, SymbolTable *table);
 
 /* An empty table that symbol_table_entry can put this many names in. */
@@ -86,6 +87,9 @@ SymbolTable symbol_table_with_room(Arena *arena, size_t names);
 
 /* The table's one symbol of that name, which starts out with no flags. */
 Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake);
+
+/* Whether any definition has this hash. */
+bool symbol_table_has_hash(const SymbolTable *table, uint32_t hash);
 
 /* The definition that glibc would take for `reference`, or NULL. `table` may be NULL. */
 const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference);

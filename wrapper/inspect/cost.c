@@ -1,92 +1,143 @@
 #include "inspect/cost.h"
 
-#include "base/path.h"
-#include "judge/unused.h"
-#include "needed/deferral.h"
-#include "os/file.h"
+#include "inspect/entries.h"
+#include "loader/runtime.h"
+#include "needed/needed.h"
 #include "packages/owners.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 typedef struct {
     Arena *arena;
     Rules *rules;
-    Cost cost;
-} Survey;
+    Cost *cost;
+    Process *process;
+    size_t *entries; /* for each position, how many entries lead to it, and one if it needs none */
+} Tally;
 
-/* An entry is dropped when its own file is linked, so that file is judged alone. */
-static Removals unused_entries(Arena *arena, const Survey *survey, const Loaded *user,
-                               const RuleSet *set) {
-    const Closure *closure = survey->cost.closure;
-    const Binary *binary = user->found.binary;
-    if (user != closure->subject)
-        closure = closure_load(arena, closure->search.loader, user->found.path, binary);
-    Removals plan = unused_plan(arena, closure, set);
-    /* `drop` also takes what only discarded code refers to. */
-    bool forced = false;
-    Removals further = unused_candidates(arena, closure, set);
-    for (size_t i = 0; i < plan.len; i++)
-        if (further.at[i].goes && text_equal(plan.at[i].code, "discarded-code"))
-            forced = further.at[i].forced = true;
-    if (forced)
-        unused_settle(arena, closure, set, further);
-    return forced ? further : plan;
+static size_t *count_entries(Arena *arena, const Process *process) {
+    size_t *entries = NEW_ARRAY(arena, size_t, process->closure->order.len);
+    EACH (user, process->closure->order)
+        EACH (need, (*user)->needs)
+            if (*need)
+                entries[(*need)->position]++;
+    EACH (root, process->roots)
+        entries[(*root)->position]++;
+    /* A process that loads a library, or calls dlopen, has libc. */
+    EACH (runtime, process->runtimes)
+        entries[(*runtime)->position] +=
+            runtime_is_libc(*runtime) &&
+            process->closure->subject->found.binary->kind == BINARY_LIBRARY;
+    return entries;
 }
 
-static void choose_remedy(Arena *scratch, const Survey *survey, Edge *edge, size_t entry,
-                          const Removal *removal) {
-    const Closure *closure = survey->cost.closure;
-    if (removal->goes && edge->user == closure->subject) {
-        edge->remedy = REMEDY_DROP;
-        return;
-    }
-    if (!removal->goes && !edge->leaving.len) {
-        edge->reason = "it is loaded without this entry too";
-        return;
-    }
-    Deferral deferral = deferral_assess(scratch, closure, edge->user, entry, NULL);
-    edge->only_functions = deferral.functions.len == edge->symbols;
-    if (deferral.obstacle)
-        edge->reason = text_copy(survey->arena, deferral.obstacle);
-    else if (deferral.registrar)
-        edge->reason =
-            text_format(survey->arena, "a constructor calls %s, which would load it at start-up",
-                        deferral.registrar);
-    else if (deferral.functions.len)
-        edge->remedy = edge->leaving.len ? REMEDY_DEFER : REMEDY_NONE;
-    else if (removal->goes)
-        edge->remedy = REMEDY_DROP;
-    else
-        edge->reason = text_copy(survey->arena, removal->reason);
+static void change_counts(const Tally *tally, LoadedList users, size_t by) {
+    EACH (user, users)
+        EACH (need, (*user)->needs)
+            if (*need)
+                tally->entries[(*need)->position] += by;
 }
 
-static void add_edges(Survey *survey, const Loaded *user) {
-    Cost *cost = &survey->cost;
+/* Of the library's tree, what nothing outside it leads to once one entry for it is gone. */
+static LoadedList leaving_with(Arena *scratch, const Tally *tally, Loaded *library) {
+    LoadedList start = {&library, 1, 1}, held = {0};
+    LoadedList tree = process_tree(scratch, tally->process, start, held);
+    change_counts(tally, tree, SIZE_MAX);
+    EACH (loaded, tree)
+        if (tally->entries[(*loaded)->position] > (*loaded == library ? 1 : 0))
+            PUSH(scratch, &held, *loaded);
+    change_counts(tally, tree, 1);
+    return process_tree(tally->arena, tally->process, start,
+                        process_tree(scratch, tally->process, held, (LoadedList){0}));
+}
+
+static void add_edges(const Tally *tally, const Loaded *user) {
+    Cost *cost = tally->cost;
     Arena scratch = {0};
-    RuleSet set = rules_select(&scratch, survey->rules,
-                               path_clean(&scratch, file_absolute(&scratch, user->found.path)),
-                               user->found.binary->soname);
-    Removals unused = unused_entries(&scratch, survey, user, &set);
-    for (size_t i = 0; i < user->needs.len; i++) {
-        Edge edge = {user, user->needs.at[i], .name = user->found.binary->dependencies.at[i].name};
-        if (!edge.library)
+    RuleSet set = entries_rules(&scratch, tally->rules, user);
+    Verdicts verdicts = entries_decide(&scratch, tally->rules, cost->closure, user);
+    Cause *holds = NEW_ARRAY(&scratch, Cause, verdicts.len);
+    for (size_t i = 0; i < verdicts.len; i++)
+        holds[i].reason = verdicts.at[i].cause.reason == REASON_USED ? REASON_NONE : REASON_USED;
+    Verdicts deferred = needed_decide(
+        &scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, .holds = holds});
+    for (size_t i = 0; i < verdicts.len; i++)
+        if (deferred.at[i].deferring && !holds[i].reason)
+            verdicts.at[i] = deferred.at[i];
+    verdicts = verdicts_copy(tally->arena, verdicts);
+
+    size_t *symbols = NEW_ARRAY(&scratch, size_t, cost->closure->order.len);
+    EACH (reference, loaded_symbols(user)->references) {
+        const Loaded *provider = binding_resolve(cost->closure, user, *reference).provider;
+        if (provider && provider != user)
+            symbols[provider->position]++;
+    }
+    for (size_t i = 0; i < verdicts.len; i++) {
+        Loaded *library = user->needs.at[i];
+        if (!library)
             continue;
-        edge.symbols = binding_uses(&scratch, cost->closure, user, edge.library).len;
-        LoadedList leaving = deferral_leaving(&scratch, cost->closure, user, i);
-        EACH (library, leaving) {
-            PUSH(survey->arena, &edge.leaving, *library);
-            edge.bytes += cost->sizes[(*library)->position];
-        }
-        const Rule *required =
-            rules_naming(&set, RULE_BIT(RULE_REQUIRE), matcher_names(set.matcher, edge.name));
-        if (required)
-            edge.reason =
-                text_format(survey->arena, "\"require\" at %s names it", required->origin);
-        else
-            choose_remedy(&scratch, survey, &edge, i, &unused.at[i]);
-        PUSH(survey->arena, &cost->edges, edge);
+        Edge edge = {user,
+                     library,
+                     i,
+                     symbols[library->position],
+                     leaving_with(&scratch, tally, library),
+                     .verdict = verdicts.at[i]};
+        EACH (loaded, edge.leaving)
+            edge.bytes += cost->sizes[(*loaded)->position];
+        PUSH(tally->arena, &cost->edges, edge);
     }
     arena_free(&scratch);
+}
+
+/* Each entry can go while another brings the library in. That does not show that all can. */
+static bool can_go_together(const Tally *tally, Edges edges) {
+    EACH (edge, edges)
+        if ((*edge)->verdict.fate == FATE_STAYS)
+            return false;
+    Arena scratch = {0};
+    Map decided = {0};
+    bool possible = true;
+    for (size_t i = 0; i < edges.len && possible; i++) {
+        const Edge *edge = edges.at[i];
+        Cause *holds = NEW_ARRAY(&scratch, Cause, edge->user->needs.len);
+        for (size_t j = 0; j < edge->user->needs.len; j++)
+            holds[j].reason = j == edge->entry ? REASON_NONE : REASON_USED;
+        RuleSet set = entries_rules(&scratch, tally->rules, edge->user);
+        Verdicts *verdicts = NEW(&scratch, Verdicts);
+        *verdicts =
+            needed_decide(&scratch, &(Question){tally->cost->closure, &set, edge->user,
+                                                DEFER_ALL_USED, holds, .decided = &decided});
+        map_put(&scratch, &decided, binary_key(&scratch, edge->user->found.binary), verdicts);
+        possible = verdicts->at[edge->entry].fate != FATE_STAYS;
+    }
+    arena_free(&scratch);
+    return possible;
+}
+
+static int compare_shared(const void *a, const void *b) {
+    const SharedLibrary *first = a;
+    const SharedLibrary *second = b;
+    if (first->bytes != second->bytes)
+        return first->bytes > second->bytes ? -1 : 1;
+    return strcmp(first->library->name, second->library->name);
+}
+
+static void add_shared(const Tally *tally) {
+    Cost *cost = tally->cost;
+    Edges *edges = NEW_ARRAY(tally->arena, Edges, cost->closure->order.len);
+    EACH (edge, cost->edges)
+        if (!edge->leaving.len && edge->library != cost->closure->interpreter)
+            PUSH(tally->arena, &edges[edge->library->position], edge);
+    EACH (library, cost->closure->order) {
+        size_t at = (*library)->position;
+        if (edges[at].len > 1)
+            PUSH(tally->arena, &cost->shared,
+                 (SharedLibrary){*library, cost->sizes[at], edges[at],
+                                 can_go_together(tally, edges[at])});
+    }
+    if (cost->shared.len > 1)
+        qsort(cost->shared.at, cost->shared.len, sizeof *cost->shared.at, compare_shared);
 }
 
 static int compare_edges(const void *a, const void *b) {
@@ -96,7 +147,7 @@ static int compare_edges(const void *a, const void *b) {
         return first->bytes > second->bytes ? -1 : 1;
     if (first->user != second->user)
         return first->user->position < second->user->position ? -1 : 1;
-    return strcmp(first->name, second->name);
+    return strcmp(first->verdict.library, second->verdict.library);
 }
 
 static void measure_libraries(Arena *arena, Cost *cost) {
@@ -118,8 +169,8 @@ static void measure_libraries(Arena *arena, Cost *cost) {
 Cost cost_of(Loader *loader, Rules *rules, const char *file) {
     Arena *arena = loader->store.arena;
     loader->store.with_symbols = true;
-    Survey survey = {arena, rules, {.file = file}};
-    Cost *cost = &survey.cost;
+    Cost *cost = NEW(arena, Cost);
+    cost->file = file;
     const Binary *binary = store_named(&loader->store, file, &cost->errors);
     if (!binary || !binary_is_dynamic(binary))
         return *cost;
@@ -131,11 +182,14 @@ Cost cost_of(Loader *loader, Rules *rules, const char *file) {
         return *cost;
     cost->closure = closure;
     measure_libraries(arena, cost);
+    Process *process = process_of(arena, closure, NULL);
+    Tally tally = {arena, rules, cost, process, count_entries(arena, process)};
     EACH (user, closure->order)
         if ((*user)->needs.len)
-            add_edges(&survey, *user);
+            add_edges(&tally, *user);
     if (cost->edges.len > 1)
         qsort(cost->edges.at, cost->edges.len, sizeof *cost->edges.at, compare_edges);
+    add_shared(&tally);
     if (rules->matcher.error.message)
         PUSH(arena, &cost->errors, rules->matcher.error.message);
     return *cost;

@@ -2,28 +2,35 @@
 #ifndef ASNEEDED_INSPECT_COST_H
 #define ASNEEDED_INSPECT_COST_H
 
-#include "loader/closure.h"
-#include "rules/rules.h"
-
-typedef enum { REMEDY_NONE, REMEDY_DROP, REMEDY_DEFER } Remedy;
+#include "needed/verdict.h"
 
 typedef struct {
     const Loaded *user, *library;
-    const char *name; /* as the entry spells it */
+    size_t entry;
     size_t symbols;
-    bool only_functions;
     LoadedList leaving; /* what is loaded at start-up through this entry alone */
     uint64_t bytes;     /* the size of those files */
-    Remedy remedy;
-    const char *reason; /* a clause on why there is no remedy, or NULL */
+    Verdict verdict;    /* the best that could become of it */
 } Edge;
+
+typedef VEC(const Edge *) Edges;
+
+/* A library that several entries lead to. */
+typedef struct {
+    const Loaded *library;
+    uint64_t bytes;
+    Edges edges;
+    bool freed_together; /* all of them can go or load later, and it is then not loaded at start-up
+                          */
+} SharedLibrary;
 
 typedef struct {
     const char *file;
-    const Closure *closure; /* NULL for a file that loads nothing */
-    VEC(Edge) edges;        /* the heaviest first */
-    uint64_t *sizes;        /* for each position in the closure; 0 for a missing library */
-    const char **packages;  /* likewise; NULL where there is none */
+    const Closure *closure;    /* NULL for a file that loads nothing */
+    VEC(Edge) edges;           /* the heaviest first */
+    VEC(SharedLibrary) shared; /* likewise */
+    uint64_t *sizes;           /* for each position in the closure; 0 for a missing library */
+    const char **packages;     /* likewise; NULL where there is none */
     Strings errors;
 } Cost;
 

@@ -10,13 +10,6 @@
 
 enum { LIBRARIES_SHOWN = 6, USERS_SHOWN = 4 };
 
-/* A library that several entries lead to. */
-typedef struct {
-    const Loaded *library;
-    uint64_t bytes;
-    Strings users;
-} Shared;
-
 static const char *describe_size(Arena *arena, uint64_t bytes) {
     if (bytes < 999500)
         return text_format(arena, "%.0f kB", (double)bytes / 1e3);
@@ -41,15 +34,37 @@ static const char *describe_use(Arena *arena, const Edge *edge) {
         return "needs";
     if (!edge->symbols)
         return "takes nothing from";
-    return text_format(arena, "takes %zu %s%s from", edge->symbols,
-                       edge->only_functions ? "function" : "symbol", text_plural(edge->symbols));
+    return text_format(
+        arena, "takes %zu %s%s from", edge->symbols,
+        verdict_is_deferred(&edge->verdict) && edge->verdict.taken.len == edge->symbols ? "function"
+                                                                                        : "symbol",
+        text_plural(edge->symbols));
+}
+
+/* Deferring an entry gains nothing while another loads its library. */
+static Fate remedy_of(const Edge *edge) {
+    return edge->leaving.len || edge->verdict.fate == FATE_GOES ? edge->verdict.fate : FATE_STAYS;
+}
+
+/* Why it has to stay, or why it cannot wait for its first call. */
+static const char *reason_of(Arena *arena, const Edge *edge) {
+    Reason reason = edge->verdict.cause.reason;
+    if (remedy_of(edge) == FATE_GOES || (edge->leaving.len && reason == REASON_DEFER))
+        return NULL;
+    if (!edge->leaving.len && edge->verdict.taken.len)
+        return "it is loaded without this entry too";
+    if (reason == REASON_DEFER_CALLED_EARLY)
+        return text_format(arena, "a constructor calls %s, so the rule needs an \"else\"",
+                           edge->verdict.cause.symbol);
+    return verdict_sentence(arena, &edge->verdict);
 }
 
 static void write_edge(Buffer *out, const Cost *cost, const Edge *edge) {
     static const char *const verdicts[] = {
-        [REMEDY_NONE] = "it has to stay",
-        [REMEDY_DROP] = "it can be dropped",
-        [REMEDY_DEFER] = "it can be deferred",
+        [FATE_STAYS] = "it has to stay",
+        [FATE_GOES] = "it can be dropped",
+        [FATE_AT_CALL] = "it can be deferred, at call",
+        [FATE_AT_START] = "it can be deferred, at start",
     };
     Arena *arena = out->arena;
     const char *effect =
@@ -57,9 +72,11 @@ static void write_edge(Buffer *out, const Cost *cost, const Edge *edge) {
             ? text_format(arena, "brings %s", describe_count(arena, edge->leaving.len, edge->bytes))
             : "is loaded anyway";
     write_linef(out, "%s %s %s, which %s: %s", path_base(edge->user->name),
-                describe_use(arena, edge), path_base(edge->name), effect, verdicts[edge->remedy]);
-    if (edge->reason)
-        write_linef(out, "  %s", edge->reason);
+                describe_use(arena, edge), path_base(edge->verdict.library), effect,
+                verdicts[remedy_of(edge)]);
+    const char *reason = reason_of(arena, edge), *cure = verdict_remedy(arena, &edge->verdict);
+    if (reason)
+        write_linef(out, "  %s%s%s", reason, cure ? "; " : "", cure ? cure : "");
     Strings libraries = {0};
     EACH (library, edge->leaving)
         PUSH(arena, &libraries, describe_library(arena, cost, *library));
@@ -67,33 +84,23 @@ static void write_edge(Buffer *out, const Cost *cost, const Edge *edge) {
         write_linef(out, "  %s", strings_summary(arena, libraries, LIBRARIES_SHOWN));
 }
 
-static int compare_shared(const void *a, const void *b) {
-    const Shared *first = a;
-    const Shared *second = b;
-    if (first->bytes != second->bytes)
-        return first->bytes > second->bytes ? -1 : 1;
-    return strcmp(first->library->name, second->library->name);
-}
-
 /* No one entry is charged for these, so a heavy one would otherwise go unseen. */
-static void write_shared(Buffer *out, const Cost *cost) {
-    Arena *arena = out->arena;
-    size_t count = cost->closure->order.len;
-    Shared *shared = NEW_ARRAY(arena, Shared, count);
-    for (size_t i = 0; i < count; i++)
-        shared[i] = (Shared){cost->closure->order.at[i], cost->sizes[i], {0}};
-    EACH (edge, cost->edges)
-        if (!edge->leaving.len && edge->library != cost->closure->interpreter)
-            PUSH(arena, &shared[edge->library->position].users, path_base(edge->user->name));
-    qsort(shared, count, sizeof *shared, compare_shared);
-    const char *heading = "\nThese stay while any of their users needs them:\n";
-    for (size_t i = 0; i < count; i++) {
-        if (shared[i].users.len < 2)
+static void write_shared(Buffer *out, const Cost *cost, bool freed, const char *heading) {
+    EACH (shared, cost->shared) {
+        if (shared->freed_together != freed)
             continue;
+        Strings users = {0};
+        EACH (edge, shared->edges)
+            PUSH(out->arena, &users,
+                 text_format(out->arena, "%s%s",
+                             !freed                               ? ""
+                             : (*edge)->verdict.fate == FATE_GOES ? "drop it in "
+                                                                  : "defer it in ",
+                             path_base((*edge)->user->name)));
         buffer_add(out, heading);
         heading = "";
-        write_linef(out, "  %s: %s", describe_library(arena, cost, shared[i].library),
-                    strings_summary(arena, shared[i].users, USERS_SHOWN));
+        write_linef(out, "  %s: %s", describe_library(out->arena, cost, shared->library),
+                    strings_summary(out->arena, users, freed ? SIZE_MAX : USERS_SHOWN));
     }
 }
 
@@ -110,28 +117,54 @@ static void write_cost(Buffer *out, const void *result) {
                 describe_count(out->arena, cost->closure->order.len - 1, total));
     const char *gap = "\n";
     EACH (edge, cost->edges) {
-        if (!edge->leaving.len && !edge->remedy)
+        if (!edge->leaving.len && remedy_of(edge) == FATE_STAYS)
             continue;
         buffer_add(out, gap);
         gap = "";
         write_edge(out, cost, edge);
     }
-    write_shared(out, cost);
+    write_shared(out, cost, true, "\nThese can leave, but only if all their users let go:\n");
+    write_shared(out, cost, false, "\nThese stay while any of their users needs them:\n");
+}
+
+static const char *user_name(const Cost *cost, const Edge *edge) {
+    return edge->user->parent ? edge->user->name : cost->file;
+}
+
+static void write_sets_json(Buffer *out, const Cost *cost) {
+    buffer_add(out, ",\"sets\":[");
+    EACH (shared, cost->shared) {
+        Strings users = {0};
+        EACH (edge, shared->edges)
+            PUSH(out->arena, &users, user_name(cost, *edge));
+        if (!shared->freed_together)
+            continue;
+        write_json_comma(out);
+        buffer_char(out, '{');
+        write_json_member(out, "name", shared->library->name);
+        write_json_key(out, "needed_by");
+        write_json_list(out, users);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
 }
 
 static void write_edge_json(Buffer *out, const Cost *cost, const Edge *edge) {
-    static const char *const remedies[] = {[REMEDY_DROP] = "drop", [REMEDY_DEFER] = "defer"};
+    static const char *const remedies[] = {
+        [FATE_GOES] = "drop", [FATE_AT_CALL] = "defer", [FATE_AT_START] = "defer"};
+    static const char *const timings[] = {[FATE_AT_CALL] = "call", [FATE_AT_START] = "start"};
     Strings names = {0};
     EACH (library, edge->leaving)
         PUSH(out->arena, &names, (*library)->name);
     buffer_char(out, '{');
-    write_json_member(out, "needed_by", edge->user->parent ? edge->user->name : cost->file);
-    write_json_member(out, "name", edge->name);
+    write_json_member(out, "needed_by", user_name(cost, edge));
+    write_json_member(out, "name", edge->verdict.library);
     buffer_format(out, ",\"symbols\":%zu,\"libraries\":", edge->symbols);
     write_json_list(out, names);
     buffer_format(out, ",\"bytes\":%" PRIu64, edge->bytes);
-    write_json_member(out, "remedy", remedies[edge->remedy]);
-    write_json_member(out, "reason", edge->reason);
+    write_json_member(out, "remedy", remedies[remedy_of(edge)]);
+    write_json_member(out, "at", timings[remedy_of(edge)]);
+    write_json_member(out, "reason", reason_of(out->arena, edge));
     write_json_member(out, "path", edge->library->found.path);
     write_json_member(out, "package", cost->packages[edge->library->position]);
     buffer_char(out, '}');
@@ -147,6 +180,7 @@ static void write_cost_json(Buffer *out, const void *result) {
         write_edge_json(out, cost, edge);
     }
     buffer_char(out, ']');
+    write_sets_json(out, cost);
     write_json_end(out, cost->errors);
 }
 

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "check/host_search.h"
 #include "check/hosts.h"
+#include "inspect/entries.h"
 
 static bool needs_directly(const Loaded *user, const Loaded *library) {
     EACH (need, user->needs)
@@ -34,7 +35,17 @@ static void add_diverted(Arena *arena, const Tree *tree, const Loaded *user, Why
     }
 }
 
-static WhyLibrary describe(Arena *arena, const Tree *tree, const Loaded *loaded) {
+static void add_idle_entry(Arena *arena, Rules *rules, const Tree *tree, const Loaded *user,
+                           WhyLibrary *library) {
+    Verdicts verdicts = entries_decide(arena, rules, tree->closure, user);
+    for (size_t i = 0; i < verdicts.len; i++) {
+        verdicts.at[i].file = tree_name(tree, user);
+        if (user->needs.at[i] == library->loaded)
+            PUSH(arena, &library->entries, verdicts.at[i]);
+    }
+}
+
+static WhyLibrary describe(Arena *arena, Rules *rules, const Tree *tree, const Loaded *loaded) {
     const Closure *closure = tree->closure;
     WhyLibrary library = {
         loaded, tree->packages[loaded->position],
@@ -44,8 +55,11 @@ static WhyLibrary describe(Arena *arena, const Tree *tree, const Loaded *loaded)
                                                : binding_expected(arena, closure, *user, loaded);
         if (symbols.len)
             PUSH(arena, &library.uses, (Use){tree_name(tree, *user), symbols, NULL});
-        if (loaded_symbols(*user) && needs_directly(*user, loaded))
-            add_diverted(arena, tree, *user, &library);
+        if (!loaded_symbols(*user) || !needs_directly(*user, loaded))
+            continue;
+        add_diverted(arena, tree, *user, &library);
+        if (!symbols.len && loaded->found.binary)
+            add_idle_entry(arena, rules, tree, *user, &library);
     }
     return library;
 }
@@ -85,7 +99,8 @@ static bool goes_by(Matcher *matcher, Pattern *pattern, Strings files) {
     return false;
 }
 
-bool why_ask(Arena *arena, const Tree *tree, const char *wanted, Why *why, Error *error) {
+bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, Why *why,
+             Error *error) {
     *why = (Why){tree->file, .wanted = wanted};
     Matcher matcher = {.error.arena = arena};
     const char *regex = text_after(wanted, "re:");
@@ -96,11 +111,11 @@ bool why_ask(Arena *arena, const Tree *tree, const char *wanted, Why *why, Error
         return true;
     EACH (loaded, tree->closure->order)
         if ((*loaded)->parent && goes_by(&matcher, &pattern, strings_of(arena, (*loaded)->name)))
-            PUSH(arena, &why->libraries, describe(arena, tree, *loaded));
+            PUSH(arena, &why->libraries, describe(arena, rules, tree, *loaded));
     EACH (deferred, tree->deferred)
         if (goes_by(&matcher, &pattern, deferred->entry.sonames))
             PUSH(arena, &why->deferred, *deferred);
     find_host(arena, tree->closure, why);
-    error->message = matcher.error.message;
+    error->message = matcher.error.message ? matcher.error.message : rules->matcher.error.message;
     return !error->message;
 }

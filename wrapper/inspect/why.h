@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "inspect/tree.h"
+#include "needed/verdict.h"
 
 typedef struct {
     const char *user;
@@ -17,8 +18,9 @@ typedef struct {
     const Loaded *loaded;
     const char *package; /* or NULL */
     Strings chain;
-    Uses uses;     /* of a library that is not found, those that their versions show */
-    Uses diverted; /* its own users' references to its symbols that another library gets */
+    Uses uses;        /* of a library that is not found, those that their versions show */
+    Verdicts entries; /* those for it, of files that take no symbol from it */
+    Uses diverted;    /* its own users' references to its symbols that another library gets */
 } WhyLibrary;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
 } Why;
 
 /* The tree's closure must have symbols. */
-bool why_ask(Arena *arena, const Tree *tree, const char *wanted, Why *why, Error *error);
+bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, Why *why,
+             Error *error);
 
 #endif

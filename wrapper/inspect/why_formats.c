@@ -2,18 +2,9 @@
 
 #include "inspect/why.h"
 #include "output/escape.h"
+#include "output/lines.h"
 
 enum { SYMBOLS_SHOWN = 8 };
-
-static void write_line(Buffer *out, const char *format, ...) PRINTF_LIKE(2);
-
-static void write_line(Buffer *out, const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    write_visible(out, text_vformat(out->arena, format, args));
-    va_end(args);
-    buffer_char(out, '\n');
-}
 
 static const char *some_of(const Buffer *out, Strings symbols) {
     return strings_summary(out->arena, symbols, SYMBOLS_SHOWN);
@@ -24,54 +15,57 @@ static const char *user_of(const Why *why, const Deferred *deferred) {
 }
 
 static void write_place(Buffer *out, Found found, const char *package) {
-    write_line(out, "  it is %s (%s)%s%s", found.path, found_by_name(found.by),
-               package ? ", from the package " : "", package ? package : "");
+    write_linef(out, "  it is %s (%s)%s%s", found.path, found_by_name(found.by),
+                package ? ", from the package " : "", package ? package : "");
 }
 
 static void write_library(Buffer *out, const WhyLibrary *library) {
     Found found = library->loaded->found;
-    write_line(out, "%s", strings_join(out->arena, library->chain, " -> "));
+    write_linef(out, "%s", strings_join(out->arena, library->chain, " -> "));
     if (found.path)
         write_place(out, found, library->package);
     else if (library->uses.len)
-        write_line(out, "  it is not found; only symbols with a version show who uses it");
+        write_linef(out, "  it is not found; only symbols with a version show who uses it");
     else
-        write_line(out, "  it is not found, so what uses it is unknown");
+        write_linef(out, "  it is not found, so what uses it is unknown");
     EACH (use, library->uses)
-        write_line(out, "  %s uses %s", use->user, some_of(out, use->symbols));
+        write_linef(out, "  %s uses %s", use->user, some_of(out, use->symbols));
     EACH (use, library->diverted)
-        write_line(out, "  %s needs it, but gets %s from %s, which comes first", use->user,
-                   some_of(out, use->symbols), use->provider);
+        write_linef(out, "  %s needs it, but gets %s from %s, which comes first", use->user,
+                    some_of(out, use->symbols), use->provider);
     if (library->loaded->auditing)
-        write_line(out, "  it is loaded for a DT_AUDIT entry, in a namespace of its own");
-    else if (found.path && !library->uses.len && !library->diverted.len)
-        write_line(out, "  nothing uses it: no symbol is taken from it");
+        write_linef(out, "  it is loaded for a DT_AUDIT entry, in a namespace of its own");
+    EACH (verdict, library->entries)
+        write_linef(out, "  %s takes no symbol from it, %s: %s", verdict->file,
+                    verdict->fate == FATE_GOES ? "and can drop it" : "but has to keep it",
+                    verdict_text(out->arena, verdict));
 }
 
 static void write_deferred(Buffer *out, const Why *why, const Deferred *deferred) {
     const DlopenEntry *entry = &deferred->entry;
-    write_line(out, "%s may load %s later: it is deferred", user_of(why, deferred), deferred->name);
+    write_linef(out, "%s may load %s later: it is deferred", user_of(why, deferred),
+                deferred->name);
     if (deferred->found.path)
         write_place(out, deferred->found, deferred->package);
     else
-        write_line(out, "  it is not found");
+        write_linef(out, "  it is not found");
     if (entry->description || entry->feature)
-        write_line(out, "  its note says: %s",
-                   entry->description ? entry->description : entry->feature);
+        write_linef(out, "  its note says: %s",
+                    entry->description ? entry->description : entry->feature);
 }
 
 static void write_why(Buffer *out, const void *result) {
     const Why *why = result;
     if (!why->libraries.len)
-        write_line(out, "%s does not load %s%s", why->file, why->wanted,
-                   why->deferred.len ? " at start-up" : "");
+        write_linef(out, "%s does not load %s%s", why->file, why->wanted,
+                    why->deferred.len ? " at start-up" : "");
     EACH (library, why->libraries)
         write_library(out, library);
     EACH (deferred, why->deferred)
         write_deferred(out, why, deferred);
     if (why->host) {
-        write_line(out, "%s is a plugin, and %s is its host", why->file, why->host);
-        write_line(out, "  there it finds all that it lacks: %s", some_of(out, why->from_host));
+        write_linef(out, "%s is a plugin, and %s is its host", why->file, why->host);
+        write_linef(out, "  there it finds all that it lacks: %s", some_of(out, why->from_host));
     }
 }
 
@@ -91,6 +85,20 @@ static void write_uses_json(Buffer *out, const char *key, Uses uses) {
     buffer_char(out, ']');
 }
 
+static void write_entries_json(Buffer *out, Verdicts entries) {
+    buffer_add(out, ",\"idle\":[");
+    EACH (verdict, entries) {
+        write_json_comma(out);
+        buffer_char(out, '{');
+        write_json_member(out, "name", verdict->file);
+        write_json_member(out, "remedy", verdict->fate == FATE_GOES ? "drop" : NULL);
+        write_json_member(out, "code", verdict_code(verdict));
+        write_json_member(out, "reason", verdict_text(out->arena, verdict));
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
 static void write_why_json(Buffer *out, const void *result) {
     const Why *why = result;
     buffer_add(out, "{\"version\":1");
@@ -105,6 +113,7 @@ static void write_why_json(Buffer *out, const void *result) {
         write_json_list(out, library->chain);
         write_uses_json(out, "users", library->uses);
         write_uses_json(out, "diverted", library->diverted);
+        write_entries_json(out, library->entries);
         write_json_member(out, "package", library->package);
         buffer_char(out, '}');
     }

@@ -1,6 +1,6 @@
 #include "judge/advice.h"
 
-#include "needed/deferral.h"
+#include "needed/needed.h"
 #include "rules/pattern.h"
 
 /* Reading symbols is most of the cost of a check, so it waits until a rule has been broken. */
@@ -25,25 +25,31 @@ static const Closure *with_symbols(Arena *arena, const Closure *closure) {
     return again;
 }
 
-static bool can_defer(Arena *arena, const Closure *closure, const Loaded *user, const char *name) {
+static bool can_defer(Arena *arena, const Closure *closure, const RuleSet *set, const Loaded *user,
+                      const char *name) {
     const Loaded *library = map_get(&closure->by_name, name);
-    for (size_t i = 0; user && library && i < user->needs.len; i++) {
-        if (user->needs.at[i] == library) {
-            Deferral deferral = deferral_assess(arena, closure, user, i, NULL);
-            return !deferral.obstacle && !deferral.registrar && deferral.functions.len &&
-                   !deferral.loaded_by;
-        }
-    }
+    if (!user || !library)
+        return false;
+    Cause *holds = NEW_ARRAY(arena, Cause, user->needs.len);
+    for (size_t i = 0; i < user->needs.len; i++)
+        holds[i].reason = user->needs.at[i] == library ? REASON_NONE : REASON_USED;
+    Verdicts verdicts =
+        needed_decide(arena, &(Question){closure, set, user, DEFER_ALL_USED, .holds = holds});
+    EACH (verdict, verdicts)
+        if (verdict_is_deferred(verdict))
+            return verdict->cause.reason != REASON_DEFER_LOADED &&
+                   verdict->cause.reason != REASON_DEFER_CALLED_EARLY;
     return false;
 }
 
-const char *advise_deferral(Arena *arena, const Closure *closure, const Loaded *user,
-                            const Loaded *library) {
+const char *advise_deferral(Arena *arena, const Closure *closure, const RuleSet *set,
+                            const Loaded *user, const Loaded *library) {
     const Closure *full =
         library->found.binary && !library->auditing ? with_symbols(arena, closure) : NULL;
     bool own = user == closure->subject;
-    if (!full || !can_defer(arena, full, own ? full->subject : map_get(&full->by_name, user->name),
-                            library->name))
+    if (!full ||
+        !can_defer(arena, full, set, own ? full->subject : map_get(&full->by_name, user->name),
+                   library->name))
         return NULL;
     return text_format(arena,
                        "it can be deferred: link %s with \"defer %s\" in the rules, and it is "

@@ -1,5 +1,7 @@
 #include "judge/inspection.h"
 
+#include "needed/process.h"
+
 Inspection inspection_start(Arena *arena, const Closure *closure, const RuleSet *set,
                             bool at_link_time) {
     Inspection in = {arena, closure, set, at_link_time,
@@ -44,12 +46,7 @@ static Strings with_names_of(const Inspection *in, Strings names, const char *fi
 }
 
 Strings inspection_needed_names(const Inspection *in, const char *needed) {
-    Strings names = matcher_names(in->set->matcher, needed);
-    const LinkerView *linker = in->closure->search.loader->linker;
-    const Strings *on_the_line = linker ? map_get(&linker->link_names, needed) : NULL;
-    for (size_t i = 0; on_the_line && i < on_the_line->len; i++)
-        names = with_names_of(in, names, on_the_line->at[i]);
-    return names;
+    return entry_names(in->arena, in->closure, in->set, needed);
 }
 
 Strings inspection_names(const Inspection *in, const Loaded *library) {

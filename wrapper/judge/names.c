@@ -35,7 +35,7 @@ static void report_denied(Inspection *in, const Rule *rule, const Loaded *librar
         finding->advice =
             "link it without that library, or \"allow\" the library in a section for this file";
     const char *deferral =
-        in->at_link_time ? NULL : advise_deferral(in->arena, in->closure, user, library);
+        in->at_link_time ? NULL : advise_deferral(in->arena, in->closure, in->set, user, library);
     if (deferral)
         finding->advice = deferral;
 }

@@ -169,7 +169,7 @@ Code *code_gather(Arena *arena, Map *files, const Command *command, const Inputs
     EACH (part, doubtful)
         reach(code, *part);
     if (depth == READ_REACHED) {
-        Strings demands = demands_gather(arena, command);
+        Strings demands = demands_gather(arena, command, inputs);
         EACH (name, demands)
             reach_definers(code, *name, NULL);
         code_reach(code, "main");

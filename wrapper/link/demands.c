@@ -12,17 +12,12 @@ static Strings script_demands(Arena *arena, const Command *command, const char *
     return text ? script_references(arena, text) : (Strings){0};
 }
 
-Strings demands_gather(Arena *arena, const Command *command) {
-    Strings symbols = command_values(arena, command, ROLE_UNDEFINED);
+Strings demands_gather(Arena *arena, const Command *command, const Inputs *inputs) {
+    Strings symbols = command_symbols(arena, command);
     Strings scripts = command_values(arena, command, ROLE_SCRIPT);
     EACH (name, scripts)
         strings_append(arena, &symbols, script_demands(arena, command, *name));
-    return symbols;
-}
-
-/* A script that does more than list files is an unknown input. */
-Strings demands_of_inputs(Arena *arena, const Inputs *inputs) {
-    Strings symbols = {0};
+    /* A script that does more than list files is an unknown input. */
     EACH (input, inputs->all) {
         const char *text =
             input->kind == INPUT_UNKNOWN && input->path ? script_read(arena, input->path) : NULL;

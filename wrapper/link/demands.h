@@ -4,10 +4,7 @@
 
 #include "link/inputs.h"
 
-/* Those of -u, -e, EXTERN and their like. */
-Strings demands_gather(Arena *arena, const Command *command);
-
-/* Those of the scripts that stand among the inputs, without -T. */
-Strings demands_of_inputs(Arena *arena, const Inputs *inputs);
+/* Those of -u, -e, EXTERN and their like, also in scripts that stand among the inputs. */
+Strings demands_gather(Arena *arena, const Command *command, const Inputs *inputs);
 
 #endif

@@ -38,10 +38,11 @@ static bool add_stubs(Store *store, LinkerView *view, const Closure *closure) {
 LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
                        const Binary *binary) {
     Store *store = &files->loader.store;
-    files->loader.linker = &inputs->view;
+    Search search = search_start(store->arena, &files->loader);
+    search.linker = &inputs->view;
     const Closure *closure = NULL;
     do
-        closure = closure_load(store->arena, &files->loader, command->output, binary);
+        closure = closure_load_by(search, command->output, binary);
     while (add_stubs(store, &inputs->view, closure));
     return (LinkResult){store->arena, files, command, inputs, closure};
 }
@@ -50,6 +51,8 @@ LinkResult result_before_link(LinkFiles *files, const Command *command, Inputs *
                               InputList libraries) {
     Arena *arena = files->arena;
     SymbolTable *symbols = NEW(arena, SymbolTable);
+    /* It stands for the code that the output will have. */
+    PUSH(arena, &symbols->all, symbol_named("", 0));
     symbol_table_index(arena, symbols);
     Binary *binary = NEW(arena, Binary);
     *binary = (Binary){.kind = BINARY_LIBRARY, .symbols = symbols};
@@ -62,6 +65,21 @@ LinkResult result_before_link(LinkFiles *files, const Command *command, Inputs *
     EACH (library, libraries)
         PUSH(arena, &binary->dependencies, (Dependency){(*library)->name, DEPENDENCY_NEEDED});
     return result_load(files, command, inputs, binary);
+}
+
+Verdicts result_verdicts_with(const LinkResult *result, Dependencies dependencies,
+                              const RuleSet *set) {
+    Arena *arena = result->arena;
+    Strings needed = binary_needed(arena, result->closure->subject->found.binary);
+    Map present = {0};
+    EACH (name, needed)
+        map_add(arena, &present, *name, NULL);
+    Cause *holds = NEW_ARRAY(arena, Cause, dependencies.len);
+    for (size_t i = 0; i < dependencies.len; i++)
+        holds[i].reason = map_has(&present, dependencies.at[i].name) ? REASON_USED : REASON_NONE;
+    return needed_decide(
+        arena,
+        &(Question){closure_with_dependencies(result->closure, dependencies), set, .holds = holds});
 }
 
 Code *result_code(const LinkResult *result, Depth depth) {
@@ -118,13 +136,6 @@ const char *result_unseen_definition(const LinkResult *result) {
             return reference->name;
     }
     return NULL;
-}
-
-bool result_has_gaps(const LinkResult *result) {
-    EACH (loaded, result->closure->order)
-        if (!(*loaded)->found.binary)
-            return true;
-    return false;
 }
 
 /* Not every member that could be reached was taken, but one that was has left a definition. */

@@ -3,12 +3,12 @@
 #define ASNEEDED_LINK_RESULT_H
 
 #include "link/code.h"
-#include "loader/binding.h"
+#include "needed/needed.h"
 
 /* All that has been read for one call, so that no file is read twice. */
 typedef struct {
     Arena *arena;
-    Loader loader; /* with symbols. It has the linker's view of the latest result */
+    Loader loader; /* with symbols */
     Map objects;   /* see code_gather */
 } LinkFiles;
 
@@ -28,6 +28,10 @@ LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
 LinkResult result_before_link(LinkFiles *files, const Command *command, Inputs *inputs,
                               InputList libraries);
 
+/* Had the output these dependencies, could those go that it does not have? */
+Verdicts result_verdicts_with(const LinkResult *result, Dependencies dependencies,
+                              const RuleSet *set);
+
 Code *result_code(const LinkResult *result, Depth depth);
 
 /* The position of a shared input in the output's dependencies, or SIZE_MAX. */
@@ -41,9 +45,6 @@ Strings result_unresolved(const LinkResult *result);
 
 /* One of those that the linker did find, and so in a file that has not been read; or NULL. */
 const char *result_unseen_definition(const LinkResult *result);
-
-/* Whether some library of the closure has not been found. */
-bool result_has_gaps(const LinkResult *result);
 
 /* For each object or member that refers to any of `symbols`, a line that says so. */
 Strings result_users(const LinkResult *result, Strings symbols);

@@ -15,13 +15,7 @@ const SymbolTable *loaded_symbols(const Loaded *loaded) {
 }
 
 bool loaded_calls_dlopen(const Loaded *loaded) {
-    static const char *const names[] = {"dlopen", "dlmopen", NULL};
-    const SymbolTable *symbols = loaded_symbols(loaded);
-    for (size_t i = 0; symbols && i < symbols->references.len; i++)
-        if (symbol_is_import(symbols->references.at[i]) &&
-            text_among(symbols->references.at[i]->name, names))
-            return true;
-    return false;
+    return loaded_symbols(loaded) && loaded_symbols(loaded)->calls_dlopen;
 }
 
 const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
@@ -30,23 +24,64 @@ const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded
                                           : symbol_find(loaded_symbols(loaded), reference);
 }
 
-bool binding_may_define(const Closure *closure, const Loaded *loaded, const Symbol *reference) {
-    return binding_definition_in(closure, loaded, reference) ||
-           (reference->version && symbol_find_default(loaded_symbols(loaded), reference));
+static size_t bucket_of(const DefinitionIndex *index, const Symbol *symbol) {
+    return (uint32_t)(symbol->hash * 0x9e3779b1U) >> index->shift;
+}
+
+/* A counting sort. It fills each bucket from its end, and so goes through the objects backwards. */
+static void make_index(const Closure *closure, DefinitionIndex *index) {
+    for (index->shift = 31; index->shift > 8 && (size_t)1 << (32 - index->shift) < index->symbols;)
+        index->shift--;
+    size_t buckets = (size_t)1 << (32 - index->shift);
+    index->starts = NEW_ARRAY(closure->search.arena, uint32_t, buckets + 1);
+    index->objects = arena_bytes(closure->search.arena, index->symbols * sizeof(Loaded *));
+    EACH (loaded, closure->order)
+        if (loaded_symbols(*loaded))
+            EACH (symbol, loaded_symbols(*loaded)->all)
+                index->starts[bucket_of(index, symbol)] += (symbol->flags & SYMBOL_DEFINED) != 0;
+    for (size_t i = 1; i <= buckets; i++)
+        index->starts[i] += index->starts[i - 1];
+    for (size_t i = closure->order.len; i-- > 0;) {
+        Loaded *loaded = closure->order.at[i];
+        if (loaded_symbols(loaded))
+            EACH (symbol, loaded_symbols(loaded)->all)
+                if (symbol->flags & SYMBOL_DEFINED)
+                    index->objects[--index->starts[bucket_of(index, symbol)]] = loaded;
+    }
+}
+
+/* The index is made when doing without it has cost as much as making it will. */
+LoadedList binding_candidates(const Closure *closure, const Symbol *name) {
+    DefinitionIndex *index = closure->index;
+    if (!index->probes)
+        EACH (loaded, closure->order)
+            index->symbols += loaded_symbols(*loaded) ? loaded_symbols(*loaded)->all.len : 0;
+    if (!index->starts && (index->probes += closure->order.len) <= index->symbols)
+        return closure->order;
+    if (!index->starts)
+        make_index(closure, index);
+    const uint32_t *start = &index->starts[bucket_of(index, name)];
+    return (LoadedList){index->objects + start[0], start[1] - start[0], 0};
+}
+
+bool binding_is_in_scope(const Loaded *user, const Symbol *reference, const Loaded *provider) {
+    /* A copy relocation fills the user's own definition from the next one. */
+    return !(provider == user && reference->flags & SYMBOL_COPIED) &&
+           (!provider->auditing || user->auditing);
+}
+
+bool binding_is_symbolic(const Closure *closure, const Loaded *user, const Symbol *reference) {
+    return !symbol_is_import(reference) && user->found.binary->symbolic &&
+           !closure->search.platform->musl;
 }
 
 Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference) {
-    if (!symbol_is_import(reference) && user->found.binary->symbolic &&
-        !closure->search.platform->musl)
+    if (binding_is_symbolic(closure, user, reference))
         return (Binding){user, reference};
-    EACH (loaded, closure->order) {
-        /* A copy relocation fills the user's own definition from the next one. */
-        if (*loaded == user && reference->flags & SYMBOL_COPIED)
-            continue;
-        if ((*loaded)->auditing && !user->auditing)
-            continue;
+    LoadedList candidates = binding_candidates(closure, reference);
+    EACH (loaded, candidates) {
         const Symbol *definition = binding_definition_in(closure, *loaded, reference);
-        if (definition)
+        if (definition && binding_is_in_scope(user, reference, *loaded))
             return (Binding){*loaded, definition};
     }
     return (Binding){0};

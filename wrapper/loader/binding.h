@@ -21,8 +21,17 @@ bool loaded_calls_dlopen(const Loaded *loaded);
 const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
                                     const Symbol *reference);
 
-/* Whether it offers one to the loader, or to dlsym, which does not ask for a version. */
-bool binding_may_define(const Closure *closure, const Loaded *loaded, const Symbol *reference);
+/*
+ * In lookup order, objects among which are all that define the name. One may be there twice. Once
+ * many names have been asked for, the closure is indexed, and there are few others.
+ */
+LoadedList binding_candidates(const Closure *closure, const Symbol *name);
+
+/* Whether the loader tries `provider` at all for this reference of `user`. */
+bool binding_is_in_scope(const Loaded *user, const Symbol *reference, const Loaded *provider);
+
+/* Whether it gets the user's own definition, with no lookup. */
+bool binding_is_symbolic(const Closure *closure, const Loaded *user, const Symbol *reference);
 
 Binding binding_resolve(const Closure *closure, const Loaded *user, const Symbol *reference);
 

@@ -13,6 +13,7 @@ static void place(Arena *arena, Closure *closure, Loaded *loaded, size_t positio
     }
     order->at[position] = loaded;
     loaded->position = position;
+    *closure->index = (DefinitionIndex){0};
 }
 
 static Loaded *new_entry(Arena *arena, Closure *closure, const char *name, Found found,
@@ -83,7 +84,8 @@ static void load_dependencies(Arena *arena, Closure *closure, Loaded *requester)
 static void load_from(Arena *arena, Closure *closure, size_t next) {
     while (next < closure->order.len) {
         Loaded *loaded = closure->order.at[next];
-        if (loaded->found.binary && loaded->needs.len < loaded->found.binary->dependencies.len)
+        if (loaded->found.binary && loaded->needs.len < loaded->found.binary->dependencies.len &&
+            !(closure->search.direct_only && loaded->parent))
             load_dependencies(arena, closure, loaded);
         else
             next++;
@@ -108,7 +110,7 @@ static void load_interpreter(Arena *arena, Closure *closure, const Binary *root)
     const Binary *binary = path[0] == '/' ? store_binary(&loader->store, path) : NULL;
     bool usable = binary && binary_is_dynamic(binary) && target_equal(binary->target, root->target);
     /* The linker's copy counts at link time, and a library needs no particular loader. */
-    if (loader->linker || (!usable && !root->interpreter))
+    if (closure->search.linker || (!usable && !root->interpreter))
         return;
     Found found = usable ? (Found){FOUND_AS_INTERPRETER, path, binary, NULL}
                          : (Found){.unusable = binary ? path : NULL};
@@ -132,8 +134,15 @@ static void load_auditors(Arena *arena, Closure *closure, const Binary *root) {
 }
 
 Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary) {
+    return closure_load_by(search_start(arena, loader), path, binary);
+}
+
+Closure *closure_load_by(Search search, const char *path, const Binary *binary) {
+    Arena *arena = search.arena;
     Closure *closure = NEW(arena, Closure);
-    closure->search = (Search){arena, loader, platform_for(arena, loader, binary)};
+    closure->search = search;
+    closure->search.platform = platform_for(arena, search.loader, binary);
+    closure->index = NEW(arena, DefinitionIndex);
     closure->subject = new_entry(arena, closure, path_join(arena, path[0] == '/' ? "" : ".", path),
                                  (Found){FOUND_AS_ROOT, path, binary, NULL}, NULL);
     place(arena, closure, closure->subject, 0);
@@ -157,6 +166,28 @@ void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const 
         load_from(arena, closure, plugin->position);
     }
     closure->subject = plugin;
+}
+
+Closure *closure_with_dependencies(const Closure *closure, Dependencies dependencies) {
+    Arena *arena = closure->search.arena;
+    Binary *binary = NEW(arena, Binary);
+    *binary = *closure->subject->found.binary;
+    binary->dependencies = dependencies;
+
+    const Loaded *first = closure->order.at[0];
+    bool hosted = first != closure->subject;
+    Closure *other =
+        closure_load_by(closure->search, first->found.path, hosted ? first->found.binary : binary);
+    if (hosted)
+        closure_add_plugin(arena, other, closure->subject->found.path, binary);
+    return other;
+}
+
+bool closure_has_gaps(const Closure *closure) {
+    EACH (loaded, closure->order)
+        if (!(*loaded)->found.binary)
+            return true;
+    return false;
 }
 
 Loaded **closure_reached_from(Arena *arena, const Closure *closure) {

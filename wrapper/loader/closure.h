@@ -6,17 +6,35 @@
 
 enum { CLOSURE_LARGEST = 10000 };
 
+/* For binding.c: which objects define a name, by its hash. */
+typedef struct {
+    size_t symbols, probes; /* what it takes to make the index, and what doing without has taken */
+    uint32_t *starts;       /* of each bucket in `objects`; NULL until the index is made */
+    Loaded **objects;
+    unsigned shift;
+} DefinitionIndex;
+
 typedef struct {
     Search search;
     LoadedList order;    /* of symbol lookup; libraries that were not found hold their places */
     Loaded *subject;     /* the file that was asked about: the first, unless it has a host */
     Loaded *interpreter; /* NULL unless the first file names one */
     Map by_name;
+    DefinitionIndex *index;
     bool too_large; /* loading stopped at CLOSURE_LARGEST */
 } Closure;
 
 /* `binary` must be dynamic. It need not be what is at `path` now. */
 Closure *closure_load(Arena *arena, Loader *loader, const char *path, const Binary *binary);
+
+/* The same with other settings, such as another closure's. */
+Closure *closure_load_by(Search search, const char *path, const Binary *binary);
+
+/* The closure as it would be if the subject had these dependencies. */
+Closure *closure_with_dependencies(const Closure *closure, Dependencies dependencies);
+
+/* Whether some library has not been found. */
+bool closure_has_gaps(const Closure *closure);
 
 /* Adds a plugin, as dlopen from the first file would, and makes it the subject. */
 void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const Binary *binary);

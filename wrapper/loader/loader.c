@@ -5,7 +5,6 @@ Loader loader_like(const Loader *loader, Arena *arena) {
         .store = store_like(&loader->store, arena),
         .library_path = loader->library_path,
         .ignore_cache = loader->ignore_cache,
-        .linker = loader->linker,
     };
 }
 

@@ -21,9 +21,9 @@ typedef struct Loader {
     Store store;
     Strings library_path;
     bool ignore_cache;
-    const LinkerView *linker; /* NULL except at link time */
     VEC(Platform *) platforms;
     Map leftovers; /* for binding.c */
+    Map traits;    /* for needed/traits.c */
     Map caches;    /* for search.c: each ld.so.cache that has been read, by its path */
     struct Loader *with_symbols; /* for advice.c: its like, if this one reads none */
 } Loader;
@@ -61,16 +61,16 @@ typedef struct {
 
 typedef VEC(SearchDir) SearchDirs;
 
+typedef VEC(struct Loaded *) LoadedList;
+
 typedef struct Loaded {
     const char *name; /* as it was first asked for */
     Found found;
-    struct Loaded *parent;      /* who asked first; NULL for the program */
-    VEC(struct Loaded *) needs; /* one for each of its dependencies; NULL for a skipped one */
-    size_t position;            /* in the order of symbol lookup */
-    bool auditing;              /* it is there only for a DT_AUDIT, in a namespace of its own */
-    const SearchDirs *dirs;     /* for search.c: where its own dependencies are sought */
+    struct Loaded *parent;  /* who asked first; NULL for the program */
+    LoadedList needs;       /* one for each of its dependencies; NULL for a skipped one */
+    size_t position;        /* in the order of symbol lookup */
+    bool auditing;          /* it is there only for a DT_AUDIT, in a namespace of its own */
+    const SearchDirs *dirs; /* for search.c: where its own dependencies are sought */
 } Loaded;
-
-typedef VEC(Loaded *) LoadedList;
 
 #endif

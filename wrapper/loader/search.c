@@ -27,6 +27,10 @@ const char *found_by_name(FoundBy by) {
     return names[by];
 }
 
+Search search_start(Arena *arena, Loader *loader) {
+    return (Search){arena, loader, .library_path = loader->library_path};
+}
+
 const char *search_origin(const Search *search, const Loaded *loaded) {
     /* The kernel resolves a program's symlinks. Nobody resolves a library's. */
     const char *path = loaded->found.path;
@@ -51,7 +55,7 @@ bool search_is_relative(const char *path) {
 
 /* Nobody knows where a finished file will be run from. A build runs its programs where it is. */
 static bool is_followed(const Search *search, const char *path) {
-    return search->loader->linker || !search_is_relative(path);
+    return search->linker || !search_is_relative(path);
 }
 
 /* Expands tokens and places the result in the sysroot. NULL if the loader discards it. */
@@ -103,7 +107,7 @@ static void add_run_path(const Search *search, SearchDirs *dirs, const Loaded *o
 }
 
 static void add_library_path(const Search *search, SearchDirs *dirs) {
-    EACH (dir, search->loader->library_path)
+    EACH (dir, search->library_path)
         PUSH(search->arena, dirs, (SearchDir){*dir, FOUND_BY_LIBRARY_PATH});
 }
 
@@ -283,7 +287,7 @@ static Found try_system(const Search *search, const char *name) {
     Found *found = map_get(&platform->system_results, name);
     if (found)
         return *found;
-    Search lasting = {search->loader->store.arena, search->loader, platform};
+    Search lasting = {search->loader->store.arena, search->loader, .platform = platform};
     found = NEW(lasting.arena, Found);
     if (uses_cache(search) && search->loader->store.layers.len)
         *found = try_staged(&lasting, name);
@@ -362,7 +366,7 @@ static Found better(Found first, Found second) {
 }
 
 Found search_library(const Search *search, Loaded *requester, const char *name) {
-    const LinkerView *linker = search->loader->linker;
+    const LinkerView *linker = search->linker;
     if (!linker)
         return search_at_run_time(search, requester, name);
     const char *input = map_get(&linker->by_name, name);

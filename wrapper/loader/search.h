@@ -8,7 +8,13 @@ typedef struct {
     Arena *arena; /* for what lasts only as long as the closure */
     Loader *loader;
     Platform *platform;
+    Strings library_path;
+    const LinkerView *linker; /* NULL except at link time */
+    bool direct_only;         /* what the libraries need in their turn is not loaded */
 } Search;
+
+/* With the loader's own settings, and no platform yet. */
+Search search_start(Arena *arena, Loader *loader);
 
 /* The run paths and the library path that apply to `requester`, expanded and in order. */
 SearchDirs search_dirs(const Search *search, Loaded *requester);
@@ -16,7 +22,7 @@ SearchDirs search_dirs(const Search *search, Loaded *requester);
 /* As at run time. */
 Found search_at_run_time(const Search *search, Loaded *requester, const char *name);
 
-/* The same, unless the loader has a linker's view. */
+/* The same, unless the search has a linker's view. */
 Found search_library(const Search *search, Loaded *requester, const char *name);
 
 /* Every place that is tried for `requester`, in words. */

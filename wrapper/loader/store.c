@@ -105,6 +105,13 @@ Walk store_walk(Store *store, Strings paths) {
     return walk;
 }
 
+void store_carry_over(Store *store, const char *path) {
+    struct stat status;
+    if (stat(path, &status) == 0)
+        map_put(store->arena, &store->by_identity, file_identity(store->arena, &status),
+                map_get(&store->by_path, path));
+}
+
 static void read_pending(Arena *arena, void *context, size_t index) {
     const Batch *batch = context;
     Pending *file = &batch->files.at[index];

@@ -29,6 +29,9 @@ const Binary *store_named(Store *store, const char *path, Strings *errors);
 /* Walks the paths and reads all their files. Each that cannot be judged adds to the errors. */
 Walk store_walk(Store *store, Strings paths);
 
+/* The file that was read at `path` has been replaced by a copy, which is to count as the same. */
+void store_carry_over(Store *store, const char *path);
+
 /* Reads these files now, in parallel. */
 void store_preload(Store *store, const WalkedFile *files, size_t count);
 

@@ -39,13 +39,15 @@ const char *file_identity(Arena *arena, const struct stat *status) {
     return text_format(arena, "%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
 }
 
+const char *file_stamp_of(Arena *arena, const struct stat *status) {
+    return text_format(arena, "%s:%jd:%jd.%ld", file_identity(arena, status),
+                       (intmax_t)status->st_size, (intmax_t)status->st_ctim.tv_sec,
+                       status->st_ctim.tv_nsec);
+}
+
 const char *file_stamp(Arena *arena, const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return NULL;
-    return text_format(arena, "%s:%jd:%jd.%ld", file_identity(arena, &status),
-                       (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
-                       status.st_ctim.tv_nsec);
+    return stat(path, &status) == 0 ? file_stamp_of(arena, &status) : NULL;
 }
 
 int file_open(const char *path, struct stat *status, Error *error) {

@@ -22,6 +22,7 @@ const char *file_identity(Arena *arena, const struct stat *status);
 
 /* Text that changes when the file is rewritten or replaced, or NULL if there is no file. */
 const char *file_stamp(Arena *arena, const char *path);
+const char *file_stamp_of(Arena *arena, const struct stat *status);
 
 /* Opens a regular file. Returns -1 with the cause, without the file's name, in `error`. */
 int file_open(const char *path, struct stat *status, Error *error);

@@ -1,8 +1,8 @@
 #include "packages/depends.h"
 
 #include "base/path.h"
-#include "elf/named_libraries.h"
-#include "judge/unused.h"
+#include "needed/proposal.h"
+#include "needed/traits.h"
 #include "os/file.h"
 #include "packages/known.h"
 
@@ -37,12 +37,14 @@ static void note_name(DependsCheck *check, const char *library) {
     map_add(arena, &check->wanted, text_copy(arena, unversioned(arena, library)), NULL);
 }
 
-static void note_late_loads(DependsCheck *check, Arena *scratch, const Loaded *file) {
+static void note_late_loads(DependsCheck *check, Arena *scratch, const Closure *closure) {
+    const Loaded *file = closure->subject;
     EACH (entry, file->found.binary->dlopen.entries)
         EACH (name, entry->sonames)
             note_name(check, *name);
-    Strings names =
-        loaded_calls_dlopen(file) ? named_libraries(scratch, file->found.path) : (Strings){0};
+    Strings names = loaded_calls_dlopen(file)
+                        ? constants_libraries(scratch, traits_constants(closure, file))
+                        : (Strings){0};
     EACH (name, names)
         note_name(check, *name);
 }
@@ -115,7 +117,7 @@ void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *clos
                           matcher_names(set->matcher, dependency->name)))
             report_undeclared(check, scratch, closure, rule, dependency->name, owners);
     }
-    note_late_loads(check, scratch, subject);
+    note_late_loads(check, scratch, closure);
     note_indirect_uses(check, scratch, closure);
 }
 
@@ -144,7 +146,7 @@ static bool is_used(const DependsCheck *check, const RuleSet *set, const Package
     }
     Strings libraries = installed_libraries(check->owners->arena, dependency);
     EACH (library, libraries) {
-        const Rule *rule = unused_policy(set, matcher_names(set->matcher, path_base(*library)));
+        const Rule *rule = proposal_rule(set, matcher_names(set->matcher, path_base(*library)));
         if (rule && rule->kind != RULE_DROP)
             return true;
     }

@@ -29,12 +29,14 @@ const char *hoist_obstacle_in_words(Arena *arena, const Command *command) {
 
 static const char *named_by_rule(Arena *arena, const Inputs *inputs, const RuleSet *set) {
     static const unsigned kinds = RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP) |
-                                  RULE_BIT(RULE_DEFER) | RULE_BIT(RULE_ADD_RPATH);
+                                  RULE_BIT(RULE_DEFER) | RULE_BIT(RULE_REQUIRE) |
+                                  RULE_BIT(RULE_ADD_RPATH);
     EACH (input, inputs->all) {
         if (!input_may_be_shared(input) || input->optional)
             continue;
         const Rule *rule = rules_naming(set, kinds, input_names(arena, input));
-        if (rule && (rule->kind != RULE_KEEP || scope_is_ahead(input)))
+        if (rule &&
+            ((rule->kind != RULE_KEEP && rule->kind != RULE_REQUIRE) || scope_is_ahead(input)))
             return text_format(arena, "%s names %s", rule->origin, input->name);
         /* mold goes by a library's first mention, so the flag would reach into the region. */
         if (input->item->state.as_needed == AS_NEEDED_OFF && input->kind == INPUT_SHARED &&

@@ -1,10 +1,10 @@
 #include "rewrite/pin.h"
 
-#include "judge/unused.h"
+#include "needed/proposal.h"
 
 static const char *reason_to_pin(Arena *arena, const RuleSet *set, const Input *input) {
     const Rule *rule =
-        input_may_be_shared(input) ? unused_policy(set, input_names(arena, input)) : NULL;
+        input_may_be_shared(input) ? proposal_rule(set, input_names(arena, input)) : NULL;
     return rule && rule->kind == RULE_PIN
                ? text_format(arena, "\"pin\" at %s names it", rule->origin)
                : NULL;

@@ -12,7 +12,6 @@
  */
 #include "rewrite/proof.h"
 
-#include "judge/unused.h"
 #include "rewrite/scope.h"
 
 typedef struct {
@@ -214,14 +213,19 @@ static const char *lost_export(const Proof *proof, const Closure *written, const
 static const char *check_loading(const Proof *proof, const LinkResult *hoisted,
                                  const RuleSet *set) {
     Arena *arena = proof->arena;
-    const Closure *written =
-        removal_reload(arena, hoisted->closure, written_dependencies(proof, hoisted));
-    Change change = change_between(arena, written, hoisted->closure,
-                                   (Assurances){unused_inert(arena, written, set), NULL});
-    if (change.code)
-        return text_format(arena, "a library has to stay that the linker would drop (%s)",
-                           change.reason);
-    return lost_export(proof, written, hoisted->closure);
+    Dependencies now = hoisted->closure->subject->found.binary->dependencies;
+    Dependencies written = written_dependencies(proof, hoisted);
+    Verdicts verdicts = result_verdicts_with(hoisted, written, set);
+    size_t matched = 0;
+    EACH (verdict, verdicts) {
+        if (matched < now.len && text_equal(verdict->library, now.at[matched].name))
+            matched++;
+        else if (verdict->fate == FATE_STAYS)
+            return text_format(arena, "%s has to stay where the linker would not leave it (%s)",
+                               verdict->library, verdict_sentence(arena, verdict));
+    }
+    return lost_export(proof, closure_with_dependencies(hoisted->closure, written),
+                       hoisted->closure);
 }
 
 const char *proof_doubt(const LinkResult *hoisted, const RuleSet *set) {
@@ -230,8 +234,6 @@ const char *proof_doubt(const LinkResult *hoisted, const RuleSet *set) {
     const char *doubt = check_linking(&proof);
     if (doubt)
         return doubt;
-    if (unused_only_forwards(hoisted->closure->subject->found.binary))
-        return "the output has no code";
     /* lld does not count a reference from code that it discards. */
     EACH (library, proof.libraries)
         if (scope_is_ahead(*library) && is_anchored(&proof, *library) &&

@@ -1,7 +1,7 @@
 #include "rewrite/scope.h"
 
-#include "judge/unused.h"
 #include "link/demands.h"
+#include "needed/proposal.h"
 
 const char scope_torn_warning[] =
     "--no-as-needed has been separated from the library that it protects, as libtool does, so "
@@ -25,7 +25,7 @@ Scope scope_of(Arena *arena, const Command *command, const Inputs *inputs, const
         any_ahead = any_ahead || scope_is_ahead(input);
         /* Once the rules speak for every library there is nothing left to warn of. */
         if (command->line.torn && scope_is_ahead(input) &&
-            !unused_policy(set, input_names(arena, input)))
+            !proposal_rule(set, input_names(arena, input)))
             scope.torn = true;
     }
     if (command->line.torn || (mode == AS_NEEDED_LATE && !any_ahead))
@@ -55,8 +55,7 @@ static const char *other_sources(const LinkResult *result) {
     return "the compiler";
 }
 
-static Removal within_scope(const LinkResult *result, Scope scope, Removal candidate) {
-    const char *name = candidate.library;
+static Cause outside_scope(const LinkResult *result, Scope scope, const char *name) {
     InputList mentions = inputs_named(result->inputs, name);
     bool on_line = false;
     bool in_region = false;
@@ -67,57 +66,33 @@ static Removal within_scope(const LinkResult *result, Scope scope, Removal candi
             in_region || (item && item->state.as_needed == AS_NEEDED_OFF && !(*mention)->optional);
     }
     if (in_region || (!on_line && scope.always && has_unfound_in_region(result->inputs)))
-        return (Removal){name, .code = "region",
-                         .reason = "it is in a --no-as-needed region; \"drop\" removes it"};
+        return (Cause){.reason = REASON_REGION};
     if (!on_line && !scope.always)
-        return (Removal){name, .code = "driver",
-                         .reason = text_format(result->arena,
-                                               "%s adds it; \"drop\" removes it if it is unused",
-                                               other_sources(result))};
-    if (!scope.reason)
-        return (Removal){name, .code = "not-asked",
-                         .reason = "it is linked as written; \"drop\" removes it if it is unused"};
-    return candidate;
+        return (Cause){REASON_DRIVER, .other = other_sources(result)};
+    return (Cause){.reason = scope.reason ? REASON_NONE : REASON_NOT_ASKED};
 }
 
-/* A script's SEARCH_DIR, for one, can lead the linker to another copy than the one read here. */
-static void keep_if_misread(const LinkResult *result, Removals removals) {
-    bool any_goes = false;
-    EACH (removal, removals)
-        any_goes = any_goes || removal->goes;
-    const char *name =
-        any_goes && !result_has_gaps(result) ? result_unseen_definition(result) : NULL;
-    EACH (removal, removals) {
-        if (!name || !removal->goes)
-            continue;
-        removal->goes = false;
-        removal->code = "unreadable";
-        removal->reason = text_format(result->arena,
-                                      "the linker found %s, but no library that is read here "
-                                      "defines it; name the right copy by its path",
-                                      name);
-    }
-}
-
-Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *set) {
+Verdicts scope_verdicts(const LinkResult *result, Scope scope, const RuleSet *set,
+                        Deferring deferring) {
     Arena *arena = result->arena;
-    Strings demands = demands_gather(arena, result->command);
-    strings_append(arena, &demands, demands_of_inputs(arena, result->inputs));
-    Removals removals = unused_candidates(arena, result->closure, set);
-    EACH (removal, removals) {
-        const char *demand =
-            removal->goes ? result_demand(result, demands, removal->library) : NULL;
-        if (demand)
-            *removal =
-                (Removal){removal->library, .code = "demanded",
-                          .reason = text_format(arena, "the command line asks for %s", demand)};
-        else if (removal->goes && (result->command->unclear || !result->command->dynamic))
-            *removal = (Removal){removal->library, .code = "not-asked",
-                                 .reason = "the line is not understood"};
-        else if (removal->goes && !removal->forced)
-            *removal = within_scope(result, scope, *removal);
+    const Closure *closure = result->closure;
+    Strings demands = demands_gather(arena, result->command, result->inputs);
+    /* A script's SEARCH_DIR, for one, can lead the linker to another copy than the one read here.
+     */
+    const char *unseen = closure_has_gaps(closure) ? NULL : result_unseen_definition(result);
+
+    Dependencies entries = closure->subject->found.binary->dependencies;
+    Cause *holds = NEW_ARRAY(arena, Cause, entries.len);
+    for (size_t i = 0; i < entries.len; i++) {
+        const char *demand = result_demand(result, demands, entries.at[i].name);
+        if (result->command->unclear || !result->command->dynamic)
+            holds[i].reason = REASON_UNCLEAR;
+        else if (unseen)
+            holds[i] = (Cause){REASON_MISREAD, .symbol = unseen};
+        else if (demand)
+            holds[i] = (Cause){REASON_DEMANDED, .symbol = demand};
+        else
+            holds[i] = outside_scope(result, scope, entries.at[i].name);
     }
-    unused_settle(arena, result->closure, set, removals);
-    keep_if_misread(result, removals);
-    return removals;
+    return needed_decide(arena, &(Question){closure, set, .deferring = deferring, .holds = holds});
 }

@@ -3,7 +3,6 @@
 #define ASNEEDED_REWRITE_SCOPE_H
 
 #include "link/result.h"
-#include "needed/removal.h"
 #include "rules/rules.h"
 
 typedef struct {
@@ -18,7 +17,8 @@ Scope scope_of(Arena *arena, const Command *command, const Inputs *inputs, const
 bool scope_is_ahead(const Input *input);
 
 /* What becomes of each entry of the output's NEEDED list. */
-Removals scope_removals(const LinkResult *result, Scope scope, const RuleSet *set);
+Verdicts scope_verdicts(const LinkResult *result, Scope scope, const RuleSet *set,
+                        Deferring deferring);
 
 /* What to tell the user if it is torn. */
 extern const char scope_torn_warning[];

@@ -1,6 +1,7 @@
 #include "rules/rules.h"
 
 #include "base/path.h"
+#include "os/file.h"
 
 #include <stdlib.h>
 
@@ -109,6 +110,10 @@ RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *s
         }
     }
     return set;
+}
+
+RuleSet rules_for_file(Arena *arena, Rules *rules, const char *path, const char *soname) {
+    return rules_select(arena, rules, path_clean(arena, file_absolute(arena, path)), soname);
 }
 
 const Rule *rules_last(const RuleSet *set, unsigned kinds) {

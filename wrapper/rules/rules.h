@@ -96,6 +96,9 @@ void rules_add_rule(Rules *rules, Section *section, const Rule *rule);
 /* The rules for the file at this absolute path. With a NULL path, those outside any section. */
 RuleSet rules_select(Arena *arena, Rules *rules, const char *path, const char *soname);
 
+/* The same for a path that may be relative. */
+RuleSet rules_for_file(Arena *arena, Rules *rules, const char *path, const char *soname);
+
 /* The last rule of one of these kinds, or NULL. */
 const Rule *rules_last(const RuleSet *set, unsigned kinds);
 

@@ -13,7 +13,8 @@ static void write_trim(Buffer *out, const void *result) {
             write_linef(out, "%s: %s %s", file->file, trim->dry_run ? "would drop" : "dropped",
                         strings_join(out->arena, file->dropped, ", "));
         EACH (kept, file->kept)
-            write_linef(out, "%s: kept %s: %s", file->file, kept->library, kept->reason);
+            write_linef(out, "%s: kept %s: %s", file->file, kept->library,
+                        verdict_text(out->arena, kept));
     }
     write_linef(out, "%zu file%s checked: %zu %s", trim->checked, text_plural(trim->checked),
                 changed, trim->dry_run ? "would be trimmed" : "trimmed");
@@ -30,8 +31,8 @@ static void write_file_json(Buffer *out, const Trimmed *file) {
         write_json_comma(out);
         buffer_char(out, '{');
         write_json_member(out, "library", kept->library);
-        write_json_member(out, "code", kept->code);
-        write_json_member(out, "reason", kept->reason);
+        write_json_member(out, "code", verdict_code(kept));
+        write_json_member(out, "reason", verdict_text(out->arena, kept));
         buffer_char(out, '}');
     }
     buffer_add(out, "]}");

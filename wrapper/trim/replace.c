@@ -6,12 +6,25 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
-#include <signal.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 enum { BLOCK = 1 << 20 };
+
+/* RENAME_EXCHANGE. glibc has had it, and renameat2, only since 2.28. */
+enum { EXCHANGE = 1 << 1 };
+
+typedef struct {
+    Arena *arena;
+    const TrimTree *tree;
+    const TreeFile *file;
+    TreeFiles witnesses;
+    int from, to;
+    struct stat old;
+    Strings copies; /* one for each hard link. After the exchange they name the old file */
+} Replacement;
 
 static bool failed(Error *error, const char *what) {
     return FAIL(error, "%s: %s", what, strerror(errno));
@@ -55,56 +68,100 @@ static bool copy_properties(Arena *arena, int from, const struct stat *old, int 
     return new.st_mode == old->st_mode || FAIL(error, "its mode cannot be kept");
 }
 
-static bool make_copy(Arena *arena, const char *path, const char *identity, const char *copy,
-                      Pruning pruning, Error *error) {
-    struct stat status;
-    int from = file_open(path, &status, error);
-    if (from < 0)
-        return false;
-    int to = open(copy, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
-    bool made = (to >= 0 || failed(error, "it cannot be copied")) &&
-                (text_equal(file_identity(arena, &status), identity) ||
-                 FAIL(error, "it was replaced meanwhile")) &&
-                copy_contents(arena, from, to, error) &&
-                prune_file(arena, copy, pruning, error) == PRUNE_DONE &&
-                copy_properties(arena, from, &status, to, error) &&
-                (fsync(to) == 0 || failed(error, "it cannot be copied"));
-    if (to >= 0)
-        close(to);
-    close(from);
-    return made;
+static bool has_changed(Error *error, const char *what) {
+    return FAIL(error, "%s has changed meanwhile; run trim again", what);
 }
 
-/* Everything that may well fail comes before the first rename. */
-static bool replace_all(Arena *arena, Strings paths, const char *identity, Pruning pruning,
-                        Strings *copies, Error *error) {
-    EACH (path, paths) {
+static bool are_witnesses_as_read(const Replacement *job, Error *error) {
+    const char *changed = tree_find_changed(job->arena, job->tree, job->witnesses, job->file);
+    return !changed || has_changed(error, changed);
+}
+
+static bool is_as_read(const Replacement *job, Error *error) {
+    EACH (path, job->file->real_paths)
+        if (!text_equal(file_stamp(job->arena, *path), job->file->stamp))
+            return has_changed(error, "it");
+    return are_witnesses_as_read(job, error);
+}
+
+static bool make_copies(Replacement *job, Editor *edit, const void *context, Error *error) {
+    Arena *arena = job->arena;
+    EACH (path, job->file->real_paths) {
         const char *copy = file_temporary(arena, path_dir(arena, *path));
         if (!copy)
             return failed(error, "its directory takes no new file");
-        PUSH(arena, copies, copy);
-        if (path == paths.at && !make_copy(arena, *path, identity, copy, pruning, error))
-            return false;
-        if (path != paths.at && (unlink(copy) != 0 || link(copies->at[0], copy) != 0))
-            return failed(error, "its hard links cannot be kept");
+        PUSH(arena, &job->copies, copy);
     }
-    for (size_t i = 0; i < copies->len; i++)
-        if (rename(copies->at[i], paths.at[i]) != 0)
-            return failed(error, "it cannot be replaced");
-    return true;
+    const char *first = job->copies.at[0];
+    if ((job->to = open(first, O_WRONLY | O_CLOEXEC | O_NOFOLLOW)) < 0)
+        return failed(error, "it cannot be copied");
+    /* An editor must not be given the bytes of another file. */
+    if (!copy_contents(arena, job->from, job->to, error) || !is_as_read(job, error) ||
+        !edit(arena, first, context, error) ||
+        !copy_properties(arena, job->from, &job->old, job->to, error))
+        return false;
+    for (size_t i = 1; i < job->copies.len; i++)
+        if (unlink(job->copies.at[i]) != 0 || link(first, job->copies.at[i]) != 0)
+            return failed(error, "its hard links cannot be kept");
+    return fsync(job->to) == 0 || failed(error, "it cannot be copied");
 }
 
-bool replace_pruned(Arena *arena, Strings paths, const char *identity, Pruning pruning,
-                    Error *error) {
-    /* A signal waits until no copy is lying around. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    Strings copies = {0};
-    bool replaced = replace_all(arena, paths, identity, pruning, &copies, error);
-    for (size_t i = 0; !replaced && i < copies.len; i++)
-        unlink(copies.at[i]);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+/* A rename changes a file's stamp, but not the time of its last write. */
+static bool is_old_file(const Replacement *job, const char *path) {
+    const struct stat *old = &job->old;
+    struct stat now;
+    return lstat(path, &now) == 0 && now.st_ino == old->st_ino && now.st_size == old->st_size &&
+           now.st_mtim.tv_sec == old->st_mtim.tv_sec && now.st_mtim.tv_nsec == old->st_mtim.tv_nsec;
+}
+
+static bool exchange(const Replacement *job, size_t link) {
+    return syscall(SYS_renameat2, AT_FDCWD, job->copies.at[link], AT_FDCWD,
+                   job->file->real_paths.at[link], EXCHANGE) == 0;
+}
+
+/*
+ * Looks again after the exchange, and goes back if anything has changed. So of two runs whose plans
+ * rest on each other's files, at least one sees the other's edit. NFS can only rename.
+ */
+static bool put_in_place(const Replacement *job, Error *error) {
+    size_t done = 0;
+    while (done < job->copies.len && !error->message) {
+        if (exchange(job, done)) {
+            if (!is_old_file(job, job->copies.at[done++]))
+                has_changed(error, "it");
+        } else if ((errno != EINVAL && errno != ENOSYS) ||
+                   rename(job->copies.at[done], job->file->real_paths.at[done]) != 0) {
+            failed(error, "it cannot be replaced");
+        } else {
+            done++;
+        }
+    }
+    if (!error->message && are_witnesses_as_read(job, error))
+        return true;
+    while (done)
+        if (!exchange(job, --done))
+            error->message =
+                text_format(job->arena, "%s; its old bytes could not be put back", error->message);
+    return false;
+}
+
+bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles witnesses,
+                  Editor *edit, const void *context, Error *error) {
+    Replacement job = {arena, tree, file, witnesses, .to = -1};
+    job.from = file_open(file->real_paths.at[0], &job.old, error);
+    struct stat new;
+    bool replaced = job.from >= 0 && make_copies(&job, edit, context, error) &&
+                    is_as_read(&job, error) && put_in_place(&job, error);
+    EACH (copy, job.copies)
+        unlink(*copy);
+    if (replaced && fstat(job.to, &new) == 0) {
+        Store *store = &tree->loader->store;
+        file->stamp = file_stamp_of(store->arena, &new);
+        store_carry_over(store, file->paths.at[0]);
+    }
+    if (job.to >= 0)
+        close(job.to);
+    if (job.from >= 0)
+        close(job.from);
     return replaced;
 }

@@ -1,17 +1,19 @@
 /*
- * Replaces a file by a pruned copy. Its other hard links, as into a package cache, and a process
+ * Replaces a file by an edited copy. Its other hard links, as into a package cache, and a process
  * that is running it, keep the old one. However this process ends, each name is old or new.
  */
 #ifndef ASNEEDED_TRIM_REPLACE_H
 #define ASNEEDED_TRIM_REPLACE_H
 
-#include "elf/prune.h"
+#include "trim/tree.h"
+
+typedef bool Editor(Arena *arena, const char *copy, const void *context, Error *error);
 
 /*
- * `paths` are the real paths of those links of one file that get the copy, and `identity` is the
- * one that the file had when it was read. The error does not name the file.
+ * Fails, and leaves things as they were, if the file or one of the witnesses is no longer as it was
+ * read. The error does not name the file.
  */
-bool replace_pruned(Arena *arena, Strings paths, const char *identity, Pruning pruning,
-                    Error *error);
+bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles witnesses,
+                  Editor *edit, const void *context, Error *error);
 
 #endif

@@ -3,34 +3,45 @@
 #include "base/path.h"
 #include "os/file.h"
 
-#include <stdlib.h>
-
-typedef struct {
-    TrimTree tree;
-    Map by_binary; /* to its TreeFile */
-    Map dirs; /* the name of a file or a symlink, to the Strings of directories that have one */
-} Survey;
-
-static const char *key_of(Arena *arena, const Binary *binary) {
-    return text_format(arena, "%p", (const void *)binary);
+static TreeFiles files_under(const Map *map, const char *name) {
+    const TreeFiles *files = map_get(map, name);
+    return files ? *files : (TreeFiles){0};
 }
 
-static TreeFile *file_of(Arena *scratch, const Survey *survey, const Binary *binary) {
-    return map_get(&survey->by_binary, key_of(scratch, binary));
+static void file_under(Arena *arena, Map *map, const char *name, TreeFile *file) {
+    if (!map_has(map, name))
+        map_put(arena, map, name, NEW(arena, TreeFiles));
+    PUSH(arena, (TreeFiles *)map_get(map, name), file);
 }
 
-static void add_name(Survey *survey, const WalkedFile *walked) {
-    TrimTree *tree = &survey->tree;
+static void add_asked_as(TrimTree *tree, TreeFile *file, const char *name) {
+    Arena *arena = tree->loader->store.arena;
+    if (!name || strings_have(file->asked_as, path_base(name)))
+        return;
+    PUSH(arena, &file->asked_as, path_base(name));
+    file_under(arena, &tree->named, path_base(name), file);
+}
+
+static TreeFile *file_of(Arena *scratch, TrimTree *tree, const Binary *binary, const char *path) {
+    Arena *arena = tree->loader->store.arena;
+    TreeFile *file = map_get(&tree->by_binary, binary_key(scratch, binary));
+    if (file)
+        return file;
+    file = NEW(arena, TreeFile);
+    *file = (TreeFile){binary, binary->stamp, .names = strings_of(arena, text_copy(arena, path))};
+    map_put(arena, &tree->by_binary, binary_key(arena, binary), file);
+    add_asked_as(tree, file, binary->soname);
+    EACH (dependency, binary->dependencies)
+        file_under(arena, &tree->users, path_base(dependency->name), file);
+    return file;
+}
+
+static void add_name(TrimTree *tree, const WalkedFile *walked, const Binary *binary) {
     Store *store = &tree->loader->store;
     Arena *arena = store->arena;
-    Binary *binary = map_get(&store->by_path, walked->path);
-    TreeFile *file = file_of(arena, survey, binary);
-    if (!file) {
-        file = NEW(arena, TreeFile);
-        *file = (TreeFile){binary, .identity = walked->identity};
-        map_put(arena, &survey->by_binary, key_of(arena, binary), file);
+    TreeFile *file = file_of(arena, tree, binary, walked->path);
+    if (!file->paths.len)
         PUSH(arena, &tree->files, file);
-    }
     const char *real = store_real_path(store, walked->path);
     bool is_symlink = file_link_target(arena, walked->path);
     strings_add_once(arena, &file->names, walked->path);
@@ -44,29 +55,135 @@ static void add_name(Survey *survey, const WalkedFile *walked) {
         PUSH(arena, &file->real_paths, real);
 }
 
-static void add_place(Survey *survey, const char *path) {
-    Arena *arena = survey->tree.loader->store.arena;
-    map_add(arena, &survey->dirs, path_base(path), NEW(arena, Strings));
-    strings_add_once(arena, map_get(&survey->dirs, path_base(path)), path_dir(arena, path));
+static void add_place(TrimTree *tree, const char *path) {
+    Arena *arena = tree->loader->store.arena;
+    map_add(arena, &tree->dirs, path_base(path), NEW(arena, Strings));
+    strings_add_once(arena, map_get(&tree->dirs, path_base(path)), path_dir(arena, path));
+    const Binary *binary = store_binary(&tree->loader->store, path);
+    if (binary && binary_is_dynamic(binary))
+        add_asked_as(tree, file_of(arena, tree, binary, path), path);
 }
 
-const Closure *tree_load(Arena *arena, const TrimTree *tree, Process process) {
-    Strings given = tree->loader->library_path;
-    tree->loader->library_path = process.library_path;
-    const Closure *closure = closure_load(arena, tree->loader, process.path, process.root->binary);
-    tree->loader->library_path = given;
+/* Also notes what is wrong with the closure, and adds its files to `loads`. */
+static const Closure *load(Arena *scratch, TrimTree *tree, const OtherProcess *process,
+                           TreeFiles *loads) {
+    Arena *arena = tree->loader->store.arena;
+    Search search = search_start(scratch, tree->loader);
+    search.library_path = process->library_path;
+    const Closure *closure = closure_load_by(search, process->path, process->binary);
+    const char *problem = closure_problem(scratch, closure);
+    if (problem && !strings_have(tree->errors, problem))
+        PUSH(arena, &tree->errors, text_copy(arena, problem));
+    EACH (loaded, closure->order) {
+        Found found = (*loaded)->found;
+        if (found.binary)
+            PUSH(arena, loads, file_of(scratch, tree, found.binary, found.path));
+        if (found.binary && (*loaded)->parent)
+            add_asked_as(tree, loads->at[loads->len - 1], (*loaded)->name);
+    }
     return closure;
 }
 
+static OtherProcess plain_process(const TrimTree *tree, const TreeFile *file, const char *name) {
+    return (OtherProcess){NULL, name, file->binary, tree->loader->library_path, NULL};
+}
+
+static bool is_asked_for(const TrimTree *tree, const TreeFile *file) {
+    EACH (name, file->asked_as)
+        if (map_has(&tree->users, *name))
+            return true;
+    return false;
+}
+
+/* Files that nothing asks for come first, so that most of the others need not be loaded at all. */
+static void mark_needed(TrimTree *tree, bool asked_for) {
+    EACH (entry, tree->files) {
+        TreeFile *file = *entry;
+        if (file->needed || is_asked_for(tree, file) != asked_for)
+            continue;
+        Arena scratch = {0};
+        OtherProcess process = plain_process(tree, file, file->names.at[0]);
+        TreeFiles loads = {0};
+        load(&scratch, tree, &process, &loads);
+        EACH (member, loads)
+            (*member)->needed |= *member != file;
+        arena_free(&scratch);
+    }
+}
+
+static void put_in_order(TrimTree *tree, TreeFile *file, TreeFiles *order) {
+    if (file->visit == tree->visits)
+        return;
+    file->visit = tree->visits;
+    EACH (dependency, file->binary->dependencies) {
+        TreeFiles libraries = files_under(&tree->named, path_base(dependency->name));
+        EACH (library, libraries)
+            put_in_order(tree, *library, order);
+    }
+    if (file->paths.len)
+        PUSH(tree->loader->store.arena, order, file);
+}
+
+static void add_once(Arena *arena, const TrimTree *tree, TreeFiles *files, TreeFiles more) {
+    EACH (file, more) {
+        if ((*file)->visit != tree->visits)
+            PUSH(arena, files, *file);
+        (*file)->visit = tree->visits;
+    }
+}
+
+static void add_plugins(TrimTree *tree) {
+    tree->visits++;
+    EACH (file, tree->files) {
+        if ((*file)->needed || (*file)->binary->kind != BINARY_LIBRARY)
+            continue;
+        Arena scratch = {0};
+        OtherProcess process = plain_process(tree, *file, (*file)->paths.at[0]);
+        TreeFiles loads = {0};
+        plugins_add(&tree->plugins, &scratch, load(&scratch, tree, &process, &loads));
+        add_once(tree->loader->store.arena, tree, &tree->plugins_load, loads);
+        arena_free(&scratch);
+    }
+}
+
+TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths) {
+    Store *store = &loader->store;
+    store->with_symbols = true;
+    Walk walk = store_walk(store, paths);
+    TrimTree *tree = NEW(store->arena, TrimTree);
+    *tree = (TrimTree){loader, rules, .plugins.arena = store->arena, .foreign = walk.foreign,
+                       .errors = walk.errors};
+    EACH (walked, walk.files) {
+        const Binary *binary = store_binary(store, walked->path);
+        tree->static_files += binary->kind == BINARY_STATIC;
+        if (binary_is_dynamic(binary))
+            add_name(tree, walked, binary);
+        add_place(tree, walked->path);
+    }
+    EACH (alias, walk.aliases)
+        add_place(tree, *alias);
+    mark_needed(tree, false);
+    mark_needed(tree, true);
+    add_plugins(tree);
+
+    TreeFiles order = {0};
+    tree->visits++;
+    EACH (file, tree->files)
+        put_in_order(tree, *file, &order);
+    tree->files = order;
+    return tree;
+}
+
 /* Adds the tree's directories that have a library which the closure lacks, or finds elsewhere. */
-static bool add_staged_dirs(Arena *scratch, const Survey *survey, const Closure *closure,
+static bool add_staged_dirs(Arena *scratch, TrimTree *tree, const Closure *closure,
                             Strings *library_path) {
     size_t before = library_path->len;
     EACH (loaded, closure->order) {
-        const Strings *dirs = map_get(&survey->dirs, (*loaded)->name);
-        if (dirs && !file_of(scratch, survey, (*loaded)->found.binary))
+        const Strings *dirs = map_get(&tree->dirs, (*loaded)->name);
+        Found found = (*loaded)->found;
+        if (dirs && !(found.binary && file_of(scratch, tree, found.binary, found.path)->paths.len))
             EACH (dir, *dirs)
-                strings_add_once(survey->tree.loader->store.arena, library_path, *dir);
+                strings_add_once(tree->loader->store.arena, library_path, *dir);
     }
     return library_path->len > before;
 }
@@ -74,140 +191,72 @@ static bool add_staged_dirs(Arena *scratch, const Survey *survey, const Closure 
 /*
  * In a DESTDIR, stage/usr/bin/app finds no libfoo, or the last release's in /usr/lib. It will run
  * with stage/usr/lib/libfoo, so that is a process too. Several directories may have a libfoo, and
- * each gets its turn as `first_dir`.
+ * each gets its turn to come first.
  */
-static void note_staged_process(Arena *scratch, const Survey *survey, Process plain,
-                                const char *first_dir) {
-    Arena *arena = survey->tree.loader->store.arena;
-    Process staged = {plain.root, plain.path, {0}};
-    strings_append(arena, &staged.library_path, plain.library_path);
-    PUSH(arena, &staged.library_path, first_dir);
-    const Closure *closure = tree_load(scratch, &survey->tree, staged);
-    while (add_staged_dirs(scratch, survey, closure, &staged.library_path))
-        closure = tree_load(scratch, &survey->tree, staged);
-    EACH (loaded, closure->order) {
-        TreeFile *member = file_of(scratch, survey, (*loaded)->found.binary);
-        if (member)
-            PUSH(arena, &member->processes, staged);
-    }
-}
-
-static void note_processes(Survey *survey, TreeFile *file) {
-    TrimTree *tree = &survey->tree;
+static void find_processes(TrimTree *tree, TreeFile *file) {
     Arena *arena = tree->loader->store.arena;
     Arena scratch = {0};
     EACH (name, file->names) {
-        Process process = {file, *name, tree->loader->library_path};
-        const Closure *closure = tree_load(&scratch, tree, process);
-        const char *problem = closure_problem(&scratch, closure);
-        if (problem && !strings_have(tree->errors, problem))
-            PUSH(arena, &tree->errors, text_copy(arena, problem));
-        file->loads = closure->order.len;
-        EACH (loaded, closure->order) {
-            TreeFile *member = file_of(&scratch, survey, (*loaded)->found.binary);
-            if (member && member != file) {
-                member->needed = true;
-                PUSH(arena, &member->processes, process);
-            }
-        }
+        RuleSet *set = NEW(arena, RuleSet);
+        *set = rules_for_file(arena, tree->rules, *name, file->binary->soname);
+        OtherProcess plain = plain_process(tree, file, *name);
+        plain.set = set;
+        PUSH(arena, &file->processes, plain);
+
         Strings dirs = {0};
-        add_staged_dirs(&scratch, survey, closure, &dirs);
-        EACH (dir, dirs)
-            note_staged_process(&scratch, survey, process, *dir);
+        add_staged_dirs(&scratch, tree, load(&scratch, tree, &plain, &file->loads), &dirs);
+        EACH (dir, dirs) {
+            OtherProcess staged = {NULL, *name, file->binary, .set = set};
+            strings_append(arena, &staged.library_path, plain.library_path);
+            PUSH(arena, &staged.library_path, *dir);
+            while (add_staged_dirs(&scratch, tree, load(&scratch, tree, &staged, &file->loads),
+                                   &staged.library_path))
+                continue;
+            PUSH(arena, &file->processes, staged);
+        }
     }
     arena_free(&scratch);
 }
 
-static void note_plugin_need(TrimTree *tree, TreeFile *plugin, const Loaded *library) {
-    Arena *arena = tree->loader->store.arena;
-    if (!map_has(&tree->plugin_needs, library->name))
-        map_put(arena, &tree->plugin_needs, text_copy(arena, library->name),
-                NEW(arena, PluginNeeds));
-    PluginNeeds *needs = map_get(&tree->plugin_needs, library->name);
-    EACH (need, *needs)
-        if (need->library == library->found.binary &&
-            target_equal(need->plugin->binary->target, plugin->binary->target))
-            return;
-    PUSH(arena, needs, (PluginNeed){plugin, library->found.binary});
-}
-
-static void note_plugin_imports(Arena *scratch, TrimTree *tree, TreeFile *plugin,
-                                const Closure *closure, const Loaded *user) {
-    Arena *arena = tree->loader->store.arena;
-    References unresolved = binding_unresolved(scratch, closure, user);
-    EACH (reference, unresolved)
-        map_add(arena, &tree->plugin_imports, (*reference)->name, plugin);
-    EACH (reference, loaded_symbols(user)->references)
-        if ((*reference)->flags & SYMBOL_WEAK &&
-            !binding_resolve(closure, user, *reference).provider)
-            map_add(arena, &tree->weak_imports, (*reference)->name, plugin);
-}
-
-static void note_plugin(TrimTree *tree, TreeFile *plugin) {
-    Arena scratch = {0};
-    const Closure *closure =
-        closure_load(&scratch, tree->loader, plugin->paths.at[0], plugin->binary);
-    EACH (loaded, closure->order) {
-        if (*loaded != closure->subject)
-            note_plugin_need(tree, plugin, *loaded);
-        if (loaded_symbols(*loaded))
-            note_plugin_imports(&scratch, tree, plugin, closure, *loaded);
+/* The file, and all that may load it, going by names alone. */
+static TreeFiles possible_users(Arena *arena, TrimTree *tree, TreeFile *file) {
+    TreeFiles users = {0};
+    tree->visits++;
+    add_once(arena, tree, &users, (TreeFiles){&file, 1, 1});
+    for (size_t next = 0; next < users.len; next++) {
+        Strings names = users.at[next]->asked_as;
+        EACH (name, names)
+            add_once(arena, tree, &users, files_under(&tree->users, *name));
     }
-    arena_free(&scratch);
+    return users;
 }
 
-static int compare_files(const void *a, const void *b) {
-    const TreeFile *first = *(const TreeFile *const *)a;
-    const TreeFile *second = *(const TreeFile *const *)b;
-    if (first->loads != second->loads)
-        return first->loads < second->loads ? -1 : 1;
-    return strcmp(first->paths.at[0], second->paths.at[0]);
-}
-
-TrimTree tree_survey(Loader *loader, Rules *rules, Strings paths) {
-    Store *store = &loader->store;
-    store->with_symbols = true;
-    Walk walk = store_walk(store, paths);
-    Survey survey = {.tree = {loader, rules, .foreign = walk.foreign, .errors = walk.errors}};
-    TrimTree *tree = &survey.tree;
-    EACH (walked, walk.files) {
-        const Binary *binary = store_binary(store, walked->path);
-        tree->static_files += binary->kind == BINARY_STATIC;
-        add_place(&survey, walked->path);
-        if (binary_is_dynamic(binary))
-            add_name(&survey, walked);
+Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, TreeFiles *witnesses) {
+    TreeFiles users = possible_users(arena, tree, file);
+    Question question = {.plugins = &tree->plugins};
+    tree->visits++;
+    add_once(arena, tree, witnesses, tree->plugins_load);
+    EACH (user, users) {
+        if ((*user)->paths.len && !(*user)->processes.len)
+            find_processes(tree, *user);
+        add_once(arena, tree, witnesses, (*user)->loads);
+        EACH (process, (*user)->processes)
+            if (process != file->processes.at)
+                PUSH(arena, &question.others, *process);
     }
-    EACH (alias, walk.aliases)
-        add_place(&survey, *alias);
-    EACH (file, tree->files)
-        note_processes(&survey, *file);
-    EACH (file, tree->files)
-        if (!(*file)->needed && (*file)->binary->kind == BINARY_LIBRARY)
-            note_plugin(tree, *file);
-    if (tree->files.len > 1)
-        qsort(tree->files.at, tree->files.len, sizeof(TreeFile *), compare_files);
-    return *tree;
+    const Closure *closure = closure_load(arena, tree->loader, file->names.at[0], file->binary);
+    question.closure = closure_problem(arena, closure) ? NULL : closure;
+    question.set = file->processes.at[0].set;
+    return question;
 }
 
-RuleSet tree_rules_for(Arena *arena, const TrimTree *tree, const TreeFile *file, const char *path) {
-    return rules_select(arena, tree->rules, path_clean(arena, file_absolute(arena, path)),
-                        file->binary->soname);
-}
-
-Dependencies tree_remaining(Arena *arena, const TreeFile *file, Removals removals) {
-    Dependencies left = {0};
-    for (size_t i = 0; i < removals.len; i++)
-        if (!removals.at[i].goes)
-            PUSH(arena, &left, file->binary->dependencies.at[i]);
-    return left;
-}
-
-void tree_update(const TrimTree *tree, const TreeFile *file, Removals removals) {
-    Store *store = &tree->loader->store;
-    file->binary->dependencies = tree_remaining(store->arena, file, removals);
-    /* The copy has another inode, and must not pass for another library under a new path. */
-    struct stat status;
-    if (stat(file->real_paths.at[0], &status) == 0)
-        map_put(store->arena, &store->by_identity, file_identity(store->arena, &status),
-                file->binary);
+const char *tree_find_changed(Arena *arena, const TrimTree *tree, TreeFiles witnesses,
+                              const TreeFile *file) {
+    EACH (witness, witnesses)
+        EACH (name, (*witness)->names)
+            if (*witness != file &&
+                !text_equal(file_stamp(arena, store_openable(&tree->loader->store, *name)),
+                            (*witness)->stamp))
+                return *name;
+    return NULL;
 }

@@ -1,59 +1,58 @@
-/* The files that are trimmed together, and what they ask of each other. */
+/*
+ * The files that are trimmed together. A link knows only its own output, and a program that leaned
+ * on a dropped entry would fail to link later. After `trim` it would fail to run, so the engine is
+ * told of every process that the other files make, and of what their plugins expect.
+ */
 #ifndef ASNEEDED_TRIM_TREE_H
 #define ASNEEDED_TRIM_TREE_H
 
-#include "judge/unused.h"
+#include "needed/question.h"
 
-/* One way to load a file. */
-typedef struct {
-    const struct TreeFile *root;
-    const char *path;
-    Strings library_path;
-} Process;
+typedef VEC(struct TreeFile *) TreeFiles;
 
-/* A dynamic file, with all its hard links. */
+/* A dynamic file with all its hard links, or a library from outside that one of those loads. */
 typedef struct TreeFile {
-    Binary *binary; /* the store's, whose dependencies are kept up to date */
-    const char *identity;
+    const Binary *binary;
+    const char *stamp;  /* that it must still have */
     Strings names;      /* all that it was given by, and the target of a symlink among them */
-    Strings paths;      /* one of them for each hard link */
+    Strings paths;      /* one of them for each hard link; none if it is from outside */
     Strings real_paths; /* none for a file that only a symlink in the tree leads to */
-    size_t loads;       /* how many objects are in its closure */
-    bool needed; /* another file loads it where they lie now; if none does, it may be a plugin */
-    VEC(Process) processes; /* those that it is in, but for the plain ones under its own names */
+    Strings asked_as;   /* the names in NEEDED that may mean it */
+    bool needed;        /* another file loads it where they lie now; if not, it may be a plugin */
+    size_t visit;       /* the last search that has come by */
+
+    /* These are known once a plan has needed them. The first process is that of the first name. */
+    OtherProcesses processes;
+    TreeFiles loads;
 } TreeFile;
-
-/* What a plugin loads for a name if its host has no library of that name already. */
-typedef struct {
-    const TreeFile *plugin;
-    const Binary *library; /* NULL if it finds none */
-} PluginNeed;
-
-typedef VEC(PluginNeed) PluginNeeds;
 
 typedef struct {
     Loader *loader;
     Rules *rules;
-    VEC(TreeFile *) files; /* each after those that it loads, as a build would link them */
+    TreeFiles files; /* each after those that it loads, as a build would link them */
     size_t static_files;
-    Map plugin_imports; /* a symbol that a plugin leaves to its host, to that plugin's TreeFile */
-    Map weak_imports;   /* likewise, for one that it can load without */
-    Map plugin_needs;   /* a library's name, to its PluginNeeds */
-    Strings foreign;    /* as in Walk */
+    Plugins plugins;
+    TreeFiles plugins_load;
+    Map by_binary;
+    Map users, named; /* a name in NEEDED, to the TreeFiles that have it and that it may mean */
+    Map dirs; /* the name of a file or a symlink, to the Strings of directories that have one */
+    size_t visits;
+    Strings foreign; /* as in Walk */
     Strings errors;
 } TrimTree;
 
 /* The result lies in the arena of the loader's store. */
-TrimTree tree_survey(Loader *loader, Rules *rules, Strings paths);
+TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths);
 
-const Closure *tree_load(Arena *arena, const TrimTree *tree, Process process);
+/*
+ * About the file under its first name, with all that the tree adds. The closure is NULL if it
+ * cannot be trusted, and the tree then has an error. `witnesses` gets the files that an answer
+ * rests on.
+ */
+Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, TreeFiles *witnesses);
 
-RuleSet tree_rules_for(Arena *arena, const TrimTree *tree, const TreeFile *file, const char *path);
-
-/* The file's dependencies without those that go. */
-Dependencies tree_remaining(Arena *arena, const TreeFile *file, Removals removals);
-
-/* From now on the file is without the entries that go, whether or not it has been replaced. */
-void tree_update(const TrimTree *tree, const TreeFile *file, Removals removals);
+/* The name of one of these, other than `file`, that is no longer as it was read; or NULL. */
+const char *tree_find_changed(Arena *arena, const TrimTree *tree, TreeFiles witnesses,
+                              const TreeFile *file);
 
 #endif

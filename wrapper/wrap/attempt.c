@@ -1,8 +1,8 @@
 #include "wrap/attempt.h"
 
-#include "judge/unused.h"
 #include "link/depfile.h"
 #include "loader/runtime.h"
+#include "needed/proposal.h"
 #include "os/file.h"
 #include "rewrite/rpath.h"
 
@@ -43,7 +43,7 @@ static bool may_be_repeated(const Plan *plan) {
 static bool may_drop_any(const Plan *plan, const Binary *binary) {
     EACH (dependency, binary->dependencies) {
         const Rule *rule =
-            unused_policy(&plan->set, matcher_names(plan->set.matcher, dependency->name));
+            proposal_rule(&plan->set, matcher_names(plan->set.matcher, dependency->name));
         if (!rule || rule->kind == RULE_DROP)
             return plan->way != WAY_NONE;
     }
@@ -73,12 +73,13 @@ static void read_output(Attempt *attempt, Strings reported) {
                    .output = call->command->output, .target = binary->target};
     if (!for_entries && !plan->judged)
         attempt->result = load_with(plan, &hints, binary);
-    if (!attempt->result.closure || result_has_gaps(&attempt->result)) {
+    if (!attempt->result.closure || closure_has_gaps(attempt->result.closure)) {
         hints.system_dirs = plan_system_dirs(plan, binary->target);
         attempt->result = load_with(plan, &hints, binary);
     }
     if (for_entries)
-        attempt->removals = scope_removals(&attempt->result, plan->scope, &plan->set);
+        attempt->verdicts =
+            scope_verdicts(&attempt->result, plan->scope, &plan->set, DEFER_NOTHING);
 }
 
 static bool wants_output(const Plan *plan) {
@@ -129,7 +130,7 @@ InputList attempt_needed_inputs(const Attempt *attempt) {
         size_t position = input->item && input->kind == INPUT_SHARED
                               ? result_position(&attempt->result, input)
                               : SIZE_MAX;
-        if (position < attempt->removals.len && !attempt->removals.at[position].goes)
+        if (position < attempt->verdicts.len && attempt->verdicts.at[position].fate != FATE_GOES)
             PUSH(attempt->result.arena, &needed, input);
     }
     return needed;
@@ -141,12 +142,12 @@ InputList attempt_unreached(const Attempt *attempt) {
     InputList unreached = {0};
     if (command_value(arena, attempt->result.command, ROLE_SYSROOT))
         return unreached;
-    for (size_t i = 0; i < attempt->removals.len; i++) {
+    for (size_t i = 0; i < attempt->verdicts.len; i++) {
         const Loaded *library = closure->subject->needs.at[i];
-        if (attempt->removals.at[i].goes || !library || !library->found.binary ||
+        if (attempt->verdicts.at[i].fate == FATE_GOES || !library || !library->found.binary ||
             runtime_is_glibc(library) || runtime_is_libc(library))
             continue;
-        const char *name = attempt->removals.at[i].library;
+        const char *name = attempt->verdicts.at[i].library;
         InputList mentions = inputs_named(attempt->result.inputs, name);
         Input *input = NEW(arena, Input);
         *input =

@@ -17,7 +17,7 @@ typedef struct Attempt {
     const Binary *binary; /* NULL if it was not read */
     LinkResult result;    /* its closure is NULL unless the file is dynamic */
     bool listed_inputs;   /* the linker did, so those that the compiler adds are known too */
-    Removals removals;    /* what is to become of each of its NEEDED entries */
+    Verdicts verdicts;    /* what is to become of each of its NEEDED entries */
     Findings refusals;    /* the libraries that `defer` names and cannot defer */
 } Attempt;
 

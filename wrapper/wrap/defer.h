@@ -14,7 +14,4 @@
  */
 const Attempt *defer_after(Supervisor *supervisor, const Attempt *written);
 
-/* Whether the entry goes for stubs, and not because it is unused. */
-bool defer_has_taken(const Removal *removal);
-
 #endif

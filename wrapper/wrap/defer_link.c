@@ -76,7 +76,7 @@ static const char *first_complaint(Arena *arena, const Capture *messages) {
     return lines.at[0];
 }
 
-static void read_stubbed(Attempt *attempt, const StubSpec *spec, Removals removals, Error *error) {
+static void read_stubbed(Attempt *attempt, const StubSpec *spec, Verdicts verdicts, Error *error) {
     const Attempt *written = attempt->earlier;
     const Call *call = written->plan->call;
     const char *output = call->command->output;
@@ -85,15 +85,14 @@ static void read_stubbed(Attempt *attempt, const StubSpec *spec, Removals remova
         error_set(error, "with the stubs, it %s", binary->problem);
         return;
     }
-    const Closure *stubbed =
-        closure_load(call->arena, &written->result.files->loader, output, binary);
+    const Closure *stubbed = closure_load_by(written->result.closure->search, output, binary);
     error->message =
-        stubbed_difference(call->arena, written->result.closure, removals, spec, stubbed);
+        stubbed_difference(call->arena, written->result.closure, verdicts, spec, stubbed);
     if (error->message)
         return;
     attempt->binary = binary;
     attempt->result.closure = stubbed;
-    attempt->removals = stubbed_removals(call->arena, removals, stubbed);
+    attempt->verdicts = stubbed_verdicts(call->arena, verdicts, stubbed);
 }
 
 /* If it listed the stubs, which will be gone, make and ninja would link again for ever. */
@@ -115,7 +114,7 @@ static Outcome link_keeping_depfile(Supervisor *supervisor, const Plan *plan) {
 }
 
 static Attempt relink(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
-                      Removals removals, const Stubs *stubs, Error *error) {
+                      Verdicts verdicts, const Stubs *stubs, Error *error) {
     const Call *call = written->plan->call;
     Arena *arena = call->arena;
     const char *output = written->file;
@@ -127,7 +126,7 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
     }
     Plan *plan = NEW(arena, Plan);
     *plan = *written->plan;
-    plan->by_rules = edits_join(arena, plan->by_rules, edits_for(written, spec, stubs));
+    plan->stubs = edits_for(written, spec, stubs);
     EACH (library, spec->libraries) {
         const char *warning = spec_warning(arena, library);
         if (warning)
@@ -138,7 +137,7 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
     /* Its warnings would be those of the first link again. */
     Outcome outcome = link_keeping_depfile(supervisor, plan);
     if (outcome.status == 0)
-        read_stubbed(&attempt, spec, removals, error);
+        read_stubbed(&attempt, spec, verdicts, error);
     else
         error_set(error, "the link with the stubs fails: %s",
                   first_complaint(arena, &outcome.messages));
@@ -162,12 +161,12 @@ static Finding bad_stand_in(const Call *call, const Stubs *stubs) {
 }
 
 Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
-                   Removals removals, Error *error) {
+                   Verdicts verdicts, Error *error) {
     const Call *call = written->plan->call;
     Attempt attempt = *written;
     Stubs stubs = {0};
     if (stubs_build(call->arena, &stubs, spec, compilers_for(call), written->file, error))
-        attempt = relink(supervisor, written, spec, removals, &stubs, error);
+        attempt = relink(supervisor, written, spec, verdicts, &stubs, error);
     else if (stubs.bad_rule)
         PUSH(call->arena, &attempt.refusals, bad_stand_in(call, &stubs));
     stubs_remove(call->arena, &stubs);

@@ -6,11 +6,11 @@
 #include "wrap/attempt.h"
 
 /*
- * Replaces the output by one that has the stubs and can do without what `removals` marks, and
+ * Replaces the output by one that has the stubs and can do without what `verdicts` marks, and
  * returns the attempt that describes it. On failure the output is still that of `written`, and
  * `error` has a clause that says why; or the attempt has a refusal, for a bad stand-in.
  */
 Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
-                   Removals removals, Error *error);
+                   Verdicts verdicts, Error *error);
 
 #endif

@@ -5,12 +5,12 @@
 #include "wrap/trace.h"
 
 static void keep_all(Arena *arena, Finished *finished, const char *cause) {
-    Removals kept = {0};
-    EACH (removal, finished->removals)
-        PUSH(arena, &kept,
-             removal->goes ? (Removal){removal->library, .code = "unwritable", .reason = cause}
-                           : *removal);
-    finished->removals = kept;
+    finished->verdicts = verdicts_copy(arena, finished->verdicts);
+    EACH (verdict, finished->verdicts) {
+        verdict->cause = verdict->fate == FATE_STAYS ? verdict->cause
+                                                     : (Cause){REASON_UNWRITABLE, .other = cause};
+        verdict->fate = FATE_STAYS;
+    }
     PUSH(arena, &finished->warnings, text_format(arena, "no library is dropped: %s", cause));
 }
 
@@ -19,13 +19,13 @@ static LinkResult prune(const Attempt *attempt, Finished *finished) {
     const Call *call = attempt->plan->call;
     Arena *arena = call->arena;
     LinkResult result = attempt->result;
-    if (!finished->removals.len)
+    if (!finished->verdicts.len)
         return result;
-    Pruning pruning = removal_pruning(arena, result.closure, finished->removals);
+    Pruning pruning = verdicts_pruning(arena, result.closure, finished->verdicts);
     if (!pruning.libraries.len)
         return result;
     if (call->dry_run) {
-        result.closure = removal_result(arena, result.closure, finished->removals);
+        result.closure = verdicts_result(arena, result.closure, finished->verdicts);
         return result;
     }
     Error error = {.arena = arena};
@@ -38,7 +38,7 @@ static LinkResult prune(const Attempt *attempt, Finished *finished) {
         return result;
     const Binary *binary = binary_read(arena, call->command->output, true);
     if (binary_is_dynamic(binary))
-        result.closure = closure_load(arena, &result.files->loader, call->command->output, binary);
+        result.closure = closure_load_by(result.closure->search, call->command->output, binary);
     else
         finished->problem = text_format(arena, "%s %s", call->command->output, binary->problem);
     return result;
@@ -74,7 +74,7 @@ Finished finish_output(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
     const Call *call = plan->call;
     const char *output = call->command->output;
-    Finished finished = {.removals = attempt->removals};
+    Finished finished = {.verdicts = attempt->verdicts};
     if (plan->judged && !attempt->file)
         PUSH(call->arena, &finished.warnings,
              "the call did not write this as a file, so no rule has been applied to what it made");
@@ -90,7 +90,7 @@ Finished finish_output(const Attempt *attempt) {
     if (plan->judged && attempt->binary->kind == BINARY_NOT_ELF)
         PUSH(call->arena, &finished.warnings, "it is not an ELF file, so no rule applies to it");
     LinkResult result = prune(attempt, &finished);
-    idle_rules_warn(attempt, finished.removals, &finished.warnings);
+    idle_rules_warn(attempt, finished.verdicts, &finished.warnings);
     if (result.closure && plan->judged && !finished.problem)
         judge_output(attempt, &result, &finished);
     EACH (refusal, attempt->refusals)

@@ -6,7 +6,7 @@
 #include "wrap/attempt.h"
 
 typedef struct {
-    Removals removals; /* what has become of each entry that the linker wrote */
+    Verdicts verdicts; /* what has become of each entry that the linker wrote */
     Findings findings;
     Strings warnings;
     const char *problem; /* why the output cannot be judged or trusted, or NULL */

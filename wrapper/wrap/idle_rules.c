@@ -1,7 +1,7 @@
 #include "wrap/idle_rules.h"
 
 #include "base/path.h"
-#include "judge/unused.h"
+#include "needed/proposal.h"
 #include "rewrite/rpath.h"
 
 static void warn_of_unreached(const Attempt *attempt, Strings *warnings) {
@@ -22,7 +22,7 @@ static void warn_of_unpinned(const Attempt *attempt, Strings *warnings) {
     EACH (input, result->inputs->all) {
         const Rule *rule =
             input->kind == INPUT_SHARED && input->optional
-                ? unused_policy(&attempt->plan->set, input_names(result->arena, input))
+                ? proposal_rule(&attempt->plan->set, input_names(result->arena, input))
                 : NULL;
         if (rule && rule->kind == RULE_PIN && result_position(result, input) == SIZE_MAX)
             PUSH(result->arena, warnings,
@@ -31,7 +31,7 @@ static void warn_of_unpinned(const Attempt *attempt, Strings *warnings) {
     }
 }
 
-void idle_rules_warn(const Attempt *attempt, Removals removals, Strings *warnings) {
+void idle_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warnings) {
     const Plan *plan = attempt->plan;
     Arena *arena = plan->call->arena;
     if (plan->call->dry_run)
@@ -52,9 +52,10 @@ void idle_rules_warn(const Attempt *attempt, Removals removals, Strings *warning
                              "can be removed only from the command line",
                              rule->origin, *entry));
     }
-    EACH (removal, removals)
-        if (removal->forced && !removal->goes && text_equal(removal->code, "unreadable"))
+    EACH (verdict, verdicts)
+        if (verdict->forced && verdict->fate == FATE_STAYS && !verdict->deferring &&
+            text_equal(verdict_code(verdict), "unreadable"))
             PUSH(arena, warnings,
-                 text_format(arena, "\"drop\" names %s, but it stays: %s", removal->library,
-                             removal->reason));
+                 text_format(arena, "\"drop\" names %s, but it stays: %s", verdict->library,
+                             verdict_text(arena, verdict)));
 }

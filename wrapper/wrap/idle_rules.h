@@ -4,7 +4,7 @@
 
 #include "wrap/attempt.h"
 
-/* The attempt's output has been read. `removals` is what has become of its entries. */
-void idle_rules_warn(const Attempt *attempt, Removals removals, Strings *warnings);
+/* The attempt's output has been read. `verdicts` is what has become of its entries. */
+void idle_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warnings);
 
 #endif

@@ -20,8 +20,7 @@ static bool has_work_after(const Plan *plan) {
     const Call *call = plan->call;
     return plan_edits(plan).len || call->command != call->given || plan->way != WAY_NONE ||
            plan->judged || plan->lto_at_risk || plan->lto_may_hide || plan->warnings.len ||
-           plan_minds_run_path(plan) || plan_minds_deferring(plan) ||
-           environment_value("ASNEEDED_LOG");
+           plan_minds_run_path(plan) || plan_minds_deferring(plan) || call->recorded;
 }
 
 /* Any failure of a link with libraries may be one that a note can explain. */

@@ -317,6 +317,7 @@ Edits plan_edits(const Plan *plan) {
     if (plan->way == WAY_HOIST)
         PUSH(arena, &edits,
              (Edit){EDIT_LINKER_FIRST, .text = "--as-needed", .reason = plan->scope.reason});
-    return edits_join(arena, edits_join(arena, edits, plan->lto_flags),
-                      edits_join(arena, plan->by_rules, plan->rpaths));
+    return edits_join(
+        arena, edits_join(arena, edits, plan->lto_flags),
+        edits_join(arena, edits_join(arena, plan->by_rules, plan->stubs), plan->rpaths));
 }

@@ -22,6 +22,7 @@ typedef struct {
     const char *way_reason; /* a clause, unless that is WAY_NONE */
 
     Edits by_rules;     /* `pin` and `drop-rpath` */
+    Edits stubs;        /* for the second link of `defer` */
     Edits lto_flags;    /* for LTO code that the line would not read */
     Edits rpaths;       /* `add-rpath`, for the libraries that are expected to be needed */
     InputList supplied; /* the compiler's libraries that a first link has shown to need that too */

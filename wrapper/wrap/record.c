@@ -1,7 +1,5 @@
 #include "wrap/record.h"
 
-#include "wrap/defer.h"
-
 static void add_steps(Record *record, const Command *command, Edits edits) {
     Arena *arena = record->call->arena;
     EACH (edit, edits)
@@ -28,30 +26,59 @@ Record record_of_call(const Call *call, const Plan *plan) {
 }
 
 /* The libraries of the line that the linker wrote no entry for. */
+static InputList left_out(const Attempt *attempt) {
+    const LinkResult *result = &attempt->result;
+    InputList inputs = {0};
+    Map told = {0};
+    EACH (verdict, attempt->verdicts)
+        map_add(result->arena, &told, verdict->library, NULL);
+    EACH (input, result->inputs->all)
+        if (input->kind == INPUT_SHARED && input->item && !input->optional &&
+            map_add(result->arena, &told, input->name, NULL) &&
+            result_position(result, input) == SIZE_MAX)
+            PUSH(result->arena, &inputs, input);
+    return inputs;
+}
+
+/* A linker does not know that a library can register itself. */
 static void add_left_out(Record *record, const Attempt *attempt) {
     const LinkResult *result = &attempt->result;
+    Arena *arena = result->arena;
+    InputList inputs = left_out(attempt);
+    Dependencies all = {0};
+    EACH (dependency, result->closure->subject->found.binary->dependencies)
+        PUSH(arena, &all, *dependency);
+    EACH (input, inputs)
+        PUSH(arena, &all, (Dependency){(*input)->name, DEPENDENCY_NEEDED});
+    Verdicts verdicts =
+        inputs.len ? result_verdicts_with(result, all, &attempt->plan->set) : (Verdicts){0};
+
     bool hoisted = record->way == WAY_HOIST && !record->call->dry_run;
-    Map told = {0};
-    EACH (removal, attempt->removals)
-        map_add(result->arena, &told, removal->library, NULL);
-    EACH (input, result->inputs->all) {
-        if (input->kind != INPUT_SHARED || !input->item || input->optional ||
-            result_position(result, input) != SIZE_MAX ||
-            !map_add(result->arena, &told, input->name, NULL))
-            continue;
-        PUSH(result->arena, &record->libraries,
-             hoisted && scope_is_ahead(input)
-                 ? (LibraryRecord){input->name, "dropped", "asneeded", "unused", "nothing uses it"}
-                 : (LibraryRecord){input->name, "dropped", "linker", "as-written",
-                                   "the linker leaves it out of the line as written"});
+    for (size_t i = 0; i < inputs.len; i++) {
+        const Verdict *verdict = &verdicts.at[all.len - inputs.len + i];
+        LibraryRecord library = {verdict->library, "dropped", "linker", "as-written",
+                                 "the linker leaves it out of the line as written"};
+        if (hoisted && scope_is_ahead(inputs.at[i])) {
+            library = (LibraryRecord){verdict->library, "dropped", "asneeded", "unused",
+                                      "nothing uses it"};
+        } else if (verdict->cause.reason == REASON_CONSTRUCTOR) {
+            library.code = verdict_code(verdict);
+            library.reason = text_format(
+                arena, "the linker leaves it out, but %s; \"pin %s\" keeps it",
+                verdict_sentence(arena, verdict), library_stem(arena, verdict->library));
+            record->lost_constructor = true;
+        }
+        PUSH(arena, &record->libraries, library);
     }
 }
 
-static LibraryRecord entry_record(const Removal *removal) {
-    bool ours = removal->goes || text_equal(removal->code, "pin");
-    const char *fate = !removal->goes ? "kept" : defer_has_taken(removal) ? "deferred" : "dropped";
-    return (LibraryRecord){removal->library, fate, ours ? "asneeded" : "linker", removal->code,
-                           removal->reason};
+static LibraryRecord entry_record(Arena *arena, const Verdict *verdict) {
+    bool ours = verdict->fate != FATE_STAYS || verdict->cause.reason == REASON_PIN;
+    const char *fate = verdict->fate == FATE_STAYS  ? "kept"
+                       : verdict->fate == FATE_GOES ? "dropped"
+                                                    : "deferred";
+    return (LibraryRecord){verdict->library, fate, ours ? "asneeded" : "linker",
+                           verdict_code(verdict), verdict_text(arena, verdict)};
 }
 
 Record record_of_link(const Attempt *attempt, const Finished *finished, int status) {
@@ -66,8 +93,8 @@ Record record_of_link(const Attempt *attempt, const Finished *finished, int stat
     strings_append(call->arena, &record.warnings, finished->warnings);
     if (attempt->result.closure && call->recorded && !call->probe) {
         add_left_out(&record, attempt);
-        EACH (removal, finished->removals)
-            PUSH(call->arena, &record.libraries, entry_record(removal));
+        EACH (verdict, finished->verdicts)
+            PUSH(call->arena, &record.libraries, entry_record(call->arena, verdict));
     }
     return record;
 }

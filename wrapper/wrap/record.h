@@ -28,6 +28,7 @@ typedef struct {
     int status;
     long repeat_time; /* processor microseconds of all runs but the last */
     VEC(LibraryRecord) libraries;
+    bool lost_constructor; /* the linker has left out a library that registers itself */
     Findings findings;
     const char *problem; /* why the output cannot be judged, or NULL */
     Strings warnings;

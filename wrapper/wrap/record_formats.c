@@ -30,7 +30,7 @@ static Strings lines_of(Arena *arena, const Record *record) {
                                                   : "link as written, and prune what is unused",
                          record->way_reason));
     /* A link that was left alone has nothing to account for. */
-    if (lines.len)
+    if (lines.len || record->lost_constructor)
         EACH (library, record->libraries)
             PUSH(arena, &lines,
                  text_format(arena, "%s %s: %s", library->fate, library->name, library->reason));

@@ -1,8 +1,7 @@
 #include "wrap/trace.h"
 
 #include "judge/advice.h"
-#include "judge/unused.h"
-#include "link/demands.h"
+#include "rewrite/scope.h"
 #include "rules/pattern.h"
 
 enum { USERS_SHOWN = 4 };
@@ -17,33 +16,26 @@ void trace_users(const LinkResult *result, Finding *finding, Strings symbols) {
 }
 
 /* The advice is tried out before it is given. */
-static void trace_unused(const LinkResult *result, const RuleSet *set, Finding *finding,
-                         const Loaded *library) {
+static void trace_unused(const LinkResult *result, const RuleSet *set, Finding *finding) {
     Arena *arena = result->arena;
-    const Loaded *subject = result->closure->subject;
-    Removals removals = {0};
-    for (size_t i = 0; i < subject->needs.len; i++) {
-        bool named = subject->needs.at[i] == library;
-        PUSH(arena, &removals,
-             (Removal){subject->found.binary->dependencies.at[i].name, named, named, NULL, NULL});
-    }
-    unused_settle(arena, result->closure, set, removals);
-    const char *obstacle = NULL;
-    EACH (removal, removals)
-        if (removal->forced && !removal->goes)
-            obstacle = removal->reason;
-    const char *demand =
-        result_demand(result, demands_gather(arena, result->command), finding->library);
-    if (demand)
-        obstacle = text_format(arena, "the command line asks for %s", demand);
-    if (obstacle) {
-        PUSH(arena, &finding->notes, text_format(arena, "it cannot be dropped: %s", obstacle));
-        return;
+    Pattern name = {finding->library, .literal = true};
+    Rule drop = {RULE_DROP, .patterns = {&name, 1, 1}};
+    RuleSet advised = {set->matcher, .kinds = set->kinds | RULE_BIT(RULE_DROP)};
+    EACH (rule, set->rules)
+        PUSH(arena, &advised.rules, *rule);
+    PUSH(arena, &advised.rules, &drop);
+
+    Verdicts verdicts = scope_verdicts(result, (Scope){0}, &advised, DEFER_NOTHING);
+    EACH (verdict, verdicts) {
+        if (verdict->fate == FATE_STAYS && text_equal(verdict->library, finding->library)) {
+            PUSH(arena, &finding->notes,
+                 text_format(arena, "it cannot be dropped: %s", verdict_text(arena, verdict)));
+            return;
+        }
     }
     PUSH(arena, &finding->notes, "nothing uses it");
-    if (!result->command->unclear)
-        finding->advice = text_format(arena, "\"drop %s\" would remove it",
-                                      library_stem(arena, finding->library));
+    finding->advice =
+        text_format(arena, "\"drop %s\" would remove it", library_stem(arena, finding->library));
 }
 
 /* A run path helps only a library of the line that lies where one may point. */
@@ -61,7 +53,7 @@ static void trace_library(const LinkResult *result, const RuleSet *set, Finding 
     const Closure *closure = result->closure;
     Arena *arena = result->arena;
     const Loaded *user = closure_reached_from(arena, closure)[library->position];
-    const char *deferral = advise_deferral(arena, closure, user, library);
+    const char *deferral = advise_deferral(arena, closure, set, user, library);
     finding->symbols = binding_uses(arena, closure, user, library);
     if (user != closure->subject) {
         finding->advice = deferral ? deferral : finding->advice;
@@ -71,7 +63,7 @@ static void trace_library(const LinkResult *result, const RuleSet *set, Finding 
             arena, "%s%s", deferral ? deferral : "it cannot be dropped: build that code without it",
             advise_run_path(result, finding->library));
     } else {
-        trace_unused(result, set, finding, library);
+        trace_unused(result, set, finding);
     }
 }
 

@@ -1,0 +1,145 @@
+/*
+ * If one library can call another without needing it, their constructors keep their order.
+ * Destructors run in the opposite order, so that covers them too.
+ */
+#include "loader/runtime.h"
+#include "needed/passes.h"
+#include "needed/traits.h"
+
+#include <string.h>
+
+/* The objects in lookup order, with today's entries or with the trial's. */
+typedef struct {
+    const Trial *trial;
+    LoadedList objects;
+    bool today;
+} Graph;
+
+typedef LoadedList Ordering(Graph graph);
+
+static Loaded *need_of(Graph graph, const Loaded *user, size_t entry) {
+    return graph.today ? user->needs.at[entry] : trial_need(graph.trial, user, entry);
+}
+
+static void visit(Graph graph, Loaded *loaded, LoadedList *order) {
+    if (!visited_add(&graph.trial->process->walked, loaded))
+        return;
+    for (size_t i = 0; i < loaded->needs.len; i++)
+        if (need_of(graph, loaded, i) && need_of(graph, loaded, i)->position > 0)
+            visit(graph, need_of(graph, loaded, i), order);
+    PUSH(graph.trial->arena, order, loaded);
+}
+
+/* Depth first: musl from the program, and glibc since 2.35 from each object, the last first. */
+static LoadedList order_depth_first(Graph graph) {
+    LoadedList order = {0};
+    size_t count = graph.objects.len;
+    graph.trial->process->walked.round++;
+    for (size_t i = 0; i < count; i++)
+        visit(graph,
+              graph.objects.at[graph.trial->closure->search.platform->musl ? i : count - 1 - i],
+              &order);
+    return order;
+}
+
+static bool needs(Graph graph, const Loaded *user, const Loaded *library) {
+    for (size_t i = 0; i < user->needs.len; i++)
+        if (need_of(graph, user, i) == library)
+            return true;
+    return false;
+}
+
+/* Older glibc moves each object behind the last one that needs it, and then starts at the end. */
+static LoadedList order_by_moving(Graph graph) {
+    Arena *arena = graph.trial->arena;
+    size_t count = graph.objects.len;
+    Loaded **list = NEW_ARRAY(arena, Loaded *, count);
+    size_t *moves = NEW_ARRAY(arena, size_t, graph.trial->closure->order.len);
+    memcpy((void *)list, (void *)graph.objects.at, count * sizeof(Loaded *));
+    for (size_t i = 1; i < count;) {
+        Loaded *loaded = list[i];
+        size_t last = count - 1;
+        while (last > i && !needs(graph, list[last], loaded))
+            last--;
+        /* Only a cycle moves one object that often. */
+        if (last == i || ++moves[loaded->position] > count) {
+            i++;
+            continue;
+        }
+        memmove((void *)&list[i], (void *)&list[i + 1], (last - i) * sizeof(Loaded *));
+        list[last] = loaded;
+    }
+    LoadedList order = {0};
+    for (size_t i = count; i-- > 0;)
+        PUSH(arena, &order, list[i]);
+    return order;
+}
+
+/* For each position, the turn of that object among those that stay. */
+static size_t *turns_of(const Trial *trial, LoadedList order) {
+    size_t *turns = NEW_ARRAY(trial->arena, size_t, trial->closure->order.len), turn = 0;
+    EACH (loaded, order)
+        if (trial_is_early(trial, *loaded))
+            turns[(*loaded)->position] = turn++;
+    return turns;
+}
+
+static bool constructs(const Trial *trial, const Loaded *loaded) {
+    return loaded != trial->closure->subject && traits_has_constructor(trial->closure, loaded);
+}
+
+static Change compare_orders(const Trial *trial, Ordering *ordering) {
+    const size_t *was = turns_of(trial, ordering((Graph){trial, trial->closure->order, true}));
+    LoadedList order = ordering((Graph){trial, trial->early, false});
+    const size_t *now = turns_of(trial, order);
+    bool *early = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    EACH (loaded, order)
+        early[(*loaded)->position] = true;
+
+    /* Only what has changed places with something is worth opening. */
+    LoadedList moved = {0};
+    for (size_t i = 0, latest = 0; i < order.len; i++) {
+        size_t turn = was[order.at[i]->position];
+        if ((turn != i || latest > i) && constructs(trial, order.at[i]))
+            PUSH(trial->arena, &moved, order.at[i]);
+        latest = turn > latest ? turn : latest;
+    }
+    EACH (user, moved) {
+        size_t at = (*user)->position;
+        bool swapped = false;
+        EACH (other, moved)
+            swapped |= (was[at] < was[(*other)->position]) != (now[at] < now[(*other)->position]);
+        Callees reached =
+            swapped ? process_reach(trial->arena, trial->process, *user, early) : (Callees){0};
+        EACH (callee, reached) {
+            size_t other = callee->provider->position;
+            if (early[other] && (was[at] < was[other]) != (now[at] < now[other]) &&
+                constructs(trial, callee->provider))
+                return (Change){
+                    change_of(REASON_ORDER, *user, callee->symbol, callee->provider).cause, NULL};
+        }
+    }
+    return (Change){0};
+}
+
+/* What is linked against an older glibc may run on either kind. */
+static bool may_run_on_older_glibc(const Process *process) {
+    Symbol since_2_35 = symbol_named("_dl_find_object", 0);
+    EACH (runtime, process->runtimes)
+        if (runtime_is_libc(*runtime))
+            return !process->closure->search.platform->musl &&
+                   !symbol_find_default(loaded_symbols(*runtime), &since_2_35);
+    return !process->closure->search.platform->musl;
+}
+
+Change pass_constructor_order(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    /* The others keep their order, and the runtimes' constructors do not count. */
+    bool any = false;
+    EACH (library, trial->concerned)
+        any = any || (trial_is_early(trial, *library) && !runtime_is_any(*library));
+    Change change = any ? compare_orders(trial, order_depth_first) : (Change){0};
+    return any && !change.cause.reason && may_run_on_older_glibc(trial->process)
+               ? compare_orders(trial, order_by_moving)
+               : change;
+}

@@ -1,0 +1,56 @@
+/* What the loader takes at start-up, and dlopen refuses. */
+#include "needed/passes.h"
+#include "needed/traits.h"
+
+/* glibc keeps about 1,600 bytes for all that is ever opened, and musl none. */
+enum { STATIC_TLS_ROOM = 1024 };
+
+Change pass_dlopen_flags(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    EACH (library, trial->concerned)
+        if (trial_member(trial, *library)->loads && (*library)->found.binary &&
+            (*library)->found.binary->no_dlopen && !trial->closure->search.platform->musl)
+            return change_of(REASON_NODLOPEN, NULL, NULL, *library);
+    return (Change){0};
+}
+
+/* The late objects whose thread-local storage some late object expects at a fixed place. */
+static LoadedList static_tls_owners(const Trial *trial) {
+    LoadedList owners = {0};
+    trial->process->walked.round++;
+    EACH (user, trial->closure->order) {
+        Indexes indexes = trial_member(trial, *user)->loads
+                              ? traits_static_tls(trial->closure, *user)
+                              : (Indexes){0};
+        EACH (index, indexes) {
+            Symbols all = loaded_symbols(*user)->all;
+            const Loaded *owner =
+                *index < all.len && all.at[*index].flags & SYMBOL_LOOKED_UP
+                    ? binding_resolve(trial->closure, *user, &all.at[*index]).provider
+                    : *user;
+            if (owner && !trial_is_early(trial, owner) &&
+                visited_add(&trial->process->walked, owner))
+                PUSH(trial->arena, &owners, trial->closure->order.at[owner->position]);
+        }
+    }
+    return owners;
+}
+
+Change pass_static_tls(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    bool musl = trial->closure->search.platform->musl;
+    uint64_t room = musl ? 0 : STATIC_TLS_ROOM, total = 0;
+    LoadedList owners = trial->loads.len ? static_tls_owners(trial) : (LoadedList){0};
+    const Loaded *last = NULL;
+    EACH (owner, owners) {
+        if ((*owner)->found.binary->tls_size > room)
+            return change_of(musl ? REASON_TLS : REASON_TLS_LARGE, NULL, NULL, *owner);
+        total += (*owner)->found.binary->tls_size;
+        last = trial_member(trial, *owner)->concerned ? *owner : last;
+    }
+    if (total <= room || !last)
+        return (Change){0};
+    Change change = change_of(REASON_TLS_TOGETHER, NULL, NULL, last);
+    change.cause.other = loaded_name(owners.at[owners.at[0] == last]);
+    return change;
+}

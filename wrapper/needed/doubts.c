@@ -1,0 +1,108 @@
+#include "needed/doubts.h"
+
+typedef VEC(uint32_t) Hashes;
+
+static size_t bit_of(const Doubts *doubts, uint32_t hash) {
+    return (uint32_t)((hash | 1) * 0x9e3779b1U) >> doubts->shift;
+}
+
+bool doubts_may_have(const Doubts *doubts, uint32_t hash) {
+    size_t bit = bit_of(doubts, hash);
+    return doubts->filter && doubts->filter[bit / 64] >> bit % 64 & 1;
+}
+
+static void add_leaver(Arena *arena, const Loaded *library, Hashes *hashes) {
+    PUSH(arena, hashes, symbol_hash(library->name));
+    if (!loaded_symbols(library))
+        return;
+    if (library->found.binary->soname)
+        PUSH(arena, hashes, symbol_hash(library->found.binary->soname));
+    EACH (symbol, loaded_symbols(library)->all)
+        if (symbol->flags & SYMBOL_DEFINED)
+            PUSH(arena, hashes, symbol->hash);
+}
+
+/* The smaller of the two tables is looked up in the other. */
+static void add_common_names(Arena *arena, const SymbolTable *a, const SymbolTable *b,
+                             Hashes *hashes) {
+    if (!a || !b)
+        return;
+    const SymbolTable *smaller = a->all.len < b->all.len ? a : b;
+    EACH (symbol, smaller->all)
+        if (symbol->flags & SYMBOL_DEFINED &&
+            symbol_table_has_hash(smaller == a ? b : a, symbol->hash))
+            PUSH(arena, hashes, symbol->hash);
+}
+
+static Hashes names_in_doubt(const Trial *trial, bool *any_moved) {
+    Hashes hashes = {0};
+    EACH (library, trial->concerned)
+        if (!trial_is_early(trial, *library))
+            add_leaver(trial->arena, *library, &hashes);
+    *any_moved = hashes.len > 0;
+
+    size_t furthest = 0;
+    for (size_t i = 0; i < trial->early.len; i++) {
+        const Loaded *library = trial->early.at[i];
+        if (library->position >= furthest) {
+            furthest = library->position;
+            continue;
+        }
+        if (!trial_member(trial, library)->concerned)
+            continue;
+        *any_moved = true;
+        for (size_t j = 0; j < i; j++)
+            if (trial->early.at[j]->position > library->position)
+                add_common_names(trial->arena, loaded_symbols(library),
+                                 loaded_symbols(trial->early.at[j]), &hashes);
+    }
+    return hashes;
+}
+
+/* An import from a deferred library goes through a stub, which loads that library. */
+static const LateLoad *load_of_stub(const Trial *trial, const Doubt *doubt) {
+    if (doubt->was.provider && symbol_is_import(doubt->reference))
+        EACH (load, trial_member(trial, doubt->was.provider)->opened_by)
+            if ((*load)->user->position == doubt->user->position)
+                return *load;
+    return NULL;
+}
+
+static void add_user(const Trial *trial, const Doubts *doubts, const Loaded *user,
+                     const LateLoad *load, DoubtList *list) {
+    if (!loaded_symbols(user))
+        return;
+    EACH (reference, loaded_symbols(user)->references) {
+        if (!doubts_may_have(doubts, (*reference)->hash))
+            continue;
+        Doubt doubt = {user, load, *reference, binding_resolve(trial->closure, user, *reference)};
+        const LateLoad *stub = load_of_stub(trial, &doubt);
+        doubt.load = stub ? stub : load;
+        if (doubt.was.provider)
+            PUSH(trial->arena, list, doubt);
+    }
+}
+
+void doubts_add_load(const Trial *trial, const Doubts *doubts, const LateLoad *load,
+                     DoubtList *list) {
+    EACH (user, load->brought)
+        add_user(trial, doubts, *user, load, list);
+}
+
+Doubts doubts_find(const Trial *trial) {
+    Doubts doubts = {.shift = 20};
+    Hashes hashes = names_in_doubt(trial, &doubts.any_moved);
+    if (!hashes.len)
+        return doubts;
+    while (doubts.shift > 4 && (size_t)1 << (32 - doubts.shift) < hashes.len * 64)
+        doubts.shift--;
+    doubts.filter = NEW_ARRAY(trial->arena, uint64_t, ((size_t)1 << (32 - doubts.shift)) / 64);
+    EACH (hash, hashes)
+        doubts.filter[bit_of(&doubts, *hash) / 64] |= (uint64_t)1 << bit_of(&doubts, *hash) % 64;
+
+    EACH (user, trial->early)
+        add_user(trial, &doubts, *user, NULL, &doubts.all);
+    EACH (load, trial->loads)
+        doubts_add_load(trial, &doubts, *load, &doubts.all);
+    return doubts;
+}

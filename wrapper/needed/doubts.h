@@ -1,0 +1,35 @@
+/*
+ * The references that a trial could bind elsewhere. One can only lose a definition whose library
+ * has left, loads late, or has fallen behind another that has the name too. Most trials have few.
+ */
+#ifndef ASNEEDED_NEEDED_DOUBTS_H
+#define ASNEEDED_NEEDED_DOUBTS_H
+
+#include "needed/trial.h"
+
+typedef struct {
+    const Loaded *user;
+    const LateLoad *load; /* that brings the user, or that its stub makes; NULL for start-up */
+    const Symbol *reference;
+    Binding was;
+} Doubt;
+
+typedef VEC(Doubt) DoubtList;
+
+typedef struct {
+    uint64_t *filter; /* a bit for the hash of each such name; NULL if there is none */
+    unsigned shift;
+    bool any_moved; /* some library has left, or has changed its place */
+    DoubtList all;
+} Doubts;
+
+Doubts doubts_find(const Trial *trial);
+
+/* False only if the name is sure to be found as it is today. The names of libraries count too. */
+bool doubts_may_have(const Doubts *doubts, uint32_t hash);
+
+/* Those of the objects that `load` brings. */
+void doubts_add_load(const Trial *trial, const Doubts *doubts, const LateLoad *load,
+                     DoubtList *list);
+
+#endif

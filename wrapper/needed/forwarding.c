@@ -1,0 +1,61 @@
+/*
+ * An object that calls dlsym can pass a call on with RTLD_NEXT, so the next definition of its
+ * functions is used too. AddressSanitizer looks up the real crypt at start-up, and calls NULL if
+ * libcrypt has left or comes later.
+ */
+#include "needed/passes.h"
+#include "needed/traits.h"
+
+/* MPICH defines cudaFree, and takes the real one from dlopen("libcudart.so"), which loads it. */
+static bool opens_by_name(const Trial *trial, const Loaded *user, const Loaded *library) {
+    Strings names = constants_libraries(trial->arena, traits_constants(trial->closure, user));
+    EACH (name, names) {
+        const char *version = text_after(loaded_name(library), *name);
+        if (version && (!*version || *version == '.'))
+            return true;
+    }
+    return false;
+}
+
+/* Follows a call through every object that may pass it on. */
+static Change compare_onward(const Trial *trial, const LateLoad *load, Binding call) {
+    while (process_can_pass_on(call)) {
+        bool early = trial_is_early(trial, call.provider);
+        if (!early && late_load_rank(load, call.provider) == SIZE_MAX)
+            break;
+        Binding was = process_look_up(trial->process, call.provider, call.definition);
+        Binding now = trial_look_up(trial, early ? NULL : load, call.provider, call.definition);
+        bool loads_it = early && was.provider && trial_member(trial, was.provider)->loads &&
+                        opens_by_name(trial, call.provider, was.provider);
+        if (!process_is_same_definition(was, now) && !loads_it) {
+            Change change = change_of(REASON_FORWARDED, call.provider, call.definition->name,
+                                      was.provider ? was.provider : now.provider);
+            change.missed = early ? change.missed : call.provider;
+            return change;
+        }
+        call = was;
+    }
+    return (Change){0};
+}
+
+/* A file calls its own definitions with no relocation, and clang links interceptors into a program.
+ */
+static Change compare_own_definitions(const Trial *trial, const Doubts *doubts,
+                                      const Loaded *file) {
+    Change change = {0};
+    if (doubts->filter && process_can_forward(file))
+        EACH (symbol, loaded_symbols(file)->all)
+            if (!change.cause.reason && symbol->flags & SYMBOL_DEFINED &&
+                doubts_may_have(doubts, symbol->hash))
+                change = compare_onward(trial, NULL, (Binding){file, symbol});
+    return change;
+}
+
+Change pass_forwarding(Trial *trial, const Doubts *doubts) {
+    Change change = {0};
+    for (size_t i = 0; i < doubts->all.len && !change.cause.reason; i++)
+        change = compare_onward(trial, doubts->all.at[i].load, doubts->all.at[i].was);
+    for (size_t i = 0; i < trial->process->roots.len && !change.cause.reason; i++)
+        change = compare_own_definitions(trial, doubts, trial->process->roots.at[i]);
+    return change;
+}

@@ -1,0 +1,76 @@
+/* An object that calls dlsym or dlopen may use any of its strings as a name. */
+#include "loader/runtime.h"
+#include "needed/passes.h"
+#include "needed/traits.h"
+
+#include <string.h>
+
+static Change compare_symbol(const Trial *trial, const Loaded *user, const LateLoad *load,
+                             const char *name) {
+    Symbol symbol = symbol_named(name, 0);
+    Binding was = process_look_up(trial->process, NULL, &symbol);
+    if (!was.provider || !trial_member(trial, was.provider)->guarded)
+        return (Change){0};
+    Binding now = trial_look_up_in_main(trial, &symbol);
+    if (!now.provider && load)
+        now = trial_look_up(trial, load, NULL, &symbol);
+    return process_is_same_definition(was, now) ? (Change){0}
+                                                : change_of(REASON_DLSYM, user, name, was.provider);
+}
+
+/* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */
+static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *user,
+                              const LateLoad *load, const char *name) {
+    Loaded *library = map_get(&trial->closure->by_name, name);
+    if (!library || !library->found.binary || !trial_member(trial, library)->guarded ||
+        trial_is_early(trial, library) || trial_member(trial, library)->at_start ||
+        late_load_rank(load, library) != SIZE_MAX)
+        return (Change){0};
+    DoubtList references = {0};
+    doubts_add_load(trial, doubts, trial_open(trial, user, library, name), &references);
+    bool works =
+        !trial->misplaced.cause.reason && !bindings_compare(trial, references).cause.reason;
+    trial->misplaced = (Change){0};
+    return works ? (Change){0} : change_of(REASON_DLOPEN, user, NULL, library);
+}
+
+static Change compare_name(Trial *trial, const Doubts *doubts, const Loaded *user,
+                           const LateLoad *load, const char *name) {
+    const SymbolTable *symbols = loaded_symbols(user);
+    Change change = symbols->calls_dlsym ? compare_symbol(trial, user, load, name) : (Change){0};
+    return !change.cause.reason && symbols->calls_dlopen
+               ? compare_library(trial, doubts, user, load, name)
+               : change;
+}
+
+static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *user,
+                              const LateLoad *load) {
+    const SymbolTable *symbols = loaded_symbols(user);
+    if (!symbols || !(symbols->calls_dlsym || symbols->calls_dlopen) || runtime_is_glibc(user))
+        return (Change){0};
+    const Constants *constants = traits_constants(trial->closure, user);
+    EACH (constant, constants->all) {
+        /* The GNU hash of each ending of the string, from that of the one before. */
+        uint32_t sum = 0, power = 1;
+        for (size_t at = strlen(constant->text); at-- > 0;) {
+            sum += (unsigned char)constant->text[at] * power;
+            power *= 33;
+            Change change = doubts_may_have(doubts, 5381 * power + sum)
+                                ? compare_name(trial, doubts, user, load, constant->text + at)
+                                : (Change){0};
+            if (change.cause.reason && traits_uses_string(trial->closure, user, constant, at))
+                return change;
+        }
+    }
+    return (Change){0};
+}
+
+Change pass_names(Trial *trial, const Doubts *doubts) {
+    Change change = {0};
+    for (size_t i = 0; doubts->filter && i < trial->early.len && !change.cause.reason; i++)
+        change = compare_strings(trial, doubts, trial->early.at[i], NULL);
+    EACH (load, trial->loads)
+        for (size_t i = 0; doubts->filter && i < (*load)->brought.len && !change.cause.reason; i++)
+            change = compare_strings(trial, doubts, (*load)->brought.at[i], *load);
+    return change;
+}

@@ -1,0 +1,42 @@
+#include "needed/places.h"
+
+#include "base/path.h"
+
+static Strings distinct_dirs(const Search *search, Loaded *requester) {
+    Strings dirs = {0};
+    SearchDirs all = search_dirs(search, requester);
+    EACH (dir, all)
+        strings_add_once(search->arena, &dirs, path_clean(search->arena, dir->dir));
+    return dirs;
+}
+
+static bool starts_with_same_dirs(const Search *search, Loaded *requester, Loaded *model) {
+    Strings dirs = distinct_dirs(search, requester), wanted = distinct_dirs(search, model);
+    for (size_t i = 0; i < wanted.len; i++)
+        if (i == dirs.len || !text_equal(dirs.at[i], wanted.at[i]))
+            return false;
+    return true;
+}
+
+/*
+ * At a link a library is read from where the linker found it, which says nothing of the loader.
+ * Take
+ * "-lA -lB -rpath /opt/lib", where A needs B and neither is installed yet. The loader finds B in
+ * neither way today. Once B is in /opt/lib, it will for the program's own entry, but not for A's.
+ * So B's entry may go only if A starts with the directories that the program searches.
+ */
+bool places_are_alike(const Closure *closure, const Loaded *library, Loaded *requester,
+                      const char *name, Found *found) {
+    const Search *search = &closure->search;
+    const Binary *read = library->found.binary;
+    Found now = search_at_run_time(search, requester, name);
+    if (!search->linker) {
+        *found = read && now.binary == read ? now : *found;
+        return now.binary == read;
+    }
+    const Binary *was = search_at_run_time(search, library->parent, library->name).binary;
+    if (now.binary == read && (was == read || !was))
+        return true;
+    return was == now.binary && (map_has(&search->linker->on_system, library->name) ||
+                                 starts_with_same_dirs(search, requester, library->parent));
+}

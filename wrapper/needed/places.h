@@ -1,0 +1,11 @@
+/* Whether a library is still the same file when another object is the first to ask for it. */
+#ifndef ASNEEDED_NEEDED_PLACES_H
+#define ASNEEDED_NEEDED_PLACES_H
+
+#include "loader/closure.h"
+
+/* If the loader finds it by another path than today, `found` gets that. */
+bool places_are_alike(const Closure *closure, const Loaded *library, Loaded *requester,
+                      const char *name, Found *found);
+
+#endif

@@ -1,0 +1,67 @@
+/* A process as it loads today: who leads to whom, and who can call whom. */
+#ifndef ASNEEDED_NEEDED_PROCESS_H
+#define ASNEEDED_NEEDED_PROCESS_H
+
+#include "loader/binding.h"
+#include "rules/rules.h"
+
+/* A set of a process's objects, which is emptied in constant time. */
+typedef struct {
+    unsigned *rounds, round;
+} Visited;
+
+/* An object that another takes symbols from, and one of those. */
+typedef struct {
+    const Loaded *provider;
+    const char *symbol;
+    bool from_host; /* the subject stands in for the program that will load it */
+} Callee;
+
+typedef VEC(Callee) Callees;
+
+typedef struct {
+    Arena *arena;
+    const Closure *closure;
+    const RuleSet *set;  /* of its subject */
+    LoadedList roots;    /* the first file, and whatever else no entry has brought in */
+    LoadedList runtimes; /* those of a language */
+    Callees **calls;     /* for each position, once it is known */
+    Visited walked, called;
+} Process;
+
+Process *process_of(Arena *arena, const Closure *closure, const RuleSet *set);
+
+/* What a sentence calls it. */
+const char *loaded_name(const Loaded *loaded);
+
+/* The names that rules know an entry by. At a link, libpng16.so.16 is also -lpng. */
+Strings entry_names(Arena *arena, const Closure *closure, const RuleSet *set, const char *needed);
+
+/* Adds the object, and returns whether it was new. */
+bool visited_add(Visited *visited, const Loaded *loaded);
+
+/* The libraries and all that they need, breadth first, but for the way through any of `avoided`. */
+LoadedList process_tree(Arena *arena, Process *process, LoadedList libraries, LoadedList avoided);
+
+/*
+ * Copies of an inline function or a template are one definition, though operator new is a choice.
+ * So are glibc's own twins, such as frexpl in libc and in libm.
+ */
+bool process_is_same_definition(Binding a, Binding b);
+
+/* What dlsym finds: with RTLD_NEXT from `after`, or with RTLD_DEFAULT if that is NULL. */
+Binding process_look_up(const Process *process, const Loaded *after, const Symbol *name);
+
+/* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
+bool process_can_forward(const Loaded *loaded);
+
+/* Whether the call is of a function, and has bound to such an object. */
+bool process_can_pass_on(Binding call);
+
+/*
+ * Where calls from `start` can get to, but for the language runtimes. They go on only from the
+ * objects for whose positions `through` is set, and never from the subject.
+ */
+Callees process_reach(Arena *arena, Process *process, const Loaded *start, const bool *through);
+
+#endif

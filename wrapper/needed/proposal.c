@@ -1,0 +1,157 @@
+#include "needed/proposal.h"
+
+#include "base/path.h"
+#include "needed/passes.h"
+
+static const unsigned holding = RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN);
+
+const Rule *proposal_rule(const RuleSet *set, Strings names) {
+    return rules_naming(set, holding | RULE_BIT(RULE_DROP), names);
+}
+
+static Timing timing_of(const Verdict *verdict) {
+    return verdict->deferring && verdict->rule ? verdict->rule->defer.timing : TIMING_UNSAID;
+}
+
+void proposal_withdraw(Verdict *verdict, Cause cause) {
+    bool at_start = verdict->deferring && verdict->fate != FATE_AT_START &&
+                    verdict->fate != FATE_STAYS && timing_of(verdict) != TIMING_AT_CALL &&
+                    reason_row(cause.reason)->cured_at_start;
+    verdict->fate = at_start ? FATE_AT_START : FATE_STAYS;
+    verdict->cause = cause;
+}
+
+/* Whether the library has no code for others or of its own, and so only brings in what it needs. */
+static bool only_forwards(const Binary *binary) {
+    /* Every library may have these. mold alone makes the last a strong import. */
+    static const char *const linkers_own[] = {"_init",       "_fini",          "_end", "_edata",
+                                              "__bss_start", "__cxa_finalize", NULL};
+    EACH (symbol, binary->symbols->all) {
+        bool weak_import = (symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)) == SYMBOL_WEAK;
+        if (!(symbol->flags & SYMBOL_HIDDEN) && !weak_import &&
+            !text_equal(symbol->name, symbol->version) && !text_among(symbol->name, linkers_own))
+            return false;
+    }
+    return binary->kind == BINARY_LIBRARY;
+}
+
+/* At a link the closure has no interpreter, so that is known by its name. */
+static bool has_role(const Closure *closure, const Loaded *file, size_t entry) {
+    const Binary *binary = file->found.binary;
+    const Loaded *library = file->needs.at[entry];
+    return binary->dependencies.at[entry].kind != DEPENDENCY_NEEDED || !library ||
+           library == closure->interpreter || library == file ||
+           (binary->interpreter &&
+            text_equal(binary->dependencies.at[entry].name, path_base(binary->interpreter)));
+}
+
+/*
+ * glibc 2.34 moved libpthread's symbols to libc, but a file that asks libpthread for a version has
+ * to run on an older one too.
+ */
+static Cause cause_in_versions(const Loaded *file, const char *library) {
+    Cause cause = {0};
+    EACH (need, loaded_symbols(file)->version_needs) {
+        if (text_equal(need->library, library) && need->symbol)
+            return (Cause){REASON_USED, .symbol = need->symbol};
+        if (text_equal(need->library, library))
+            cause = (Cause){REASON_DISCARDED_VERSION, .symbol = need->version};
+    }
+    return cause;
+}
+
+/* A later `keep` or `pin` makes an exception to a pattern of `defer`. */
+static void apply_rules(const Question *question, Strings names, Verdict *verdict) {
+    const RuleSet *set = question->set;
+    const Rule *defer = question->deferring == DEFER_BY_RULES && set->kinds & RULE_BIT(RULE_DEFER)
+                            ? rules_naming(set, holding | RULE_BIT(RULE_DEFER), names)
+                            : NULL;
+    const Rule *required = rules_naming(set, RULE_BIT(RULE_REQUIRE), names);
+    const Rule *rule = proposal_rule(set, names);
+    verdict->deferring = (defer && defer->kind == RULE_DEFER) ||
+                         (question->deferring == DEFER_ALL_USED && verdict->taken.len);
+    verdict->rule = verdict->deferring ? defer : rule;
+    verdict->forced = (rule && rule->kind == RULE_DROP && !verdict->taken.len) ||
+                      timing_of(verdict) == TIMING_AT_CALL;
+
+    if (required && (verdict->deferring || !verdict->taken.len)) {
+        verdict->cause.reason = REASON_REQUIRE;
+        verdict->cause.other = required->origin;
+    } else if (verdict->deferring) {
+        verdict->fate = !verdict->taken.len                     ? FATE_GOES
+                        : timing_of(verdict) == TIMING_AT_START ? FATE_AT_START
+                                                                : FATE_AT_CALL;
+        verdict->cause.reason = verdict->taken.len ? REASON_DEFER : REASON_UNCALLED;
+    } else if (verdict->taken.len) {
+        verdict->cause.reason = REASON_USED;
+    } else if (rule && !verdict->forced) {
+        verdict->cause.reason = rule->kind == RULE_KEEP ? REASON_KEEP : REASON_PIN;
+    } else {
+        verdict->fate = FATE_GOES;
+        verdict->cause.reason = rule ? REASON_DROP : REASON_UNUSED;
+    }
+}
+
+static void hold(Verdict *verdict, Cause cause) {
+    const ReasonRow *row = reason_row(cause.reason);
+    if (cause.reason && verdict->fate != FATE_STAYS &&
+        !(row->yields_to_drop && (verdict->forced || verdict->deferring)) &&
+        !(row->cured_at_start && timing_of(verdict) == TIMING_AT_CALL) &&
+        !(row->cured_at_start && verdict->fate == FATE_AT_START))
+        proposal_withdraw(verdict, cause);
+}
+
+static Verdict propose(Arena *arena, const Question *question, const Loaded *file, size_t entry,
+                       References taken) {
+    const Closure *closure = question->closure;
+    const Loaded *library = file->needs.at[entry];
+    const char *name = file->found.binary->dependencies.at[entry].name;
+    Verdict verdict = {loaded_name(file), name, .taken = taken};
+    if (taken.len && question->deferring == DEFER_NOTHING) {
+        verdict.cause.reason = REASON_USED;
+        return verdict;
+    }
+    apply_rules(question, entry_names(arena, closure, question->set, name), &verdict);
+    if (verdict.deferring)
+        hold(&verdict, stubs_obstacle(closure, file, entry, taken));
+    if (has_role(closure, file, entry) && (!taken.len || verdict.deferring))
+        proposal_withdraw(&verdict, (Cause){.reason = REASON_LOADER});
+    else if (!loaded_symbols(library))
+        hold(&verdict, (Cause){REASON_NOT_FOUND, .library = loaded_name(library)});
+
+    Cause versions = taken.len ? (Cause){0} : cause_in_versions(file, name);
+    if (versions.reason == REASON_USED && !verdict.deferring)
+        proposal_withdraw(&verdict, versions);
+    const Rule *mode = rules_last(question->set, RULE_BIT(RULE_AS_NEEDED));
+    if (verdict.fate != FATE_STAYS && only_forwards(file->found.binary))
+        hold(&verdict, (Cause){.reason = REASON_FORWARDER});
+    if (mode && mode->value == AS_NEEDED_NEVER)
+        hold(&verdict, (Cause){.reason = REASON_NEVER});
+    if (question->holds)
+        hold(&verdict, question->holds[entry]);
+    hold(&verdict, versions);
+    if (closure->too_large)
+        hold(&verdict, (Cause){.reason = REASON_TOO_LARGE});
+    return verdict;
+}
+
+Verdicts proposal_for(Arena *arena, const Question *question) {
+    const Closure *closure = question->closure;
+    const Loaded *file = question->file ? question->file : closure->subject;
+    References *taken = NEW_ARRAY(arena, References, closure->order.len);
+    EACH (reference, loaded_symbols(file)->references) {
+        const Loaded *provider = symbol_is_import(*reference)
+                                     ? binding_resolve(closure, file, *reference).provider
+                                     : NULL;
+        if (provider)
+            PUSH(arena, &taken[provider->position], *reference);
+    }
+    Verdicts verdicts = {0};
+    for (size_t i = 0; i < file->needs.len; i++) {
+        const Loaded *library = file->needs.at[i];
+        PUSH(arena, &verdicts,
+             propose(arena, question, file, i,
+                     library ? taken[library->position] : (References){0}));
+    }
+    return verdicts;
+}

@@ -1,0 +1,125 @@
+#include "needed/reason.h"
+
+#define DROP_IT "\"drop\" removes it"
+#define DROP_IF_UNUSED DROP_IT " if it is unused"
+
+/*
+ * {user}, {symbol}, {library} and {other} come from the Cause. {file} has the entry {entry}, takes
+ * {symbols} from it, and the rule at {rule} names it.
+ */
+static const ReasonRow rows[] = {
+    [REASON_UNUSED] = {"unused", .sentence = "nothing uses it"},
+    [REASON_DROP] = {"drop", .sentence = "nothing uses it, and \"drop\" at {rule} names it"},
+    [REASON_UNCALLED] = {"drop", .sentence = "nothing calls it, and \"defer\" at {rule} names it"},
+    [REASON_DEFER] = {"defer",
+                      .sentence = "\"defer\" at {rule} names it, and the output calls {symbols}"},
+    [REASON_DEFER_LOADED] =
+        {"loaded-anyway",
+         .sentence =
+             "\"defer\" at {rule} names it; that gains nothing: {user} loads it at start-up"},
+    [REASON_DEFER_CALLED_EARLY] = {"loaded-anyway",
+                                   .sentence = "\"defer\" at {rule} names it; that gains nothing "
+                                               "if a constructor makes its call of {symbol}"},
+
+    [REASON_USED] = {"used", .sentence = "the output uses {symbols}"},
+    [REASON_STUBS] = {"used", .sentence = "the stubs use it"},
+    [REASON_LOADER] = {"loader", .sentence = "the loader gives it a role of its own"},
+    [REASON_FORWARDER] = {"forwarder",
+                          "the output has no code, so it is there to bring in what it needs",
+                          DROP_IT, .yields_to_drop = true},
+    [REASON_REPEATED] = {"keep", .sentence = "another entry of that name stays"},
+    [REASON_KEEP] = {"keep", .sentence = "\"keep\" at {rule} names it"},
+    [REASON_PIN] = {"pin", .sentence = "\"pin\" at {rule} names it"},
+    [REASON_REQUIRE] = {"keep", .sentence = "\"require\" at {other} names it"},
+    [REASON_NEVER] = {"not-asked", "the rules say \"as-needed never\"", DROP_IF_UNUSED,
+                      .yields_to_drop = true},
+    [REASON_NOT_ASKED] = {"not-asked", "it is linked as written", DROP_IF_UNUSED,
+                          .yields_to_drop = true},
+    [REASON_REGION] = {"region", "it is in a --no-as-needed region", DROP_IT,
+                       .yields_to_drop = true},
+    [REASON_DRIVER] = {"driver", "{other} adds it", DROP_IF_UNUSED, .yields_to_drop = true},
+    [REASON_DEMANDED] = {"demanded", .sentence = "the command line asks for {symbol}",
+                         .cured_at_start = true},
+    [REASON_UNCLEAR] = {"not-asked", .sentence = "the line is not understood"},
+    [REASON_MISREAD] = {"unreadable",
+                        "the linker found {symbol}, but no library that is read here defines it",
+                        .remedy = "name the right copy by its path"},
+    [REASON_UNWRITABLE] = {"unwritable", .sentence = "{other}"},
+
+    [REASON_TOO_LARGE] = {"unreadable", .sentence = "too many libraries are loaded to tell"},
+    [REASON_NOT_FOUND] = {"unreadable", "{library} is not found, so its symbols are unknown",
+                          .remedy = "make it findable"},
+    [REASON_USER_NOT_FOUND] = {"unreadable", "{user} cannot be read here, and might need it",
+                               .remedy = "make it findable, or name it with \"system\""},
+    [REASON_PLACE] = {"place", "{user} finds {library} only because {file} needs {entry}",
+                      .remedy = "give {user} a run path that leads to it"},
+    [REASON_UNDERLINKED] = {"binding", "{user} takes {symbol} from {library} without needing it",
+                            .remedy = "link {user} with {library}"},
+    [REASON_REBOUND] = {"binding",
+                        .sentence =
+                            "{user} takes {symbol} from {library}, and would get it from {other}"},
+    [REASON_DISCARDED_CODE] = {"discarded-code", "only discarded code refers to {symbol}", DROP_IT,
+                               .yields_to_drop = true},
+    [REASON_DISCARDED_VERSION] = {"discarded-code",
+                                  "only discarded code asks for its version {symbol}", DROP_IT,
+                                  .yields_to_drop = true},
+    [REASON_CONSTRUCTOR] = {"constructor",
+                            "{library} has a constructor, which can use {symbol} of {other}",
+                            DROP_IT, true, true},
+    [REASON_FORWARDED] = {"forwarded",
+                          .sentence = "{user} can pass calls of {symbol} on to {library}"},
+    [REASON_ORDER] = {"order",
+                      "without it, the constructors of {user} and {library} would change places, "
+                      "and the first can use {symbol} without needing the second",
+                      .remedy = "link {user} with {library}"},
+    [REASON_DLSYM] = {"named", "{user} can look {symbol} up in {library} with dlsym", DROP_IT, true,
+                      true},
+    [REASON_DLOPEN] =
+        {"named",
+         "{user} can open {library} by name, which works only because it is loaded already",
+         DROP_IT, true, true},
+    [REASON_STACK] =
+        {"stack", "{library} needs an executable stack, which the process would not get without it",
+         .remedy = "link with -z execstack; or, if no code runs on the stack, " DROP_IT},
+    [REASON_PLUGIN_IMPORT] =
+        {"binding",
+         .sentence = "{user} may be a plugin that takes {symbol} from {library} without needing it",
+         .cured_at_start = true},
+    [REASON_PLUGIN_NEED] =
+        {"place",
+         .sentence = "{user} may be a plugin that needs {library}, and finds {other} by itself",
+         .cured_at_start = true},
+
+    [REASON_ESSENTIAL] = {"undeferrable",
+                          .sentence = "loading a library later takes {entry} itself"},
+    [REASON_MACHINE] = {"undeferrable",
+                        .sentence =
+                            "a library can be deferred only on x86-64, aarch64 and ppc64le"},
+    [REASON_VARIABLE] = {"undeferrable",
+                         .sentence = "{user} takes the variable {symbol} from {library}"},
+    [REASON_UNTYPED] =
+        {"undeferrable",
+         .sentence = "{user} takes {symbol} from {library}, which does not mark it as a function"},
+    [REASON_WEAK] = {"undeferrable",
+                     .sentence = "{user} has a weak reference to {symbol} in {library}"},
+    [REASON_SYMVER] = {"undeferrable", .sentence = "it asks for {symbol}@{other} by .symver, and a "
+                                                   "shared library can have no stub of that name"},
+    [REASON_NODLOPEN] =
+        {"undeferrable",
+         .sentence = "{library} was linked with -z nodlopen, so it can be loaded only at start-up"},
+    [REASON_TLS] =
+        {"undeferrable",
+         .sentence =
+             "{library} has static thread-local storage, so it can be loaded only at start-up"},
+    [REASON_TLS_LARGE] = {"undeferrable",
+                          .sentence =
+                              "{library} has more static thread-local storage than dlopen is sure "
+                              "to have room for, so it can be loaded only at start-up"},
+    [REASON_TLS_TOGETHER] = {"undeferrable",
+                             .sentence = "dlopen is not sure to have room for its static "
+                                         "thread-local storage beside that of {other}"},
+};
+
+const ReasonRow *reason_row(Reason reason) {
+    return &rows[reason];
+}

@@ -1,0 +1,21 @@
+/*
+ * glibc makes the stack executable if any object asks for that at start-up, and since 2.41 not for
+ * one that dlopen loads. musl heeds no such mark.
+ */
+#include "needed/passes.h"
+
+static bool asks(const Loaded *loaded) {
+    return loaded->found.binary && loaded->found.binary->executable_stack;
+}
+
+Change pass_stack(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    EACH (loaded, trial->early)
+        if (asks(*loaded) || trial->closure->search.platform->musl)
+            return (Change){0};
+    EACH (library, trial->concerned)
+        if (asks(*library) &&
+            (trial_member(trial, *library)->guarded || !trial_has_left(trial, *library)))
+            return change_of(REASON_STACK, NULL, NULL, *library);
+    return (Change){0};
+}

@@ -1,0 +1,55 @@
+/* A stub can stand only for a function, and only on some machines. */
+#include "base/path.h"
+#include "needed/passes.h"
+
+#include <elf.h>
+
+static bool machine_has_stubs(Target target) {
+    return target.wide && !target.big_endian &&
+           (target.machine == EM_X86_64 || target.machine == EM_AARCH64 ||
+            target.machine == EM_PPC64);
+}
+
+static Reason obstacle_in_import(const Closure *closure, const Loaded *file, const Symbol *import,
+                                 const Symbol *definition) {
+    if (!machine_has_stubs(file->found.binary->target))
+        return REASON_MACHINE;
+    if (import->flags & SYMBOL_COPIED || definition->flags & SYMBOL_DATA)
+        return REASON_VARIABLE;
+    if (!(definition->flags & SYMBOL_FUNCTION))
+        return REASON_UNTYPED;
+    if (import->flags & SYMBOL_WEAK)
+        return REASON_WEAK;
+    /* Only .symver asks for an old version. In a shared library, linkers refuse a stub "f@V1". */
+    if (closure->search.linker && file->found.binary->kind == BINARY_LIBRARY && import->version &&
+        definition->flags & SYMBOL_OLD_VERSION)
+        return REASON_SYMVER;
+    return REASON_NONE;
+}
+
+Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry, References taken) {
+    static const char *const essential[] = {"libc.so*",       "libc.musl-*", "libdl.so*",
+                                            "libpthread.so*", "ld-linux*",   "ld-musl-*",
+                                            "ld64.so*",       NULL};
+    const Loaded *library = file->needs.at[entry];
+    if (text_matches_any(path_base(file->found.binary->dependencies.at[entry].name), essential))
+        return (Cause){.reason = REASON_ESSENTIAL};
+    EACH (import, taken) {
+        Reason reason = obstacle_in_import(closure, file, *import,
+                                           binding_definition_in(closure, library, *import));
+        if (reason)
+            return (Cause){reason, loaded_name(file), (*import)->name, loaded_name(library),
+                           .other = (*import)->version};
+    }
+    return (Cause){0};
+}
+
+const char *stubs_called_at_start(References taken) {
+    static const char *const registrars[] = {"__cudaRegisterFatBinary", "__hipRegisterFatBinary",
+                                             "__tgt_register_lib",      "GOMP_offload_register*",
+                                             "_ZNSt8ios_base4InitC1Ev", NULL};
+    EACH (import, taken)
+        if (text_matches_any((*import)->name, registrars))
+            return (*import)->name;
+    return NULL;
+}

@@ -1,0 +1,86 @@
+#include "needed/traits.h"
+
+#include "elf/constructors.h"
+#include "elf/marks.h"
+#include "loader/binding.h"
+#include "loader/runtime.h"
+
+#include <elf.h>
+#include <string.h>
+
+/* A shorter one turns up by chance in any table of numbers. */
+enum { SHORTEST_SURE_STRING = 4 };
+
+typedef enum { CONSTRUCTOR = 1, CONSTANTS = 2, REFERENCES = 4, STATIC_TLS = 8 } Trait;
+
+typedef struct {
+    Arena *arena;
+    const char *path;
+    const SymbolTable *symbols;
+    unsigned known; /* a Trait for each of these that has been read */
+    bool has_constructor;
+    Constants constants;
+    const uint8_t *referred_to;
+    Indexes static_tls;
+} Traits;
+
+/* A link writes several outputs under one path, which their symbols tell apart. */
+static Traits *traits_of(const Closure *closure, const Loaded *loaded) {
+    Loader *loader = closure->search.loader;
+    Store *store = &loader->store;
+    Traits *traits = map_get(&loader->traits, loaded->found.path);
+    if (traits && traits->symbols == loaded_symbols(loaded))
+        return traits;
+    const char *path = text_copy(store->arena, loaded->found.path);
+    traits = NEW(store->arena, Traits);
+    *traits =
+        (Traits){store->arena, store_openable(store, path), .symbols = loaded_symbols(loaded)};
+    map_put(store->arena, &loader->traits, path, traits);
+    return traits;
+}
+
+static bool is_new(Traits *traits, Trait trait) {
+    bool known = traits->known & trait;
+    traits->known |= trait;
+    return !known;
+}
+
+bool traits_has_constructor(const Closure *closure, const Loaded *loaded) {
+    if (!loaded_symbols(loaded) || runtime_is_any(loaded))
+        return false;
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, CONSTRUCTOR))
+        traits->has_constructor = constructors_present(traits->path, traits->symbols);
+    return traits->has_constructor;
+}
+
+const Constants *traits_constants(const Closure *closure, const Loaded *loaded) {
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, CONSTANTS)) {
+        traits->constants = constants_read(traits->arena, traits->path);
+        closure->search.loader->store.footprint += traits->constants.all.cap * 2 * sizeof(Constant);
+    }
+    return &traits->constants;
+}
+
+bool traits_uses_string(const Closure *closure, const Loaded *loaded, const Constant *constant,
+                        size_t skipped) {
+    if (constant->whole && !skipped && strlen(constant->text) >= SHORTEST_SURE_STRING)
+        return true;
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, REFERENCES))
+        traits->referred_to =
+            constants_referred_to(traits->arena, traits->path, &traits->constants);
+    uint64_t offset = constant->address + skipped - traits->constants.low;
+    return !traits->referred_to || traits->referred_to[offset / 8] >> offset % 8 & 1;
+}
+
+Indexes traits_static_tls(const Closure *closure, const Loaded *loaded) {
+    const Binary *binary = loaded->found.binary;
+    if (!loaded_symbols(loaded) || (binary->target.machine == EM_X86_64 && !binary->static_tls))
+        return (Indexes){0};
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, STATIC_TLS))
+        traits->static_tls = marks_static_tls(traits->arena, traits->path);
+    return traits->static_tls;
+}

@@ -1,0 +1,273 @@
+#include "needed/trial.h"
+
+#include "loader/runtime.h"
+#include "needed/places.h"
+
+Change change_of(Reason reason, const Loaded *user, const char *symbol, const Loaded *missed) {
+    return (Change){{reason, loaded_name(user), symbol, .library = loaded_name(missed)}, missed};
+}
+
+Member *trial_member(const Trial *trial, const Loaded *loaded) {
+    return &trial->members[loaded->position];
+}
+
+bool trial_is_early(const Trial *trial, const Loaded *loaded) {
+    return trial_member(trial, loaded)->rank != SIZE_MAX;
+}
+
+bool trial_has_left(const Trial *trial, const Loaded *loaded) {
+    return !trial_is_early(trial, loaded) && !trial_member(trial, loaded)->loads;
+}
+
+Loaded *trial_need(const Trial *trial, const Loaded *user, size_t entry) {
+    const Verdict *verdicts = trial_member(trial, user)->verdicts;
+    return verdicts && verdicts[entry].fate != FATE_STAYS ? NULL : user->needs.at[entry];
+}
+
+static void note_misplaced(Trial *trial, const Loaded *requester, const Loaded *library) {
+    if (!trial->misplaced.cause.reason && trial_member(trial, library)->concerned)
+        trial->misplaced = change_of(REASON_PLACE, requester, NULL, library);
+}
+
+/*
+ * Where the loader looks depends only on the files through which it has come to a library. `parent`
+ * is the one whose RPATH the library's own dependencies inherit.
+ */
+static void arrive(Trial *trial, Loaded *library, const char *name, Loaded *requester,
+                   Loaded *parent) {
+    Member *member = trial_member(trial, library);
+    Found found = library->found;
+    if (library != trial->closure->interpreter && library->parent &&
+        (requester != library->parent || !text_equal(name, library->name)) &&
+        !places_are_alike(trial->closure, library, requester, name, &found))
+        note_misplaced(trial, requester, library);
+
+    member->moved = library;
+    if (parent != library->parent || !text_equal(found.path, library->found.path)) {
+        member->moved = NEW(trial->closure->search.arena, Loaded);
+        *member->moved = *library;
+        member->moved->parent = parent;
+        member->moved->found = found;
+        member->moved->dirs = NULL;
+    }
+}
+
+/* A name that is not the library's SONAME is searched for, the first time that it is asked for. */
+static bool is_new_alias(Trial *trial, const Loaded *library, const char *name) {
+    const Binary *binary = library->found.binary;
+    return binary && trial_member(trial, library)->concerned &&
+           library != trial->closure->interpreter && !text_equal(name, binary->soname) &&
+           map_add(trial->arena, &trial->aliases, name, NULL);
+}
+
+/* Breadth first, as in closure.c. A filtee goes before its filter, and is looked at next. */
+static void walk_from(Trial *trial, LoadedList *order, size_t next) {
+    for (; next < order->len; next++) {
+        Loaded *user = order->at[next];
+        Loaded *requester = trial_member(trial, user)->moved;
+        for (size_t i = 0; i < user->needs.len; i++) {
+            Loaded *library = trial_need(trial, user, i);
+            const Dependency *dependency = &user->found.binary->dependencies.at[i];
+            bool alias = library && is_new_alias(trial, library, dependency->name);
+            if (!library || !visited_add(&trial->process->walked, library)) {
+                if (alias && !places_are_alike(trial->closure, library, requester, dependency->name,
+                                               &(Found){0}))
+                    note_misplaced(trial, user, library);
+                continue;
+            }
+            if (!trial_is_early(trial, library))
+                arrive(trial, library, dependency->name, requester, requester);
+            PUSH(trial->arena, order, library);
+            if (dependency->kind != DEPENDENCY_NEEDED && user->parent) {
+                for (size_t j = order->len - 1; j > next; j--)
+                    order->at[j] = order->at[j - 1];
+                order->at[next--] = library;
+                break;
+            }
+        }
+    }
+}
+
+static void load_root(Trial *trial, Loaded *root) {
+    if (!visited_add(&trial->process->walked, root))
+        return;
+    trial_member(trial, root)->moved = root;
+    PUSH(trial->arena, &trial->early, root);
+    walk_from(trial, &trial->early, trial->early.len - 1);
+}
+
+/*
+ * dlopen searches its caller's run path, and then forgets the caller. What the library itself needs
+ * is sought in the program's RPATH, but not in that of a library that opened it.
+ */
+static void open_library(Trial *trial, LateLoad *load, Loaded *library) {
+    Loaded *first = trial->closure->order.at[0];
+    if (!trial_is_early(trial, library))
+        arrive(trial, library, load->name, load->user,
+               first->found.binary->kind == BINARY_PROGRAM ? first : NULL);
+    trial->process->walked.round++;
+    visited_add(&trial->process->walked, library);
+    PUSH(trial->arena, &load->tree, library);
+    walk_from(trial, &load->tree, 0);
+    EACH (loaded, load->tree)
+        if (!trial_is_early(trial, *loaded))
+            PUSH(trial->arena, &load->brought, *loaded);
+}
+
+const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name) {
+    LateLoad *load = NEW(trial->arena, LateLoad);
+    *load = (LateLoad){trial_member(trial, user)->moved, .name = name};
+    open_library(trial, load, library);
+    return load;
+}
+
+typedef VEC(LateLoad *) Queue;
+
+static void queue_deferred(Trial *trial, const Loaded *user, Queue *queue) {
+    const Member *member = trial_member(trial, user);
+    for (size_t i = 0; member->verdicts && i < user->needs.len; i++) {
+        const Verdict *verdict = &member->verdicts[i];
+        if (!verdict_is_deferred(verdict) || !user->needs.at[i])
+            continue;
+        LateLoad *load = NEW(trial->arena, LateLoad);
+        *load = (LateLoad){member->moved, verdict->library, .verdict = verdict};
+        PUSH(trial->arena, queue, load);
+    }
+}
+
+static void load_deferred(Trial *trial, Queue queue) {
+    for (size_t next = 0; next < queue.len; next++) {
+        LateLoad *load = queue.at[next];
+        const Member *opener = trial_member(trial, load->user);
+        Loaded *library = load->user->needs.at[load->verdict - opener->verdicts];
+        bool at_start = load->verdict->fate == FATE_AT_START &&
+                        (trial_is_early(trial, load->user) || opener->at_start);
+        open_library(trial, load, library);
+        PUSH(trial->arena, &trial->loads, load);
+        PUSH(trial->arena, &trial_member(trial, library)->opened_by, load);
+        EACH (loaded, load->brought) {
+            trial_member(trial, *loaded)->at_start |= at_start;
+            if (!trial_member(trial, *loaded)->loads++)
+                queue_deferred(trial, *loaded, &queue);
+        }
+    }
+}
+
+/* No other library can go, fall behind another, or be reached in a new way. */
+static void find_concerned(Trial *trial) {
+    const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
+    LoadedList leaving = {0}, forced = {0};
+    for (size_t i = 0; i < trial->file->needs.len; i++) {
+        Loaded *library = trial->file->needs.at[i];
+        if (library && verdicts[i].fate != FATE_STAYS)
+            PUSH(trial->arena, &leaving, library);
+        if (library && verdicts[i].forced)
+            PUSH(trial->arena, &forced, library);
+    }
+    trial->concerned = process_tree(trial->arena, trial->process, leaving, (LoadedList){0});
+    EACH (loaded, trial->concerned)
+        trial_member(trial, *loaded)->concerned = true;
+    LoadedList guarded = process_tree(trial->arena, trial->process, leaving, forced);
+    EACH (loaded, guarded)
+        trial_member(trial, *loaded)->guarded = true;
+}
+
+Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verdict *verdicts,
+                  const Map *decided) {
+    const Closure *closure = process->closure;
+    Trial *trial = NEW(arena, Trial);
+    *trial = (Trial){arena, process, closure, file,
+                     .members = NEW_ARRAY(arena, Member, closure->order.len)};
+    EACH (loaded, closure->order) {
+        const Binary *binary = (*loaded)->found.binary;
+        const Verdicts *known =
+            decided && binary ? map_get(decided, binary_key(arena, binary)) : NULL;
+        *trial_member(trial, *loaded) = (Member){*loaded == file ? verdicts
+                                                 : known         ? known->at
+                                                                 : NULL,
+                                                 .rank = SIZE_MAX};
+    }
+    find_concerned(trial);
+
+    process->walked.round++;
+    EACH (root, process->roots)
+        load_root(trial, *root);
+    Queue queue = {0};
+    EACH (loaded, trial->early)
+        queue_deferred(trial, *loaded, &queue);
+    /* "gcc -shared f.c -lcudart" may need no libc, but a process that loads it, or calls dlopen,
+     * has it. */
+    EACH (runtime, process->runtimes)
+        if (runtime_is_libc(*runtime) &&
+            (queue.len || closure->order.at[0]->found.binary->kind == BINARY_LIBRARY))
+            load_root(trial, *runtime);
+    for (size_t i = 0; i < trial->early.len; i++)
+        trial_member(trial, trial->early.at[i])->rank = i;
+    load_deferred(trial, queue);
+    return trial;
+}
+
+size_t late_load_rank(const LateLoad *load, const Loaded *loaded) {
+    for (size_t i = 0; load && i < load->tree.len; i++)
+        if (load->tree.at[i] == loaded)
+            return i;
+    return SIZE_MAX;
+}
+
+static size_t rank_in_scope(const Trial *trial, const LateLoad *load, const Loaded *loaded) {
+    if (trial_is_early(trial, loaded))
+        return trial_member(trial, loaded)->rank;
+    size_t rank = late_load_rank(load, loaded);
+    return rank == SIZE_MAX ? rank : trial->early.len + rank;
+}
+
+Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *user,
+                      const Symbol *reference) {
+    if (binding_is_symbolic(trial->closure, user, reference))
+        return (Binding){user, reference};
+    Binding first = {0};
+    size_t least = SIZE_MAX;
+    LoadedList candidates = binding_candidates(trial->closure, reference);
+    EACH (loaded, candidates) {
+        const Symbol *definition = binding_definition_in(trial->closure, *loaded, reference);
+        size_t rank = definition ? rank_in_scope(trial, load, *loaded) : SIZE_MAX;
+        if (rank < least && binding_is_in_scope(user, reference, *loaded)) {
+            first = (Binding){*loaded, definition};
+            least = rank;
+        }
+    }
+    return first;
+}
+
+/* From an object that dlopen has loaded, RTLD_NEXT looks only in the tree that was opened. */
+Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *after,
+                      const Symbol *name) {
+    bool in_tree = after && !trial_is_early(trial, after);
+    size_t passed = !after    ? 0
+                    : in_tree ? late_load_rank(load, after)
+                              : trial_member(trial, after)->rank;
+    Binding first = {0};
+    size_t least = SIZE_MAX;
+    LoadedList candidates = binding_candidates(trial->closure, name);
+    EACH (loaded, candidates) {
+        const Symbol *definition = symbol_find_default(loaded_symbols(*loaded), name);
+        if (!definition || (*loaded)->auditing)
+            continue;
+        size_t rank = in_tree ? late_load_rank(load, *loaded) : rank_in_scope(trial, load, *loaded);
+        if (rank < least && (!after || rank > passed)) {
+            first = (Binding){*loaded, definition};
+            least = rank;
+        }
+    }
+    return first;
+}
+
+Binding trial_look_up_in_main(const Trial *trial, const Symbol *name) {
+    Binding binding = trial_look_up(trial, NULL, NULL, name);
+    for (size_t i = 0; i < trial->loads.len && !binding.provider; i++) {
+        const LateLoad *load = trial->loads.at[i];
+        if (load->verdict->fate == FATE_AT_START && trial_member(trial, load->tree.at[0])->at_start)
+            binding = trial_look_up(trial, load, NULL, name);
+    }
+    return binding;
+}

@@ -1,0 +1,85 @@
+/*
+ * A process as it would be under some verdicts. It has the objects of today's closure, in a new
+ * order: first those that are still loaded at start-up, and then, for each deferred entry, what one
+ * dlopen would bring. Nobody knows in which order those are opened.
+ */
+#ifndef ASNEEDED_NEEDED_TRIAL_H
+#define ASNEEDED_NEEDED_TRIAL_H
+
+#include "needed/process.h"
+#include "needed/verdict.h"
+
+/* The first difference that a pass has found. Zeroed if there is none. */
+typedef struct {
+    Cause cause;
+    const Loaded *missed; /* the library that would have to stay as it is, or NULL */
+} Change;
+
+/* One call of dlopen. */
+typedef struct {
+    Loaded *user; /* with the parents that it would have */
+    const char *name;
+    const Verdict *verdict; /* of the deferred entry; NULL for a dlopen of the user's own */
+    LoadedList tree;        /* the library and what it needs, as its handle is searched */
+    LoadedList brought;     /* those of them that are not loaded at start-up */
+} LateLoad;
+
+typedef VEC(const LateLoad *) LateLoads;
+
+typedef struct {
+    const Verdict *verdicts; /* for its entries, or NULL if all stay */
+    Loaded *moved;           /* with the parents that it would have; itself if they are today's */
+    size_t rank;             /* in `early`, or SIZE_MAX */
+    size_t loads;            /* how many late loads bring it */
+    LateLoads opened_by;     /* those of which it is the library */
+    bool at_start;           /* one of them is made before main */
+    bool concerned;          /* an entry in question leads to it */
+    bool guarded;            /* one does on a way that has nothing that `drop` names */
+} Member;
+
+typedef struct {
+    Arena *arena;
+    Process *process;
+    const Closure *closure;
+    const Loaded *file; /* the one whose entries are in question */
+    Member *members;    /* for each position */
+    LoadedList early;   /* what is loaded at start-up, in lookup order */
+    LateLoads loads;
+    LoadedList concerned;
+    Map aliases;      /* the other names that libraries have been asked for by */
+    Change misplaced; /* the first library that would not be found as it is today */
+} Trial;
+
+/* `decided` is NULL, or has the Verdicts of other files, by their binary_key. */
+Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verdict *verdicts,
+                  const Map *decided);
+
+/* What the user's own dlopen of `library` would bring. It may set `misplaced`. */
+const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name);
+
+Member *trial_member(const Trial *trial, const Loaded *loaded);
+bool trial_is_early(const Trial *trial, const Loaded *loaded);
+
+/* Whether it is never loaded. */
+bool trial_has_left(const Trial *trial, const Loaded *loaded);
+
+/* What this entry of `user` loads along with it; NULL if it goes or is deferred. */
+Loaded *trial_need(const Trial *trial, const Loaded *user, size_t entry);
+
+/* As binding_resolve and process_look_up, for an object that `load` brings, or NULL for start-up.
+ */
+Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *user,
+                      const Symbol *reference);
+Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *after,
+                      const Symbol *name);
+
+/* What dlsym finds for anyone, once the libraries that load at start are there. */
+Binding trial_look_up_in_main(const Trial *trial, const Symbol *name);
+
+/* The position of `loaded` in the load's tree, or SIZE_MAX. */
+size_t late_load_rank(const LateLoad *load, const Loaded *loaded);
+
+/* A change for this reason. Any of the others may be NULL. */
+Change change_of(Reason reason, const Loaded *user, const char *symbol, const Loaded *missed);
+
+#endif

@@ -1,0 +1,132 @@
+#include "needed/verdict.h"
+
+#include <string.h>
+
+enum { SYMBOLS_SHOWN = 3 };
+
+bool verdict_is_deferred(const Verdict *verdict) {
+    return verdict->fate == FATE_AT_CALL || verdict->fate == FATE_AT_START;
+}
+
+const char *verdict_code(const Verdict *verdict) {
+    return reason_row(verdict->cause.reason)->code;
+}
+
+static const char *value_of(Arena *arena, const Verdict *verdict, const char *name) {
+    const Cause *cause = &verdict->cause;
+    const char *const values[][2] = {
+        {"user}", cause->user},
+        {"symbol}", cause->symbol},
+        {"other}", cause->other},
+        {"library}", cause->library},
+        {"file}", verdict->file},
+        {"entry}", verdict->library},
+        {"rule}", verdict->rule ? verdict->rule->origin : "the end"},
+    };
+    for (size_t i = 0; i < COUNT(values); i++)
+        if (text_after(name, values[i][0]))
+            return values[i][1];
+    Strings symbols = {0};
+    EACH (symbol, verdict->taken)
+        PUSH(arena, &symbols, (*symbol)->name);
+    strings_sort(symbols);
+    return symbols.len ? strings_summary(arena, symbols, SYMBOLS_SHOWN) : cause->symbol;
+}
+
+static const char *fill_in(Arena *arena, const Verdict *verdict, const char *text) {
+    Buffer out = {.arena = arena};
+    for (const char *name = NULL; (name = strchr(text, '{')); text = strchr(name, '}') + 1) {
+        buffer_bytes(&out, text, (size_t)(name - text));
+        buffer_add(&out, value_of(arena, verdict, name + 1));
+    }
+    buffer_add(&out, text);
+    return buffer_text(&out);
+}
+
+const char *verdict_sentence(Arena *arena, const Verdict *verdict) {
+    const char *process = verdict->cause.process;
+    const char *sentence = fill_in(arena, verdict, reason_row(verdict->cause.reason)->sentence);
+    return process ? text_format(arena, "when %s is loaded, %s", process, sentence) : sentence;
+}
+
+const char *verdict_remedy(Arena *arena, const Verdict *verdict) {
+    const char *remedy = reason_row(verdict->cause.reason)->remedy;
+    return remedy && !verdict_is_deferred(verdict) ? fill_in(arena, verdict, remedy) : NULL;
+}
+
+const char *verdict_text(Arena *arena, const Verdict *verdict) {
+    const char *sentence = verdict_sentence(arena, verdict);
+    const char *remedy = verdict_remedy(arena, verdict);
+    if (verdict_is_deferred(verdict) && verdict->cause.reason != REASON_DEFER_LOADED &&
+        verdict->cause.reason != REASON_DEFER_CALLED_EARLY)
+        remedy = verdict->fate == FATE_AT_CALL ? "it is loaded at the first call"
+                                               : "it is loaded at start, if it is there";
+    return remedy ? text_format(arena, "%s; %s", sentence, remedy) : sentence;
+}
+
+Cause cause_copy(Arena *arena, Cause cause) {
+    const char **names[] = {&cause.user, &cause.symbol, &cause.library, &cause.other,
+                            &cause.process};
+    for (size_t i = 0; i < COUNT(names); i++)
+        *names[i] = *names[i] ? text_copy(arena, *names[i]) : NULL;
+    return cause;
+}
+
+Verdicts verdicts_copy(Arena *arena, Verdicts verdicts) {
+    Verdicts copies = {0};
+    EACH (verdict, verdicts) {
+        Verdict copy = *verdict;
+        copy.file = text_copy(arena, copy.file);
+        copy.cause = cause_copy(arena, copy.cause);
+        copy.taken = (References){0};
+        EACH (symbol, verdict->taken)
+            PUSH(arena, &copy.taken, *symbol);
+        PUSH(arena, &copies, copy);
+    }
+    return copies;
+}
+
+size_t verdicts_leaving(Verdicts verdicts) {
+    size_t count = 0;
+    EACH (verdict, verdicts)
+        count += verdict->fate != FATE_STAYS;
+    return count;
+}
+
+const Closure *verdicts_result(Arena *arena, const Closure *closure, Verdicts verdicts) {
+    Dependencies all = closure->subject->found.binary->dependencies;
+    Dependencies left = {0};
+    for (size_t i = 0; i < all.len; i++)
+        if (verdicts.at[i].fate == FATE_STAYS)
+            PUSH(arena, &left, all.at[i]);
+    return left.len == all.len ? closure : closure_with_dependencies(closure, left);
+}
+
+static bool asks_for_version(const SymbolTable *symbols, Strings libraries, const Symbol *import) {
+    const VersionNeed *need = symbol_version_need(symbols, import);
+    return need && strings_have(libraries, need->library);
+}
+
+Pruning verdicts_pruning(Arena *arena, const Closure *closure, Verdicts verdicts) {
+    Pruning pruning = {0};
+    bool by_rule = false;
+    EACH (verdict, verdicts) {
+        if (verdict->fate == FATE_STAYS)
+            continue;
+        PUSH(arena, &pruning.libraries, verdict->library);
+        by_rule = by_rule || verdict->forced || verdict->deferring;
+    }
+    if (!by_rule)
+        return pruning;
+
+    /* Only a rule lets a library go that discarded code refers to. */
+    const Closure *after = verdicts_result(arena, closure, verdicts);
+    const SymbolTable *symbols = loaded_symbols(closure->subject);
+    EACH (symbol, symbols->all)
+        if (!(symbol->flags & (SYMBOL_DEFINED | SYMBOL_LOOKED_UP | SYMBOL_HIDDEN)) &&
+            (asks_for_version(symbols, pruning.libraries, symbol) ||
+             (binding_resolve(closure, closure->subject, symbol).provider &&
+              !binding_resolve(after, after->subject, symbol).provider)))
+            PUSH(arena, &pruning.imports, (size_t)(symbol - symbols->all.at));
+    return pruning;
+}
