@@ -23,7 +23,7 @@ load ../findings
     has 'no file that [mca_nwe] matches [unmatched, asneeded.rules:5]' '1 error'
 }
 
-@test "Mach-O files and package archives are counted as not judged, and are errors if named" {
+@test "Mach-O files and package archives in a directory are counted as not judged" {
     library tree/libx.so 'int x;'
     clang --target=arm64-apple-macos11 -c -x c - -o tree/mac.o <<<'int x;'
     llvm-lipo-14 -create tree/mac.o -output tree/universal
@@ -36,7 +36,7 @@ load ../findings
     run -0 asneeded check --format json tree
     equal "$(jq -r '.not_judged[]' <<<"$output" | xargs)" 'tree/mac.o tree/pkg-1.0.tar.bz2 tree/pkg.deb tree/universal'
     run -2 asneeded check tree/pkg.deb tree/mac.o
-    has 'pkg.deb is a package archive' 'mac.o is a Mach-O file'
+    has 'pkg.deb is damaged' 'mac.o is a Mach-O file'
 }
 
 @test "the closing count counts the files that one damaged library stops" {

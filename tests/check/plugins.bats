@@ -58,10 +58,15 @@ plugin() { library "$1" "$(calls "${@:2}" | sed 's/int main/int run/')"; }
     library tree/lib/libmaths.so "$(says cosine)"
     plugin tree/lib/editor/forgot-maths.so cosine
     equal "$(of_findings .file tree)" tree/lib/editor/forgot-maths.so
-    rm tree/lib/editor/forgot-maths.so
-    plugin tree/private/libpart.so service
-    host tree/bin/editor -Ltree/private -lpart '-Wl,-rpath,$ORIGIN/../private'
-    equal "$(of_findings .file tree)" tree/private/libpart.so
+}
+
+@test "a private library may call into the program that needs it, and an ordinary one may not" {
+    for dir in private lib; do
+        plugin $dir/$dir/libpart.so service
+        program $dir/bin/editor "$(says service) $(calls run)" $dir/$dir/libpart.so "-Wl,-rpath,$PWD/$dir/$dir"
+        equal "$($dir/bin/editor)" service
+    done
+    equal "$(of_findings .file private lib)" lib/lib/libpart.so
 }
 
 @test "in a build directory, a library that forgot a -l is no plugin of a library that calls dlopen" {

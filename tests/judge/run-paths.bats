@@ -32,3 +32,45 @@ load ../findings
         equal "$output" "$here"
     done
 }
+
+@test "CMake's padding is not unsafe in its build tree, and is once the file has left it" {
+    mkdir src
+    says k >src/k.c
+    calls k >src/app.c
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(p C)' 'add_library(k SHARED k.c)' \
+        'add_executable(app app.c)' 'add_executable(careless app.c)' 'target_link_libraries(app k)' \
+        'target_link_libraries(careless k)' 'set_target_properties(careless PROPERTIES INSTALL_RPATH /opt:)' \
+        'install(TARGETS app careless k)' >src/CMakeLists.txt
+    cmake -S src -B build -DCMAKE_C_COMPILER_WORKS=1
+    cmake --build build
+    DESTDIR=$PWD/build/stage cmake --install build
+    equal "$(run_path build/app)" "$PWD/build:"
+    equal "$(findings build/app build/careless)" ''
+    cp build/app copied
+    run -0 asneeded check copied
+    has '[unsafe-rpath' 'cmake --install'
+    has_no drop-rpath
+    equal "$(of_findings .file --destdir build/stage)" build/stage/usr/local/bin/careless
+}
+
+@test "a RUNPATH that is not inherited is given as the cause, and each remedy works" {
+    library lib/liblow.so "$(says low)"
+    mid() { library lib/libmid.so 'void low(void); void mid(void) { low(); }' -Llib -llow "$@"; }
+    app() { program app "$(calls mid)" -Llib -lmid "-Wl,-rpath,$PWD/lib" -Wl,--enable-new-dtags "$@"; }
+    works() { equal "$(./app)$(findings app)" low; }
+    mid
+    app
+    run -127 ./app
+    run -1 asneeded check app
+    has "it is in $PWD/lib, but the RUNPATH of app is not inherited by libmid.so" \
+        'add that directory to the run path of libmid.so, or link app with -Wl,--disable-new-dtags'
+    app -Wl,--disable-new-dtags
+    works
+    mid -Wl,--enable-new-dtags,-rpath,/elsewhere
+    run -127 ./app
+    run -1 asneeded check app
+    has 'the RPATH of app is not inherited by libmid.so, which has a RUNPATH'
+    has_no --disable-new-dtags
+    mid "-Wl,--enable-new-dtags,-rpath,$PWD/lib"
+    works
+}

@@ -1,11 +1,14 @@
 #include "check/audit.h"
 
 #include "base/path.h"
+#include "check/context.h"
 #include "check/host_search.h"
-#include "check/hosts.h"
+#include "check/private.h"
+#include "check/roots.h"
 #include "check/unmatched.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "os/magic.h"
 #include "output/message.h"
 
 #include <unistd.h>
@@ -24,11 +27,11 @@ typedef struct {
     Arena files_arena;
     Loader loader; /* it lies in `files_arena` */
     const char *directory;
-    FileIndex index;
+    AuditedTree tree;
+    Context context;
     HostSearch search;
-    WalkedFiles plugins; /* they wait for the search */
-    bool *matched;       /* for each section */
-    Map reported;        /* the errors so far */
+    WalkedFiles postponed; /* they wait until all files are known */
+    Map reported;          /* the errors so far */
 } Run;
 
 typedef void FileStep(Run *run, Arena *scratch, const WalkedFile *file, const Binary *binary);
@@ -47,32 +50,56 @@ static RuleSet select_rules(Run *run, Arena *scratch, const char *path, const Bi
         rules_select(scratch, run->audit->rules,
                      path_clean(scratch, path_from(scratch, run->directory, path)), binary->soname);
     EACH (section, set.sections)
-        run->matched[*section] = true;
+        run->audit->matched[*section] = true;
+    if (!run->tree.rules.len)
+        return set;
+    RuleList own = set.rules;
+    set.rules = (RuleList){0};
+    EACH (rule, run->tree.rules) {
+        PUSH(scratch, &set.rules, *rule);
+        set.kinds |= RULE_BIT((*rule)->kind);
+    }
+    EACH (rule, own)
+        PUSH(scratch, &set.rules, *rule);
     return set;
 }
 
-static void judge_closure(Run *run, Arena *scratch, const char *path, const Closure *closure,
-                          const RuleSet *set) {
+static Findings judge_closure(Arena *scratch, const Closure *closure, const RuleSet *set) {
+    return closure->too_large ? (Findings){0} : judge(scratch, closure, set, false);
+}
+
+static void keep_verdict(Run *run, Arena *scratch, const char *path, const Closure *closure,
+                         const RuleSet *set, Findings findings) {
     Audit *audit = run->audit;
-    const char *problem = closure_problem(scratch, closure);
-    Findings findings = closure->too_large ? (Findings){0} : judge(scratch, closure, set, false);
+    bool lacks_machine = findings.len && roots_lack_machine(scratch, closure, set);
+    bool is_judged = true;
     EACH (finding, findings) {
+        if (lacks_machine && text_equal(finding->fault, "missing")) {
+            is_judged = false;
+            continue;
+        }
+        /* Inside another file's process, it goes by the path at which that one finds it. */
+        if (finding->chain.len && text_equal(finding->chain.at[0], finding->file))
+            finding->chain.at[0] = path;
         finding->file = path;
         PUSH(run->arena, &audit->findings, finding_copy(run->arena, finding));
     }
     if (audit->visit && !closure->too_large)
         audit->visit(audit->visitor, scratch, closure, set);
+    const char *problem = closure_problem(scratch, closure);
     if (!problem)
         problem = set->matcher->error.message;
     if (problem)
         give_up_on_file(run, problem);
-    else
+    else if (is_judged)
         audit->checked++;
+    else
+        PUSH(run->arena, &audit->other_machine, path);
 }
 
 static const Closure *load_by_rule(Run *run, Arena *scratch, const Closure *alone,
                                    const Rule *rule) {
-    const char *host = host_by_rule(scratch, &run->index, alone, rule);
+    const char *host = host_by_rule(scratch, &run->context.files, alone, rule);
     const Closure *hosted = host_load(scratch, alone, host, (Strings){0});
     if (!hosted)
         give_up_on_file(run, text_format(scratch, "%s: the host %s %s", rule->origin, rule->name,
@@ -81,22 +108,39 @@ static const Closure *load_by_rule(Run *run, Arena *scratch, const Closure *alon
     return hosted;
 }
 
+/* The file inside the host that its rules or its name give; `alone` if none do; NULL on an error.
+ */
+static const Closure *in_known_host(Run *run, Arena *scratch, const Closure *alone,
+                                    const RuleSet *set) {
+    const Rule *rule = rules_last(set, RULE_BIT(RULE_HOST));
+    if (rule)
+        return load_by_rule(run, scratch, alone, rule);
+    const Closure *hosted =
+        host_is_python_by_name(alone->subject->found.path)
+            ? host_load(scratch, alone, host_python(scratch, alone), (Strings){0})
+            : NULL;
+    return hosted ? hosted : alone;
+}
+
 static void judge_dynamic_file(Run *run, Arena *scratch, const WalkedFile *file,
                                const Binary *binary) {
     RuleSet set = select_rules(run, scratch, file->path, binary);
     const Closure *alone = closure_load(scratch, &run->loader, file->path, binary);
-    const Rule *rule = rules_last(&set, RULE_BIT(RULE_HOST));
-    const Closure *hosted = NULL;
-    if (rule && !(hosted = load_by_rule(run, scratch, alone, rule)))
+    const Closure *closure = in_known_host(run, scratch, alone, &set);
+    if (!closure)
         return;
-    if (!hosted && host_is_python_by_name(file->path))
-        hosted = host_load(scratch, alone, host_python(scratch, alone), (Strings){0});
-    if (!hosted && rules_forbidding(&set, "undefined") && host_search_applies(scratch, alone)) {
+    users_note(&run->context.users, file->path, closure);
+    if (closure == alone && rules_forbidding(&set, "undefined") &&
+        host_search_applies(scratch, alone)) {
         host_search_add(&run->search, scratch, alone);
-        PUSH(run->arena, &run->plugins, *file);
+        PUSH(run->arena, &run->postponed, *file);
         return;
     }
-    judge_closure(run, scratch, file->path, hosted ? hosted : alone, &set);
+    Findings findings = judge_closure(scratch, closure, &set);
+    if (closure == alone && context_matters(scratch, alone, findings))
+        PUSH(run->arena, &run->postponed, *file);
+    else
+        keep_verdict(run, scratch, file->path, closure, &set, findings);
 }
 
 static void judge_file(Run *run, Arena *scratch, const WalkedFile *file, const Binary *binary) {
@@ -106,6 +150,8 @@ static void judge_file(Run *run, Arena *scratch, const WalkedFile *file, const B
     } else if (binary->kind == BINARY_STATIC) {
         select_rules(run, scratch, file->path, binary);
         audit->checked++;
+    } else if (file->named && !audit->listed && binary->foreign && magic_package_at(file->path)) {
+        PUSH(run->arena, &audit->archives, file->path);
     } else if (binary_is_unjudgeable(binary, file->named && !audit->listed)) {
         give_up_on_file(run, text_format(scratch, "%s %s", file->path, binary->problem));
     } else if (binary->foreign) {
@@ -118,18 +164,39 @@ static void offer_as_host(Run *run, Arena *scratch, const WalkedFile *file, cons
     host_search_offer(&run->search, file->path, binary);
 }
 
-static void judge_plugin(Run *run, Arena *scratch, const WalkedFile *file, const Binary *binary) {
+static const Closure *search_for_host(Run *run, Arena *scratch, const Closure *alone) {
+    const Closure *hosted =
+        host_search_try(&run->search, scratch, alone, host_python(scratch, alone));
+    return hosted ? hosted : host_search_load(&run->search, scratch, alone);
+}
+
+static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
+                            const Binary *binary) {
     if (!binary_is_dynamic(binary)) {
         give_up_on_file(run, text_format(scratch, "%s changed while it was checked", file->path));
         return;
     }
     RuleSet set = select_rules(run, scratch, file->path, binary);
     const Closure *alone = closure_load(scratch, &run->loader, file->path, binary);
-    const Closure *hosted =
-        host_search_try(&run->search, scratch, alone, host_python(scratch, alone));
-    if (!hosted)
-        hosted = host_search_load(&run->search, scratch, alone);
-    judge_closure(run, scratch, file->path, hosted ? hosted : alone, &set);
+    const Closure *used = private_is_library(scratch, alone)
+                              ? context_best_process(&run->context, scratch, alone, &set)
+                              : NULL;
+    const Closure *closure = used ? used : alone;
+    const Loaded *start = closure->order.at[0];
+    /* Python loads nothing on a module's behalf. */
+    bool awaits_dlopen =
+        private_is_library(scratch, closure) && !host_is_python_by_name(start->found.path);
+    if (rules_forbidding(&set, "undefined") && host_search_applies(scratch, alone) &&
+        binding_unresolved(scratch, closure, closure->subject).len) {
+        const Closure *hosted = search_for_host(run, scratch, alone);
+        closure = hosted ? hosted : closure;
+    }
+    Findings findings = judge_closure(scratch, closure, &set);
+    if (awaits_dlopen)
+        context_allow_dlopen(&run->context, scratch, closure, findings);
+    if (closure == alone)
+        context_advise_callbacks(&run->context, scratch, alone, findings);
+    keep_verdict(run, scratch, file->path, closure, &set, findings);
 }
 
 /* Returns where the batch ends. */
@@ -161,43 +228,54 @@ static void for_each_file(Run *run, WalkedFiles files, FileStep *step) {
         show_progress(run->arena, files.len, files.len);
 }
 
-static void judge_plugins(Run *run) {
-    Audit *audit = run->audit;
-    for_each_file(run, audit->walk.files, offer_as_host);
-    for_each_file(
-        run, walk_paths(run->arena, store_overlay(&audit->loader->store), audit->other_hosts).files,
-        offer_as_host);
-    for_each_file(run, run->plugins, judge_plugin);
-}
-
-static void report_unmatched(const Run *run, Strings paths) {
-    Audit *audit = run->audit;
-    const char *where = audit->listed ? "the package" : strings_summary(run->arena, paths, 1);
-    if (!audit->checked && !audit->errors.len)
-        unmatched_everything(run->arena, audit->rules, where, &audit->findings);
-    else
-        unmatched_sections(run->arena, audit->rules, run->matched, where, &audit->findings);
-}
-
-void audit_paths(Audit *audit, Strings paths) {
-    Store *store = &audit->loader->store;
-    Arena *arena = store->arena;
-    store->with_symbols = store->with_symbols || judge_needs_symbols(audit->rules);
-    audit->walk = walk_paths(arena, store_overlay(store), paths);
-    audit->errors = audit->walk.errors;
-    audit->unjudged = audit->errors.len;
+Walk audit_tree(Audit *audit, AuditedTree tree) {
+    Arena *arena = audit->loader->store.arena;
+    Walk walk = {0};
     Run run = {
         .audit = audit,
         .arena = arena,
         .directory = file_absolute(arena, "."),
-        .index = {arena, &audit->walk, {0}},
+        .tree = tree,
+        .context = {.files = {arena, .walk = &walk}, .users.arena = arena},
         .search.arena = arena,
-        .matched = NEW_ARRAY(arena, bool, audit->rules->sections.len),
     };
     run.loader = loader_like(audit->loader, &run.files_arena);
-    for_each_file(&run, audit->walk.files, judge_file);
-    if (run.plugins.len)
-        judge_plugins(&run);
-    report_unmatched(&run, paths);
+    Store *store = &run.loader.store;
+    store->layers = tree.layers;
+    store->with_symbols =
+        store->with_symbols || tree.rules.len || judge_needs_symbols(audit->rules);
+    if (!audit->matched)
+        audit->matched = NEW_ARRAY(arena, bool, audit->rules->sections.len);
+
+    walk = walk_paths(arena, store_overlay(store), tree.paths);
+    EACH (file, walk.files)
+        PUSH(arena, &audit->walk.files, *file);
+    strings_append(arena, &audit->walk.foreign, walk.foreign);
+    strings_append(arena, &audit->errors, walk.errors);
+    audit->unjudged += walk.errors.len;
+
+    for_each_file(&run, walk.files, judge_file);
+    if (run.search.lacked.len) {
+        for_each_file(&run, walk.files, offer_as_host);
+        for_each_file(&run, walk_paths(arena, store_overlay(store), audit->other_hosts).files,
+                      offer_as_host);
+    }
+    for_each_file(&run, run.postponed, judge_postponed);
     arena_free(&run.files_arena);
+    return walk;
+}
+
+void audit_finish(Audit *audit, const char *where) {
+    Arena *arena = audit->loader->store.arena;
+    if (!audit->checked && !audit->errors.len)
+        unmatched_everything(arena, audit->rules, where, audit->other_machine.len,
+                             &audit->findings);
+    else
+        unmatched_sections(arena, audit->rules, audit->matched, where, &audit->findings);
+}
+
+void audit_paths(Audit *audit, Strings paths) {
+    Store *store = &audit->loader->store;
+    audit_tree(audit, (AuditedTree){paths, .layers = store->layers});
+    audit_finish(audit, audit->listed ? "the package" : strings_summary(store->arena, paths, 1));
 }

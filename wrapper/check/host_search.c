@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "check/hosts.h"
+#include "check/private.h"
 
 enum { HOSTS_TRIED = 16 };
 
@@ -14,19 +15,9 @@ static const char *absolute_dir(Arena *arena, const Closure *alone) {
     return path_clean(arena, search_origin(&alone->search, alone->subject));
 }
 
-static bool is_named_for_linking(const Found *file) {
-    return file->binary->soname && text_after(path_base(file->path), "lib");
-}
-
-static bool is_for_linking(Arena *arena, const Closure *alone) {
-    static const char *const library_dirs[] = {"lib", "lib64", "lib32", "*-linux-*", NULL};
-    return is_named_for_linking(&alone->subject->found) &&
-           text_matches_any(path_base(absolute_dir(arena, alone)), library_dirs);
-}
-
 bool host_search_applies(Arena *arena, const Closure *alone) {
     return alone->subject->found.binary->kind == BINARY_LIBRARY &&
-           binding_unresolved(arena, alone, alone->subject).len && !is_for_linking(arena, alone);
+           binding_unresolved(arena, alone, alone->subject).len && private_is_library(arena, alone);
 }
 
 void host_search_add(HostSearch *search, Arena *scratch, const Closure *alone) {
@@ -86,7 +77,7 @@ static bool is_missing_library(const Closure *alone, const Closure *hosted) {
 static bool is_peer(Arena *arena, const Closure *alone, const Closure *hosted) {
     const Loaded *host = hosted->order.at[0];
     return host->found.binary->kind == BINARY_LIBRARY && !host->found.binary->interpreter &&
-           is_named_for_linking(&alone->subject->found) &&
+           private_is_named_for_linking(&alone->subject->found) &&
            !path_is_under(path_dir(arena, absolute_dir(arena, alone)),
                           path_clean(arena, search_origin(&hosted->search, host)));
 }

@@ -28,6 +28,24 @@ static const char *among_files(FileIndex *files, const char *name) {
     return map_get(&files->paths, name);
 }
 
+static void index_file_name(FileIndex *files, const char *path) {
+    if (!map_has(&files->by_file_name, path_base(path)))
+        map_put(files->arena, &files->by_file_name, path_base(path), NEW(files->arena, Strings));
+    Strings *paths = map_get(&files->by_file_name, path_base(path));
+    PUSH(files->arena, paths, path);
+}
+
+Strings file_index_named(FileIndex *files, const char *name) {
+    if (!files->by_file_name.len) {
+        EACH (file, files->walk->files)
+            index_file_name(files, file->path);
+        EACH (alias, files->walk->aliases)
+            index_file_name(files, *alias);
+    }
+    const Strings *paths = map_get(&files->by_file_name, name);
+    return paths ? *paths : (Strings){0};
+}
+
 /* Plugins lie beside their host, or in a directory below it. */
 static const char *near(Arena *arena, const Closure *alone, const char *dir, const char *name) {
     for (int up = 0; up < DIRS_TRIED; up++, dir = path_dir(arena, dir)) {
@@ -63,7 +81,7 @@ const char *host_by_rule(Arena *arena, FileIndex *files, const Closure *alone, c
 }
 
 const char *host_by_name(Arena *arena, const Closure *alone, const char *name) {
-    FileIndex none = {arena, NEW(arena, Walk), {0}};
+    FileIndex none = {arena, .walk = NEW(arena, Walk)};
     const char *path = host_by_rule(arena, &none, alone, &(Rule){.path = name, .name = name});
     Strings dirs = strchr(name, '/') ? (Strings){0} : environment_dirs(arena, "PATH");
     EACH (dir, dirs)
@@ -93,6 +111,17 @@ const char *host_python(Arena *arena, const Closure *alone) {
 bool host_is_python_by_name(const char *path) {
     return text_ends(path, ".abi3.so") ||
            (text_ends(path, ".so") && strstr(path_base(path), ".cpython-"));
+}
+
+Closure *host_start(Arena *arena, const Closure *alone, const char *user) {
+    const Binary *binary = loadable(alone, user);
+    if (!binary)
+        return NULL;
+    Closure *own = closure_load(arena, alone->search.loader, user, binary);
+    Closure *hosted = host_is_python_by_name(user)
+                          ? host_load(arena, own, host_python(arena, own), (Strings){0})
+                          : NULL;
+    return hosted ? hosted : own;
 }
 
 Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others) {

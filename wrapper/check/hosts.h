@@ -9,8 +9,11 @@
 typedef struct {
     Arena *arena;
     const Walk *walk;
-    Map paths;
+    Map paths, by_file_name;
 } FileIndex;
+
+/* The files and symlinks that have just this name. */
+Strings file_index_named(FileIndex *files, const char *name);
 
 /* In each of these, `alone` is the plugin's own closure. The result is NULL if it has no host. */
 const char *host_by_rule(Arena *arena, FileIndex *files, const Closure *alone, const Rule *rule);
@@ -23,6 +26,9 @@ const char *host_python(Arena *arena, const Closure *alone);
 
 /* Whether the name is that of a module, as _ssl.cpython-312-x86_64-linux-gnu.so is. */
 bool host_is_python_by_name(const char *path);
+
+/* The process that `user` is part of: its own, or Python's for a module. NULL if it has none. */
+Closure *host_start(Arena *arena, const Closure *alone, const char *user);
 
 /* The host's process once it has loaded `others` and then the plugin. NULL if it cannot. */
 Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others);

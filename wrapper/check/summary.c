@@ -21,6 +21,11 @@ static void write_audit(Buffer *out, const void *result) {
         buffer_format(out, "; %zu not judged, being Mach-O or package archives: ", foreign.len);
         write_visible(out, strings_summary(out->arena, foreign, 1));
     }
+    if (audit->other_machine.len) {
+        buffer_format(out, "; %zu not judged, being for another machine (see --sysroot): ",
+                      audit->other_machine.len);
+        write_visible(out, strings_summary(out->arena, audit->other_machine, 1));
+    }
     buffer_char(out, '\n');
 }
 
@@ -30,7 +35,10 @@ static void write_audit_json(Buffer *out, const void *result) {
     write_findings_json(out, audit->findings);
     if (audit->baselined)
         buffer_format(out, ",\"baselined\":%zu", audit->baselined);
-    write_foreign_json(out, audit->walk.foreign);
+    Strings not_judged = {0};
+    strings_append(out->arena, &not_judged, audit->walk.foreign);
+    strings_append(out->arena, &not_judged, audit->other_machine);
+    write_foreign_json(out, not_judged);
     write_json_end(out, audit->errors);
 }
 

@@ -2,7 +2,8 @@
 
 static const char fault[] = "unmatched";
 
-void unmatched_everything(Arena *arena, Rules *rules, const char *where, Findings *findings) {
+void unmatched_everything(Arena *arena, Rules *rules, const char *where, bool for_other_machine,
+                          Findings *findings) {
     RuleSet general = rules_select(arena, rules, NULL, NULL);
     const Rule *rule = rules_switching(general.rules, fault);
     if (rule && rule->kind == RULE_TOLERATE)
@@ -16,6 +17,10 @@ void unmatched_everything(Arena *arena, Rules *rules, const char *where, Finding
         .predicate = "holds no program or shared library, so nothing was judged",
         .advice = "name the directory that the files were installed or unpacked in",
     };
+    if (for_other_machine) {
+        finding.predicate = "holds only files for another machine, whose libraries are not here";
+        finding.advice = "name that machine's root directory with --sysroot";
+    }
     PUSH(arena, findings, finding);
 }
 

@@ -1,4 +1,5 @@
 #include "check/baseline.h"
+#include "check/operands.h"
 #include "check/summary.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
@@ -13,9 +14,14 @@ static const Usage usage = {
     RULES_OPTIONS " " LOADER_OPTIONS " --package= --baseline=", audit_formats, .most = SIZE_MAX};
 
 /* In a recipe's build script CONDA_PREFIX is the compilers' prefix, so PREFIX comes first. */
-static bool open_package(Owners *owners, const char *name, Installed *installed, Error *error) {
+static const char *conda_prefix(void) {
     const char *prefix = environment_value("PREFIX");
-    if (!prefix && !(prefix = environment_value("CONDA_PREFIX")))
+    return prefix ? prefix : environment_value("CONDA_PREFIX");
+}
+
+static bool open_package(Owners *owners, const char *name, Installed *installed, Error *error) {
+    const char *prefix = conda_prefix();
+    if (!prefix)
         return FAIL(error, "--package needs a conda prefix: activate one, or set PREFIX");
     return installed_open(owners, prefix, name, installed, error);
 }
@@ -65,7 +71,7 @@ int command_check(Arena *arena, Strings args) {
     if (installed.package)
         package_audit(&audit, &owners, &installed, &remarks);
     else
-        audit_paths(&audit, options.operands);
+        operands_audit(&audit, options.operands, conda_prefix(), &remarks);
     if (baseline.len)
         audit.baselined = baseline_apply(arena, baseline,
                                          installed.package ? strings_of(arena, installed.prefix)

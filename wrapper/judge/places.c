@@ -1,6 +1,35 @@
 #include "base/path.h"
 #include "judge/checks.h"
+#include "judge/cmake_padding.h"
 #include "os/sysroot.h"
+
+/* "app -> libmid -> liblow", where app's RUNPATH has the directory of both, fails on glibc. */
+static void explain_not_inherited(Inspection *in, Finding *finding, const Loaded *library) {
+    const Loaded *user = library->parent;
+    for (const Loaded *owner = user->parent; owner; owner = owner->parent) {
+        const char *path = search_own_run_path(&in->closure->search, owner, library->name).path;
+        if (!path)
+            continue;
+        const char *dir = path_clean(in->arena, path_dir(in->arena, path));
+        bool is_hidden = user->found.binary->runpath;
+        PUSH(in->arena, &finding->notes,
+             owner->found.binary->runpath
+                 ? text_format(in->arena,
+                               "it is in %s, but the RUNPATH of %s is not inherited by %s", dir,
+                               owner->found.path, user->name)
+                 : text_format(in->arena,
+                               "it is in %s, but the RPATH of %s is not inherited by %s, which has "
+                               "a RUNPATH",
+                               dir, owner->found.path, user->name));
+        finding->advice = text_format(
+            in->arena, "add that directory to the run path of %s%s", user->name,
+            is_hidden ? ""
+                      : text_format(in->arena, ", or link %s with -Wl,--disable-new-dtags",
+                                    owner->found.path));
+        finding->advice_is_final = true;
+        return;
+    }
+}
 
 static void report_missing(Inspection *in, const Rule *rule, const Loaded *library) {
     const Search *search = &in->closure->search;
@@ -8,6 +37,9 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
         in, rule, library, text_format(in->arena, "needs %s, which is not found", library->name));
     const char *unusable = library->found.unusable;
     finding->library_path = unusable;
+    finding->advice = unusable ? "remove or replace that file"
+                               : "install it, add its directory to the run path, or mark it "
+                                 "\"system\" if the target machine has it";
     if (unusable) {
         PUSH(in->arena, &finding->notes,
              text_format(in->arena, "the loader gives up at %s, which %s", unusable,
@@ -19,10 +51,8 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
         PUSH(in->arena, &finding->notes,
              text_format(in->arena, "looked in %s",
                          strings_join(in->arena, search_describe(search, library->parent), ", ")));
+        explain_not_inherited(in, finding, library);
     }
-    finding->advice = unusable ? "remove or replace that file"
-                               : "install it, add its directory to the run path, or mark it "
-                                 "\"system\" if the target machine has it";
 }
 
 static bool is_under(Store *store, const char *real, const char *dir) {
@@ -122,17 +152,22 @@ static const char *danger_of(Arena *arena, const char *entry) {
 }
 
 void check_unsafe_rpath(Inspection *in) {
-    Strings entries = binary_run_path(in->arena, in->closure->subject->found.binary);
+    const Found *file = &in->closure->subject->found;
+    Strings entries = binary_run_path(in->arena, file->binary);
+    entries.len -= cmake_padding(in->arena, file->path, entries);
     Strings dangers = {0};
     EACH (entry, entries) {
         /* musl skips an empty entry. */
         bool skipped = !**entry && in->closure->search.platform->musl;
         const char *danger = skipped ? NULL : danger_of(in->arena, *entry);
-        if (danger)
-            strings_add_once(in->arena, &dangers, danger);
-    }
-    EACH (danger, dangers)
+        if (!danger || strings_have(dangers, danger))
+            continue;
+        PUSH(in->arena, &dangers, danger);
         inspection_report(in, in->forbid, NULL,
-                          text_format(in->arena, "has %s in its run path", *danger))
-            ->advice = "link it without that entry, which \"drop-rpath\" can take out";
+                          text_format(in->arena, "has %s in its run path", danger))
+            ->advice = **entry || *entries.at[entries.len - 1]
+                           ? "link it without that entry, which \"drop-rpath\" can take out"
+                           : "link it without the last colon; if CMake put that there, take the "
+                             "file that \"cmake --install\" makes";
+    }
 }

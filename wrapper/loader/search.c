@@ -210,6 +210,20 @@ static Found try_dirs(const Search *search, Strings dirs, const char *name, Foun
     return found;
 }
 
+static Found try_search_dirs(const Search *search, SearchDirs dirs, const char *name) {
+    Found found = {0};
+    for (size_t i = 0; i < dirs.len && !settled(found); i++)
+        found = try_dir(search, dirs.at[i].dir, name, dirs.at[i].by);
+    return found;
+}
+
+Found search_own_run_path(const Search *search, const Loaded *owner, const char *name) {
+    SearchDirs dirs = {0};
+    add_run_path(search, &dirs, owner, FOUND_BY_RPATH);
+    add_run_path(search, &dirs, owner, FOUND_BY_RUNPATH);
+    return try_search_dirs(search, dirs, name);
+}
+
 static bool uses_cache(const Search *search) {
     return !search->platform->musl && !search->loader->ignore_cache;
 }
@@ -282,7 +296,7 @@ static Found try_staged(const Search *search, const char *name) {
 }
 
 /* The answer does not depend on the requester, so it is worked out once. */
-static Found try_system(const Search *search, const char *name) {
+Found search_system(const Search *search, const char *name) {
     Platform *platform = search->platform;
     Found *found = map_get(&platform->system_results, name);
     if (found)
@@ -316,13 +330,10 @@ static Found try_everywhere(const Search *search, Loaded *requester, const char 
         return path && is_followed(search, name) ? try_file(search, path, FOUND_BY_PATH)
                                                  : (Found){0};
     }
-    SearchDirs dirs = search_dirs(search, requester);
-    EACH (dir, dirs) {
-        Found found = try_dir(search, dir->dir, name, dir->by);
-        if (settled(found))
-            return found;
-    }
-    Found found = try_system(search, name);
+    Found own = try_search_dirs(search, search_dirs(search, requester), name);
+    if (settled(own))
+        return own;
+    Found found = search_system(search, name);
     if (found.path && skips_default_dirs(search, requester))
         EACH (dir, search->platform->default_dirs)
             if (path_is_under(found.path, *dir))

@@ -19,6 +19,12 @@ Search search_start(Arena *arena, Loader *loader);
 /* The run paths and the library path that apply to `requester`, expanded and in order. */
 SearchDirs search_dirs(const Search *search, Loaded *requester);
 
+/* By the run path of `owner` alone, whoever would use it. */
+Found search_own_run_path(const Search *search, const Loaded *owner, const char *name);
+
+/* By the cache and the default directories alone. */
+Found search_system(const Search *search, const char *name);
+
 /* As at run time. */
 Found search_at_run_time(const Search *search, Loaded *requester, const char *name);
 

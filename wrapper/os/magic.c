@@ -1,26 +1,31 @@
 #include "os/magic.h"
 
 #include <elf.h>
-
-static const char mach_o[] = "a Mach-O file";
-static const char package[] = "a package archive";
-
-#define BYTES(text)                                                                                \
-    { text, sizeof(text) - 1 }
+#include <fcntl.h>
+#include <unistd.h>
 
 static const struct {
-    Bytes start;
-    const char *what;
-} formats[] = {
-    {BYTES("\xcf\xfa\xed\xfe"), mach_o},        {BYTES("\xce\xfa\xed\xfe"), mach_o},
-    {BYTES("\xfe\xed\xfa\xcf"), mach_o},        {BYTES("\xfe\xed\xfa\xce"), mach_o},
-    {BYTES("\xed\xab\xee\xdb"), package}, /* RPM */
-    {BYTES("!<arch>\ndebian-binary"), package},
+    const char *start;
+    PackageKind kind;
+} package_starts[] = {{"\xed\xab\xee\xdb", PACKAGE_RPM}, {"!<arch>\ndebian-binary", PACKAGE_DEB}};
+
+/* Most are plain zip and tar files, so only the name tells. */
+static const struct {
+    const char *ending;
+    PackageKind kind;
+} package_endings[] = {
+    {".conda", PACKAGE_CONDA}, {".whl", PACKAGE_WHEEL},  {".egg", PACKAGE_WHEEL},
+    {".apk", PACKAGE_TAR},     {".tar", PACKAGE_TAR},    {".tar.bz2", PACKAGE_TAR},
+    {".tar.gz", PACKAGE_TAR},  {".tar.xz", PACKAGE_TAR}, {".tar.zst", PACKAGE_TAR},
+    {".tgz", PACKAGE_TAR},     {".tbz2", PACKAGE_TAR},   {".txz", PACKAGE_TAR},
 };
 
-/* These are plain zip and tar files, so only the name tells. */
-static const char *const package_endings[] = {".conda",   ".whl",    ".egg",    ".apk",     ".tar",
-                                              ".tar.bz2", ".tar.gz", ".tar.xz", ".tar.zst", ".tgz"};
+static const char *const mach_o_starts[] = {"\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe",
+                                            "\xfe\xed\xfa\xcf", "\xfe\xed\xfa\xce"};
+
+static bool starts_with(const Magic *magic, const char *start) {
+    return memcmp(magic->bytes, start, strlen(start)) == 0;
+}
 
 /* A Java class starts alike, but has its version, 45 or more, in place of the count of parts. */
 static bool is_universal_mach_o(const Magic *magic) {
@@ -32,12 +37,29 @@ bool magic_is_elf(const Magic *magic) {
     return memcmp(magic->bytes, ELFMAG, SELFMAG) == 0;
 }
 
-const char *magic_foreign(const Magic *magic, const char *name) {
-    for (size_t i = 0; i < COUNT(formats); i++)
-        if (memcmp(magic->bytes, formats[i].start.data, formats[i].start.len) == 0)
-            return formats[i].what;
+static PackageKind package_kind(const Magic *magic, const char *name) {
+    for (size_t i = 0; i < COUNT(package_starts); i++)
+        if (starts_with(magic, package_starts[i].start))
+            return package_starts[i].kind;
     for (size_t i = 0; i < COUNT(package_endings); i++)
-        if (text_ends(name, package_endings[i]))
-            return package;
-    return is_universal_mach_o(magic) ? mach_o : NULL;
+        if (text_ends(name, package_endings[i].ending))
+            return package_endings[i].kind;
+    return PACKAGE_NONE;
+}
+
+PackageKind magic_package_at(const char *path) {
+    Magic magic = {0};
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0)
+        return PACKAGE_NONE;
+    bool is_read = read(fd, magic.bytes, sizeof magic.bytes) >= 0;
+    close(fd);
+    return is_read ? package_kind(&magic, path) : PACKAGE_NONE;
+}
+
+const char *magic_foreign(const Magic *magic, const char *name) {
+    bool is_mach_o = is_universal_mach_o(magic);
+    for (size_t i = 0; i < COUNT(mach_o_starts); i++)
+        is_mach_o = is_mach_o || starts_with(magic, mach_o_starts[i]);
+    return is_mach_o ? "a Mach-O file" : package_kind(magic, name) ? "a package archive" : NULL;
 }

@@ -9,6 +9,18 @@ typedef struct {
     char bytes[24];
 } Magic;
 
+typedef enum {
+    PACKAGE_NONE,
+    PACKAGE_DEB,
+    PACKAGE_RPM,
+    PACKAGE_CONDA,
+    PACKAGE_WHEEL,
+    PACKAGE_TAR,
+} PackageKind;
+
+/* For a file that magic_foreign has named. PACKAGE_NONE if it is Mach-O, or cannot be read. */
+PackageKind magic_package_at(const char *path);
+
 bool magic_is_elf(const Magic *magic);
 
 /* "a Mach-O file" or "a package archive" for what holds code that cannot be read here; or NULL. */

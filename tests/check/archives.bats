@@ -1,0 +1,239 @@
+#!/usr/bin/env bats
+# An archive that is named is judged as what it would install. The packagers' own tools make them.
+# shellcheck disable=SC2016
+load ../helpers
+load ../findings
+
+setup() {
+    isolate "$BATS_TEST_TMPDIR"
+    unset PREFIX CONDA_PREFIX
+}
+
+teardown() { equal "$(find "$TMPDIR" -name 'asneeded-*')" ''; }
+
+stage() {
+    library lib/usr/lib/libown.so.1 "$(says own)"
+    program app/usr/bin/app "$(calls own)" lib/usr/lib/libown.so.1
+}
+
+# Each takes a directory, and makes DIR.FORMAT of it.
+deb() {
+    mkdir -p "$1/DEBIAN"
+    printf '%s\n' "Package: $1" 'Version: 1' 'Architecture: all' 'Maintainer: none' 'Description: none' >"$1/DEBIAN/control"
+    dpkg-deb -b "${@:2}" "$1" "$1.deb"
+    rm -r "$1/DEBIAN"
+}
+
+rpm() {
+    printf '%s\n' "Name: $1" 'Version: 1' 'Release: 1' 'Summary: none' 'License: none' 'AutoReqProv: no' \
+        '%description' '%install' "cp -a $PWD/$1/usr %{buildroot}" '%files' /usr >"$1.spec"
+    rpmbuild --quiet -bb -D "_topdir $PWD/top" -D '__os_install_post %nil' -D '_build_id_links none' "$1.spec"
+    mv top/RPMS/*/"$1"-*.rpm "$1.rpm"
+}
+
+conda() {
+    bsdtar -C "$1" --zstd -cf "pkg-$1.tar.zst" .
+    python3 -m zipfile -c "$1.conda" "pkg-$1.tar.zst"
+}
+
+# wheel TAG: of the directory w.
+wheel() {
+    WHEEL=demo-1-cp311-abi3-$1.whl
+    (cd w && python3 -m zipfile -c "../$WHEEL" ./*)
+}
+
+# tar_of FILE PYTHON: `add(name, data, **fields)` adds a member.
+tar_of() {
+    python3 - "$@" <<'END'
+import io, sys, tarfile
+with tarfile.open(sys.argv[1], "w") as tar:
+    def add(name, data=b"", **fields):
+        info = tarfile.TarInfo(name)
+        info.size = len(data)
+        for key, value in fields.items():
+            setattr(info, key, value)
+        tar.addfile(info, io.BytesIO(data))
+    exec(sys.argv[2])
+END
+}
+
+@test "a .deb or .rpm lies over the root, with the others that are named, and findings name the member" {
+    stage
+    for format in deb rpm; do
+        $format app
+        $format lib
+        run -1 asneeded check app.$format
+        has "app.$format/usr/bin/app needs libown.so.1"
+        run -0 asneeded check app.$format lib.$format
+        has '2 files checked'
+        run -1 asneeded check --format json --rule 'include glibc' --rule 'within /opt' lib.$format app.$format
+        has_no "$TMPDIR"
+        equal "$(jq -r '.findings[] | .file, .chain[0]' <<<"$output" | uniq)" app.$format/usr/bin/app
+    done
+    equal "$(findings app.deb lib.rpm)" missing:libown.so.1
+}
+
+@test "each compression of a .deb or a tar file is read, under any name, and tar files stay apart" {
+    stage
+    cp -a lib/usr app
+    for compression in gzip xz zstd none; do
+        deb app -Z$compression
+        equal "$(findings --rule 'deny libown' app.deb)" denied:libown.so.1
+    done
+    for name in app.{tar,tar.gz,tar.bz2,tar.xz,tar.zst} '-é $(x) @.tgz'; do
+        tar -C app -caf "./$name" usr
+        equal "$(of_findings .file --rule 'deny libown' -- "$name")" "$name/usr/bin/app"
+    done
+    tar -C app -cf bare.tar usr/bin
+    equal "$(of_findings .file app.tar bare.tar)" bare.tar/usr/bin/app
+}
+
+@test "a conda package of either format lies over the prefix" {
+    library env/lib/libdep.so.1 "$(says dep)"
+    program app/bin/app "$(calls dep)" env/lib/libdep.so.1 '-Wl,-rpath,$ORIGIN/../lib'
+    conda app
+    program app/info/test/helper "$(calls dep)" env/lib/libdep.so.1
+    touch app/info/index.json
+    tar -C app -cjf app.tar.bz2 bin info
+    for package in app.conda app.tar.bz2; do
+        CONDA_PREFIX="env" run -0 asneeded check --rule 'include conda' $package
+        has '1 file checked'
+        run -1 asneeded check $package
+        has 'there is no conda prefix' "$package/bin/app needs libdep.so.1"
+    done
+    conda env
+    equal "$(findings app.conda env.conda)" ''
+}
+
+@test "a wheel stands alone, with the libraries that auditwheel vendors, and without its Python" {
+    library w/demo.libs/liblow-1a2b3c4d.so.1 "$(says low)"
+    library w/demo.libs/libmid-5e6f7a8b.so.1 'void low(void); void mid(void) { low(); }' w/demo.libs/liblow*
+    module() {
+        library w/demo-1.data/platlib/demo/é.abi3.so "void PyInit_x(void) { mid(); PyErr_Clear(); _Py_Dealloc(); $1 }" \
+            -Wno-implicit-function-declaration w/demo.libs/libmid* '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../demo.libs' "${@:2}"
+        wheel manylinux_2_28_x86_64
+    }
+    module '' -lz
+    module 'absent();'
+    module '' -l:libelf.so.1
+    equal "$(findings "$WHEEL")" outside:libelf.so.1
+    equal "$(findings --rule 'system libelf' "$WHEEL")" ''
+    wheel linux_x86_64
+    equal "$(findings "$WHEEL")" ''
+}
+
+@test "a wheel's oldest manylinux tag limits glibc and libstdc++, and a rule can raise the limit" {
+    library w/random.so 'long getrandom(void *, long, int); long f(void) { return getrandom(0, 0, 0); }'
+    readelf -V w/random.so | grep GLIBC_2.25
+    for tag in manylinux_2_24 manylinux2014 manylinux1 manylinux_2_28_x86_64.manylinux_2_17; do
+        wheel ${tag}_x86_64
+        equal "$(findings "$WHEEL")" too-new:libc.so.6
+    done
+    equal "$(findings --rule 'max-version GLIBC_2.25' "$WHEEL")" ''
+    wheel manylinux_2_25_x86_64
+    equal "$(findings "$WHEEL" w)" ''
+    library w/cxx.so 'void _ZSt28__throw_bad_array_new_lengthv(void); void f(void) { _ZSt28__throw_bad_array_new_lengthv(); }' -lstdc++
+    readelf -V w/cxx.so | grep GLIBCXX_3.4.29
+    wheel manylinux_2_28_x86_64
+    equal "$(findings "$WHEEL")" too-new:libstdc++.so.6
+    wheel manylinux_2_34_x86_64
+    equal "$(findings "$WHEEL")" ''
+}
+
+@test "a wheel for musl, or for another processor, is judged too" {
+    for pair in musl-gcc:musllinux_1_2_x86_64 aarch64-linux-gnu-gcc:manylinux_2_17_aarch64; do
+        COMPILER=${pair%:*} library built/libgone.so "$(says gone)"
+        COMPILER=${pair%:*} library w/x.so "$(says x) void gone(void); void f(void) { gone(); }" -Lbuilt -lgone
+        wheel "${pair#*:}"
+        equal "$(findings "$WHEEL")" missing:libgone.so
+    done
+}
+
+@test "a baseline of one version of a package holds for the next" {
+    stage
+    deb app
+    asneeded check --format json app.deb >known.json || true
+    mv app.deb app_2.deb
+    run -0 asneeded check --baseline known.json app_2.deb
+    has '1 more in the baseline'
+}
+
+@test "a damaged archive is status 2, and the other files are still judged" {
+    stage
+    deb lib
+    rpm lib
+    conda lib
+    tar -czf lib.tar.gz lib
+    for name in lib.{deb,rpm,conda,tar.gz}; do
+        head -c $(($(stat -c %s "$name") - 300)) "$name" >"cut-$name"
+        run -2 asneeded check "cut-$name" lib
+        has "cut-$name cannot be unpacked" '1 file checked' '1 could not be judged'
+    done
+    : >empty.whl
+    echo '<html>Not found</html>' >page.whl
+    python3 -m zipfile -c hollow.conda page.whl
+    run -2 asneeded check empty.whl page.whl hollow.conda
+    has 'empty.whl has no members' 'page.whl cannot be unpacked' 'hollow.conda is damaged'
+}
+
+@test "no member is written outside the scratch directory" {
+    mkdir outside
+    tar_of up.tar 'add("../../../work/outside/up", b"x")'
+    tar_of through.tar "add('link', type=tarfile.SYMTYPE, linkname='$PWD/outside'); add('link/through', b'x')"
+    tar_of absolute.tar "add('$PWD/outside/absolute', open('/bin/true', 'rb').read())"
+    run -2 asneeded check up.tar
+    run -2 asneeded check through.tar
+    run -0 asneeded check absolute.tar
+    has '1 file checked'
+    [[ -d outside ]]
+    equal "$(ls outside)" ''
+}
+
+@test "members that their owner may not read, and devices, stop neither the check nor the removal" {
+    tar_of modes.tar 'add("dev/null", type=tarfile.CHRTYPE, devmajor=1, devminor=3)
+add("shut", type=tarfile.DIRTYPE, mode=0)
+add("shut/app", open("/bin/true", "rb").read(), mode=0o111)'
+    unprivileged=()
+    ((EUID)) || unprivileged=(setpriv '--bounding-set=-dac_override,-dac_read_search,-mknod')
+    run -0 "${unprivileged[@]}" asneeded check modes.tar
+    has '1 file checked'
+}
+
+@test "an archive past a limit is refused before anything is written" {
+    python3 - <<'END'
+import gzip, tarfile
+huge = tarfile.TarInfo("huge")
+huge.size = 33 << 30
+open("huge.tar", "wb").write(huge.tobuf() + bytes(1024))
+open("many.tar.gz", "wb").write(gzip.compress(tarfile.TarInfo("x").tobuf() * 1000) * 501)
+END
+    tar_of long.tar 'add("d/" * 2000 + "x")'
+    script spy/bsdtar "echo \"\$1\" >>calls; exec $(command -v bsdtar) \"\$@\""
+    PATH=$PWD/spy:$PATH run -2 asneeded check huge.tar many.tar.gz long.tar
+    has 'huge.tar holds more than the limit of 32 GiB' 'limit of 500000' 'long.tar has a member whose name'
+    equal "$(sort -u calls)" -t
+}
+
+@test "a signal ends the unpacking, removes the scratch directory, and is the cause of death" {
+    tar -cf app.tar -C /bin true
+    script slow/bsdtar "$(command -v bsdtar) \"\$@\"; [[ \$1 == -t ]] || { echo \$\$ >started; exec sleep 30; }"
+    for signal in TERM HUP; do
+        PATH=$PWD/slow:$PATH asneeded check app.tar 3>&- &
+        wait_for started
+        [[ $(find "$TMPDIR" -name true) ]]
+        kill -$signal $!
+        status=0
+        wait $! || status=$?
+        equal "$(kill -l $status)" $signal
+        equal "$(ls "$TMPDIR")" ''
+        rm started
+    done
+}
+
+@test "without bsdtar or a scratch directory, check says which it lacks" {
+    tar -cf app.tar -C /bin true
+    run -2 env PATH="$BUILD/bin" asneeded check app.tar
+    has 'without bsdtar; install libarchive-tools'
+    run -2 env TMPDIR="$PWD/absent" asneeded check app.tar
+    has "cannot make a scratch directory in $PWD/absent"
+}

@@ -1,0 +1,126 @@
+#include "check/context.h"
+
+#include "base/path.h"
+#include "check/private.h"
+#include "loader/binding.h"
+
+enum { USERS_TRIED = 16 };
+
+static bool is_own_undefined(const Finding *finding) {
+    return text_equal(finding->fault, "undefined") && !finding->library;
+}
+
+/* Those that depend on which files are loaded for a name, and on what else is loaded. */
+static size_t count_contextual(Findings findings) {
+    static const char *const faults[] = {"missing", "version",    "undefined",
+                                         "outside", "unloadable", NULL};
+    size_t count = 0;
+    EACH (finding, findings)
+        count += text_among(finding->fault, faults);
+    return count;
+}
+
+bool context_matters(Arena *arena, const Closure *alone, Findings findings) {
+    EACH (finding, findings)
+        if (is_own_undefined(finding))
+            return true;
+    return count_contextual(findings) && private_is_library(arena, alone);
+}
+
+/* The process of `user`, with the library as its subject. NULL if the files have changed. */
+static const Closure *inside(Arena *arena, const Closure *alone, const char *user) {
+    Closure *closure = host_start(arena, alone, user);
+    for (size_t i = 0; closure && i < closure->order.len; i++) {
+        if (closure->order.at[i]->found.binary == alone->subject->found.binary) {
+            closure->subject = closure->order.at[i];
+            return closure;
+        }
+    }
+    return NULL;
+}
+
+const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
+                                    const RuleSet *set) {
+    Store *store = &alone->search.loader->store;
+    Strings users = users_of(&context->users, store, alone->subject->found.path);
+    const Closure *best = NULL;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0, tried = 0; i < users.len && tried < USERS_TRIED && fewest; i++) {
+        /* A user that is itself loaded does not start a process. Its own users are in the list. */
+        if (users_of(&context->users, store, users.at[i]).len)
+            continue;
+        tried++;
+        const Closure *closure = inside(arena, alone, users.at[i]);
+        size_t count = closure && !closure->too_large
+                           ? count_contextual(judge(arena, closure, set, false))
+                           : SIZE_MAX;
+        if (count < fewest) {
+            best = closure;
+            fewest = count;
+        }
+    }
+    return best;
+}
+
+static const char *copy_in_tree(Context *context, const Closure *closure, const char *name) {
+    Strings paths = file_index_named(&context->files, name);
+    EACH (path, paths) {
+        const Binary *binary = store_binary(&closure->search.loader->store, *path);
+        /* CUDA's stubs/libcuda.so.1 is for the linker. */
+        if (binary && binary->kind == BINARY_LIBRARY && !strstr(*path, "/stubs/") &&
+            target_equal(binary->target, closure->search.platform->target))
+            return *path;
+    }
+    return NULL;
+}
+
+void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure,
+                          Findings findings) {
+    EACH (finding, findings) {
+        const char *copy = text_equal(finding->fault, "missing") && !finding->library_path
+                               ? copy_in_tree(context, closure, finding->library)
+                               : NULL;
+        if (!copy || finding->warning)
+            continue;
+        finding->warning = true;
+        PUSH(arena, &finding->notes,
+             text_format(arena, "it works only in a process that has loaded %s already", copy));
+        finding->advice = "add that directory to the run path; or, if its loader sees to that, "
+                          "name the library as its \"host\"";
+        finding->advice_is_final = true;
+    }
+}
+
+static bool defines_all(const Closure *alone, const Binary *binary, References references) {
+    Loaded user = {.found.binary = binary};
+    EACH (reference, references)
+        if (!binding_definition_in(alone, &user, *reference))
+            return false;
+    return true;
+}
+
+/* UCX's libucs needs libucm, and libucm calls back into libucs. */
+void context_advise_callbacks(Context *context, Arena *arena, const Closure *alone,
+                              Findings findings) {
+    Store *store = &alone->search.loader->store;
+    const char *path = alone->subject->found.path;
+    EACH (finding, findings) {
+        if (!is_own_undefined(finding))
+            continue;
+        References lacking = binding_unresolved(arena, alone, alone->subject);
+        Strings users = users_of(&context->users, store, path);
+        EACH (user, users) {
+            const Binary *binary = store_binary(store, *user);
+            if (!binary || !binary->symbols || !defines_all(alone, binary, lacking))
+                continue;
+            finding->advice = text_format(
+                arena,
+                "%s defines them, but needs this library, and so cannot be linked into it; if "
+                "nothing else is meant to load it, write \"host %s\" under \"[%s]\" in the rules",
+                *user, path_base(binary->soname ? binary->soname : *user),
+                library_stem(arena, path));
+            finding->advice_is_final = true;
+            break;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+/* What the other files of a tree say about one file's findings. */
+#ifndef ASNEEDED_CHECK_CONTEXT_H
+#define ASNEEDED_CHECK_CONTEXT_H
+
+#include "check/hosts.h"
+#include "check/users.h"
+#include "judge/judge.h"
+
+/* Ready once the `arena` of each, and the index's `walk`, are set. */
+typedef struct {
+    FileIndex files;
+    Users users;
+} Context;
+
+/* Whether another process, or the rest of the tree, may change any of these findings. */
+bool context_matters(Arena *arena, const Closure *alone, Findings findings);
+
+/*
+ * The process in which a private library fares best, of those that the checked files make; or NULL
+ * if none loads it. A file in which it fares worse has findings of its own for that.
+ */
+const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
+                                    const RuleSet *set);
+
+/* For a private library that no program loads: what is `missing`, but in the tree, is a warning. */
+void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure,
+                          Findings findings);
+
+/* For `undefined` symbols that a user of the library defines, with which it cannot be linked. */
+void context_advise_callbacks(Context *context, Arena *arena, const Closure *alone,
+                              Findings findings);
+
+#endif
