@@ -8,10 +8,10 @@ setup() {
 }
 
 @test "a rule knows a library by its name on the line" {
-    library libpng16.so.16 "$(says used)"
-    ln -s libpng16.so.16 libpng.so
+    library libreal.so.16 "$(says used)"
+    ln -s libreal.so.16 libpng.so
     rules 'deny -lpng'
-    asneeded clang main.o libpng16.so.16 -o out
+    asneeded clang main.o libreal.so.16 -o out
     run -1 asneeded clang main.o -L. -lpng -o out
     rules 'require -lpng'
     asneeded clang main.o -L. -lpng -o out

@@ -229,6 +229,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 
 @test "a linker without --dependency-file still has its idle libraries dropped" {
     spy_on_linkers '[[ $* != *--dependency-file* ]] || { echo "unknown option --dependency-file" >&2; exit 1; }'
+    sed -i '1a [[ $* != *--dependency-file*--version* ]] || exit 1' spy/ld
     run -0 link -Bspy -lm "$LATE"
     equal "$output" ''
     equal "$(needed out)" 'libused.so libc.so.6'
