@@ -162,6 +162,20 @@ echo "int main(void) { return 0; }" | gcc -x c - -o "$PREFIX/bin/single"'
     compare_packages
 }
 
+@test "CMake's CUDA links are judged, and the package records the real compilers" {
+    cp -r "$FIXTURES/cuda-recipe" recipe
+    echo 'drop libz' >recipe/asneeded.rules
+    rattler recipe out -c "$CHANNEL"
+    "$BUILDERS/bin/cph" extract --dest files out/linux-64/gpulib-*.conda
+    needs files/lib/libgpu.so libcudart
+    lacks files/lib/libgpu.so libz
+    equal "$(grep -c '/build_env/bin/' files/bin/gpucc)" 2
+    run -1 grep -rl --exclude-dir=info -e asneeded -e /compilers/ files
+    echo 'deny libcudart' >recipe/asneeded.rules
+    run ! rattler recipe failed -c "$CHANNEL"
+    has 'libgpu.so needs libcudart'
+}
+
 @test "the package brings no other and no library, and does the demo's job, also when moved" {
     conda_environment "$PWD/env" -c "$CHANNEL" asneeded
     equal "$(jq -r .name env/conda-meta/*.json)" asneeded
@@ -181,5 +195,6 @@ echo "int main(void) { return 0; }" | gcc -x c - -o "$PREFIX/bin/single"'
     CONDA_BUILD=1 ./activate
     grep -qx "ASNEEDED_RULES=$PWD/asneeded.rules" during
     grep -qx CC=gcc during
+    grep -q ^COMPILER_PATH= during
     diff before <(grep -v ^CONDA_BUILD= after)
 }

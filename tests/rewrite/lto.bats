@@ -91,8 +91,8 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     flags=('-Wl,--lto-O2,--lto-partitions=2' -Xlinker --lto-whole-program-visibility)
     for linker in bfd gold; do
         run -1 gcc -fuse-ld=$linker main.c part.c "${flags[@]}" -o out
-        for way in asneeded 'asneeded run'; do
-            $way /usr/bin/gcc -fuse-ld=$linker main.c part.c "${flags[@]}" -o out
+        for way in '' run; do
+            asneeded ${way:+run} /usr/bin/gcc -fuse-ld=$linker main.c part.c "${flags[@]}" -o out
             equal "$(./out)" part
         done
     done

@@ -16,9 +16,9 @@ setup() {
     opt/bin/gcc -fopenmp main.o -o control
     run -127 ./control
     rules 'add-rpath *'
-    for way in asneeded 'asneeded run'; do
+    for way in '' run; do
         for linker in "${LINKERS[@]}"; do
-            run -0 $way opt/bin/gcc -fuse-ld="$linker" -fopenmp main.o -o out
+            run -0 asneeded ${way:+run} opt/bin/gcc -fuse-ld="$linker" -fopenmp main.o -o out
             equal "$output" ''
             equal "$(run_path out) $(./out)" "$PWD/opt/lib64 private"
         done
@@ -28,8 +28,8 @@ setup() {
 @test "the system's compiler gets no run path, also in the net, and links once" {
     rules 'add-rpath *'
     echo end >main.f90
-    for way in asneeded 'asneeded run'; do
-        ASNEEDED_LOG=$PWD/log run -0 $way /usr/bin/gfortran main.f90 -o out
+    for way in '' run; do
+        ASNEEDED_LOG=$PWD/log run -0 asneeded ${way:+run} /usr/bin/gfortran main.f90 -o out
         equal "$output$(run_path out)" ''
     done
     equal "$(jq .links log | xargs)" '1 1'

@@ -11,8 +11,8 @@ load ../helpers
     has "add $PWD/libterm.so.6"
     ln -s libterm.so.6 libterm.so
     for linker in "${LINKERS[@]}"; do
-        for way in asneeded 'asneeded run'; do
-            run -1 $way /usr/bin/clang -fuse-ld="$linker" "${line[@]}"
+        for way in '' run; do
+            run -1 asneeded ${way:+run} /usr/bin/clang -fuse-ld="$linker" "${line[@]}"
             has 'note: main.o uses keys, which libterm.so.6 defines; but only libscreen.so needs' 'add -lterm'
         done
         clang -fuse-ld="$linker" "${line[@]}" -lterm
@@ -37,13 +37,13 @@ load ../helpers
     ar rc libhook.a hook.o
     object main.o "$(calls)"
     pair=('-Wl,--whole-archive' '-Wl,--no-whole-archive')
-    for way in asneeded 'asneeded run'; do
-        run -0 $way /usr/bin/gcc main.o -L. -lhook "${pair[@]}" -o out
+    for way in '' run; do
+        run -0 asneeded ${way:+run} /usr/bin/gcc main.o -L. -lhook "${pair[@]}" -o out
         has 'warning: out: nothing stands between --whole-archive' -lhook '-Wl,--whole-archive,-lNAME,--no-whole-archive'
         equal "$(./out)" ''
-        run -0 $way /usr/bin/gcc main.o -L. -Wl,--whole-archive,-lhook,--no-whole-archive "${pair[@]}" -o out
+        run -0 asneeded ${way:+run} /usr/bin/gcc main.o -L. -Wl,--whole-archive,-lhook,--no-whole-archive "${pair[@]}" -o out
         equal "$output$(./out)" hook
-        run -0 $way /usr/bin/gcc main.o -lm "${pair[@]}" -o out
+        run -0 asneeded ${way:+run} /usr/bin/gcc main.o -lm "${pair[@]}" -o out
         equal "$output" ''
     done
     run -0 asneeded gcc main.o -L. -lhook "${pair[@]}" -o conftest
