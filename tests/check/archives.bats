@@ -114,7 +114,9 @@ END
         wheel manylinux_2_28_x86_64
     }
     module '' -lz
+    equal "$(findings --rule 'forbid undefined' "$WHEEL")" ''
     module 'absent();'
+    equal "$(of_findings '.symbols[]' --rule 'forbid undefined' "$WHEEL")" absent
     module '' -l:libelf.so.1
     equal "$(findings "$WHEEL")" outside:libelf.so.1
     equal "$(findings --rule 'system libelf' "$WHEEL")" ''

@@ -109,6 +109,52 @@ $(says query) void *load(const char *path) { return dlopen(path, RTLD_NOW); }"
     equal "$(findings $site)" missing:libhelper.so
 }
 
+# python FILE: opens each argument as Python does, and calls the last one's `run`.
+python() {
+    program "$1" "#include <dlfcn.h>
+$(says service)
+int main(int n, char **paths) {
+    void *module = 0;
+    for (int i = 1; i < n; i++)
+        if (!(module = dlopen(paths[i], RTLD_NOW | RTLD_LOCAL))) return 1;
+    return ((int (*)(void))dlsym(module, \"run\"))();
+}" -rdynamic
+}
+
+@test "a plugin does not see a host library that came with a Python module, until it is linked with it" {
+    python env/bin/python3.13
+    library env/lib/libcomm.so "#include <dlfcn.h>
+$(says comm) int load(void) { return !dlopen(\"$PWD/env/lib/comm/shm.so\", RTLD_NOW); }"
+    plugin env/lib/comm/shm.so comm
+    equal "$(findings env)" ''
+    module=env/lib/python3.13/comm.abi3.so
+    library $module 'int load(void); int run(void) { return load(); }' -Lenv/lib -lcomm "-Wl,-rpath,$PWD/env/lib"
+    run -1 env/bin/python3.13 $module
+    for rule in '' 'host libcomm.so'; do
+        run -1 asneeded check --rule '[shm]' --rule "$rule" env
+        has 'shm.so refers to comm' "opened $module with RTLD_LOCAL" 'link it with libcomm.so'
+    done
+
+    library $module "#include <dlfcn.h>
+int load(void); int run(void) { dlopen(\"libcomm.so\", RTLD_NOW | RTLD_GLOBAL); return load(); }" -Lenv/lib -lcomm "-Wl,-rpath,$PWD/env/lib"
+    env/bin/python3.13 $module
+    equal "$(of_findings .severity env)" warning
+
+    library $module 'int load(void); int run(void) { return load(); }' -Lenv/lib -lcomm "-Wl,-rpath,$PWD/env/lib"
+    library env/lib/comm/shm.so 'void comm(void); void run(void) { comm(); }' -Lenv/lib -lcomm "-Wl,-rpath,$PWD/env/lib"
+    env/bin/python3.13 $module
+    equal "$(findings env)$(findings --rule '[shm]' --rule 'host libcomm.so' env)" ''
+}
+
+@test "a Python module may not lean on another" {
+    python env/bin/python3.13
+    site=env/lib/python3.13
+    library $site/base.so 'void service(void); void base(void) { service(); }'
+    plugin $site/leaning.so service base
+    run -1 env/bin/python3.13 $site/{base,leaning}.so
+    equal "$(of_findings .file env)" $site/leaning.so
+}
+
 @test "Debian's plugins of Perl, zsh and Python are clean once their hosts are among the paths" {
     lib=/usr/lib/$(gcc -print-multiarch)
     for pair in "$lib/perl-base:/usr/bin/perl" "$lib/zsh:/usr/bin/zsh"; do

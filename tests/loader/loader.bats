@@ -208,6 +208,25 @@ END
     on_both
 }
 
+@test "a symlink loop ends one list for glibc, and the whole search for musl" {
+    scenario() {
+        copies second third
+        mkdir -p first/glibc-hwcaps/x86-64-v2
+        direct "$OLD" "-Wl,-rpath,$PWD/first:$PWD/second"
+        ln -s libx.so first/glibc-hwcaps/x86-64-v2/libx.so
+        expect second
+        ln -s libx.so first/libx.so
+        expect nothing
+        has 'first/libx.so, which is a symlink loop'
+        direct "$NEW" "-Wl,-rpath,$PWD/third"
+        LIBRARY_DIRS=$PWD/first:$PWD/second expect third nothing
+        middle "$OLD" "-Wl,-rpath,$PWD/first:$PWD/second"
+        indirect "$OLD" "-Wl,-rpath,$PWD/mid:$PWD/third"
+        expect third nothing
+    }
+    on_both
+}
+
 @test "glibc tries the hwcaps directories that this processor supports" {
     scenario() {
         copies lib lib/glibc-hwcaps/x86-64-v{2,3,4}

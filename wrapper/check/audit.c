@@ -64,8 +64,11 @@ static RuleSet select_rules(Run *run, Arena *scratch, const char *path, const Bi
     return set;
 }
 
-static Findings judge_closure(Arena *scratch, const Closure *closure, const RuleSet *set) {
-    return closure->too_large ? (Findings){0} : judge(scratch, closure, set, false);
+static Findings judge_closure(const Run *run, Arena *scratch, const Closure *closure,
+                              const RuleSet *set) {
+    Closure seen = *closure;
+    seen.python_is_absent = run->tree.is_wheel;
+    return seen.too_large ? (Findings){0} : judge(scratch, &seen, set, false);
 }
 
 static void keep_verdict(Run *run, Arena *scratch, const char *path, const Closure *closure,
@@ -136,7 +139,13 @@ static void judge_dynamic_file(Run *run, Arena *scratch, const WalkedFile *file,
         PUSH(run->arena, &run->postponed, *file);
         return;
     }
-    Findings findings = judge_closure(scratch, closure, &set);
+    /* What a library shows its plugins depends on who loads it. */
+    if (closure != alone && closure->order.at[0]->found.binary->kind == BINARY_LIBRARY &&
+        rules_forbidding(&set, "undefined")) {
+        PUSH(run->arena, &run->postponed, *file);
+        return;
+    }
+    Findings findings = judge_closure(run, scratch, closure, &set);
     if (closure == alone && context_matters(scratch, alone, findings))
         PUSH(run->arena, &run->postponed, *file);
     else
@@ -170,6 +179,29 @@ static const Closure *search_for_host(Run *run, Arena *scratch, const Closure *a
     return hosted ? hosted : host_search_load(&run->search, scratch, alone);
 }
 
+static void judge_among_users(Run *run, Arena *scratch, const char *path, const Closure *alone,
+                              const RuleSet *set) {
+    const Closure *used = private_is_library(scratch, alone)
+                              ? context_best_process(&run->context, scratch, alone, set)
+                              : NULL;
+    const Closure *closure = used ? used : alone;
+    const Loaded *start = closure->order.at[0];
+    /* Python loads nothing on a module's behalf. */
+    bool awaits_dlopen =
+        private_is_library(scratch, closure) && !host_is_python_by_name(start->found.path);
+    if (rules_forbidding(set, "undefined") && host_search_applies(scratch, alone) &&
+        binding_unresolved(scratch, closure, closure->subject).len) {
+        const Closure *hosted = search_for_host(run, scratch, alone);
+        closure = hosted ? context_real_scope(&run->context, scratch, alone, hosted) : closure;
+    }
+    Findings findings = judge_closure(run, scratch, closure, set);
+    if (awaits_dlopen)
+        context_allow_dlopen(&run->context, scratch, closure, findings);
+    if (closure == alone)
+        context_advise_callbacks(&run->context, scratch, alone, findings);
+    keep_verdict(run, scratch, path, closure, set, findings);
+}
+
 static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
                             const Binary *binary) {
     if (!binary_is_dynamic(binary)) {
@@ -178,25 +210,14 @@ static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
     }
     RuleSet set = select_rules(run, scratch, file->path, binary);
     const Closure *alone = closure_load(scratch, &run->loader, file->path, binary);
-    const Closure *used = private_is_library(scratch, alone)
-                              ? context_best_process(&run->context, scratch, alone, &set)
-                              : NULL;
-    const Closure *closure = used ? used : alone;
-    const Loaded *start = closure->order.at[0];
-    /* Python loads nothing on a module's behalf. */
-    bool awaits_dlopen =
-        private_is_library(scratch, closure) && !host_is_python_by_name(start->found.path);
-    if (rules_forbidding(&set, "undefined") && host_search_applies(scratch, alone) &&
-        binding_unresolved(scratch, closure, closure->subject).len) {
-        const Closure *hosted = search_for_host(run, scratch, alone);
-        closure = hosted ? hosted : closure;
+    const Closure *hosted = in_known_host(run, scratch, alone, &set);
+    if (hosted && hosted != alone) {
+        hosted = context_real_scope(&run->context, scratch, alone, hosted);
+        keep_verdict(run, scratch, file->path, hosted, &set,
+                     judge_closure(run, scratch, hosted, &set));
+    } else if (hosted) {
+        judge_among_users(run, scratch, file->path, alone, &set);
     }
-    Findings findings = judge_closure(scratch, closure, &set);
-    if (awaits_dlopen)
-        context_allow_dlopen(&run->context, scratch, closure, findings);
-    if (closure == alone)
-        context_advise_callbacks(&run->context, scratch, alone, findings);
-    keep_verdict(run, scratch, file->path, closure, &set, findings);
 }
 
 /* Returns where the batch ends. */

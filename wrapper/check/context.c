@@ -30,13 +30,9 @@ bool context_matters(Arena *arena, const Closure *alone, Findings findings) {
 /* The process of `user`, with the library as its subject. NULL if the files have changed. */
 static const Closure *inside(Arena *arena, const Closure *alone, const char *user) {
     Closure *closure = host_start(arena, alone, user);
-    for (size_t i = 0; closure && i < closure->order.len; i++) {
-        if (closure->order.at[i]->found.binary == alone->subject->found.binary) {
-            closure->subject = closure->order.at[i];
-            return closure;
-        }
-    }
-    return NULL;
+    if (closure)
+        closure->subject = closure_find(closure, alone->subject->found.binary);
+    return closure && closure->subject ? closure : NULL;
 }
 
 const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
@@ -60,6 +56,28 @@ const Closure *context_best_process(Context *context, Arena *arena, const Closur
         }
     }
     return best;
+}
+
+const Closure *context_real_scope(Context *context, Arena *arena, const Closure *alone,
+                                  const Closure *hosted) {
+    const Found *host = &hosted->order.at[0]->found;
+    if (host->binary->kind != BINARY_LIBRARY)
+        return hosted;
+    Strings users = host_is_python_by_name(host->path)
+                        ? strings_of(arena, host->path)
+                        : users_of(&context->users, &alone->search.loader->store, host->path);
+    for (size_t i = 0, tried = 0; i < users.len && tried < USERS_TRIED; i++) {
+        if (!host_is_python_by_name(users.at[i]))
+            continue;
+        tried++;
+        const Closure *local = host_load_in_module(arena, alone, host->binary, users.at[i]);
+        References lacking =
+            local ? binding_unresolved(arena, local, local->subject) : (References){0};
+        EACH (reference, lacking)
+            if (binding_hidden_provider(local, *reference))
+                return local;
+    }
+    return hosted;
 }
 
 static const char *copy_in_tree(Context *context, const Closure *closure, const char *name) {

@@ -22,6 +22,13 @@ bool context_matters(Arena *arena, const Closure *alone, Findings findings);
 const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
                                     const RuleSet *set);
 
+/*
+ * For a plugin whose host is a library: the process of a checked Python module that brings the
+ * host, if the plugin lacks the host's symbols there; otherwise `hosted`.
+ */
+const Closure *context_real_scope(Context *context, Arena *arena, const Closure *alone,
+                                  const Closure *hosted);
+
 /* For a private library that no program loads: what is `missing`, but in the tree, is a warning. */
 void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure,
                           Findings findings);

@@ -126,6 +126,9 @@ const Closure *host_search_try(const HostSearch *search, Arena *arena, const Clo
     References lacking = binding_unresolved(arena, hosted, hosted->subject);
     if (!lacking.len)
         return hosted;
+    /* Python's modules do not see each other. */
+    if (text_after(path_base(host), "python"))
+        return NULL;
     hosted = host_load(arena, alone, host, fellow_plugins(search, arena, alone, host, lacking));
     return hosted && !binding_unresolved(arena, hosted, hosted->subject).len ? hosted : NULL;
 }

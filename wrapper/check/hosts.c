@@ -1,6 +1,7 @@
 #include "check/hosts.h"
 
 #include "base/path.h"
+#include "loader/runtime.h"
 #include "os/environment.h"
 #include "os/sysroot.h"
 
@@ -122,6 +123,26 @@ Closure *host_start(Arena *arena, const Closure *alone, const char *user) {
                           ? host_load(arena, own, host_python(arena, own), (Strings){0})
                           : NULL;
     return hosted ? hosted : own;
+}
+
+Closure *host_load_in_module(Arena *arena, const Closure *alone, const Binary *host,
+                             const char *module) {
+    Closure *closure = host_start(arena, alone, module);
+    size_t first = closure ? closure->subject->position : 0;
+    Loaded *caller = closure ? closure_find(closure, host) : NULL;
+    if (!caller || caller->position < first)
+        return NULL;
+    /* If Python is not here, the module stands first. Any Python has glibc. */
+    for (size_t i = first; i < closure->order.len; i++)
+        if (!runtime_is_glibc(closure->order.at[i]))
+            closure->order.at[i]->scope = SCOPE_MODULE;
+    closure->subject = caller;
+    closure_add_plugin(arena, closure, alone->subject->found.path, alone->subject->found.binary);
+    Loaded **reached_from = closure_reached_from(arena, closure);
+    EACH (loaded, closure->order)
+        if (reached_from[(*loaded)->position] && (*loaded)->scope == SCOPE_MODULE)
+            (*loaded)->scope = SCOPE_SHARED;
+    return closure;
 }
 
 Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others) {

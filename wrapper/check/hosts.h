@@ -30,6 +30,13 @@ bool host_is_python_by_name(const char *path);
 /* The process that `user` is part of: its own, or Python's for a module. NULL if it has none. */
 Closure *host_start(Arena *arena, const Closure *alone, const char *user);
 
+/*
+ * Python opens a module RTLD_LOCAL, so a plugin of one of the module's libraries does not see that
+ * library. This is the plugin in that process; NULL if `module` does not bring `host`.
+ */
+Closure *host_load_in_module(Arena *arena, const Closure *alone, const Binary *host,
+                             const char *module);
+
 /* The host's process once it has loaded `others` and then the plugin. NULL if it cannot. */
 Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others);
 

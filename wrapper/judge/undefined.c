@@ -1,4 +1,5 @@
 /* References that nothing defines, as far as the libraries that are absent let one tell. */
+#include "base/path.h"
 #include "judge/checks.h"
 #include "loader/binding.h"
 
@@ -49,6 +50,28 @@ static Finding *report(Inspection *in, const Loaded *user, References references
     return finding;
 }
 
+/* A module that calls dlopen may open the library again with RTLD_GLOBAL, as mpi4py does. */
+static void explain_scope(Inspection *in, Finding *finding, const Loaded *provider) {
+    const Loaded *module = provider;
+    while (module->parent && module->parent->scope != SCOPE_GLOBAL)
+        module = module->parent;
+    const char *name = path_base(provider->name);
+    PUSH(in->arena, &finding->notes,
+         text_format(in->arena,
+                     "%s has %s, but no plugin sees that once Python has opened "
+                     "%s with RTLD_LOCAL",
+                     name, strings_summary(in->arena, finding->symbols, 3), module->found.path));
+    finding->advice =
+        text_format(in->arena, "link %s with %s", finding->library ? finding->library : "it", name);
+    finding->advice_is_final = true;
+    finding->warning = finding->warning || (module != provider && loaded_calls_dlopen(module));
+}
+
+static bool is_pythons(const Closure *closure, const Symbol *reference) {
+    return closure->python_is_absent &&
+           (text_after(reference->name, "Py") || text_after(reference->name, "_Py"));
+}
+
 /*
  * A version says which library a symbol is expected in: an absent libcuda cannot explain
  * memcpy@GLIBC_2.14. Any other symbol is expected in one of the libraries that its user needs.
@@ -58,16 +81,23 @@ static void check_user(Inspection *in, const Loaded *user, const bool *incomplet
     const Loaded *absent = unresolved.len ? first_absent(in->closure) : NULL;
     References certain = {0};
     References doubtful = {0};
+    References hidden = {0};
     EACH (reference, unresolved) {
         const VersionNeed *need = symbol_version_need(loaded_symbols(user), *reference);
         const Loaded *expected = need ? map_get(&in->closure->by_name, need->library) : NULL;
-        if (incomplete[(expected ? expected : user)->position])
+        if (incomplete[(expected ? expected : user)->position] ||
+            is_pythons(in->closure, *reference))
             continue;
-        References *list = absent && !expected ? &doubtful : &certain;
+        References *list = binding_hidden_provider(in->closure, *reference) ? &hidden
+                           : absent && !expected                            ? &doubtful
+                                                                            : &certain;
         PUSH(in->arena, list, *reference);
     }
     if (certain.len)
         report(in, user, certain);
+    if (hidden.len)
+        explain_scope(in, report(in, user, hidden),
+                      binding_hidden_provider(in->closure, hidden.at[0]));
     if (absent && doubtful.len) {
         Finding *finding = report(in, user, doubtful);
         finding->warning = true;

@@ -67,7 +67,15 @@ LoadedList binding_candidates(const Closure *closure, const Symbol *name) {
 bool binding_is_in_scope(const Loaded *user, const Symbol *reference, const Loaded *provider) {
     /* A copy relocation fills the user's own definition from the next one. */
     return !(provider == user && reference->flags & SYMBOL_COPIED) &&
-           (!provider->auditing || user->auditing);
+           (!provider->auditing || user->auditing) &&
+           (provider->scope != SCOPE_MODULE || user->scope != SCOPE_GLOBAL);
+}
+
+const Loaded *binding_hidden_provider(const Closure *closure, const Symbol *reference) {
+    EACH (loaded, closure->order)
+        if ((*loaded)->scope == SCOPE_MODULE && binding_definition_in(closure, *loaded, reference))
+            return *loaded;
+    return NULL;
 }
 
 bool binding_is_symbolic(const Closure *closure, const Loaded *user, const Symbol *reference) {

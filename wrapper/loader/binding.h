@@ -30,6 +30,9 @@ LoadedList binding_candidates(const Closure *closure, const Symbol *name);
 /* Whether the loader tries `provider` at all for this reference of `user`. */
 bool binding_is_in_scope(const Loaded *user, const Symbol *reference, const Loaded *provider);
 
+/* An object that defines the name, but shows it only to its own module; or NULL. */
+const Loaded *binding_hidden_provider(const Closure *closure, const Symbol *reference);
+
 /* Whether it gets the user's own definition, with no lookup. */
 bool binding_is_symbolic(const Closure *closure, const Loaded *user, const Symbol *reference);
 

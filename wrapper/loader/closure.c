@@ -34,7 +34,7 @@ static bool is_part_of_musl(const char *name) {
     return text_matches_any(name, parts);
 }
 
-static Loaded *already_loaded(const Closure *closure, const Binary *binary) {
+Loaded *closure_find(const Closure *closure, const Binary *binary) {
     if (closure->interpreter && closure->interpreter->found.binary == binary)
         return closure->interpreter;
     EACH (loaded, closure->order)
@@ -53,7 +53,7 @@ static Loaded *load(Arena *arena, Closure *closure, Loaded *requester,
     Found found = search_library(&closure->search, requester, dependency->name);
     if (!found.binary && dependency->kind == DEPENDENCY_AUXILIARY)
         return NULL;
-    loaded = found.binary ? already_loaded(closure, found.binary) : NULL;
+    loaded = found.binary ? closure_find(closure, found.binary) : NULL;
     if (!loaded)
         return new_entry(arena, closure, dependency->name, found, requester);
     map_add(arena, &closure->by_name, dependency->name, loaded);
@@ -158,7 +158,7 @@ Closure *closure_load_by(Search search, const char *path, const Binary *binary) 
 }
 
 void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const Binary *binary) {
-    Loaded *plugin = already_loaded(closure, binary);
+    Loaded *plugin = closure_find(closure, binary);
     if (!plugin) {
         plugin = new_entry(arena, closure, path, (Found){FOUND_BY_PATH, path, binary, NULL},
                            closure->subject);

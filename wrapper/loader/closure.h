@@ -21,7 +21,8 @@ typedef struct {
     Loaded *interpreter; /* NULL unless the first file names one */
     Map by_name;
     DefinitionIndex *index;
-    bool too_large; /* loading stopped at CLOSURE_LARGEST */
+    bool python_is_absent; /* the files are a wheel's, and their host could be any Python */
+    bool too_large;        /* loading stopped at CLOSURE_LARGEST */
 } Closure;
 
 /* `binary` must be dynamic. It need not be what is at `path` now. */
@@ -32,6 +33,9 @@ Closure *closure_load_by(Search search, const char *path, const Binary *binary);
 
 /* The closure as it would be if the subject had these dependencies. */
 Closure *closure_with_dependencies(const Closure *closure, Dependencies dependencies);
+
+/* NULL unless this file is loaded, under whatever name. */
+Loaded *closure_find(const Closure *closure, const Binary *binary);
 
 /* Whether some library has not been found. */
 bool closure_has_gaps(const Closure *closure);

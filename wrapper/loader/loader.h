@@ -57,19 +57,28 @@ typedef struct {
 typedef struct {
     const char *dir;
     FoundBy by;
+    const struct Loaded *owner; /* of the run path; NULL for the library path */
 } SearchDir;
 
 typedef VEC(SearchDir) SearchDirs;
 
 typedef VEC(struct Loaded *) LoadedList;
 
+/* Who can bind to an object's symbols. */
+typedef enum {
+    SCOPE_GLOBAL,
+    SCOPE_MODULE, /* it came with a module that was opened RTLD_LOCAL: only what came along */
+    SCOPE_SHARED, /* the same, but the subject needs it too */
+} SymbolScope;
+
 typedef struct Loaded {
     const char *name; /* as it was first asked for */
     Found found;
-    struct Loaded *parent;  /* who asked first; NULL for the program */
-    LoadedList needs;       /* one for each of its dependencies; NULL for a skipped one */
-    size_t position;        /* in the order of symbol lookup */
-    bool auditing;          /* it is there only for a DT_AUDIT, in a namespace of its own */
+    struct Loaded *parent; /* who asked first; NULL for the program */
+    LoadedList needs;      /* one for each of its dependencies; NULL for a skipped one */
+    size_t position;       /* in the order of symbol lookup */
+    bool auditing;         /* it is there only for a DT_AUDIT, in a namespace of its own */
+    SymbolScope scope;
     const SearchDirs *dirs; /* for search.c: where its own dependencies are sought */
 } Loaded;
 

@@ -102,13 +102,13 @@ static void add_run_path(const Search *search, SearchDirs *dirs, const Loaded *o
         }
         /* To glibc an empty entry is the working directory. */
         if (dir && (*dir || !musl) && is_followed(search, *entry))
-            PUSH(search->arena, dirs, (SearchDir){*dir ? dir : ".", by});
+            PUSH(search->arena, dirs, (SearchDir){*dir ? dir : ".", by, owner});
     }
 }
 
 static void add_library_path(const Search *search, SearchDirs *dirs) {
     EACH (dir, search->library_path)
-        PUSH(search->arena, dirs, (SearchDir){*dir, FOUND_BY_LIBRARY_PATH});
+        PUSH(search->arena, dirs, (SearchDir){*dir, FOUND_BY_LIBRARY_PATH, NULL});
 }
 
 SearchDirs search_dirs(const Search *search, Loaded *requester) {
@@ -149,6 +149,8 @@ static bool is_for_another_system(const Binary *binary) {
 
 const char *search_refusal(const Search *search, const char *path) {
     const Binary *binary = store_binary(&search->loader->store, path);
+    if (!binary)
+        return "is a symlink loop";
     if (binary->problem)
         return binary->problem;
     return target_equal(binary->target, search->platform->target)
@@ -163,6 +165,8 @@ static bool has_other_float_abi(const Platform *platform, const Binary *binary) 
 
 static Found try_file(const Search *search, const char *path, FoundBy by) {
     const Binary *binary = store_binary(&search->loader->store, path);
+    if (!binary && store_is_loop(&search->loader->store, path))
+        return (Found){.unusable = path};
     if (!binary || (binary->kind == BINARY_UNREADABLE && !file_is_directory(path)))
         return (Found){0};
     bool foreign =
@@ -195,10 +199,19 @@ static Strings dir_variants(const Search *search, const char *dir) {
     return *variants;
 }
 
+/*
+ * At a symlink loop musl gives up. glibc gives up only the list that it is in, such as one file's
+ * RPATH, and not even that in a hwcaps directory.
+ */
+static bool ends_search(const Search *search, Found found) {
+    return settled(found) && (found.binary || search->platform->musl ||
+                              !store_is_loop(&search->loader->store, found.unusable));
+}
+
 static Found try_dir(const Search *search, const char *dir, const char *name, FoundBy by) {
     Strings variants = dir_variants(search, dir);
     Found found = {0};
-    for (size_t i = 0; i < variants.len && !settled(found); i++)
+    for (size_t i = 0; i < variants.len && !ends_search(search, found); i++)
         found = try_file(search, path_join(search->arena, variants.at[i], name), by);
     return found;
 }
@@ -211,10 +224,20 @@ static Found try_dirs(const Search *search, Strings dirs, const char *name, Foun
 }
 
 static Found try_search_dirs(const Search *search, SearchDirs dirs, const char *name) {
-    Found found = {0};
-    for (size_t i = 0; i < dirs.len && !settled(found); i++)
-        found = try_dir(search, dirs.at[i].dir, name, dirs.at[i].by);
-    return found;
+    Found loop = {0};
+    const SearchDir *ended = NULL;
+    EACH (dir, dirs) {
+        if (ended && dir->owner == ended->owner && dir->by == ended->by)
+            continue;
+        Found found = try_dir(search, dir->dir, name, dir->by);
+        if (ends_search(search, found))
+            return found;
+        if (found.unusable) {
+            loop = found;
+            ended = dir;
+        }
+    }
+    return loop;
 }
 
 Found search_own_run_path(const Search *search, const Loaded *owner, const char *name) {
@@ -307,7 +330,7 @@ Found search_system(const Search *search, const char *name) {
         *found = try_staged(&lasting, name);
     if (uses_cache(search) && !settled(*found))
         *found = try_cache(&lasting, name);
-    if (!settled(*found))
+    if (!ends_search(search, *found))
         *found = try_dirs(&lasting, platform->default_dirs, name, FOUND_BY_DEFAULT);
     /* libc needs ld-linux-x86-64.so.2, which any process has, though no search may find it. */
     if (!settled(*found) && platform->interpreter &&
@@ -331,14 +354,14 @@ static Found try_everywhere(const Search *search, Loaded *requester, const char 
                                                  : (Found){0};
     }
     Found own = try_search_dirs(search, search_dirs(search, requester), name);
-    if (settled(own))
+    if (ends_search(search, own))
         return own;
     Found found = search_system(search, name);
     if (found.path && skips_default_dirs(search, requester))
         EACH (dir, search->platform->default_dirs)
             if (path_is_under(found.path, *dir))
-                return (Found){0};
-    return found;
+                return own;
+    return settled(found) ? found : own;
 }
 
 /* /usr/lib/libz.so.1 may be a staged file, and DESTDIR/usr/bin/../lib/libz.so.1 the machine's. */

@@ -53,7 +53,7 @@ const char *store_openable(Store *store, const char *path) {
 }
 
 bool store_is_loop(const Store *store, const char *path) {
-    return map_has(&store->loops, path);
+    return store->loops.len && map_has(&store->loops, path);
 }
 
 static Binary *read_once(Store *store, const char *path) {
