@@ -42,6 +42,16 @@ link() { asneeded clang -x c - -o app <<<"$(calls)"; }
     done
 }
 
+@test "the source is found wherever its line lies in a large record" {
+    mkdir src build
+    echo 'deny libc' >src/asneeded.rules
+    cd build
+    for size in 8150 8170 8191 8192 30000; do
+        printf "%${size}s\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\n%9000s" '' "${PWD%/*}/src" '' >CMakeCache.txt
+        run -1 asneeded check /bin/sh
+    done
+}
+
 # Moves to a directory under one that everyone may write.
 in_shared() {
     ((EUID == 0)) || skip 'only root can give a file away'

@@ -175,18 +175,21 @@ const char *file_follow(Arena *arena, const char *path) {
     return NULL;
 }
 
-static const char *take(Arena *arena, char *allocated) {
+const char *file_real_path(Arena *arena, const char *path) {
+    char *allocated = realpath(path, NULL);
     const char *copy = allocated ? text_copy(arena, allocated) : NULL;
     free(allocated);
     return copy;
 }
 
-const char *file_real_path(Arena *arena, const char *path) {
-    return take(arena, realpath(path, NULL));
-}
-
 const char *file_working_directory(Arena *arena) {
-    return take(arena, getcwd(NULL, 0));
+    for (size_t size = 256;; size *= 4) {
+        char *path = arena_bytes(arena, size);
+        if (getcwd(path, size))
+            return path;
+        if (errno != ERANGE)
+            return NULL;
+    }
 }
 
 const char *file_absolute(Arena *arena, const char *path) {

@@ -13,32 +13,54 @@
 #include "os/owner.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { LARGEST_RECORD = 64 << 20 };
+enum { WINDOW = 8192, LARGEST_INFO = 1 << 20 };
 
 static const char file_name[] = "asneeded.rules";
 
-/* The rest of the line that starts with `key`, which has a newline before it. */
-static char *line_after(Arena *arena, Bytes text, const char *key) {
-    const char *found = memmem(text.data, text.len, key, strlen(key));
-    const char *value = found ? found + strlen(key) : NULL;
-    return value ? text_slice(arena, value, strcspn(value, "\r\n")) : NULL;
+/*
+ * The rest of the line that starts with `key`, which has a newline before it. Every compile comes
+ * here, so the file goes through one small window and costs no fresh memory.
+ */
+static char *line_after(Arena *arena, const char *path, const char *key) {
+    struct stat status;
+    int fd = file_open(path, &status, &(Error){.arena = arena});
+    if (fd < 0)
+        return NULL;
+    char window[WINDOW + 1];
+    char *value = NULL;
+    ssize_t got = WINDOW;
+    for (off_t at = 0; !value && got == WINDOW && (got = pread(fd, window, WINDOW, at)) > 0;) {
+        window[got] = '\0';
+        const char *found = strstr(window, key);
+        if (found && (found == window || got < WINDOW || strchr(found + 1, '\n')))
+            value = text_slice(arena, found + strlen(key), strcspn(found + strlen(key), "\r\n"));
+        const char *last_line = strrchr(window, '\n');
+        at += last_line && last_line > window ? last_line - window : got;
+    }
+    close(fd);
+    return value;
 }
 
-static const char *cmake_source(Arena *arena, Bytes text) {
-    return line_after(arena, text, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
+static const char *cmake_source(Arena *arena, const char *path) {
+    return line_after(arena, path, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
 }
 
-static const char *autoconf_source(Arena *arena, Bytes text) {
-    char *quoted = line_after(arena, text, "\nsrcdir='");
+static const char *autoconf_source(Arena *arena, const char *path) {
+    char *quoted = line_after(arena, path, "\nsrcdir='");
     char *end = quoted ? strrchr(quoted, '\'') : NULL;
     if (end)
         *end = '\0';
     return quoted;
 }
 
-static const char *meson_source(Arena *arena, Bytes text) {
-    json_object *info = json_parse(text, &(Error){.arena = arena});
+static const char *meson_source(Arena *arena, const char *dir) {
+    Error error = {.arena = arena};
+    Bytes text = {0};
+    if (!file_read(arena, path_join(arena, dir, "meson-info.json"), LARGEST_INFO, &text, &error))
+        return NULL;
+    json_object *info = json_parse(text, &error);
     const char *source =
         json_text(arena, json_member(info, "directories", json_type_object), "source");
     json_object_put(info);
@@ -47,12 +69,11 @@ static const char *meson_source(Arena *arena, Bytes text) {
 
 static const struct {
     const char *entry; /* at the top of the build */
-    const char *rest;  /* of the record's path, if that is a directory */
-    const char *(*source)(Arena *arena, Bytes text);
+    const char *(*source)(Arena *arena, const char *path);
 } records[] = {
-    {"CMakeCache.txt", "", cmake_source},
-    {"config.status", "", autoconf_source},
-    {"meson-info", "/meson-info.json", meson_source},
+    {"CMakeCache.txt", cmake_source},
+    {"config.status", autoconf_source},
+    {"meson-info", meson_source},
 };
 
 /* Whether this entry of `dir` is another user's, where everyone may make one. */
@@ -82,7 +103,11 @@ static const char *rules_in(Arena *arena, const char *dir, const char *path, Err
 
 static const char *rules_of_source(Arena *arena, const char *build, const char *source,
                                    Error *error) {
-    const char *dir = source ? file_real_path(arena, path_from(arena, build, source)) : NULL;
+    const char *dir = path_from(arena, build, source);
+    /* Most sources hold their build, and then there is nothing to turn aside for. */
+    if (path_is_under(build, path_clean(arena, dir)))
+        return NULL;
+    dir = file_real_path(arena, dir);
     const char *found = NULL;
     for (; dir && !found && !error->message && !path_is_under(build, dir);
          dir = path_dir(arena, dir))
@@ -93,11 +118,8 @@ static const char *rules_of_source(Arena *arena, const char *build, const char *
 static const char *rules_of_build(Arena *arena, const char *dir, Error *error) {
     for (size_t i = 0; i < COUNT(records) && !error->message; i++) {
         const char *entry = path_join(arena, dir, records[i].entry);
-        Bytes text = {0};
-        if (!file_exists(entry) || !file_read(arena, text_concat(arena, entry, records[i].rest),
-                                              LARGEST_RECORD, &text, &(Error){.arena = arena}))
-            continue;
-        const char *found = rules_of_source(arena, dir, records[i].source(arena, text), error);
+        const char *source = file_exists(entry) ? records[i].source(arena, entry) : NULL;
+        const char *found = source ? rules_of_source(arena, dir, source, error) : NULL;
         if (found)
             return is_planted(dir, entry) ? refuse(error, entry, found) : found;
     }
