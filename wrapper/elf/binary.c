@@ -91,7 +91,7 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
 
 static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
     *binary = (Binary){.kind = BINARY_STATIC, .problem = "is not a shared library"};
-    if (image_open(image) && image->dynamic.len)
+    if (image_load(image) && image->dynamic.len)
         read_dynamic_facts(arena, image, with_symbols, binary);
     if (image->damage)
         *binary = (Binary){.kind = BINARY_DAMAGED,
@@ -119,7 +119,6 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = "could not be read to its end";
     } else if (magic_is_elf(&magic)) {
         read_elf(arena, &image, with_symbols, binary);
-        arena_free(&scratch);
     } else if ((binary->foreign = magic_foreign(&magic, path))) {
         binary->kind = BINARY_NOT_ELF;
         binary->problem = text_format(arena, "is %s, not an ELF file", binary->foreign);
@@ -128,6 +127,7 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = "is not an ELF file";
     }
     binary->stamp = with_symbols ? file_stamp_of(arena, &status) : NULL;
+    arena_free(&scratch);
     close(fd);
     return binary;
 }

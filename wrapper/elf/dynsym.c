@@ -36,8 +36,7 @@ static const char *name_at(Reader *reader, uint64_t offset) {
 }
 
 static const uint32_t *words_at(Reader *reader, uint64_t address, uint64_t count) {
-    const Elf_Data *data = image_table(reader->image, address, count * 4, ELF_T_WORD);
-    return data ? data->d_buf : NULL;
+    return image_array(reader->image, address, count, ELF_T_WORD);
 }
 
 static uint64_t at_most(uint64_t value, uint64_t limit) {
@@ -115,11 +114,9 @@ static void name_version(Reader *reader, size_t index, const char *name, size_t 
 static void read_versions(Reader *reader) {
     Image *image = reader->image;
     uint64_t address = image_tag(image, DT_VERSYM);
-    const Elf_Data *data =
-        address ? image_table(image, address, (uint64_t)reader->count * 2, ELF_T_HALF) : NULL;
-    if (!data)
+    reader->version_of = address ? image_array(image, address, reader->count, ELF_T_HALF) : NULL;
+    if (!reader->version_of)
         return;
-    reader->version_of = data->d_buf;
     for (size_t i = 0; i < reader->count; i++)
         if ((reader->version_of[i] & VERSION_INDEX) >= reader->version_count)
             reader->version_count = (size_t)(reader->version_of[i] & VERSION_INDEX) + 1;
@@ -174,16 +171,14 @@ static void mark_referenced(Reader *reader, const RelocationTable *table, Symbol
 
 static void read_symbols(Reader *reader) {
     Image *image = reader->image;
-    uint64_t size = (uint64_t)reader->count * gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT);
-    Elf_Data *data = image_table(image, image_tag(image, DT_SYMTAB), size, ELF_T_SYM);
-    if (!data)
+    const void *entries = image_array(image, image_tag(image, DT_SYMTAB), reader->count, ELF_T_SYM);
+    if (!entries)
         return;
     read_versions(reader);
     Symbol *symbols = NEW_ARRAY(reader->arena, Symbol, reader->count);
     bool all_looked_up = !relocations_tell_all(image);
     for (size_t i = 0; i < reader->count; i++) {
-        GElf_Sym entry = {0};
-        gelf_getsym(data, (int)i, &entry);
+        GElf_Sym entry = image_symbol_in(image, entries, i);
         symbols[i] = convert(reader, i, &entry);
         if (all_looked_up)
             mark_looked_up(&symbols[i], false);

@@ -7,6 +7,12 @@
 
 enum { LARGEST_TABLE = 1 << 30, NAMES_WINDOW = 2048 };
 
+/* A read of so many bytes costs little more than one of a few. */
+enum { HEAD_SIZE = 4096, BLOCK_SIZE = 6144 };
+
+/* A block starts early: the names of versions lie before the versions, and are read after them. */
+enum { BLOCK_LEAD = 2048 };
+
 static const char truncated[] = "it is shorter than its headers say";
 
 bool image_damaged(Image *image, const char *damage) {
@@ -22,23 +28,110 @@ static bool fits(const Image *image, uint64_t offset, uint64_t size) {
     return offset <= image->size && size <= image->size - offset;
 }
 
+static bool fill(Image *image, ImageBlock *block, uint64_t start, size_t size) {
+    block->bytes = block->bytes ? block->bytes : arena_bytes(image->scratch, size);
+    size = image->size - start < size ? (size_t)(image->size - start) : size;
+    block->start = start;
+    block->len = file_read_at(image->fd, block->bytes, size, start) ? size : 0;
+    return block->len == size;
+}
+
+static bool holds(const ImageBlock *block, uint64_t offset, size_t size) {
+    return block->bytes && offset >= block->start && offset + size <= block->start + block->len;
+}
+
+bool image_read(Image *image, void *bytes, uint64_t offset, size_t size) {
+    if (!fits(image, offset, size))
+        return false;
+    ImageBlock *block = offset + size <= HEAD_SIZE ? &image->head : &image->recent;
+    if (!holds(block, offset, size)) {
+        if (size > BLOCK_SIZE - BLOCK_LEAD)
+            return file_read_at(image->fd, bytes, size, offset);
+        uint64_t start = offset > BLOCK_LEAD ? offset - BLOCK_LEAD : 0;
+        if (!(block == &image->head ? fill(image, block, 0, HEAD_SIZE)
+                                    : fill(image, block, start, BLOCK_SIZE)))
+            return false;
+    }
+    memcpy(bytes, block->bytes + (offset - block->start), size);
+    return true;
+}
+
+size_t image_entry_size(const Image *image, Elf_Type type) {
+    return (image->target.wide ? elf64_fsize : elf32_fsize)(type, 1, EV_CURRENT);
+}
+
+/* NULL if the file has no such array, which is not damage yet. */
+static const void *read_array(Image *image, uint64_t offset, uint64_t count, Elf_Type type) {
+    uint64_t size = count <= LARGEST_TABLE ? count * image_entry_size(image, type) : UINT64_MAX;
+    if (size > LARGEST_TABLE || !fits(image, offset, size))
+        return NULL;
+    Elf_Data data = {arena_bytes(image->scratch, (size_t)size), type, EV_CURRENT,
+                     .d_size = (size_t)size};
+    unsigned order = image->target.big_endian ? ELFDATA2MSB : ELFDATA2LSB;
+    return image_read(image, data.d_buf, offset, data.d_size) &&
+                   (image->target.wide ? elf64_xlatetom : elf32_xlatetom)(&data, &data, order)
+               ? data.d_buf
+               : NULL;
+}
+
+static bool read_header(Image *image) {
+    unsigned char ident[EI_NIDENT];
+    if (!image_read(image, ident, 0, sizeof ident) || memcmp(ident, ELFMAG, SELFMAG) != 0 ||
+        (ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64) ||
+        (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB) ||
+        ident[EI_VERSION] != EV_CURRENT)
+        return false;
+    image->target = (Target){0, ident[EI_CLASS] == ELFCLASS64, ident[EI_DATA] == ELFDATA2MSB};
+    const void *entry = read_array(image, 0, 1, ELF_T_EHDR);
+    if (!entry)
+        return false;
+    const Elf32_Ehdr *narrow = entry;
+    image->header = image->target.wide ? *(const Elf64_Ehdr *)entry
+                                       : (GElf_Ehdr){{0},
+                                                     narrow->e_type,
+                                                     narrow->e_machine,
+                                                     narrow->e_version,
+                                                     narrow->e_entry,
+                                                     narrow->e_phoff,
+                                                     narrow->e_shoff,
+                                                     narrow->e_flags,
+                                                     narrow->e_ehsize,
+                                                     narrow->e_phentsize,
+                                                     narrow->e_phnum,
+                                                     narrow->e_shentsize,
+                                                     narrow->e_shnum,
+                                                     narrow->e_shstrndx};
+    memcpy(image->header.e_ident, ident, sizeof ident);
+    image->target.machine = image->header.e_machine;
+    return true;
+}
+
 static bool read_segments(Image *image) {
     size_t count = image->header.e_phnum;
-    if (count == PN_XNUM && elf_getphdrnum(image->elf, &count) != 0)
+    const void *entries = read_array(image, image->header.e_phoff, count, ELF_T_PHDR);
+    if (!entries)
         return image_damaged(image, "its program headers cannot be read");
     for (size_t i = 0; i < count; i++) {
-        GElf_Phdr segment;
-        if (!gelf_getphdr(image->elf, (int)i, &segment))
-            return image_damaged(image, "its program headers cannot be read");
-        PUSH(image->scratch, &image->segments, segment);
+        const Elf32_Phdr *narrow = (const Elf32_Phdr *)entries + i;
+        PUSH(image->scratch, &image->segments,
+             image->target.wide ? ((const Elf64_Phdr *)entries)[i]
+                                : (GElf_Phdr){narrow->p_type, narrow->p_flags, narrow->p_offset,
+                                              narrow->p_vaddr, narrow->p_paddr, narrow->p_filesz,
+                                              narrow->p_memsz, narrow->p_align});
     }
     return true;
+}
+
+static bool begin(Image *image) {
+    if (!image->elf)
+        image->elf = elf_begin(image->fd, ELF_C_READ, NULL);
+    return image->elf;
 }
 
 /* Separate debug information keeps its original's program headers, but not what they point to. */
 static bool is_debug_file(Image *image) {
     bool emptied = false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+    for (Elf_Scn *section = NULL; begin(image) && (section = elf_nextscn(image->elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || header.sh_type == SHT_DYNAMIC)
             return false;
@@ -55,9 +148,12 @@ static bool read_dynamic(Image *image) {
     const GElf_Phdr *segment = image_segment(image, PT_DYNAMIC);
     if (!segment)
         return true;
-    Elf_Data *table = image_table(image, segment->p_vaddr, segment->p_filesz, ELF_T_DYN);
-    GElf_Dyn entry;
-    for (int i = 0; table && gelf_getdyn(table, i, &entry); i++) {
+    uint64_t count = segment->p_filesz / image_entry_size(image, ELF_T_DYN);
+    const void *entries = image_array(image, segment->p_vaddr, count, ELF_T_DYN);
+    for (size_t i = 0; entries && i < count; i++) {
+        const Elf32_Dyn *narrow = (const Elf32_Dyn *)entries + i;
+        GElf_Dyn entry = image->target.wide ? ((const Elf64_Dyn *)entries)[i]
+                                            : (GElf_Dyn){narrow->d_tag, {narrow->d_un.d_val}};
         if (entry.d_tag == DT_NULL)
             return image_tag(image, DT_STRTAB) ||
                    image_damaged(image, "its dynamic section names no string table");
@@ -66,14 +162,11 @@ static bool read_dynamic(Image *image) {
     return image_damaged(image, "its dynamic section has no end");
 }
 
-bool image_open(Image *image) {
+bool image_load(Image *image) {
     elf_version(EV_CURRENT);
-    image->elf = elf_begin(image->fd, ELF_C_READ, NULL);
     const GElf_Ehdr *header = &image->header;
-    if (!image->elf || !gelf_getehdr(image->elf, &image->header))
+    if (!read_header(image))
         return image_damaged(image, "its header cannot be read");
-    image->target = (Target){header->e_machine, header->e_ident[EI_CLASS] == ELFCLASS64,
-                             header->e_ident[EI_DATA] == ELFDATA2MSB};
     /* libelf opens a truncated file without complaint, and reports no sections. */
     if (header->e_shnum &&
         !fits(image, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
@@ -89,6 +182,10 @@ bool image_open(Image *image) {
         image->dynamic.len = 0;
     }
     return !image->damage;
+}
+
+bool image_open(Image *image) {
+    return image_load(image) && (begin(image) || image_damaged(image, "its header cannot be read"));
 }
 
 void image_close(Image *image) {
@@ -132,6 +229,16 @@ static bool locate(Image *image, uint64_t address, uint64_t size, uint64_t *offs
            image_damaged(image, "one of its tables runs past the end of the file");
 }
 
+const void *image_array(Image *image, uint64_t address, uint64_t count, Elf_Type type) {
+    uint64_t offset = 0;
+    uint64_t size = count <= LARGEST_TABLE ? count * image_entry_size(image, type) : UINT64_MAX;
+    const void *entries =
+        locate(image, address, size, &offset) ? read_array(image, offset, count, type) : NULL;
+    if (!entries)
+        image_damaged(image, truncated);
+    return entries;
+}
+
 Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type type) {
     uint64_t offset = 0;
     if (!locate(image, address, size, &offset))
@@ -140,23 +247,6 @@ Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type ty
     if (!table)
         image_damaged(image, truncated);
     return table;
-}
-
-bool image_read(Image *image, void *bytes, uint64_t offset, size_t size) {
-    if (offset < image->block_start || offset + size > image->block_start + image->block_len) {
-        if (size > IMAGE_BLOCK / 2)
-            return file_read_at(image->fd, bytes, size, offset);
-        uint64_t start = offset - offset % (IMAGE_BLOCK / 2);
-        size_t len =
-            image->size - start < IMAGE_BLOCK ? (size_t)(image->size - start) : IMAGE_BLOCK;
-        image->block_len = 0;
-        if (!file_read_at(image->fd, image->block, len, start))
-            return false;
-        image->block_start = start;
-        image->block_len = len;
-    }
-    memcpy(bytes, image->block + (offset - image->block_start), size);
-    return true;
 }
 
 const char *image_file_bytes(Image *image, Arena *arena, uint64_t offset, uint64_t size) {
@@ -176,6 +266,12 @@ const char *image_bytes(Image *image, Arena *arena, uint64_t address, uint64_t s
     if (!bytes)
         image_damaged(image, truncated);
     return bytes;
+}
+
+uint16_t image_half(const Image *image, const char *bytes) {
+    uint16_t half = 0;
+    memcpy(&half, bytes, sizeof half);
+    return image->target.big_endian ? be16toh(half) : le16toh(half);
 }
 
 uint32_t image_word(const Image *image, const char *bytes) {
@@ -216,35 +312,30 @@ const char *image_name(Image *image, Arena *arena, uint64_t offset) {
     return "";
 }
 
-/* Fills in one entry of a table, in this machine's byte order, or leaves it as it is. */
-static void read_entry(Image *image, int64_t tag, uint32_t index, Elf_Data *entry) {
+GElf_Sym image_symbol_in(const Image *image, const void *symbols, size_t index) {
+    const Elf32_Sym *narrow = (const Elf32_Sym *)symbols + index;
+    return image->target.wide ? ((const Elf64_Sym *)symbols)[index]
+                              : (GElf_Sym){narrow->st_name,  narrow->st_info,  narrow->st_other,
+                                           narrow->st_shndx, narrow->st_value, narrow->st_size};
+}
+
+/* NULL if there is no such table. */
+static const void *read_entry(Image *image, int64_t tag, uint32_t index, Elf_Type type) {
+    uint64_t table = image_tag(image, tag);
+    uint64_t skip = (uint64_t)index * image_entry_size(image, type);
     uint64_t offset = 0;
-    uint64_t skip = (uint64_t)index * entry->d_size;
-    entry->d_version = EV_CURRENT;
-    if (image_tag(image, tag) &&
-        locate(image, image_tag(image, tag), skip + entry->d_size, &offset) &&
-        image_read(image, entry->d_buf, offset + skip, entry->d_size))
-        gelf_xlatetom(image->elf, entry, entry, image->header.e_ident[EI_DATA]);
+    return table && locate(image, table, skip, &offset) ? read_array(image, offset + skip, 1, type)
+                                                        : NULL;
 }
 
 GElf_Sym image_symbol(Image *image, uint32_t index) {
-    union {
-        Elf64_Sym wide;
-        Elf32_Sym narrow;
-    } entry = {0};
-    size_t size = image->target.wide ? sizeof entry.wide : sizeof entry.narrow;
-    read_entry(image, DT_SYMTAB, index, &(Elf_Data){&entry, ELF_T_SYM, .d_size = size});
-    Elf32_Sym narrow = entry.narrow;
-    return image->target.wide ? entry.wide
-                              : (GElf_Sym){narrow.st_name,  narrow.st_info,  narrow.st_other,
-                                           narrow.st_shndx, narrow.st_value, narrow.st_size};
+    const void *entry = read_entry(image, DT_SYMTAB, index, ELF_T_SYM);
+    return entry ? image_symbol_in(image, entry, 0) : (GElf_Sym){0};
 }
 
 uint16_t image_symbol_version(Image *image, uint32_t index) {
-    uint16_t version = 0;
-    read_entry(image, DT_VERSYM, index,
-               &(Elf_Data){&version, ELF_T_HALF, .d_size = sizeof version});
-    return version;
+    const uint16_t *entry = read_entry(image, DT_VERSYM, index, ELF_T_HALF);
+    return entry ? *entry : 0;
 }
 
 uint32_t image_symbol_flags(const GElf_Sym *entry) {

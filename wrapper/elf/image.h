@@ -17,14 +17,18 @@
 /* An older <elf.h> lacks these. */
 enum { TAG_RELR = 36, TAG_RELRENT = 37 };
 
-/* So much is read at once, since it costs little more than a few bytes do. */
-enum { IMAGE_BLOCK = 4096 };
+/* A part of the file that has been read for the sake of a few bytes in it. */
+typedef struct {
+    char *bytes;
+    uint64_t start;
+    size_t len;
+} ImageBlock;
 
 typedef struct {
     Arena *scratch;
     int fd;
     uint64_t size;
-    Elf *elf;
+    Elf *elf; /* NULL after image_load */
     GElf_Ehdr header;
     Target target;
     VEC(GElf_Phdr) segments;
@@ -32,9 +36,7 @@ typedef struct {
     Bytes names;          /* the part of the dynamic string table that has been read */
     uint64_t names_start; /* where in the table that part starts */
     const char *damage;   /* the first thing found wrong; later reads are harmless */
-    uint64_t block_start; /* where in the file `block` lies */
-    size_t block_len;
-    char block[IMAGE_BLOCK];
+    ImageBlock head, recent;
 } Image;
 
 /* Records the damage, and returns false. */
@@ -42,6 +44,9 @@ bool image_damaged(Image *image, const char *damage);
 
 /* Reads the headers and the dynamic entries. The caller closes the image, whatever happens. */
 bool image_open(Image *image);
+
+/* The same without libelf's handle, which costs more than all that a plain check reads. */
+bool image_load(Image *image);
 void image_close(Image *image);
 
 const GElf_Phdr *image_segment(const Image *image, uint32_t type);
@@ -52,7 +57,14 @@ uint64_t image_tag(const Image *image, int64_t tag);
 /* How many bytes of the file there are from this address to the end of its segment. */
 uint64_t image_extent(const Image *image, uint64_t address);
 
-/* A table at an address, in this machine's byte order. It lasts until the image is closed. */
+/* An array at an address, in this machine's byte order. It lies in `scratch`. */
+const void *image_array(Image *image, uint64_t address, uint64_t count, Elf_Type type);
+size_t image_entry_size(const Image *image, Elf_Type type);
+
+/* One entry of such an array of symbols. */
+GElf_Sym image_symbol_in(const Image *image, const void *symbols, size_t index);
+
+/* A table for libelf's functions, after image_open. It lasts until the image is closed. */
 Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type type);
 
 /* Bytes from `skip` into the table at an address, copied into `arena`, with a NUL after them. */
@@ -65,7 +77,8 @@ bool image_read(Image *image, void *bytes, uint64_t offset, size_t size);
  * damage. */
 const char *image_file_bytes(Image *image, Arena *arena, uint64_t offset, uint64_t size);
 
-/* The 32-bit number in such bytes. */
+/* The 16-bit or 32-bit number in such bytes. */
+uint16_t image_half(const Image *image, const char *bytes);
 uint32_t image_word(const Image *image, const char *bytes);
 
 /* Reads the whole dynamic string table, which can be megabytes, into `arena` and `names`. */

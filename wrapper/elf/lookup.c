@@ -75,7 +75,7 @@ const uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *libra
     struct stat status = {0};
     int fd = file_open(path, &status, &(Error){.arena = &scratch});
     Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
-    bool opened = fd >= 0 && image_open(&image);
+    bool opened = fd >= 0 && image_load(&image);
     for (size_t i = 0; i < variables.len; i++) {
         Lookup lookup = {&image, library, &variables.at[i], LOOKUP_UNDEFINED};
         if (opened && image_tag(&image, DT_GNU_HASH))

@@ -5,17 +5,19 @@ enum { RELATIVE_ENTRIES_READ = 32 };
 static void add_table(Image *image, RelocationTables *tables, int64_t tag, int64_t size_tag,
                       Elf_Type type, uint64_t relative) {
     uint64_t address = image_tag(image, tag);
-    size_t entry_size = address ? gelf_fsize(image->elf, type, 1, EV_CURRENT) : 0;
-    uint64_t count = entry_size ? image_tag(image, size_tag) / entry_size : 0;
+    size_t entry_size = image_entry_size(image, type);
+    uint64_t count = address ? image_tag(image, size_tag) / entry_size : 0;
     uint64_t skipped = relative < count ? relative : count;
     skipped -= skipped < RELATIVE_ENTRIES_READ ? skipped : RELATIVE_ENTRIES_READ;
-    const Elf_Data *data = count ? image_table(image, address + skipped * entry_size,
-                                               (count - skipped) * entry_size, type)
-                                 : NULL;
-    if (data)
-        tables->at[tables->len++] =
-            (RelocationTable){data->d_buf,        (size_t)(count - skipped), entry_size,
-                              relative - skipped, image->target.wide,        tag == DT_JMPREL};
+    const char *entries =
+        count ? image_array(image, address + skipped * entry_size, count - skipped, type) : NULL;
+    if (entries)
+        tables->at[tables->len++] = (RelocationTable){entries,
+                                                      (size_t)(count - skipped),
+                                                      entry_size,
+                                                      relative - skipped,
+                                                      image->target.wide,
+                                                      tag == DT_JMPREL};
 }
 
 RelocationTables relocations_read(Image *image) {

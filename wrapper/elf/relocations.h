@@ -26,7 +26,7 @@ typedef struct {
     size_t len;
 } RelocationTables;
 
-/* They last until the image is closed. */
+/* They lie in the image's `scratch`. */
 RelocationTables relocations_read(Image *image);
 
 static inline Relocation relocation_at(const RelocationTable *table, size_t index) {

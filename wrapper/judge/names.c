@@ -40,35 +40,9 @@ static void report_denied(Inspection *in, const Rule *rule, const Loaded *librar
         finding->advice = deferral;
 }
 
-/* For each position, whether the subject cannot start without it. A DT_AUXILIARY may defer one. */
-static const bool *find_undeferred(const Inspection *in) {
-    bool *undeferred = NEW_ARRAY(in->arena, bool, in->closure->order.len);
-    LoadedList queue = {0};
-    PUSH(in->arena, &queue, in->closure->subject);
-    for (size_t next = 0; next < queue.len; next++) {
-        const Loaded *from = queue.at[next];
-        for (size_t i = 0; i < from->needs.len; i++) {
-            const Binary *binary = from->found.binary;
-            const Dependency *dependency = &binary->dependencies.at[i];
-            Loaded *need = from->needs.at[i];
-            if (!need || undeferred[need->position] ||
-                (dependency->kind == DEPENDENCY_AUXILIARY &&
-                 dlopen_notes_deferring(&binary->dlopen, dependency->name)))
-                continue;
-            undeferred[need->position] = true;
-            PUSH(in->arena, &queue, need);
-        }
-    }
-    return undeferred;
-}
-
 void check_denied(Inspection *in) {
-    const bool *undeferred = find_undeferred(in);
     EACH (entry, in->reached) {
         const Loaded *library = *entry;
-        if (!undeferred[library->position] && !library->auditing &&
-            library != in->closure->interpreter)
-            continue;
         const Rule *rule = rules_naming(in->set, RULE_BIT(RULE_DENY) | RULE_BIT(RULE_ALLOW),
                                         inspection_names(in, library));
         if (rule && rule->kind == RULE_DENY)
