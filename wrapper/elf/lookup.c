@@ -68,8 +68,8 @@ static void search_hash(Lookup *lookup, uint64_t table) {
         symbol = word_at(image, table, 2 + (uint64_t)count + symbol);
 }
 
-const uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *library,
-                             ImportedVariables variables) {
+uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *library,
+                       ImportedVariables variables) {
     uint64_t *sizes = NEW_ARRAY(arena, uint64_t, variables.len);
     Arena scratch = {0};
     struct stat status = {0};

@@ -7,7 +7,7 @@
 #define LOOKUP_UNDEFINED UINT64_MAX
 
 /* The size that `library`, which is at `path`, gives each of the variables, or LOOKUP_UNDEFINED. */
-const uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *library,
-                             ImportedVariables variables);
+uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *library,
+                       ImportedVariables variables);
 
 #endif

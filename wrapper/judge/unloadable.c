@@ -47,6 +47,25 @@ typedef struct {
     uint64_t size;
 } Definition;
 
+/* The programs of one package tend to ask the same. */
+static const uint64_t *sizes_in(Inspection *in, const Loaded *library,
+                                ImportedVariables variables) {
+    Loader *loader = in->closure->search.loader;
+    Buffer question = {.arena = in->arena};
+    buffer_add(&question, library->found.path);
+    EACH (variable, variables)
+        buffer_format(&question, "\n%s@%s", variable->name,
+                      variable->need ? variable->need->version : "");
+    uint64_t *sizes = map_get(&loader->sizes, buffer_text(&question));
+    if (!sizes) {
+        Arena *lasting = loader->store.arena;
+        sizes = lookup_sizes(lasting, store_openable(&loader->store, library->found.path),
+                             library->found.binary, variables);
+        map_put(lasting, &loader->sizes, text_copy(lasting, buffer_text(&question)), sizes);
+    }
+    return sizes;
+}
+
 /* Opens as few files as it can: a version names its library, and all of glibc's have versions. */
 static const Definition *find_definitions(Inspection *in, const Loaded *user,
                                           ImportedVariables variables) {
@@ -65,9 +84,7 @@ static const Definition *find_definitions(Inspection *in, const Loaded *user,
         }
         if (!wanted)
             continue;
-        const uint64_t *sizes = lookup_sizes(
-            in->arena, store_openable(&closure->search.loader->store, library->found.path),
-            library->found.binary, variables);
+        const uint64_t *sizes = sizes_in(in, library, variables);
         for (size_t i = 0; i < variables.len; i++)
             if (!definitions[i].provider && sizes[i] != LOOKUP_UNDEFINED)
                 definitions[i] = (Definition){library, sizes[i]};

@@ -22,6 +22,7 @@ typedef struct Loader {
     Strings library_path;
     bool ignore_cache;
     VEC(Platform *) platforms;
+    Map sizes;     /* for unloadable.c */
     Map leftovers; /* for binding.c */
     Map traits;    /* for needed/traits.c */
     Map caches;    /* for search.c: each ld.so.cache that has been read, by its path */

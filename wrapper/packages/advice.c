@@ -6,8 +6,6 @@
 #include "packages/spec.h"
 #include "rules/pattern.h"
 
-#include <strings.h>
-
 enum { PACKAGES_SHOWN = 3 };
 
 /* "z" for libz.so.1. */
@@ -25,42 +23,65 @@ static const Package *asking_package(const Recipe *recipe, const Finding *findin
     if (finding->chain.len <= 2)
         return recipe->installed->package;
     const char *name = path_base(finding->chain.at[finding->chain.len - 2]);
-    EACH (package, recipe->installed->all)
-        EACH (file, (*package)->files)
-            if (text_equal(path_base(*file), name))
-                return *package;
-    return recipe->installed->package;
+    const Claim *claim = owners_claims(recipe->owners, recipe->installed->prefix, name);
+    return claim ? claim->package : recipe->installed->package;
 }
 
-static bool is_installed(const Recipe *recipe, const char *name) {
-    EACH (package, recipe->installed->all)
-        if (!strcasecmp((*package)->name, name))
-            return true;
-    return false;
-}
+typedef struct {
+    /* Its dependencies and the judged package's, as after "conda install --no-deps". */
+    Strings uninstalled;
+    Map is_uninstalled;
+    Map optional, optional_by_library; /* to the names of its optional dependencies */
+} Asker;
 
-static void add_uninstalled(const Recipe *recipe, const Package *package, Strings *names) {
+static void add_uninstalled(const Recipe *recipe, const Package *package, Asker *asker) {
     Arena *arena = recipe->owners->arena;
     EACH (text, package->depends) {
-        const char *name = spec_parse(arena, *text).name;
+        Spec spec = spec_parse(arena, *text);
         /* A virtual package, such as __glibc, stands for the machine and has no record. */
-        if (*name && !text_after(name, "__") && !is_installed(recipe, name))
-            strings_add_once(arena, names, name);
+        if (*spec.name && !text_after(spec.name, "__") && !spec.conditional &&
+            !installed_find(arena, recipe->installed, spec.name) &&
+            map_add(arena, &asker->is_uninstalled, spec.name, NULL))
+            PUSH(arena, &asker->uninstalled, spec.name);
     }
 }
 
-/* Of the package and of the one that asks, as after "conda install --no-deps". */
-static Strings uninstalled_dependencies(const Recipe *recipe, const Finding *finding) {
-    Strings names = {0};
-    add_uninstalled(recipe, recipe->installed->package, &names);
-    add_uninstalled(recipe, asking_package(recipe, finding), &names);
-    return names;
+/*
+ * No record says what a package that is not installed would hold, so the names have to tell:
+ * cuda-cudart has libcudart, nccl has libnccl, and xorg-libx11 has libX11.
+ */
+static void add_optional(const Recipe *recipe, const Package *package, Asker *asker) {
+    Arena *arena = recipe->owners->arena;
+    Strings optional = installed_optional(arena, package);
+    EACH (entry, optional) {
+        char *name = text_copy(arena, *entry);
+        if (is_declared(recipe, name) || map_has(&asker->is_uninstalled, name))
+            continue;
+        const char *word = strrchr(name, '-') ? strrchr(name, '-') + 1 : name;
+        map_add(arena, &asker->optional, name, name);
+        map_add(arena, &asker->optional_by_library, installed_key(arena, link_name(arena, word)),
+                name);
+    }
+}
+
+static const Asker *asker_of(Recipe *recipe, const Finding *finding) {
+    Arena *arena = recipe->owners->arena;
+    const Package *package = asking_package(recipe, finding);
+    Asker *asker = map_get(&recipe->askers, package->name);
+    if (!asker) {
+        asker = NEW(arena, Asker);
+        add_uninstalled(recipe, recipe->installed->package, asker);
+        add_uninstalled(recipe, package, asker);
+        add_optional(recipe, package, asker);
+        map_put(arena, &recipe->askers, package->name, asker);
+    }
+    return asker;
 }
 
 /* Any of them may have what is lacking, and then the recipe needs no edit. */
-static void advise_install_first(const Recipe *recipe, Finding *finding) {
+static void advise_install_first(Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
-    Strings names = uninstalled_dependencies(recipe, finding);
+    Strings names = asker_of(recipe, finding)->uninstalled;
     if (names.len)
         finding->advice = text_format(
             arena,
@@ -69,29 +90,13 @@ static void advise_install_first(const Recipe *recipe, Finding *finding) {
             finding->advice);
 }
 
-/*
- * No record says what a package that is not installed would hold, so the names have to tell:
- * cuda-cudart has libcudart, nccl has libnccl, and xorg-libx11 has libX11.
- */
-static const char *optional_owner(const Recipe *recipe, const Finding *finding) {
+static bool advise_optional(Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
-    Strings optional = installed_optional(arena, asking_package(recipe, finding));
-    Strings uninstalled = uninstalled_dependencies(recipe, finding);
-    EACH (package, optional) {
-        if (is_declared(recipe, *package) || strings_have(uninstalled, *package))
-            continue;
-        const char *word = strrchr(*package, '-') ? strrchr(*package, '-') + 1 : *package;
-        if (finding->package
-                ? text_equal(finding->package, *package)
-                : !strcasecmp(link_name(arena, word), link_name(arena, finding->library)))
-            return *package;
-    }
-    return NULL;
-}
-
-static bool advise_optional(const Recipe *recipe, Finding *finding) {
-    Arena *arena = recipe->owners->arena;
-    const char *package = optional_owner(recipe, finding);
+    const Asker *asker = asker_of(recipe, finding);
+    const char *package = finding->package
+                              ? map_get(&asker->optional, finding->package)
+                              : map_get(&asker->optional_by_library,
+                                        installed_key(arena, link_name(arena, finding->library)));
     if (!package)
         return false;
     finding->warning = true;
@@ -102,27 +107,21 @@ static bool advise_optional(const Recipe *recipe, Finding *finding) {
     return true;
 }
 
-static void advise_undeclared(const Recipe *recipe, Finding *finding) {
-    if (finding->package)
-        advise_optional(recipe, finding);
-    else
-        advise_install_first(recipe, finding);
-}
-
-static bool advise_run_path(const Recipe *recipe, Finding *finding, const Package *package) {
+static bool advise_run_path(const Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
-    EACH (file, package->files) {
-        if (!text_equal(path_base(*file), finding->library))
-            continue;
-        const Binary *binary = store_binary(&recipe->loader->store,
-                                            path_join(arena, recipe->installed->prefix, *file));
+    const char *prefix = recipe->installed->prefix;
+    for (const Claim *claim = owners_claims(recipe->owners, prefix, finding->library); claim;
+         claim = claim->next) {
+        const Package *package = claim->package;
+        const char *file = claim->file;
+        const Binary *binary = store_binary(&recipe->loader->store, path_join(arena, prefix, file));
         /* A stub is for the linker, and crashes a program that loads it. */
-        if (!binary || !binary_is_dynamic(binary) || strstr(*file, "/stubs/") ||
-            strstr(*file, "/sysroot/"))
+        if (!binary || !binary_is_dynamic(binary) || strstr(file, "/stubs/") ||
+            strstr(file, "/sysroot/"))
             continue;
         finding->advice = text_format(
             arena, "link it with -Wl,-rpath,$PREFIX/%s in the recipe's build script%s",
-            path_dir(arena, *file),
+            path_dir(arena, file),
             is_declared(recipe, package->name)
                 ? ""
                 : text_format(arena, ", and add %s to its run requirements", package->name));
@@ -131,29 +130,36 @@ static bool advise_run_path(const Recipe *recipe, Finding *finding, const Packag
     return false;
 }
 
-static bool advise_pin(const Recipe *recipe, Finding *finding, const Package *package) {
+static void index_releases(Recipe *recipe) {
     Arena *arena = recipe->owners->arena;
-    const char *stem = text_format(arena, "lib%s.so.", link_name(arena, finding->library));
-    Strings libraries = installed_libraries(arena, package);
-    strings_sort(libraries);
-    EACH (library, libraries) {
-        if (!text_after(path_base(*library), stem))
-            continue;
-        if (text_equal(path_base(*library), finding->library))
-            return false;
-        finding->advice = text_format(arena,
-                                      "%s has %s instead; in the recipe's run requirements, pin %s "
-                                      "to the version that this was built with",
-                                      package->name, path_base(*library), package->name);
-        return true;
+    EACH (package, recipe->installed->dependencies) {
+        Strings libraries = installed_libraries(arena, *package);
+        strings_sort(libraries);
+        EACH (library, libraries) {
+            if (!strstr(*library, ".so."))
+                continue;
+            Claim *claim = NEW(arena, Claim);
+            *claim = (Claim){*package, path_base(*library), NULL};
+            map_add(arena, &recipe->releases, link_name(arena, *library), claim);
+        }
     }
-    return false;
 }
 
-static const char *advice_for_owner(const Recipe *recipe, const Finding *finding,
-                                    const char *owner) {
+static bool advise_pin(const Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
-    if (strings_have(uninstalled_dependencies(recipe, finding), owner))
+    const Claim *other = map_get(&recipe->releases, link_name(arena, finding->library));
+    if (!other || text_equal(other->file, finding->library))
+        return false;
+    finding->advice = text_format(arena,
+                                  "%s has %s instead; in the recipe's run requirements, pin %s "
+                                  "to the version that this was built with",
+                                  other->package->name, other->file, other->package->name);
+    return true;
+}
+
+static const char *advice_for_owner(Recipe *recipe, const Finding *finding, const char *owner) {
+    Arena *arena = recipe->owners->arena;
+    if (map_has(&asker_of(recipe, finding)->is_uninstalled, owner))
         return text_format(arena, "install %s, which is declared but not in the prefix", owner);
     if (is_declared(recipe, owner))
         return text_format(
@@ -164,16 +170,11 @@ static const char *advice_for_owner(const Recipe *recipe, const Finding *finding
 }
 
 /* The library was not found, or only outside the prefix. */
-static void advise_absent(const Recipe *recipe, Finding *finding) {
+static void advise_absent(Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
-    if (strchr(finding->library, '/') || advise_optional(recipe, finding))
+    if (strchr(finding->library, '/') || advise_optional(recipe, finding) ||
+        advise_run_path(recipe, finding) || advise_pin(recipe, finding))
         return;
-    EACH (package, recipe->installed->all)
-        if (advise_run_path(recipe, finding, *package))
-            return;
-    EACH (package, recipe->installed->dependencies)
-        if (advise_pin(recipe, finding, *package))
-            return;
     const char *known = known_package_of(finding->library);
     if (known && !text_equal(known, recipe->installed->package->name)) {
         finding->advice = advice_for_owner(recipe, finding, known);
@@ -186,13 +187,22 @@ static void advise_absent(const Recipe *recipe, Finding *finding) {
     advise_install_first(recipe, finding);
 }
 
+static void advise_undeclared(Recipe *recipe, Finding *finding) {
+    if (finding->library_path)
+        advise_absent(recipe, finding);
+    else if (finding->package)
+        advise_optional(recipe, finding);
+    else
+        advise_install_first(recipe, finding);
+}
+
 /* No edit of the recipe helps while the loader gives up at a file of that name. */
-static void advise_missing(const Recipe *recipe, Finding *finding) {
+static void advise_missing(Recipe *recipe, Finding *finding) {
     if (!finding->library_path)
         advise_absent(recipe, finding);
 }
 
-static void advise_floor(const Recipe *recipe, Finding *finding) {
+static void advise_floor(Recipe *recipe, Finding *finding) {
     if (text_after(finding->rule, FLOOR_ORIGIN ":") && recipe->glibc_needed)
         finding->advice = text_format(recipe->owners->arena,
                                       "build it against sysroot %s, or add \"__glibc >=%s\" to the "
@@ -200,26 +210,14 @@ static void advise_floor(const Recipe *recipe, Finding *finding) {
                                       recipe->installed->glibc_floor, recipe->glibc_needed);
 }
 
-/* Takes the symbols that `library` defines out of `lacking`, and returns whether there were any. */
-static bool supplies(Arena *arena, const Binary *user, const Binary *library, Strings *lacking) {
-    if (!library || library == user || library->kind != BINARY_LIBRARY ||
-        !target_equal(library->target, user->target))
-        return false;
-    Strings left = {0};
-    EACH (label, *lacking) {
-        Symbol reference = symbol_named(*label, 0);
-        if (!symbol_find_default(library->symbols, &reference))
-            PUSH(arena, &left, *label);
-    }
-    bool any = left.len < lacking->len;
-    *lacking = left;
-    return any;
-}
-
 typedef struct {
     Strings lacking;
     Strings flags, packages;
 } Remedy;
+
+static void add_flag(Arena *arena, Remedy *remedy, const char *library) {
+    strings_add_once(arena, &remedy->flags, text_concat(arena, "-l", link_name(arena, library)));
+}
 
 static void seek_in_glibc(const Recipe *recipe, const char *path, const Binary *user,
                           Remedy *remedy) {
@@ -227,40 +225,45 @@ static void seek_in_glibc(const Recipe *recipe, const char *path, const Binary *
                                         "librt.so.1", "libutil.so.1", "libresolv.so.2"};
     Arena *arena = recipe->owners->arena;
     const Closure *closure = closure_load(arena, recipe->loader, path, user);
-    for (size_t i = 0; i < COUNT(parts); i++)
-        if (supplies(arena, user,
-                     search_at_run_time(&closure->search, closure->subject, parts[i]).binary,
-                     &remedy->lacking))
-            PUSH(arena, &remedy->flags, text_format(arena, "-l%s", link_name(arena, parts[i])));
-}
-
-static void seek_in_package(const Recipe *recipe, const Package *package, const Binary *user,
-                            Remedy *remedy) {
-    Arena *arena = recipe->owners->arena;
-    Strings files = remedy->lacking.len ? installed_libraries(arena, package) : (Strings){0};
-    EACH (file, files) {
-        const Binary *library = store_binary(&recipe->loader->store,
-                                             path_join(arena, recipe->installed->prefix, *file));
-        if (!supplies(arena, user, library, &remedy->lacking))
-            continue;
-        PUSH(arena, &remedy->flags, text_format(arena, "-l%s", link_name(arena, *file)));
-        if (!is_declared(recipe, package->name))
-            strings_add_once(arena, &remedy->packages, package->name);
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        const Binary *part =
+            search_at_run_time(&closure->search, closure->subject, parts[i]).binary;
+        Strings left = {0};
+        EACH (name, remedy->lacking) {
+            Symbol reference = symbol_named(*name, 0);
+            if (part && symbol_find_default(part->symbols, &reference))
+                add_flag(arena, remedy, parts[i]);
+            else
+                PUSH(arena, &left, *name);
+        }
+        remedy->lacking = left;
     }
 }
 
-static void advise_link(const Recipe *recipe, Finding *finding, const char *path) {
+static void seek_in_prefix(Recipe *recipe, const Binary *user, Remedy *remedy) {
+    Arena *arena = recipe->owners->arena;
+    Strings left = {0};
+    EACH (name, remedy->lacking) {
+        const Definer *definer = definers_find(&recipe->definers, user, *name);
+        if (!definer) {
+            PUSH(arena, &left, *name);
+            continue;
+        }
+        add_flag(arena, remedy, definer->file);
+        PUSH(arena, &recipe->to_link, definer->package);
+        if (!is_declared(recipe, definer->package->name))
+            strings_add_once(arena, &remedy->packages, definer->package->name);
+    }
+    remedy->lacking = left;
+}
+
+static void advise_link(Recipe *recipe, Finding *finding, const char *path) {
     Arena *arena = recipe->owners->arena;
     const Binary *user = store_binary(&recipe->loader->store, path);
     const char *what = finding->library ? finding->library : "it";
     Remedy remedy = {.lacking = finding->symbols};
     seek_in_glibc(recipe, path, user, &remedy);
-    /* Sanitizers and allocators define the names of others, so the declared come first. */
-    EACH (package, recipe->installed->all)
-        if (is_declared(recipe, (*package)->name) && !known_is_runtime((*package)->name))
-            seek_in_package(recipe, *package, user, &remedy);
-    EACH (package, recipe->installed->all)
-        seek_in_package(recipe, *package, user, &remedy);
+    seek_in_prefix(recipe, user, &remedy);
     /* A warning's own advice may say that an absent library could define them. */
     if (remedy.lacking.len && finding->warning)
         return;
@@ -287,7 +290,7 @@ static const char *other_owner(const Recipe *recipe, const Finding *finding) {
     return text_equal(owner, recipe->installed->package->name) ? NULL : owner;
 }
 
-static void advise_undefined(const Recipe *recipe, Finding *finding) {
+static void advise_undefined(Recipe *recipe, Finding *finding) {
     const char *owner = other_owner(recipe, finding);
     if (owner)
         finding->advice = text_format(recipe->owners->arena,
@@ -298,22 +301,21 @@ static void advise_undefined(const Recipe *recipe, Finding *finding) {
         advise_link(recipe, finding, finding->library_path ? finding->library_path : finding->file);
 }
 
-static void advise_version(const Recipe *recipe, Finding *finding) {
+static void advise_version(Recipe *recipe, Finding *finding) {
     const char *owner = other_owner(recipe, finding);
-    EACH (package, recipe->installed->all)
-        if (text_equal(owner, (*package)->name))
-            finding->advice = text_format(recipe->owners->arena,
-                                          "in the recipe's run requirements, ask for at least the "
-                                          "%s that this was built with",
-                                          owner);
+    if (owner && installed_find(recipe->owners->arena, recipe->installed, owner))
+        finding->advice = text_format(recipe->owners->arena,
+                                      "in the recipe's run requirements, ask for at least the "
+                                      "%s that this was built with",
+                                      owner);
 }
 
-static void advise_rpath(const Recipe *recipe, Finding *finding) {
+static void advise_rpath(Recipe *recipe, Finding *finding) {
     (void)recipe;
     finding->advice = "link it without that -rpath in the recipe's build script";
 }
 
-static void advise_unmatched(const Recipe *recipe, Finding *finding) {
+static void advise_unmatched(Recipe *recipe, Finding *finding) {
     finding->file = recipe->installed->package->name;
     finding->chain = strings_of(recipe->owners->arena, finding->file);
     if (text_equal(finding->rule, "default"))
@@ -323,7 +325,7 @@ static void advise_unmatched(const Recipe *recipe, Finding *finding) {
 
 static const struct {
     const char *fault;
-    void (*advise)(const Recipe *recipe, Finding *finding);
+    void (*advise)(Recipe *recipe, Finding *finding);
 } advisers[] = {
     {"missing", advise_missing},     {"outside", advise_absent},
     {"rpath", advise_rpath},         {"too-new", advise_floor},
@@ -332,8 +334,17 @@ static const struct {
     {"version", advise_version},
 };
 
-void recipe_advise(const Recipe *recipe, Finding *finding) {
-    for (size_t i = 0; i < COUNT(advisers) && !finding->advice_is_final; i++)
-        if (text_equal(advisers[i].fault, finding->fault))
-            advisers[i].advise(recipe, finding);
+Packages recipe_advise(Recipe *recipe, Findings findings) {
+    Strings undefined = {0};
+    EACH (finding, findings)
+        if (text_equal(finding->fault, "undefined"))
+            strings_append(recipe->owners->arena, &undefined, finding->symbols);
+    recipe->definers = definers_open(&recipe->loader->store, recipe->installed, undefined);
+    if (findings.len)
+        index_releases(recipe);
+    EACH (finding, findings)
+        for (size_t i = 0; i < COUNT(advisers) && !finding->advice_is_final; i++)
+            if (text_equal(advisers[i].fault, finding->fault))
+                advisers[i].advise(recipe, finding);
+    return recipe->to_link;
 }

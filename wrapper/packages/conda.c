@@ -21,6 +21,20 @@ static void take_specs(Arena *arena, const json_object *record, const char *key,
         error_set(error, "has \"%s\" that are not a list of packages", key);
 }
 
+/* As in "extra_depends": {"gpu": ["cuda-cudart"]}. */
+static void take_extras(Arena *arena, const json_object *record, Strings *specs, Error *error) {
+    json_object *extras = json_member(record, "extra_depends", json_type_object);
+    if (!extras) {
+        if (json_object_object_get(record, "extra_depends"))
+            error_set(error, "has \"extra_depends\" that are not lists of packages");
+        return;
+    }
+    json_object_iter extra;
+    json_object_object_foreachC(extras, extra) {
+        take_specs(arena, extras, extra.key, specs, error);
+    }
+}
+
 bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error) {
     json_object *record = json_parse(text, error);
     if (!record)
@@ -32,7 +46,8 @@ bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error
         error_set(error, "has no list of \"files\"");
     package->version = json_text(arena, record, "version");
     take_specs(arena, record, "depends", &package->depends, error);
-    take_specs(arena, record, "constrains", &package->constrains, error);
+    take_specs(arena, record, "constrains", &package->optional, error);
+    take_extras(arena, record, &package->optional, error);
     json_object_put(record);
     return !error->message;
 }

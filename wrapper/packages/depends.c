@@ -1,23 +1,23 @@
 #include "packages/depends.h"
 
 #include "base/path.h"
+#include "judge/deferred.h"
 #include "needed/proposal.h"
 #include "needed/traits.h"
 #include "os/file.h"
 #include "packages/known.h"
 
 /* The packages in the prefix that own this library. Debian's may have the same names. */
-static Packages conda_owners(const DependsCheck *check, Arena *scratch, const Loaded *library) {
+static Packages conda_owners(const DependsCheck *check, Arena *scratch, const char *path) {
     Packages found = {0};
-    Packages owners = owners_of(check->owners, library->found.path);
+    Packages owners = owners_of(check->owners, path);
     EACH (owner, owners)
-        EACH (package, check->installed->all)
-            if (*owner == *package)
-                PUSH(scratch, &found, *owner);
+        if (installed_find(scratch, check->installed, (*owner)->name) == *owner)
+            PUSH(scratch, &found, *owner);
     return found;
 }
 
-static void note_use(DependsCheck *check, Packages owners) {
+void depends_note_use(DependsCheck *check, Packages owners) {
     EACH (owner, owners) {
         const char *dependency = map_get(&check->installed->declared, (*owner)->name);
         if (dependency)
@@ -52,7 +52,7 @@ static void note_late_loads(DependsCheck *check, Arena *scratch, const Closure *
 /* A file may take symbols from a library that only another one needs, or from its host. */
 static void note_indirect_uses(DependsCheck *check, Arena *scratch, const Closure *closure) {
     EACH (loaded, closure->order) {
-        Packages owners = conda_owners(check, scratch, *loaded);
+        Packages owners = conda_owners(check, scratch, (*loaded)->found.path);
         bool undecided = false;
         EACH (owner, owners) {
             const char *dependency = map_get(&check->installed->declared, (*owner)->name);
@@ -60,7 +60,7 @@ static void note_indirect_uses(DependsCheck *check, Arena *scratch, const Closur
                                       !map_has(&check->used, dependency));
         }
         if (undecided && binding_uses(scratch, closure, closure->subject, *loaded).len)
-            note_use(check, owners);
+            depends_note_use(check, owners);
     }
 }
 
@@ -71,51 +71,85 @@ static bool lies_in_prefix(const DependsCheck *check, const Closure *closure, co
     return real && prefix && path_is_under(real, prefix);
 }
 
-static void report_undeclared(DependsCheck *check, Arena *scratch, const Closure *closure,
-                              const Rule *rule, const char *name, Packages owners) {
-    const char *file = closure->subject->found.path;
-    const char *package = owners.len ? owners.at[0]->name : NULL;
-    Finding finding = {
-        .file = text_copy(check->owners->arena, file),
+/* One library that a file needs, or defers with no fall-back. */
+typedef struct {
+    const char *name;
+    const char *path; /* NULL if it is not found */
+    bool deferred;
+} Edge;
+
+static void report(DependsCheck *check, const Closure *closure, const Rule *rule, Edge edge,
+                   Finding finding) {
+    Arena *arena = check->owners->arena;
+    finding.file = text_copy(arena, closure->subject->found.path);
+    finding.warning = rule->warn || edge.deferred;
+    finding.library = edge.name;
+    finding.chain = (Strings){(const char *[]){finding.file, edge.name}, 2, 2};
+    finding.rule = rule->origin;
+    PUSH(arena, check->findings, finding_copy(arena, &finding));
+}
+
+static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, Packages owners) {
+    const char *verb = edge.deferred ? "defers" : "needs";
+    if (!owners.len)
+        return (Finding){
+            .fault = "undeclared",
+            .predicate =
+                text_format(scratch, "%s %s, which no package has installed", verb, edge.name),
+            .advice = "install it with this package, or add a package that has it to the "
+                      "recipe's run requirements",
+        };
+    const char *package = owners.at[0]->name;
+    return (Finding){
         .fault = "undeclared",
-        .warning = rule->warn,
-        .library = name,
         .package = package,
-        .chain = {(const char *[]){file, name}, 2, 2},
-        .rule = rule->origin,
-        .predicate = package
-                         ? text_format(scratch, "needs %s from %s, which %s does not depend on",
-                                       name, package, check->installed->package->name)
-                         : text_format(scratch, "needs %s, which no package has installed", name),
-        .advice = package ? text_format(scratch, "add %s to the recipe's run requirements", package)
-                          : "install it with this package, or add a package that has it to the "
-                            "recipe's run requirements",
+        .predicate = text_format(scratch, "%s %s from %s, which %s does not depend on", verb,
+                                 edge.name, package, check->installed->package->name),
+        .advice = text_format(scratch, "add %s to the recipe's run requirements", package),
     };
-    PUSH(check->owners->arena, check->findings, finding_copy(check->owners->arena, &finding));
+}
+
+static void judge_edge(DependsCheck *check, Arena *scratch, const Closure *closure,
+                       const RuleSet *set, Edge edge) {
+    Packages owners = conda_owners(check, scratch, edge.path);
+    EACH (owner, owners)
+        if (map_has(&check->installed->declared, (*owner)->name))
+            return;
+    /* One from nowhere is `missing`, and a needed one from elsewhere is `outside` already. */
+    if (!edge.path ||
+        rules_naming(set, RULE_BIT(RULE_SYSTEM), matcher_names(set->matcher, edge.name)))
+        return;
+    const Rule *rule = rules_forbidding(set, "undeclared");
+    if (rule && (owners.len || lies_in_prefix(check, closure, edge.path)))
+        report(check, closure, rule, edge, undeclared(check, scratch, edge, owners));
+    else if (rule && edge.deferred)
+        report(check, closure, rule, edge,
+               (Finding){
+                   .fault = "undeclared",
+                   .library_path = edge.path,
+                   .predicate = text_format(
+                       scratch, "defers %s, which is found only outside the prefix", edge.name),
+                   .advice = "add the package that has it to the recipe's run requirements",
+               });
 }
 
 void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *closure,
                         const RuleSet *set) {
-    const Rule *rule = rules_forbidding(set, "undeclared");
-    const Loaded *subject = closure->subject;
+    Loaded *subject = closure->subject;
     check->files++;
     for (size_t i = 0; i < subject->needs.len; i++) {
         const Dependency *dependency = &subject->found.binary->dependencies.at[i];
-        const Loaded *library = subject->needs.at[i];
+        const char *path = subject->needs.at[i] ? subject->needs.at[i]->found.path : NULL;
         note_name(check, dependency->name);
-        if (!library)
-            continue;
-        Packages owners = conda_owners(check, scratch, library);
-        note_use(check, owners);
-        bool declared = false;
-        EACH (owner, owners)
-            declared = declared || map_has(&check->installed->declared, (*owner)->name);
-        /* One from elsewhere is `outside`, and one from nowhere is `missing`. */
-        if (rule && !declared && dependency->kind != DEPENDENCY_AUXILIARY &&
-            (owners.len || lies_in_prefix(check, closure, library->found.path)) &&
-            !rules_naming(set, RULE_BIT(RULE_SYSTEM),
-                          matcher_names(set->matcher, dependency->name)))
-            report_undeclared(check, scratch, closure, rule, dependency->name, owners);
+        depends_note_use(check, conda_owners(check, scratch, path));
+        if (dependency->kind != DEPENDENCY_AUXILIARY)
+            judge_edge(check, scratch, closure, set, (Edge){dependency->name, path, false});
+    }
+    EACH (entry, subject->found.binary->dlopen.entries) {
+        const char *name = entry->sonames.at[0];
+        if (entry->deferred && !entry->has_fallback)
+            judge_edge(check, scratch, closure, set,
+                       (Edge){name, deferred_find(closure, subject, name).path, true});
     }
     note_late_loads(check, scratch, closure);
     note_indirect_uses(check, scratch, closure);
@@ -133,17 +167,19 @@ static Strings run_time_libraries(const DependsCheck *check, const Package *pack
     return names;
 }
 
-/* By name too, for a library that is loaded late, that a wrong run path misses, or that is kept. */
-static bool is_used(const DependsCheck *check, const RuleSet *set, const Package *dependency) {
-    if (map_has(&check->used, dependency->name))
-        return true;
+/* For a library that is loaded late, or that a wrong run path misses. */
+static void note_uses_by_name(DependsCheck *check) {
+    Arena *arena = check->owners->arena;
     EACH (package, check->installed->all) {
-        if (!text_equal(map_get(&check->installed->declared, (*package)->name), dependency->name))
-            continue;
-        EACH (file, (*package)->files)
-            if (map_has(&check->wanted, unversioned(check->owners->arena, *file)))
-                return true;
+        const char *dependency = map_get(&check->installed->declared, (*package)->name);
+        for (size_t i = 0;
+             dependency && !map_has(&check->used, dependency) && i < (*package)->files.len; i++)
+            if (map_has(&check->wanted, unversioned(arena, (*package)->files.at[i])))
+                map_add(arena, &check->used, dependency, NULL);
     }
+}
+
+static bool is_kept(const DependsCheck *check, const RuleSet *set, const Package *dependency) {
     Strings libraries = installed_libraries(check->owners->arena, dependency);
     EACH (library, libraries) {
         const Rule *rule = proposal_rule(set, matcher_names(set->matcher, path_base(*library)));
@@ -159,13 +195,16 @@ void depends_judge_surplus(DependsCheck *check, const RuleSet *set) {
     /* A package with no binary has its dependencies for the sake of others. */
     if (!rule || !check->files)
         return;
+    note_uses_by_name(check);
     EACH (entry, check->installed->dependencies) {
         const Package *dependency = *entry;
-        Strings libraries = run_time_libraries(check, dependency);
-        if (!libraries.len || known_is_runtime(dependency->name) ||
+        if (map_has(&check->used, dependency->name) || known_is_runtime(dependency->name) ||
             known_is_interpreter(dependency->name) ||
-            installed_is_sibling(arena, check->installed, dependency) ||
-            is_used(check, set, dependency))
+            map_has(&check->installed->siblings, dependency->name) ||
+            is_kept(check, set, dependency))
+            continue;
+        Strings libraries = run_time_libraries(check, dependency);
+        if (!libraries.len)
             continue;
         const char *name = dependency->name;
         strings_sort(libraries);

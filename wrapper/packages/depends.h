@@ -19,7 +19,10 @@ typedef struct {
 void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *closure,
                         const RuleSet *set);
 
-/* After the last of them, by the rules outside any section. */
+/* Makes the dependencies that ensure these packages count as used. */
+void depends_note_use(DependsCheck *check, Packages owners);
+
+/* After the last file, by the rules outside any section. */
 void depends_judge_surplus(DependsCheck *check, const RuleSet *set);
 
 #endif

@@ -7,17 +7,22 @@
 #include "packages/known.h"
 #include "packages/spec.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-/* conda ignores the case of a name: the recipe of pyyaml may call it PyYAML. */
-static const Package *find(const Installed *installed, const char *name) {
-    EACH (package, installed->all)
-        if (strcasecmp((*package)->name, name) == 0)
-            return *package;
-    return NULL;
+const char *installed_key(Arena *arena, const char *name) {
+    char *key = text_copy(arena, name);
+    for (char *c = key; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return key;
+}
+
+const Package *installed_find(Arena *arena, const Installed *installed, const char *name) {
+    const Package **entry = map_get(&installed->by_name, installed_key(arena, name));
+    return entry ? *entry : NULL;
 }
 
 static bool ensures(const Package *package, Spec spec) {
@@ -31,8 +36,11 @@ static void declare(Arena *arena, Installed *installed) {
     map_add(arena, &installed->declared, installed->package->name, NULL);
     EACH (text, installed->package->depends) {
         Spec spec = spec_parse(arena, *text);
-        const Package *dependency = find(installed, spec.name);
-        if (text_equal(spec.name, "__glibc"))
+        const Package *dependency = installed_find(arena, installed, spec.name);
+        const char *version = spec_pinned_version(spec);
+        if (dependency && version && text_equal(version, installed->package->version))
+            map_add(arena, &installed->siblings, dependency->name, NULL);
+        if (text_equal(spec.name, "__glibc") && !spec.conditional)
             installed->glibc_floor = spec_higher(installed->glibc_floor, spec_floor(arena, spec));
         if (dependency && map_add(arena, &installed->declared, dependency->name,
                                   text_copy(arena, dependency->name))) {
@@ -44,7 +52,8 @@ static void declare(Arena *arena, Installed *installed) {
         const Package *outer = queue.at[next];
         EACH (text, outer->depends) {
             Spec spec = spec_parse(arena, *text);
-            const Package *inner = ensures(outer, spec) ? find(installed, spec.name) : NULL;
+            const Package *inner =
+                ensures(outer, spec) ? installed_find(arena, installed, spec.name) : NULL;
             if (inner && map_add(arena, &installed->declared, inner->name,
                                  map_get(&installed->declared, outer->name)))
                 PUSH(arena, &queue, inner);
@@ -63,6 +72,7 @@ bool installed_open(Owners *owners, const char *prefix, const char *name, Instal
     Strings names = {0};
     EACH (package, installed->all) {
         PUSH(arena, &names, (*package)->name);
+        map_add(arena, &installed->by_name, installed_key(arena, (*package)->name), package);
         if (strcasecmp((*package)->name, name) != 0)
             continue;
         if (installed->package)
@@ -77,21 +87,9 @@ bool installed_open(Owners *owners, const char *prefix, const char *name, Instal
     return true;
 }
 
-bool installed_is_sibling(Arena *arena, const Installed *installed, const Package *dependency) {
-    EACH (text, installed->package->depends) {
-        Spec spec = spec_parse(arena, *text);
-        const char *version = spec_pinned_version(spec);
-        if (text_equal(spec.name, dependency->name) && version &&
-            text_equal(version, installed->package->version))
-            return true;
-    }
-    return false;
-}
-
 bool installed_is_wrapper(Arena *arena, const Installed *installed) {
-    EACH (dependency, installed->dependencies)
-        if (installed_is_sibling(arena, installed, *dependency))
-            return true;
+    if (installed->siblings.len)
+        return true;
     Strings libraries = installed_libraries(arena, installed->package);
     size_t symlinks = 0;
     EACH (library, libraries) {
@@ -105,7 +103,7 @@ bool installed_is_wrapper(Arena *arena, const Installed *installed) {
 
 Strings installed_optional(Arena *arena, const Package *package) {
     Strings names = {0};
-    EACH (text, package->constrains) {
+    EACH (text, package->optional) {
         Spec spec = spec_parse(arena, *text);
         /* "icu <0.0a0" is how a package says that it cannot be installed beside icu. */
         if (!text_after(spec.versions, "<0"))

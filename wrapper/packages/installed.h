@@ -8,6 +8,7 @@
 typedef struct {
     const char *prefix;
     Packages all; /* in the prefix */
+    Map by_name;  /* to the entries of `all`, by installed_key */
     const Package *package;
     Packages dependencies; /* those of its `depends` that are installed, each once */
     /*
@@ -16,14 +17,18 @@ typedef struct {
      * next build may do without. The package itself is there too, with NULL.
      */
     Map declared;
+    Map siblings; /* the names of the other outputs of its recipe that it pins to one build */
     const char *glibc_floor; /* "2.17", or NULL */
 } Installed;
 
 bool installed_open(Owners *owners, const char *prefix, const char *name, Installed *installed,
                     Error *error);
 
-/* Whether the dependency is an output of the package's own recipe, pinned to one build. */
-bool installed_is_sibling(Arena *arena, const Installed *installed, const Package *dependency);
+/* conda ignores the case of a name: the recipe of pyyaml may call it PyYAML. */
+const char *installed_key(Arena *arena, const char *name);
+
+/* NULL if no package of this name is in the prefix. */
+const Package *installed_find(Arena *arena, const Installed *installed, const char *name);
 
 /*
  * Whether it may well have no binary. libxml2 has a sibling, libblas has only symlinks for
@@ -31,7 +36,8 @@ bool installed_is_sibling(Arena *arena, const Installed *installed, const Packag
  */
 bool installed_is_wrapper(Arena *arena, const Installed *installed);
 
-/* The packages that `package` can use but does without: those in its `constrains`. */
+/* The packages that `package` can use but does without: those in `constrains` and `extra_depends`.
+ */
 Strings installed_optional(Arena *arena, const Package *package);
 
 /*

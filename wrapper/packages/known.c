@@ -20,6 +20,8 @@ static const struct {
     const char *library, *package;
 } commonplace[] = {
     {"libbz2.so.*", "bzip2"},
+    {"libcrypt.so.1", "libxcrypt1"},
+    {"libcrypt.so.2", "libxcrypt"},
     {"libcrypto.so.*", "openssl"},
     {"libcurl.so.*", "libcurl"},
     {"libexpat.so.*", "libexpat"},
@@ -29,6 +31,7 @@ static const struct {
     {"libgomp.so.*", "libgomp"},
     {"liblzma.so.*", "liblzma"},
     {"libncurses*.so.*", "ncurses"},
+    {"libnsl.so.3", "libnsl"},
     {"libreadline.so.*", "readline"},
     {"libsqlite3.so*", "libsqlite"},
     {"libssl.so.*", "openssl"},

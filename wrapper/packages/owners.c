@@ -6,12 +6,6 @@
 #include "packages/conda.h"
 #include "packages/dpkg.h"
 
-typedef struct Claim {
-    const Package *package;
-    const char *file;
-    const struct Claim *next; /* another to a file of the same name */
-} Claim;
-
 /* What one installer has put under one root. */
 typedef struct {
     const char *root;
@@ -126,4 +120,10 @@ bool owners_in_prefix(Owners *owners, const char *prefix, Packages *packages) {
     const Database *database = root ? open_prefix(owners, root) : NULL;
     *packages = database ? database->packages : (Packages){0};
     return database;
+}
+
+const Claim *owners_claims(Owners *owners, const char *prefix, const char *name) {
+    const char *root = real_dir(owners, prefix);
+    const Database *database = root ? open_prefix(owners, root) : NULL;
+    return database ? map_get(&database->claims, name) : NULL;
 }

@@ -9,6 +9,12 @@
 #include "base/map.h"
 #include "packages/package.h"
 
+typedef struct Claim {
+    const Package *package;
+    const char *file;
+    const struct Claim *next; /* another to a file of the same name */
+} Claim;
+
 /* Ready once the first two fields are set. Answers last as long as the arena. */
 typedef struct {
     Arena *arena;
@@ -33,5 +39,9 @@ Packages owners_of(Owners *owners, const char *path);
 
 /* Every package in a conda prefix. False if it is none. */
 bool owners_in_prefix(Owners *owners, const char *prefix, Packages *packages);
+
+/* The files of a conda prefix that have this name, in whatever directory. NULL if there are none.
+ */
+const Claim *owners_claims(Owners *owners, const char *prefix, const char *name);
 
 #endif

@@ -11,7 +11,8 @@ typedef struct {
     /* The rest is conda's only. */
     const char *version; /* may be NULL */
     Strings depends;     /* "libzlib >=1.3.1,<2.0a0" */
-    Strings constrains;  /* the same for packages that need not be installed */
+    Strings
+        optional; /* the same for `constrains` and `extra_depends`, which need not be installed */
 } Package;
 
 typedef VEC(const Package *) Packages;

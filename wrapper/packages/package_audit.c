@@ -72,14 +72,14 @@ void package_audit(Audit *audit, Owners *owners, const Installed *installed, Str
     strings_append(arena, &audit->errors, errors);
     audit->unjudged += errors.len;
 
+    audit->findings = without_consequences(arena, audit->findings);
+    Recipe recipe = {audit->loader, owners, installed, .glibc_needed = state.glibc_needed};
+    /* A dependency that the advice says to link with is not one to take out. */
+    depends_note_use(&state.depends, recipe_advise(&recipe, audit->findings));
     /* A file that could not be judged may use any dependency. */
     RuleSet general = rules_select(arena, audit->rules, NULL, NULL);
     if (!audit->errors.len)
         depends_judge_surplus(&state.depends, &general);
-    audit->findings = without_consequences(arena, audit->findings);
-    Recipe recipe = {audit->loader, owners, installed, .glibc_needed = state.glibc_needed};
-    EACH (finding, audit->findings)
-        recipe_advise(&recipe, finding);
     if (state.glibc_needed && !installed->glibc_floor)
         PUSH(arena, remarks,
              text_format(arena,

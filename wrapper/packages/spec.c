@@ -10,20 +10,46 @@ static const char *tighten(Arena *arena, const char *text) {
     return buffer_text(&tight);
 }
 
-Spec spec_parse(Arena *arena, const char *text) {
-    /* As in conda-forge::libzlib[version=">=1.3"]. */
-    const char *channel_end = strstr(text, "::");
-    text = channel_end ? channel_end + 2 : text + strspn(text, " ");
-    size_t len = strcspn(text, " <>=!~[;");
-    const char *rest = text + len;
-    const char *keyed = strstr(rest, "version=");
-    if (keyed) {
-        rest = keyed + strlen("version=");
-        rest += strspn(rest, "\"'");
+/* Steps over one value in the brackets: a word, a quoted text or a list. */
+static const char *take_value(Arena *arena, const char **text) {
+    const char *start = *text + strspn(*text, " ");
+    const char *closer = *start == '[' ? "]" : *start == '"' ? "\"" : *start == '\'' ? "'" : NULL;
+    start += closer != NULL;
+    const char *end = start;
+    while (*end && !strchr(closer ? closer : ",]", *end))
+        end += end[0] == '\\' && end[1] ? 2 : 1;
+    *text = end + (closer && *end);
+    return tighten(arena, text_slice(arena, start, (size_t)(end - start)));
+}
+
+/* These override what stands before the brackets. */
+static void read_brackets(Arena *arena, const char *text, Spec *spec) {
+    for (const char *equals = NULL; (equals = strchr(text, '='));) {
+        text += strspn(text, "[, ");
+        const char *key = text_slice(arena, text, strcspn(text, " ="));
+        text = equals + 1;
+        const char *value = take_value(arena, &text);
+        if (text_equal(key, "version"))
+            spec->versions = value;
+        else if (text_equal(key, "build"))
+            spec->build = value;
+        else if (text_equal(key, "when"))
+            spec->conditional = true;
     }
-    Strings words =
-        text_split(arena, tighten(arena, text_slice(arena, rest, strcspn(rest, "\"'[];"))), " ");
-    return (Spec){text_slice(arena, text, len), words.at[0], words.len > 1 ? words.at[1] : ""};
+}
+
+Spec spec_parse(Arena *arena, const char *text) {
+    const char *brackets = text + strcspn(text, "[");
+    const char *head = text_slice(arena, text, strcspn(text, "[;"));
+    /* As in conda-forge::libzlib. */
+    const char *channel_end = strstr(head, "::");
+    head = channel_end ? channel_end + 2 : head + strspn(head, " ");
+    size_t len = strcspn(head, " <>=!~");
+    Strings words = text_split(arena, tighten(arena, head + len), " ");
+    Spec spec = {text_slice(arena, head, len), words.at[0], words.len > 1 ? words.at[1] : "",
+                 false};
+    read_brackets(arena, brackets, &spec);
+    return spec;
 }
 
 const char *spec_pinned_version(Spec spec) {

@@ -1,4 +1,4 @@
-/* One entry of a conda package's `depends`: "NAME [VERSIONS [BUILD]]". */
+/* One entry of a conda package's `depends`: "NAME VERSIONS BUILD" or "NAME[version=V,build=B]". */
 #ifndef ASNEEDED_PACKAGES_SPEC_H
 #define ASNEEDED_PACKAGES_SPEC_H
 
@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     const char *versions; /* ">=1.3.1,<2.0a0", or "" for any */
     const char *build;    /* "h4a7cf45_0", "*_cp313", or "" for any */
+    bool conditional;     /* it has a "when", so it may well not be installed */
 } Spec;
 
 Spec spec_parse(Arena *arena, const char *text);
