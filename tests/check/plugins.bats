@@ -134,6 +134,11 @@ $(says comm) int load(void) { return !dlopen(\"$PWD/env/lib/comm/shm.so\", RTLD_
         run -1 asneeded check --rule '[shm]' --rule "$rule" env
         has 'shm.so refers to comm' "opened $module with RTLD_LOCAL" 'link it with libcomm.so'
     done
+    program env/bin/tool 'int load(void); int main(void) { return load(); }' -Lenv/lib -lcomm "-Wl,-rpath,$PWD/env/lib"
+    env/bin/tool
+    run -0 asneeded check env
+    has warning 'it works in env/bin/tool'
+    rm env/bin/tool
 
     library $module "#include <dlfcn.h>
 int load(void); int run(void) { dlopen(\"libcomm.so\", RTLD_NOW | RTLD_GLOBAL); return load(); }" -Lenv/lib -lcomm "-Wl,-rpath,$PWD/env/lib"

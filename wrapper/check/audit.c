@@ -173,33 +173,15 @@ static void offer_as_host(Run *run, Arena *scratch, const WalkedFile *file, cons
     host_search_offer(&run->search, file->path, binary);
 }
 
-static const Closure *search_for_host(Run *run, Arena *scratch, const Closure *alone) {
+/* NULL if the file lacks no symbol in `closure`, or no host has all that it lacks. */
+static const Closure *search_for_host(Run *run, Arena *scratch, const Closure *alone,
+                                      const Closure *closure, const RuleSet *set) {
+    if (!rules_forbidding(set, "undefined") || !host_search_applies(scratch, alone) ||
+        !binding_unresolved(scratch, closure, closure->subject).len)
+        return NULL;
     const Closure *hosted =
         host_search_try(&run->search, scratch, alone, host_python(scratch, alone));
     return hosted ? hosted : host_search_load(&run->search, scratch, alone);
-}
-
-static void judge_among_users(Run *run, Arena *scratch, const char *path, const Closure *alone,
-                              const RuleSet *set) {
-    const Closure *used = private_is_library(scratch, alone)
-                              ? context_best_process(&run->context, scratch, alone, set)
-                              : NULL;
-    const Closure *closure = used ? used : alone;
-    const Loaded *start = closure->order.at[0];
-    /* Python loads nothing on a module's behalf. */
-    bool awaits_dlopen =
-        private_is_library(scratch, closure) && !host_is_python_by_name(start->found.path);
-    if (rules_forbidding(set, "undefined") && host_search_applies(scratch, alone) &&
-        binding_unresolved(scratch, closure, closure->subject).len) {
-        const Closure *hosted = search_for_host(run, scratch, alone);
-        closure = hosted ? context_real_scope(&run->context, scratch, alone, hosted) : closure;
-    }
-    Findings findings = judge_closure(run, scratch, closure, set);
-    if (awaits_dlopen)
-        context_allow_dlopen(&run->context, scratch, closure, findings);
-    if (closure == alone)
-        context_advise_callbacks(&run->context, scratch, alone, findings);
-    keep_verdict(run, scratch, path, closure, set, findings);
 }
 
 static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
@@ -208,16 +190,31 @@ static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
         give_up_on_file(run, text_format(scratch, "%s changed while it was checked", file->path));
         return;
     }
+    Context *context = &run->context;
     RuleSet set = select_rules(run, scratch, file->path, binary);
     const Closure *alone = closure_load(scratch, &run->loader, file->path, binary);
     const Closure *hosted = in_known_host(run, scratch, alone, &set);
-    if (hosted && hosted != alone) {
-        hosted = context_real_scope(&run->context, scratch, alone, hosted);
-        keep_verdict(run, scratch, file->path, hosted, &set,
-                     judge_closure(run, scratch, hosted, &set));
-    } else if (hosted) {
-        judge_among_users(run, scratch, file->path, alone, &set);
+    if (!hosted)
+        return;
+    const Closure *closure = alone;
+    bool awaits_dlopen = false;
+    if (hosted == alone) {
+        closure = context_best_process(context, scratch, alone, &set);
+        /* Python loads nothing on a module's behalf. */
+        awaits_dlopen = private_is_library(scratch, closure) &&
+                        !host_is_python_by_name(closure->order.at[0]->found.path);
+        hosted = search_for_host(run, scratch, alone, closure, &set);
     }
+    if (hosted)
+        closure = context_real_scope(context, scratch, alone, hosted);
+    Findings findings = judge_closure(run, scratch, closure, &set);
+    if (hosted && closure != hosted)
+        context_allow_programs(context, scratch, hosted, findings);
+    if (awaits_dlopen)
+        context_allow_dlopen(context, scratch, closure, findings);
+    if (closure == alone)
+        context_advise_callbacks(context, scratch, alone, findings);
+    keep_verdict(run, scratch, file->path, closure, &set, findings);
 }
 
 /* Returns where the batch ends. */

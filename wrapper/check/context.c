@@ -38,8 +38,10 @@ static const Closure *inside(Arena *arena, const Closure *alone, const char *use
 const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
                                     const RuleSet *set) {
     Store *store = &alone->search.loader->store;
+    if (!private_is_library(arena, alone))
+        return alone;
     Strings users = users_of(&context->users, store, alone->subject->found.path);
-    const Closure *best = NULL;
+    const Closure *best = alone;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0, tried = 0; i < users.len && tried < USERS_TRIED && fewest; i++) {
         /* A user that is itself loaded does not start a process. Its own users are in the list. */
@@ -78,6 +80,26 @@ const Closure *context_real_scope(Context *context, Arena *arena, const Closure 
                 return local;
     }
     return hosted;
+}
+
+void context_allow_programs(Context *context, Arena *arena, const Closure *hosted,
+                            Findings findings) {
+    Store *store = &hosted->search.loader->store;
+    if (binding_unresolved(arena, hosted, hosted->subject).len)
+        return;
+    Strings users = users_of(&context->users, store, hosted->order.at[0]->found.path);
+    EACH (user, users) {
+        const Binary *binary = store_binary(store, *user);
+        if (!binary || binary->kind != BINARY_PROGRAM)
+            continue;
+        EACH (finding, findings) {
+            if (is_own_undefined(finding)) {
+                finding->warning = true;
+                PUSH(arena, &finding->notes, text_format(arena, "it works in %s", *user));
+            }
+        }
+        return;
+    }
 }
 
 static const char *copy_in_tree(Context *context, const Closure *closure, const char *name) {

@@ -16,8 +16,9 @@ typedef struct {
 bool context_matters(Arena *arena, const Closure *alone, Findings findings);
 
 /*
- * The process in which a private library fares best, of those that the checked files make; or NULL
- * if none loads it. A file in which it fares worse has findings of its own for that.
+ * The process in which a private library fares best, of those that the checked files make; `alone`
+ * for any other file, or if none loads it. A file in which it fares worse has findings of its own
+ * for that.
  */
 const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
                                     const RuleSet *set);
@@ -28,6 +29,10 @@ const Closure *context_best_process(Context *context, Arena *arena, const Closur
  */
 const Closure *context_real_scope(Context *context, Arena *arena, const Closure *alone,
                                   const Closure *hosted);
+
+/* What the plugin lacks only in that process is a warning, if a program loads its host too. */
+void context_allow_programs(Context *context, Arena *arena, const Closure *hosted,
+                            Findings findings);
 
 /* For a private library that no program loads: what is `missing`, but in the tree, is a warning. */
 void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure,

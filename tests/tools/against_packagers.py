@@ -1,0 +1,132 @@
+#!/usr/bin/env python3
+"""Compares `asneeded check` of real packages with the real loader and the packagers' own tools.
+
+    against_packagers.py ARCHIVE...
+
+Each library that check calls missing must be missing for the loader too, although that is shown
+every directory of the package. A .deb is also given to dpkg-shlibdeps, and a wheel to `auditwheel
+show`: check must report each library or symbol version that they complain of. For conda packages,
+set PREFIX. Times are processor times on the unpacked files, the least of three runs.
+"""
+
+import json
+import os
+import re
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+LOADER = "/lib64/ld-linux-x86-64.so.2"
+Command = list[str | Path]
+
+
+def run(command: Command, cwd: Path | None = None) -> str:
+    done = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    return done.stdout
+
+
+def seconds(command: Command, cwd: Path | None = None) -> float:
+    def once() -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        run(command, cwd)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    return min(once() for _ in range(3))
+
+
+def unpack(archive: Path, stage: Path) -> None:
+    stage.mkdir(parents=True)
+    inner = {".deb": "data.tar*", ".conda": "pkg-*"}.get(archive.suffix)
+    if inner:
+        subprocess.run(["bsdtar", "-xf", archive, "-C", stage.parent, inner], check=True)
+        archive = next(stage.parent.glob(inner))
+    subprocess.run(["bsdtar", "-xf", archive, "-C", stage], check=True)
+
+
+def elf_files(stage: Path) -> list[Path]:
+    def is_elf(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(4) == b"\x7fELF"
+
+    return [path for path in stage.rglob("*") if not path.is_symlink() and path.is_file() and is_elf(path)]
+
+
+def is_confirmed(finding: dict, file: Path, dirs: list[str]) -> bool:
+    library = finding["library"]
+    if finding["fault"] == "too-new":
+        return all(version in run(["readelf", "-V", file]) for version in finding["versions"])
+    said = run(["env", "LD_TRACE_LOADED_OBJECTS=1", LOADER, "--library-path", ":".join(dirs), file])
+    if finding["fault"] == "outside":
+        return bool(re.search(rf"{re.escape(library)} => /(usr/)?lib", said))
+    if finding["fault"] == "version":
+        return all(f"`{version}' not found" in said for version in finding["versions"])
+    return finding["fault"] == "missing" and f"{library} => not found" in said
+
+
+def shlibdeps(top: Path, files: list[Path]) -> tuple[Command, set[str]]:
+    (top / "debian/control").write_text("Source: p\n\nPackage: p\nArchitecture: any\n")
+    (top / "debian/p/DEBIAN").mkdir()
+    command = ["dpkg-shlibdeps", "-O", "--ignore-missing-info", *(file.relative_to(top) for file in files)]
+    return command, set(re.findall(r"(?:cannot|couldn't) find library (\S+)", run(command, top)))
+
+
+def auditwheel(wheel: Path) -> tuple[Command, set[str]]:
+    """A wheel that auditwheel puts above its tag needs the version that it names, or an outside library."""
+    command = ["auditwheel", "show", wheel]
+    said = " ".join(run(command).split())
+    complaints = set(re.findall(r'"(lib[^"]+)": ', said))
+    claimed = re.search(r"manylinux_2_(\d+)", wheel.name)
+    allowed = re.search(r'constrains the platform tag to "manylinux_2_(\d+)', said)
+    if claimed and allowed and int(allowed[1]) > int(claimed[1]):
+        complaints.add("too-new")
+    return command, complaints
+
+
+def compare(archive: Path, top: Path, ratios: dict[str, list[float]]) -> int:
+    """Returns the number of disagreements."""
+    verdict = json.loads(subprocess.run(["asneeded", "check", "--format", "json", archive], stdout=subprocess.PIPE).stdout)
+    findings = verdict["findings"]
+    stage = top / "debian/p"
+    unpack(archive, stage)
+    files = elf_files(stage)
+    dirs = sorted({str(file.parent) for file in files})
+    if archive.suffix == ".conda":
+        dirs.append(os.environ["PREFIX"] + "/lib")
+    errors = [finding for finding in findings if finding["severity"] == "error"]
+    wrong = verdict.get("errors", []) + [
+        f"not confirmed: {error['message']}"
+        for error in errors
+        if not is_confirmed(error, stage / Path(error["file"]).relative_to(archive), dirs)
+    ]
+    line = f"{archive.name}: {verdict['checked']} files, {len(errors)} errors"
+    if files and archive.suffix in (".deb", ".whl"):
+        is_deb = archive.suffix == ".deb"
+        peer, complaints = shlibdeps(top, files) if is_deb else auditwheel(archive)
+        reported = {word for finding in findings for word in (finding["library"], finding["fault"])}
+        wrong += [f"missed: {complaint}" for complaint in complaints - reported]
+        ours = ["--destdir", stage] if is_deb else ["--rule", "max-version GLIBC_2.17", stage]
+        ratio = seconds(peer, top) / seconds(["asneeded", "check", *ours])
+        ratios.setdefault(str(peer[0]), []).append(ratio)
+        line += f"; {peer[0]} has {len(complaints)} complaints, and takes {ratio:.0f} times as long"
+    print(line, *wrong, sep="\n  ", flush=True)
+    return len(wrong)
+
+
+def main() -> int:
+    ratios: dict[str, list[float]] = {}
+    disagreements = 0
+    for archive in sys.argv[1:]:
+        with tempfile.TemporaryDirectory() as top:
+            disagreements += compare(Path(archive).resolve(), Path(top), ratios)
+    for peer, its in ratios.items():
+        print(f"{peer} takes {statistics.median(its):.0f} times as long (median), and at least {min(its):.0f}")
+    print(f"{disagreements} disagreements")
+    return disagreements > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
