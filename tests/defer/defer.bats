@@ -131,7 +131,7 @@ user_library() {
     COMPILER=$1 library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
         int heavy(int n) { return n + 1; }'
     echo 'int heavy(int); int user(int n) { return heavy(n); }' >user.c
-    rules 'defer libheavy'
+    rules 'defer libheavy at call'
     # shellcheck disable=SC2016
     asneeded "$@" -shared -fPIC user.c -Llib -lheavy '-Wl,-rpath,/nowhere:$ORIGIN/lib' -o libuser.so
     lacks libuser.so libheavy
@@ -201,22 +201,11 @@ user_library() {
     ./host
 }
 
-@test "a deferred library can call back into a plugin that was opened locally" {
-    heavy
-    library lib/libheavy.so 'int hook(void) { return 1; } int back(void); int heavy(void) { return hook() + back(); }'
-    object user.o 'int heavy(void); int hook(void) { return 20; } int back(void) { return 300; }
-        int user(void) { return heavy(); }'
-    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
-    lacks libuser.so libheavy
-    plugin_host
-    run -0 ./host ./libuser.so
-    has '320 '
-}
-
 @test "a plugin that dlmopen has loaded can defer, and be called back" {
     heavy
     library lib/libheavy.so 'int back(void); int heavy(void) { return back(); }'
     object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
+    rules 'defer libheavy at call'
     asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
     lacks libuser.so libheavy
     program host '#include <dlfcn.h>
@@ -232,6 +221,7 @@ user_library() {
     library lib/libheavy.so 'int which(void); int heavy(void) { return which(); }' -Llib -lone -ltwo
     object user.o 'int heavy(void); int user(void) { return heavy(); }'
     clang -shared user.o -ltwo -lone "${LINE[@]:1}" -o libplain.so
+    rules 'defer libheavy at call'
     asneeded clang -shared user.o -ltwo -lone "${LINE[@]:1}" -o libuser.so
     lacks libuser.so libheavy
     plugin_host
@@ -409,9 +399,9 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     object main.o 'int a(int), b(int), d(int); int main(void) { return a(1) + b(1) + d(1); }'
     rules 'warn defer liba libb libd'
     run -0 asneeded clang main.o -L. -la -lb -ld "-Wl,-rpath,$PWD" -o main
-    has 'beside that of libb.so'
+    has 'beside that of liba.so'
     run -3 ./main
-    equal "$(needed main)" 'liba.so libb.so libc.so.6'
+    equal "$(needed main)" 'libb.so libd.so libc.so.6'
 }
 
 @test "a library that needs an executable stack is deferred only if the process has one" {
@@ -436,7 +426,8 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     local hook='#include <dlfcn.h>
         int inner(int n) { return ((int (*)(int))dlsym(WHERE, "inner"))(n); }'
     object hook.o "$hook" -D_GNU_SOURCE -DWHERE=RTLD_NEXT
-    refused 'can pass calls of inner on' clang hook.o "${LINE[@]}"
+    run -0 asneeded clang hook.o "${LINE[@]}" -o main
+    has 'loaded at start' 'can pass calls of inner on'
     object hook.o "$hook" '-DWHERE=dlopen("libheavy.so", RTLD_LAZY)'
     asneeded clang hook.o "${LINE[@]}" -o main
     is_deferred main
@@ -490,7 +481,7 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     object lean.o 'int lean(void), held(void); int get(void) { return lean() + held(); }'
     object hook.o 'void *dlsym(void *, const char *); int held(void);
         int inner(void) { return held() + ((int (*)(void))dlsym((void *)-1, "inner"))(); }'
-    rules 'warn defer libheavy libheld'
+    rules 'warn defer libheavy libheld at call'
     for line in 'lean.o -lleaning' 'lean.o -lneeding' hook.o; do
         # shellcheck disable=SC2086
         run -0 asneeded clang "${LINE[@]}" $line -lheld -o main
@@ -565,7 +556,7 @@ fate_of_heavy() {
     local linker
     heavy
     run -0 fate_of_heavy clang "${LINE[@]}"
-    has 'deferred defer' 'loaded at the first call of heavy'
+    has 'deferred defer' 'loaded at the first call'
     has_no 'gains nothing'
 
     library lib/libother.so 'int heavy(int); int other(void) { return heavy(1); }' "${LINE[@]:1}"

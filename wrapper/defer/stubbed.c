@@ -119,7 +119,8 @@ static const char *compare_imports(Arena *arena, const Closure *written, const S
 const char *stubbed_difference(Arena *arena, const Closure *written, Verdicts verdicts,
                                const StubSpec *spec, const Closure *stubbed) {
     Marks marks = marks_read(stubbed->subject->found.path);
-    if (marks.executable_stack != spec->marks.executable_stack ||
+    if (stubbed->subject->found.binary->executable_stack !=
+            written->subject->found.binary->executable_stack ||
         marks.features != spec->marks.features)
         return "with the stubs, it would not keep its stack, CET or BTI marks";
     const char *lost = export_only_in(arena, written, stubbed);

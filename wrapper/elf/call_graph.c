@@ -1,84 +1,34 @@
+/*
+ * x86 code is not decoded. A byte that only looks like "call" or "jmp" is hardly ever followed by
+ * the exact distance to a function, or to a slot that the loader fills.
+ */
 #include "elf/call_graph.h"
 
-#include "elf/image.h"
-#include "os/file.h"
+#include "elf/image_file.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
+enum { X86_CALL = 0x15, X86_JUMP = 0x25 }; /* after 0xff, through a slot */
+#define ENDBR64 0xfa1e0ff3
+
+/* Where a function starts, or a slot lies. */
 typedef struct {
-    uint64_t address, size;
-    const char *name;
+    uint64_t address;
+    uint32_t symbol; /* the dynamic one whose address a slot gets */
     bool reached;
-} Function;
+} Place;
+
+typedef VEC(Place) Places;
 
 typedef struct {
-    Image *image;
-    VEC(Function) functions; /* by address; several may have one */
-    VEC(const Function *) queue;
+    Arena *arena;
+    ImageFile file;
+    const Elf64_Sym *symbols; /* the dynamic ones */
+    size_t symbol_count;
+    Places functions, slots; /* sorted */
+    VEC(const Place *) queue;
+    Map *names;
 } Graph;
-
-static int by_address(const void *a, const void *b) {
-    uint64_t left = ((const Function *)a)->address, right = ((const Function *)b)->address;
-    return (left > right) - (left < right);
-}
-
-static void read_functions(Graph *graph) {
-    Elf *elf = graph->image->elf;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        bool wanted = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB;
-        Elf_Data *data = wanted ? elf_getdata(section, NULL) : NULL;
-        GElf_Sym entry;
-        for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
-            const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
-            if (name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF)
-                PUSH(graph->image->scratch, &graph->functions,
-                     (Function){entry.st_value, entry.st_size, name, false});
-        }
-    }
-    if (graph->functions.len)
-        qsort(graph->functions.at, graph->functions.len, sizeof(Function), by_address);
-}
-
-static void reach(Graph *graph, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = graph->functions.len; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (graph->functions.at[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < graph->functions.len && graph->functions.at[low].address == address; low++) {
-        Function *function = &graph->functions.at[low];
-        if (!function->reached)
-            PUSH(graph->image->scratch, &graph->queue, function);
-        function->reached = true;
-    }
-}
-
-/* An entry is in the array itself, or in the relocation that fills it. */
-static void reach_constructors(Graph *graph) {
-    Image *image = graph->image;
-    uint64_t start = image_tag(image, DT_INIT_ARRAY), size = image_tag(image, DT_INIT_ARRAYSZ);
-    const Elf_Data *array = size ? image_table(image, start, size, ELF_T_ADDR) : NULL;
-    for (size_t i = 0; array && i < array->d_size / sizeof(uint64_t); i++)
-        reach(graph, ((const uint64_t *)array->d_buf)[i]);
-    uint64_t relocations = image_tag(image, DT_RELASZ);
-    Elf_Data *table =
-        relocations ? image_table(image, image_tag(image, DT_RELA), relocations, ELF_T_RELA) : NULL;
-    GElf_Rela entry;
-    for (int i = 0; table && gelf_getrela(table, i, &entry); i++) {
-        if (entry.r_offset - start >= size)
-            continue;
-        uint64_t symbol =
-            image_tag(image, DT_SYMTAB) + GELF_R_SYM(entry.r_info) * sizeof(Elf64_Sym);
-        const Elf_Data *named = image_table(image, symbol, sizeof(Elf64_Sym), ELF_T_SYM);
-        if (named)
-            reach(graph, ((const Elf64_Sym *)named->d_buf)->st_value + (uint64_t)entry.r_addend);
-    }
-}
 
 static uint32_t word_at(const unsigned char *code) {
     return code[0] | (uint32_t)code[1] << 8 | (uint32_t)code[2] << 16 | (uint32_t)code[3] << 24;
@@ -89,48 +39,252 @@ static uint64_t sign_extended(uint64_t value, unsigned bits) {
     return ((value & (2 * sign - 1)) ^ sign) - sign;
 }
 
-/*
- * x86 code is not decoded. A byte that only looks like "call" or "jmp" is hardly ever followed by
- * the exact distance to a function.
- */
-static void reach_callees(Graph *graph, const Function *function) {
-    Image *image = graph->image;
-    const unsigned char *code = (const unsigned char *)image_bytes(
-        image, image->scratch, function->address, 0, function->size);
-    if (code && image->target.machine == EM_X86_64) {
-        for (uint64_t at = 0; at + 5 <= function->size; at++)
-            if (code[at] == 0xe8 || code[at] == 0xe9)
-                reach(graph,
-                      function->address + at + 5 + sign_extended(word_at(code + at + 1), 32));
-    } else if (code) {
-        for (uint64_t at = 0; at + 4 <= function->size; at += 4)
-            if ((word_at(code + at) & 0x7c000000) == 0x14000000) /* b and bl */
-                reach(graph, function->address + at + 4 * sign_extended(word_at(code + at), 26));
+static int by_address(const void *a, const void *b) {
+    uint64_t left = ((const Place *)a)->address, right = ((const Place *)b)->address;
+    return (left > right) - (left < right);
+}
+
+static void sort_once_each(Places *places) {
+    if (places->len)
+        qsort(places->at, places->len, sizeof(Place), by_address);
+    size_t kept = 0;
+    EACH (place, *places)
+        if (!kept || places->at[kept - 1].address != place->address)
+            places->at[kept++] = *place;
+    places->len = kept;
+}
+
+static Place *place_at(Places places, uint64_t address) {
+    return places.len ? bsearch(&(Place){.address = address}, places.at, places.len, sizeof(Place),
+                                by_address)
+                      : NULL;
+}
+
+/* As many of the bytes as the file has there. The caller frees `scratch`. */
+static const unsigned char *code_at(Graph *graph, Arena *scratch, uint64_t address,
+                                    uint64_t *size) {
+    Image *image = &graph->file.image;
+    uint64_t extent = image_extent(image, address);
+    *size = *size < extent ? *size : extent;
+    const char *code = *size ? image_bytes(image, scratch, address, 0, *size) : NULL;
+    *size = code ? *size : 0;
+    return (const unsigned char *)code;
+}
+
+static void add_function(Graph *graph, uint64_t address) {
+    PUSH(&graph->file.scratch, &graph->functions, (Place){.address = address});
+}
+
+/* The unwinder's index has the start of each function, in the one encoding that linkers write. */
+static void read_unwinding_index(Graph *graph) {
+    enum { HEADER = 12, ENTRY = 8, USUAL_ENCODINGS = 0x3b031b01 };
+    const GElf_Phdr *segment = image_segment(&graph->file.image, PT_GNU_EH_FRAME);
+    uint64_t size = segment ? segment->p_filesz : 0;
+    const unsigned char *index =
+        size ? code_at(graph, &graph->file.scratch, segment->p_vaddr, &size) : NULL;
+    if (size < HEADER || word_at(index) != USUAL_ENCODINGS)
+        return;
+    for (uint64_t i = 0; i < word_at(index + 8) && HEADER + (i + 1) * ENTRY <= size; i++)
+        add_function(graph,
+                     segment->p_vaddr + sign_extended(word_at(index + HEADER + i * ENTRY), 32));
+}
+
+static void read_functions(Graph *graph) {
+    Elf *elf = graph->file.image.elf;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        bool wanted = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB;
+        Elf_Data *data = wanted ? elf_getdata(section, NULL) : NULL;
+        GElf_Sym entry;
+        for (int i = 0; data && gelf_getsym(data, i, &entry); i++)
+            if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF)
+                add_function(graph, entry.st_value);
+    }
+    read_unwinding_index(graph);
+    sort_once_each(&graph->functions);
+}
+
+static void read_slots(Graph *graph) {
+    for (int of_plt = 0; of_plt < 2; of_plt++) {
+        Relocations relocations = image_relocations(&graph->file.image, of_plt);
+        EACH (entry, relocations) {
+            uint32_t symbol = (uint32_t)ELF64_R_SYM(entry->r_info);
+            if (symbol && symbol < graph->symbol_count)
+                PUSH(&graph->file.scratch, &graph->slots,
+                     (Place){entry->r_offset, .symbol = symbol});
+        }
+    }
+    sort_once_each(&graph->slots);
+}
+
+static bool graph_open(Graph *graph, Arena *arena, const char *path, size_t symbol_count) {
+    *graph = (Graph){arena, .names = NEW(arena, Map)};
+    Image *image = &graph->file.image;
+    if (!image_file_open(&graph->file, path) || !image->target.wide || image->target.big_endian ||
+        !image_read_names(image, &graph->file.scratch))
+        return false;
+    const Elf_Data *table = image_table(image, image_tag(image, DT_SYMTAB),
+                                        symbol_count * sizeof(Elf64_Sym), ELF_T_SYM);
+    if (!table)
+        return false;
+    graph->symbols = table->d_buf;
+    graph->symbol_count = symbol_count;
+    read_slots(graph);
+    return true;
+}
+
+static void add_name(Graph *graph, uint32_t symbol) {
+    map_add(graph->arena, graph->names,
+            image_name(&graph->file.image, graph->arena, graph->symbols[symbol].st_name), NULL);
+}
+
+static bool reach_function(Graph *graph, uint64_t address) {
+    Place *function = place_at(graph->functions, address);
+    if (function && !function->reached)
+        PUSH(&graph->file.scratch, &graph->queue, function);
+    if (function)
+        function->reached = true;
+    return function != NULL;
+}
+
+/* A shared library calls its own exports through slots too. */
+static bool reach_slot(Graph *graph, uint64_t address) {
+    Place *slot = place_at(graph->slots, address);
+    if (slot && !slot->reached) {
+        slot->reached = true;
+        add_name(graph, slot->symbol);
+        if (graph->symbols[slot->symbol].st_shndx != SHN_UNDEF)
+            reach_function(graph, graph->symbols[slot->symbol].st_value);
+    }
+    return slot != NULL;
+}
+
+/* "call *slot(%rip)" or "jmp *slot(%rip)", whose six bytes are there. */
+static bool is_x86_slot_call(const unsigned char *code) {
+    return code[0] == 0xff && (code[1] == X86_CALL || code[1] == X86_JUMP);
+}
+
+static uint64_t x86_target(uint64_t address_of_distance, const unsigned char *distance) {
+    return address_of_distance + 4 + sign_extended(word_at(distance), 32);
+}
+
+/* The slot of "adrp xN, page; ldr xM, [xN, offset]", whose eight bytes are there; or 0. */
+static uint64_t aarch64_slot(uint64_t address, const unsigned char *code) {
+    uint32_t adrp = word_at(code), ldr = word_at(code + 4);
+    if ((adrp & 0x9f000000) != 0x90000000 || (ldr & 0xffc00000) != 0xf9400000)
+        return 0;
+    uint64_t pages = sign_extended((adrp >> 3 & 0x1ffffc) | (adrp >> 29 & 3), 21);
+    return (address & ~(uint64_t)0xfff) + (pages << 12) + (uint64_t)(ldr >> 10 & 0xfff) * 8;
+}
+
+static bool is_x86(const Graph *graph) {
+    return graph->file.image.target.machine == EM_X86_64;
+}
+
+/* A PLT entry may start with a landing pad, and mold's with the function's number. */
+static void reach_plt_entry(Graph *graph, Arena *scratch, uint64_t address) {
+    uint64_t size = address % 8 ? 0 : 16;
+    const unsigned char *code = code_at(graph, scratch, address, &size);
+    for (uint64_t at = 0; is_x86(graph) && at + 6 <= size; at++)
+        if (is_x86_slot_call(code + at) &&
+            reach_slot(graph, x86_target(address + at + 2, code + at + 2)))
+            return;
+    for (uint64_t at = 0; !is_x86(graph) && at + 8 <= size; at += 4)
+        if (reach_slot(graph, aarch64_slot(address + at, code + at)))
+            return;
+}
+
+static void reach_target(Graph *graph, Arena *scratch, uint64_t address) {
+    if (!reach_function(graph, address))
+        reach_plt_entry(graph, scratch, address);
+}
+
+static void reach_callees(Graph *graph, const Place *function) {
+    Arena scratch = {0};
+    uint64_t start = function->address;
+    bool is_last = function == &graph->functions.at[graph->functions.len - 1];
+    uint64_t size = is_last ? UINT64_MAX : function[1].address - start;
+    const unsigned char *code = code_at(graph, &scratch, start, &size);
+    for (uint64_t at = 0; is_x86(graph) && at + 5 <= size; at++) {
+        if (code[at] == 0xe8 || code[at] == 0xe9)
+            reach_target(graph, &scratch, x86_target(start + at + 1, code + at + 1));
+        else if (at + 6 <= size && is_x86_slot_call(code + at) &&
+                 reach_slot(graph, x86_target(start + at + 2, code + at + 2)) &&
+                 code[at + 1] == X86_JUMP && (at == 0 || (at <= 5 && word_at(code) == ENDBR64)))
+            break; /* to the unwinder, all the entries of a PLT are one function */
+    }
+    for (uint64_t at = 0; !is_x86(graph) && at + 4 <= size; at += 4) {
+        if ((word_at(code + at) & 0x7c000000) == 0x14000000) /* b and bl */
+            reach_target(graph, &scratch, start + at + 4 * sign_extended(word_at(code + at), 26));
+        else if (at + 8 <= size)
+            reach_slot(graph, aarch64_slot(start + at, code + at));
+    }
+    arena_free(&scratch);
+}
+
+/* An entry is in the array itself, or in the relocation that fills it. */
+static void reach_constructors(Graph *graph) {
+    Image *image = &graph->file.image;
+    uint64_t start = image_tag(image, DT_INIT_ARRAY), size = image_tag(image, DT_INIT_ARRAYSZ);
+    const Elf_Data *array = size ? image_table(image, start, size, ELF_T_ADDR) : NULL;
+    for (size_t i = 0; array && i < array->d_size / sizeof(uint64_t); i++)
+        reach_function(graph, ((const uint64_t *)array->d_buf)[i]);
+    Relocations relocations = image_relocations(image, false);
+    EACH (entry, relocations)
+        if (entry->r_offset - start < size && !reach_slot(graph, entry->r_offset))
+            reach_function(graph, (uint64_t)entry->r_addend);
+}
+
+const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
+                           const char *const *exports) {
+    Graph graph;
+    bool known = graph_open(&graph, arena, path, symbols->all.len) &&
+                 (is_x86(&graph) || graph.file.image.target.machine == EM_AARCH64);
+    if (known)
+        read_functions(&graph);
+    if (known && !exports)
+        reach_constructors(&graph);
+    for (size_t i = 0; known && exports && i < symbols->all.len; i++)
+        if (symbols->all.at[i].flags & SYMBOL_DEFINED &&
+            text_among(symbols->all.at[i].name, exports))
+            known = reach_function(&graph, graph.symbols[i].st_value);
+    for (size_t next = 0; known && next < graph.queue.len; next++)
+        reach_callees(&graph, graph.queue.at[next]);
+    image_file_close(&graph.file);
+    return known ? graph.names : NULL;
+}
+
+/* "mov slot(%rip), %reg" and "cmp" with a slot. A call or a jump through it has another opcode. */
+static void find_x86_loads(Graph *graph, const GElf_Phdr *segment) {
+    enum { PIECE = 1 << 20, LENGTH = 6 };
+    for (uint64_t done = 0; done < segment->p_filesz; done += PIECE) {
+        Arena scratch = {0};
+        uint64_t start = segment->p_vaddr + done, size = PIECE + LENGTH - 1;
+        const unsigned char *code = code_at(graph, &scratch, start, &size);
+        for (uint64_t at = 0; at + LENGTH <= size; at++)
+            if ((code[at] == 0x8b || code[at] == 0x39 || code[at] == 0x3b) &&
+                (code[at + 1] & 0xc7) == 0x05)
+                reach_slot(graph, x86_target(start + at + 2, code + at + 2));
+        arena_free(&scratch);
     }
 }
 
-Strings call_graph_from_constructors(Arena *arena, const char *path) {
-    Arena scratch = {0};
-    struct stat status = {0};
-    int fd = file_open(path, &status, &(Error){.arena = &scratch});
-    Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
-    Graph graph = {.image = &image};
-    if (fd >= 0 && image_open(&image) && image.target.wide &&
-        (image.target.machine == EM_X86_64 || image.target.machine == EM_AARCH64)) {
-        read_functions(&graph);
-        reach_constructors(&graph);
+const Map *call_graph_addresses_taken(Arena *arena, const char *path, const SymbolTable *symbols) {
+    Graph graph;
+    Image *image = &graph.file.image;
+    if (graph_open(&graph, arena, path, symbols->all.len)) {
+        Relocations relocations = image_relocations(image, false);
+        EACH (entry, relocations)
+            if (ELF64_R_TYPE(entry->r_info) != R_X86_64_GLOB_DAT || !is_x86(&graph))
+                reach_slot(&graph, entry->r_offset);
+        /* A program at a fixed address gives such a function the address of its PLT entry. */
+        for (uint32_t i = 0; i < graph.symbol_count; i++)
+            if (graph.symbols[i].st_shndx == SHN_UNDEF && graph.symbols[i].st_value)
+                add_name(&graph, i);
+        EACH (segment, image->segments)
+            if (is_x86(&graph) && segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+                find_x86_loads(&graph, segment);
     }
-    Strings names = {0};
-    for (size_t next = 0; next < graph.queue.len; next++) {
-        const Function *function = graph.queue.at[next];
-        PUSH(arena, &names, text_copy(arena, function->name));
-        if (function->size)
-            reach_callees(&graph, function);
-    }
-    strings_sort(names);
-    image_close(&image);
-    if (fd >= 0)
-        close(fd);
-    arena_free(&scratch);
-    return names;
+    image_file_close(&graph.file);
+    return graph.names;
 }

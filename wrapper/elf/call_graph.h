@@ -1,14 +1,23 @@
-/* What a linked file's constructors call, as far as its machine code shows. */
+/*
+ * What a linked file does with the functions that it takes from the loader, as far as its machine
+ * code shows. It may be stripped. Whether a call is really made is not known, and a call through a
+ * pointer is not followed.
+ */
 #ifndef ASNEEDED_ELF_CALL_GRAPH_H
 #define ASNEEDED_ELF_CALL_GRAPH_H
 
-#include "base/text.h"
+#include "base/map.h"
+#include "elf/symbol.h"
 
 /*
- * The sorted names of the file's own functions that a chain of direct calls leads to from
- * .init_array. Whether a call is really made is not known. There are none for a stripped file, nor
- * for machines other than x86-64 and aarch64.
+ * The names that a chain of direct calls leads to from the file's `exports`, a list that ends with
+ * NULL, or without one from .init_array. NULL where that cannot be told, as on ppc64le.
  */
-Strings call_graph_from_constructors(Arena *arena, const char *path);
+const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
+                           const char *const *exports);
+
+/* The names whose addresses it takes. Except on x86-64, a call under -fno-plt counts as that too.
+ */
+const Map *call_graph_addresses_taken(Arena *arena, const char *path, const SymbolTable *symbols);
 
 #endif

@@ -5,10 +5,7 @@
  */
 #include "elf/constructors.h"
 
-#include "elf/image.h"
-#include "os/file.h"
-
-#include <unistd.h>
+#include "elf/image_file.h"
 
 /* Its destructor calls __cxa_finalize, which nothing else does. */
 static bool has_crtbegin(const SymbolTable *symbols) {
@@ -35,28 +32,30 @@ static bool is_redirected(const Image *image, int64_t tag, const char *section) 
     return image_tag(image, tag) && image_tag(image, tag) != section_named(image, section).sh_addr;
 }
 
-static bool runs_own_code(const Image *image, bool crtbegin) {
+typedef struct {
+    int64_t array_size, function; /* tags */
+    const char *section, *old_list;
+} Phase;
+
+/* Before GCC 4.7 the lists were .ctors and .dtors, with a mark at each end. */
+static const Phase starting = {DT_INIT_ARRAYSZ, DT_INIT, ".init", ".ctors"};
+static const Phase ending = {DT_FINI_ARRAYSZ, DT_FINI, ".fini", ".dtors"};
+
+static bool runs_own_code(const Image *image, const SymbolTable *symbols, const Phase *phase) {
     uint64_t entry = image->target.wide ? 8 : 4;
-    uint64_t borrowed = crtbegin ? entry : 0;
-    /* Before GCC 4.7 the lists were .ctors and .dtors, with a mark at each end. */
-    return image_tag(image, DT_INIT_ARRAYSZ) > borrowed ||
-           image_tag(image, DT_FINI_ARRAYSZ) > borrowed || is_redirected(image, DT_INIT, ".init") ||
-           is_redirected(image, DT_FINI, ".fini") ||
-           section_named(image, ".ctors").sh_size > 2 * entry ||
-           section_named(image, ".dtors").sh_size > 2 * entry;
+    /* At a fixed address, crtbegin's destructor has nothing to finalise. */
+    uint64_t borrowed = image->header.e_type == ET_EXEC || has_crtbegin(symbols) ? entry : 0;
+    return image_tag(image, phase->array_size) > borrowed ||
+           is_redirected(image, phase->function, phase->section) ||
+           section_named(image, phase->old_list).sh_size > 2 * entry;
 }
 
-bool constructors_present(const char *path, const SymbolTable *symbols) {
-    Arena scratch = {0};
-    struct stat status;
-    bool present = true;
-    int fd = file_open(path, &status, &(Error){.arena = &scratch});
-    if (fd >= 0) {
-        Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
-        present = !image_open(&image) || runs_own_code(&image, has_crtbegin(symbols));
-        image_close(&image);
-        close(fd);
-    }
-    arena_free(&scratch);
-    return present;
+OwnCode constructors_read(const char *path, const SymbolTable *symbols) {
+    OwnCode code = {true, true};
+    ImageFile file;
+    if (image_file_open(&file, path))
+        code = (OwnCode){runs_own_code(&file.image, symbols, &starting),
+                         runs_own_code(&file.image, symbols, &ending)};
+    image_file_close(&file);
+    return code;
 }

@@ -4,7 +4,11 @@
 
 #include "elf/symbol.h"
 
-/* Destructors count too. `symbols` are the library's. True if the file does not tell. */
-bool constructors_present(const char *path, const SymbolTable *symbols);
+typedef struct {
+    bool constructors, destructors;
+} OwnCode;
+
+/* `symbols` are the library's. It has both if the file does not tell. */
+OwnCode constructors_read(const char *path, const SymbolTable *symbols);
 
 #endif

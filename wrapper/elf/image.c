@@ -349,6 +349,8 @@ uint32_t image_symbol_flags(const GElf_Sym *entry) {
         flags |= SYMBOL_DEFINED;
     if (binding == STB_WEAK || binding == STB_GNU_UNIQUE)
         flags |= SYMBOL_WEAK;
+    if (binding == STB_GNU_UNIQUE)
+        flags |= SYMBOL_UNIQUE;
     if (type == STT_OBJECT || type == STT_TLS || type == STT_COMMON)
         flags |= SYMBOL_DATA;
     if (type == STT_FUNC || type == STT_GNU_IFUNC)

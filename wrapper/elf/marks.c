@@ -1,34 +1,24 @@
 #include "elf/marks.h"
 
-#include "elf/image.h"
-#include "os/file.h"
-
-#include <unistd.h>
+#include "elf/image_file.h"
 
 /* Older <elf.h> lack these. */
 enum { NOTE_PROPERTIES = 5 };
 static const uint32_t x86_features = 0xc0000002, aarch64_features = 0xc0000000;
 
-static uint32_t word_at(const Image *image, const unsigned char *bytes) {
-    uint32_t word = 0;
-    for (size_t i = 0; i < 4; i++)
-        word = word << 8 | bytes[image->target.big_endian ? i : 3 - i];
-    return word;
-}
-
 /* Each property is a type, a size, and that many bytes padded to the size of an address. */
-static uint32_t features_in(const Image *image, const unsigned char *bytes, size_t size) {
+static uint32_t features_in(const Image *image, const char *bytes, size_t size) {
     uint32_t wanted = image->target.machine == EM_AARCH64 ? aarch64_features : x86_features;
     size_t padding = image->target.wide ? 7 : 3;
     for (size_t at = 0; at + 12 <= size;
-         at += 8 + ((word_at(image, bytes + at + 4) + padding) & ~padding))
-        if (word_at(image, bytes + at) == wanted)
-            return word_at(image, bytes + at + 8);
+         at += 8 + ((image_word(image, bytes + at + 4) + padding) & ~padding))
+        if (image_word(image, bytes + at) == wanted)
+            return image_word(image, bytes + at + 8);
     return 0;
 }
 
 static void read_notes(const Image *image, Elf_Data *data, Marks *marks) {
-    const unsigned char *bytes = data->d_buf;
+    const char *bytes = data->d_buf;
     GElf_Nhdr note;
     size_t owner = 0, body = 0;
     for (size_t at = 0; (at = gelf_getnote(data, at, &note, &owner, &body));) {
@@ -77,26 +67,16 @@ static void read_sections(const Image *image, Marks *marks) {
 }
 
 Marks marks_read(const char *path) {
-    Arena scratch = {0};
     Marks marks = {0};
-    struct stat status;
-    Image image = {&scratch, .fd = file_open(path, &status, &(Error){.arena = &scratch})};
-    if (image.fd >= 0) {
-        image.size = (uint64_t)status.st_size;
-        if (image_open(&image)) {
-            const GElf_Phdr *stack = image_segment(&image, PT_GNU_STACK);
-            /* Without that segment, the stack is executable on x86-64 but not on the others. */
-            marks.executable_stack =
-                stack ? stack->p_flags & PF_X : image.target.machine == EM_X86_64;
-            marks.bind_now = image_tag(&image, DT_FLAGS) & DF_BIND_NOW ||
-                             image_tag(&image, DT_FLAGS_1) & DF_1_NOW;
-            read_segments(&image, &marks);
-            read_sections(&image, &marks);
-        }
-        image_close(&image);
-        close(image.fd);
+    ImageFile file;
+    const Image *image = &file.image;
+    if (image_file_open(&file, path)) {
+        marks.bind_now =
+            image_tag(image, DT_FLAGS) & DF_BIND_NOW || image_tag(image, DT_FLAGS_1) & DF_1_NOW;
+        read_segments(image, &marks);
+        read_sections(image, &marks);
     }
-    arena_free(&scratch);
+    image_file_close(&file);
     return marks;
 }
 
@@ -107,21 +87,13 @@ static bool is_static_tls(Target target, uint64_t type) {
 }
 
 Indexes marks_static_tls(Arena *arena, const char *path) {
-    Arena scratch = {0};
-    struct stat status = {0};
-    int fd = file_open(path, &status, &(Error){.arena = &scratch});
-    Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
-    uint64_t size = fd >= 0 && image_open(&image) ? image_tag(&image, DT_RELASZ) : 0;
-    Elf_Data *table =
-        size ? image_table(&image, image_tag(&image, DT_RELA), size, ELF_T_RELA) : NULL;
+    ImageFile file;
+    Relocations relocations =
+        image_file_open(&file, path) ? image_relocations(&file.image, false) : (Relocations){0};
     Indexes symbols = {0};
-    GElf_Rela entry;
-    for (int i = 0; table && gelf_getrela(table, i, &entry); i++)
-        if (is_static_tls(image.target, GELF_R_TYPE(entry.r_info)))
-            PUSH(arena, &symbols, GELF_R_SYM(entry.r_info));
-    image_close(&image);
-    if (fd >= 0)
-        close(fd);
-    arena_free(&scratch);
+    EACH (entry, relocations)
+        if (is_static_tls(file.image.target, ELF64_R_TYPE(entry->r_info)))
+            PUSH(arena, &symbols, ELF64_R_SYM(entry->r_info));
+    image_file_close(&file);
     return symbols;
 }

@@ -11,8 +11,7 @@ typedef enum { MADE_BY_UNSIGNED, MADE_BY_GOLD, MADE_BY_LLD, MADE_BY_MOLD } MadeB
 
 typedef struct {
     uint32_t features; /* FEATURE_1_AND: CET on x86, and BTI, PAC and GCS on aarch64 */
-    bool executable_stack;
-    bool bind_now; /* -z now */
+    bool bind_now;     /* -z now */
     MadeBy linker;
 } Marks;
 

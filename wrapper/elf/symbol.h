@@ -17,6 +17,7 @@ enum {
     SYMBOL_LOOKED_UP = 1 << 7,    /* a relocation makes the loader search for it */
     SYMBOL_COPIED = 1 << 8,       /* a copy relocation takes its value from a library */
     SYMBOL_FUNCTION = 1 << 9,     /* a symbol without a type is neither this nor SYMBOL_DATA */
+    SYMBOL_UNIQUE = 1 << 10,      /* STB_GNU_UNIQUE: glibc has one of it, whatever the scope */
 };
 
 typedef struct {

@@ -2,6 +2,8 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
+#include <elf.h>
+
 /* glibc keeps about 1,600 bytes for all that is ever opened, and musl none. */
 enum { STATIC_TLS_ROOM = 1024 };
 
@@ -36,6 +38,11 @@ static LoadedList static_tls_owners(const Trial *trial) {
     return owners;
 }
 
+/* That room is aligned as the thread's own block is. */
+static uint64_t strictest_alignment(const Loaded *owner) {
+    return owner->found.binary->target.machine == EM_X86_64 ? 64 : 16;
+}
+
 Change pass_static_tls(Trial *trial, const Doubts *doubts) {
     (void)doubts;
     bool musl = trial->closure->search.platform->musl;
@@ -45,6 +52,8 @@ Change pass_static_tls(Trial *trial, const Doubts *doubts) {
     EACH (owner, owners) {
         if ((*owner)->found.binary->tls_size > room)
             return change_of(musl ? REASON_TLS : REASON_TLS_LARGE, NULL, NULL, *owner);
+        if ((*owner)->found.binary->tls_align > strictest_alignment(*owner))
+            return change_of(REASON_TLS_ALIGNED, NULL, NULL, *owner);
         total += (*owner)->found.binary->tls_size;
         last = trial_member(trial, *owner)->concerned ? *owner : last;
     }

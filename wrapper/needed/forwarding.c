@@ -17,19 +17,43 @@ static bool opens_by_name(const Trial *trial, const Loaded *user, const Loaded *
     return false;
 }
 
+/*
+ * What a program loads at start is global, so its own RTLD_NEXT finds that. But the constructors of
+ * the other libraries have run by then, and a sanitizer that is linked in has done its looking.
+ */
+static bool waits_for_start(const Trial *trial, const Loaded *caller, Binding call) {
+    Symbol interceptor =
+        symbol_named(text_concat(trial->arena, "__interceptor_", call.definition->name), 0);
+    return call.provider == trial->file && trial->file->found.binary->kind == BINARY_PROGRAM &&
+           (caller == call.provider || !trial_is_early(trial, caller)) &&
+           !symbol_find_default(loaded_symbols(call.provider), &interceptor);
+}
+
+static Binding next_at_start(const Trial *trial, Binding call) {
+    Binding next = {0};
+    EACH (load, trial->loads)
+        if (!next.provider && trial_is_at_start(trial, *load))
+            next = trial_look_up(trial, *load, call.provider, call.definition);
+    return next;
+}
+
 /* Follows a call through every object that may pass it on. */
-static Change compare_onward(const Trial *trial, const LateLoad *load, Binding call) {
+static Change compare_onward(const Trial *trial, const LateLoad *load, const Loaded *caller,
+                             Binding call) {
     while (process_can_pass_on(call)) {
         bool early = trial_is_early(trial, call.provider);
         if (!early && late_load_rank(load, call.provider) == SIZE_MAX)
             break;
         Binding was = process_look_up(trial->process, call.provider, call.definition);
         Binding now = trial_look_up(trial, early ? NULL : load, call.provider, call.definition);
+        bool waits = !now.provider && waits_for_start(trial, caller, call);
+        now = waits ? next_at_start(trial, call) : now;
         bool loads_it = early && was.provider && trial_member(trial, was.provider)->loads &&
                         opens_by_name(trial, call.provider, was.provider);
         if (!process_is_same_definition(was, now) && !loads_it) {
-            Change change = change_of(REASON_FORWARDED, call.provider, call.definition->name,
-                                      was.provider ? was.provider : now.provider);
+            Change change = change_of(
+                waits && !now.provider ? REASON_OWN_FORWARDER : REASON_FORWARDED, call.provider,
+                call.definition->name, was.provider ? was.provider : now.provider);
             change.missed = early ? change.missed : call.provider;
             return change;
         }
@@ -47,14 +71,15 @@ static Change compare_own_definitions(const Trial *trial, const Doubts *doubts,
         EACH (symbol, loaded_symbols(file)->all)
             if (!change.cause.reason && symbol->flags & SYMBOL_DEFINED &&
                 doubts_may_have(doubts, symbol->hash))
-                change = compare_onward(trial, NULL, (Binding){file, symbol});
+                change = compare_onward(trial, NULL, file, (Binding){file, symbol});
     return change;
 }
 
 Change pass_forwarding(Trial *trial, const Doubts *doubts) {
     Change change = {0};
     for (size_t i = 0; i < doubts->all.len && !change.cause.reason; i++)
-        change = compare_onward(trial, doubts->all.at[i].load, doubts->all.at[i].was);
+        change = compare_onward(trial, doubts->all.at[i].load, doubts->all.at[i].user,
+                                doubts->all.at[i].was);
     for (size_t i = 0; i < trial->process->roots.len && !change.cause.reason; i++)
         change = compare_own_definitions(trial, doubts, trial->process->roots.at[i]);
     return change;

@@ -34,15 +34,16 @@ typedef struct {
 
 static void describe_loads(const Hearing *hearing, const Trial *trial) {
     EACH (load, trial->loads) {
-        if ((*load)->user->position != hearing->file->position)
+        if (!trial_is_in_question(trial, *load))
             continue;
         Verdict *verdict = &hearing->verdicts.at[(*load)->verdict - hearing->verdicts.at];
         const Loaded *library = (*load)->tree.at[0];
-        verdict->calls_back = hearing->file->found.binary->kind == BINARY_LIBRARY &&
-                              bindings_reach_outside(trial, *load);
-        const char *early = stubs_called_at_start(verdict->taken);
-        if (early && verdict->fate == FATE_AT_CALL)
-            verdict->cause = (Cause){REASON_DEFER_CALLED_EARLY, .symbol = early};
+        verdict->calls_back = verdict->forced &&
+                              hearing->file->found.binary->kind == BINARY_LIBRARY &&
+                              bindings_reach_outside(trial, *load).reason;
+        verdict->called_early = stubs_called_at_start(trial->closure, trial->file, verdict->taken);
+        if (verdict->called_early && verdict->fate == FATE_AT_CALL)
+            verdict->cause = (Cause){REASON_DEFER_CALLED_EARLY, .symbol = verdict->called_early};
         if (trial_is_early(trial, library))
             verdict->cause = cause_copy(
                 hearing->arena,
@@ -121,8 +122,47 @@ static bool release_needless(const Hearing *hearing, const Verdict *proposed) {
     return any;
 }
 
-/* Returns whether any verdict has had to change. */
-static bool hear(const Hearing *hearing) {
+/* These depend on one load alone, so one trial serves them all. "at call" accepts them. */
+static bool refuse_loads(const Hearing *hearing, const Trial *trial) {
+    bool may_be_plugin = !hearing->label && hearing->file->found.binary->kind == BINARY_LIBRARY;
+    bool any = false;
+    EACH (load, trial->loads) {
+        if (!trial_is_in_question(trial, *load) || (*load)->verdict->forced)
+            continue;
+        Cause cause = timing_obstacle(trial, *load);
+        if (!cause.reason && may_be_plugin)
+            cause = bindings_reach_outside(trial, *load);
+        if (cause.reason)
+            proposal_withdraw(&hearing->verdicts.at[(*load)->verdict - hearing->verdicts.at],
+                              cause_copy(hearing->arena, cause));
+        any = any || cause.reason;
+    }
+    return any;
+}
+
+/* Returns whether an entry has to stay. One that only loads earlier is no harm to the others. */
+static bool hear_loads(const Hearing *hearing) {
+    bool deferring = false;
+    EACH (verdict, hearing->verdicts)
+        deferring = deferring || verdict_is_deferred(verdict);
+    if (!deferring)
+        return false;
+    Arena scratch = {0};
+    const Trial *trial = trial_load(&scratch, hearing->process, hearing->file, hearing->verdicts.at,
+                                    hearing->decided);
+    bool refused = refuse_loads(hearing, trial);
+    const Cause *causes = refused ? NULL : timing_causes(trial);
+    for (size_t i = 0; causes && i < hearing->verdicts.len; i++) {
+        if (!causes[i].reason)
+            continue;
+        hearing->verdicts.at[i].fate = FATE_AT_START;
+        hearing->verdicts.at[i].cause = cause_copy(hearing->arena, causes[i]);
+    }
+    arena_free(&scratch);
+    return refused;
+}
+
+static bool hear_passes(const Hearing *hearing) {
     Verdicts proposed = {0};
     size_t withdrawals = 0;
     for (Change change; (change = try_verdicts(hearing)).cause.reason; withdrawals++) {
@@ -133,6 +173,14 @@ static bool hear(const Hearing *hearing) {
     for (bool again = withdrawals > 1; again;)
         again = release_needless(hearing, proposed.at);
     return withdrawals > 0;
+}
+
+/* Returns whether any verdict has had to change. */
+static bool hear(const Hearing *hearing) {
+    bool changed = hear_passes(hearing);
+    for (; hear_loads(hearing); changed = true)
+        hear_passes(hearing);
+    return changed;
 }
 
 static const Closure *load_other(Arena *arena, const Question *question,

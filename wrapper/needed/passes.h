@@ -16,14 +16,26 @@ Pass pass_dlopen_flags, pass_static_tls; /* dlopen.c */
 /* For some other references than the trial's own. */
 Change bindings_compare(const Trial *trial, DoubtList doubts);
 
-/* Whether what the load brings takes something from outside its tree, or gets it from there first.
+/* Something that the load brings takes from outside its tree, or gets from there first. */
+Cause bindings_reach_outside(const Trial *trial, const LateLoad *load);
+
+/* That a constructor of `library` can get to the callee. */
+Change self_registration_change(const Loaded *library, const Callee *callee);
+
+/*
+ * timing.c: for each entry of the file, why it has to load at start and not at its first call. They
+ * do not depend on each other, so one trial serves them all.
  */
-bool bindings_reach_outside(const Trial *trial, const LateLoad *load);
+Cause *timing_causes(const Trial *trial);
+
+/* Why even loading at start is too late for the load. */
+Cause timing_obstacle(const Trial *trial, const LateLoad *load);
 
 /* stubs.c: why no stubs can stand for this entry of `file`. It takes no trial. */
-Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry, References taken);
+Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry,
+                     const Verdict *verdict);
 
-/* One of these functions that compilers call from constructors of their own, or NULL. */
-const char *stubs_called_at_start(References taken);
+/* One of these functions that a constructor of `file` can call, or NULL. */
+const char *stubs_called_at_start(const Closure *closure, const Loaded *file, References taken);
 
 #endif

@@ -113,6 +113,12 @@ static bool is_shared_variable(const Symbol *copy) {
     return copy->flags & SYMBOL_DATA && !text_matches_any(copy->name, constants);
 }
 
+bool process_is_one_by_lookup(Binding a, Binding b, bool musl) {
+    return a.provider && b.provider && a.provider != b.provider && is_copy(a.definition) &&
+           is_shared_variable(a.definition) &&
+           (musl || !(a.definition->flags & b.definition->flags & SYMBOL_UNIQUE));
+}
+
 /* malloc and stdout are the runtime's, also where an allocator or the program stands in. */
 static bool is_runtime_symbol(const Process *process, const Symbol *reference) {
     EACH (runtime, process->runtimes)

@@ -49,6 +49,9 @@ LoadedList process_tree(Arena *arena, Process *process, LoadedList libraries, Lo
  */
 bool process_is_same_definition(Binding a, Binding b);
 
+/* Whether they are copies of a variable that only the order of lookup makes one. */
+bool process_is_one_by_lookup(Binding a, Binding b, bool musl);
+
 /* What dlsym finds: with RTLD_NEXT from `after`, or with RTLD_DEFAULT if that is NULL. */
 Binding process_look_up(const Process *process, const Loaded *after, const Symbol *name);
 

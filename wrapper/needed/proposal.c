@@ -1,6 +1,7 @@
 #include "needed/proposal.h"
 
 #include "base/path.h"
+#include "loader/runtime.h"
 #include "needed/passes.h"
 
 static const unsigned holding = RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN);
@@ -60,11 +61,34 @@ static Cause cause_in_versions(const Loaded *file, const char *library) {
     return cause;
 }
 
+/* "*" means all that can be deferred. "libgfortran*" means that one, but "libc*" is for libcurl. */
+static bool spells_out(Arena *arena, Matcher *matcher, const Rule *rule, Strings names,
+                       const char *runtime) {
+    const char *stem = library_stem(arena, runtime);
+    EACH (pattern, rule->patterns)
+        if ((pattern->literal ||
+             (strlen(stem) > strlen("libc") && text_after(pattern->text, stem))) &&
+            patterns_match(matcher, (Patterns){pattern, 1, 1}, names))
+            return true;
+    return false;
+}
+
 /* A later `keep` or `pin` makes an exception to a pattern of `defer`. */
-static void apply_rules(const Question *question, Strings names, Verdict *verdict) {
+static const Rule *deferring_rule(Arena *arena, RuleSet set, Strings names, const char *entry) {
+    for (const Rule *rule; (rule = rules_naming(&set, holding | RULE_BIT(RULE_DEFER), names));) {
+        if (rule->kind != RULE_DEFER || !runtime_has_name(path_base(entry)) ||
+            spells_out(arena, set.matcher, rule, names, entry))
+            return rule;
+        while (set.rules.at[--set.rules.len] != rule)
+            continue;
+    }
+    return NULL;
+}
+
+static void apply_rules(Arena *arena, const Question *question, Strings names, Verdict *verdict) {
     const RuleSet *set = question->set;
     const Rule *defer = question->deferring == DEFER_BY_RULES && set->kinds & RULE_BIT(RULE_DEFER)
-                            ? rules_naming(set, holding | RULE_BIT(RULE_DEFER), names)
+                            ? deferring_rule(arena, *set, names, verdict->library)
                             : NULL;
     const Rule *required = rules_naming(set, RULE_BIT(RULE_REQUIRE), names);
     const Rule *rule = proposal_rule(set, names);
@@ -111,9 +135,9 @@ static Verdict propose(Arena *arena, const Question *question, const Loaded *fil
         verdict.cause.reason = REASON_USED;
         return verdict;
     }
-    apply_rules(question, entry_names(arena, closure, question->set, name), &verdict);
+    apply_rules(arena, question, entry_names(arena, closure, question->set, name), &verdict);
     if (verdict.deferring)
-        hold(&verdict, stubs_obstacle(closure, file, entry, taken));
+        hold(&verdict, stubs_obstacle(closure, file, entry, &verdict));
     if (has_role(closure, file, entry) && (!taken.len || verdict.deferring))
         proposal_withdraw(&verdict, (Cause){.reason = REASON_LOADER});
     else if (!loaded_symbols(library))

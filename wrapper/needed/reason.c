@@ -21,6 +21,21 @@ static const ReasonRow rows[] = {
                                    .sentence = "\"defer\" at {rule} names it; that gains nothing "
                                                "if a constructor makes its call of {symbol}"},
 
+    [REASON_EXIT_HANDLERS] =
+        {"at-start",
+         .sentence = "{library} has exit handlers, which would run before those that call it"},
+    [REASON_DESTRUCTOR] = {"at-start", .sentence = "a destructor could make the first call"},
+    [REASON_CONFINED] = {"at-start",
+                         .sentence = "{user} calls {symbol}, which may put it out of reach"},
+    [REASON_RELATIVE] = {"at-start",
+                         .sentence =
+                             "the run path has {other}, which starts at the working directory"},
+    [REASON_ALLOCATOR] = {"at-start",
+                          .sentence = "{file} has its own allocator, which loading calls"},
+    [REASON_OWN_FORWARDER] = {"forwarded",
+                              .sentence = "{user} can pass calls of {symbol} on to {library}",
+                              .cured_at_start = true},
+
     [REASON_USED] = {"used", .sentence = "the output uses {symbols}"},
     [REASON_STUBS] = {"used", .sentence = "the stubs use it"},
     [REASON_LOADER] = {"loader", .sentence = "the loader gives it a role of its own"},
@@ -56,8 +71,8 @@ static const ReasonRow rows[] = {
     [REASON_UNDERLINKED] = {"binding", "{user} takes {symbol} from {library} without needing it",
                             .remedy = "link {user} with {library}"},
     [REASON_REBOUND] = {"binding",
-                        .sentence =
-                            "{user} takes {symbol} from {library}, and would get it from {other}"},
+                        "{user} takes {symbol} from {library}, and would get it from {other}",
+                        .remedy = "if that is the one to use, put {other} first on the line"},
     [REASON_DISCARDED_CODE] = {"discarded-code", "only discarded code refers to {symbol}", DROP_IT,
                                .yields_to_drop = true},
     [REASON_DISCARDED_VERSION] = {"discarded-code",
@@ -115,9 +130,29 @@ static const ReasonRow rows[] = {
                           .sentence =
                               "{library} has more static thread-local storage than dlopen is sure "
                               "to have room for, so it can be loaded only at start-up"},
-    [REASON_TLS_TOGETHER] = {"undeferrable",
-                             .sentence = "dlopen is not sure to have room for its static "
-                                         "thread-local storage beside that of {other}"},
+    [REASON_TLS_TOGETHER] = {"undeferrable", .sentence =
+                                                 "dlopen is not sure to have room for its static "
+                                                 "thread-local storage beside that of {other}"},
+    [REASON_TLS_ALIGNED] = {"undeferrable",
+                            .sentence = "{library} has static thread-local storage that is aligned "
+                                        "more strictly than dlopen allows"},
+    [REASON_ALLOCATOR_CALLS] =
+        {"undeferrable",
+         .sentence =
+             "{user} has an allocator that {other} {symbol}, and loading a library allocates"},
+    [REASON_ADDRESS] =
+        {"undeferrable",
+         "{user} and {library} both take the address of {symbol}, and would get different ones",
+         .remedy = "if neither compares it, add \"at call\""},
+    [REASON_CALLS_BACK] =
+        {"undeferrable",
+         "{user} takes {symbol} from {library}, which dlopen can show it only by making {file} "
+         "global",
+         .remedy =
+             "if {file} is never opened with RTLD_LOCAL, or may become global, add \"at call\""},
+    [REASON_FINALISED_EARLY] =
+        {"undeferrable", "musl would run the destructors of {library} before those of {file}",
+         .remedy = "if those make no call of it, add \"at call\""},
 };
 
 const ReasonRow *reason_row(Reason reason) {

@@ -15,6 +15,14 @@ typedef enum {
     REASON_DEFER_LOADED,
     REASON_DEFER_CALLED_EARLY,
 
+    /* It loads at start, and not at its first call. */
+    REASON_EXIT_HANDLERS,
+    REASON_DESTRUCTOR,
+    REASON_CONFINED,
+    REASON_RELATIVE,
+    REASON_ALLOCATOR,
+    REASON_OWN_FORWARDER,
+
     /* The file, the rules or the link line hold it. */
     REASON_USED,
     REASON_STUBS,
@@ -62,6 +70,11 @@ typedef enum {
     REASON_TLS,
     REASON_TLS_LARGE,
     REASON_TLS_TOGETHER,
+    REASON_TLS_ALIGNED,
+    REASON_ALLOCATOR_CALLS,
+    REASON_ADDRESS,
+    REASON_CALLS_BACK,
+    REASON_FINALISED_EARLY,
 } Reason;
 
 typedef struct {

@@ -6,6 +6,13 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
+Change self_registration_change(const Loaded *library, const Callee *callee) {
+    Change change = change_of(REASON_CONSTRUCTOR, NULL, callee->symbol, library);
+    change.cause.other =
+        callee->from_host ? "the program that loads it" : loaded_name(callee->provider);
+    return change;
+}
+
 Change pass_self_registration(Trial *trial, const Doubts *doubts) {
     (void)doubts;
     bool *left = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
@@ -17,14 +24,9 @@ Change pass_self_registration(Trial *trial, const Doubts *doubts) {
             !traits_has_constructor(trial->closure, *library))
             continue;
         Callees reached = process_reach(trial->arena, trial->process, *library, left);
-        EACH (callee, reached) {
-            if (left[callee->provider->position])
-                continue;
-            Change change = change_of(REASON_CONSTRUCTOR, NULL, callee->symbol, *library);
-            change.cause.other =
-                callee->from_host ? "the program that loads it" : loaded_name(callee->provider);
-            return change;
-        }
+        EACH (callee, reached)
+            if (!left[callee->provider->position])
+                return self_registration_change(*library, callee);
     }
     return (Change){0};
 }

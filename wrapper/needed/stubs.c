@@ -1,6 +1,7 @@
 /* A stub can stand only for a function, and only on some machines. */
 #include "base/path.h"
 #include "needed/passes.h"
+#include "needed/traits.h"
 
 #include <elf.h>
 
@@ -27,7 +28,30 @@ static Reason obstacle_in_import(const Closure *closure, const Loaded *file, con
     return REASON_NONE;
 }
 
-Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry, References taken) {
+/* dlopen and dlsym allocate, so such a call would never end, or would find the allocator locked. */
+static Cause cause_in_allocator(const Closure *closure, const Loaded *file, References taken) {
+    const Map *called = traits_allocator_calls(closure, file);
+    EACH (import, taken)
+        if (!called || map_has(called, (*import)->name))
+            return (Cause){REASON_ALLOCATOR_CALLS, loaded_name(file), (*import)->name,
+                           .other = called ? "calls" : "may call"};
+    return (Cause){0};
+}
+
+/* A hidden stub has an address of its own. An exported one would be the library's choice too. */
+static Cause cause_in_addresses(const Closure *closure, const Loaded *file, const Loaded *library,
+                                References taken) {
+    EACH (import, taken)
+        if (binding_definition_in(closure, library, *import)->flags & SYMBOL_LOOKED_UP &&
+            traits_takes_address(closure, file, (*import)->name) &&
+            traits_takes_address(closure, library, (*import)->name))
+            return change_of(REASON_ADDRESS, file, (*import)->name, library).cause;
+    return (Cause){0};
+}
+
+Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry,
+                     const Verdict *verdict) {
+    References taken = verdict->taken;
     static const char *const essential[] = {"libc.so*",       "libc.musl-*", "libdl.so*",
                                             "libpthread.so*", "ld-linux*",   "ld-musl-*",
                                             "ld64.so*",       NULL};
@@ -41,15 +65,21 @@ Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry, R
             return (Cause){reason, loaded_name(file), (*import)->name, loaded_name(library),
                            .other = (*import)->version};
     }
-    return (Cause){0};
+    Cause cause = traits_is_allocator(file) ? cause_in_allocator(closure, file, taken) : (Cause){0};
+    return cause.reason || verdict->forced || !closure->search.linker
+               ? cause
+               : cause_in_addresses(closure, file, library, taken);
 }
 
-const char *stubs_called_at_start(References taken) {
+const char *stubs_called_at_start(const Closure *closure, const Loaded *file, References taken) {
+    /* Compilers call these from constructors of their own, on any machine. */
     static const char *const registrars[] = {"__cudaRegisterFatBinary", "__hipRegisterFatBinary",
                                              "__tgt_register_lib",      "GOMP_offload_register*",
                                              "_ZNSt8ios_base4InitC1Ev", NULL};
+    const Map *called = traits_constructor_calls(closure, file);
     EACH (import, taken)
-        if (text_matches_any((*import)->name, registrars))
+        if ((called && map_has(called, (*import)->name)) ||
+            text_matches_any((*import)->name, registrars))
             return (*import)->name;
     return NULL;
 }

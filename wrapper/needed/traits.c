@@ -1,6 +1,6 @@
 #include "needed/traits.h"
 
-#include "elf/constructors.h"
+#include "elf/call_graph.h"
 #include "elf/marks.h"
 #include "loader/binding.h"
 #include "loader/runtime.h"
@@ -11,14 +11,23 @@
 /* A shorter one turns up by chance in any table of numbers. */
 enum { SHORTEST_SURE_STRING = 4 };
 
-typedef enum { CONSTRUCTOR = 1, CONSTANTS = 2, REFERENCES = 4, STATIC_TLS = 8 } Trait;
+typedef enum {
+    CONSTRUCTOR = 1,
+    CONSTANTS = 2,
+    REFERENCES = 4,
+    STATIC_TLS = 8,
+    ALLOCATOR_CALLS = 16,
+    CONSTRUCTOR_CALLS = 32,
+    ADDRESSES = 64,
+} Trait;
 
 typedef struct {
     Arena *arena;
     const char *path;
     const SymbolTable *symbols;
     unsigned known; /* a Trait for each of these that has been read */
-    bool has_constructor;
+    OwnCode own_code;
+    const Map *allocator_calls, *constructor_calls, *addresses;
     Constants constants;
     const uint8_t *referred_to;
     Indexes static_tls;
@@ -45,13 +54,55 @@ static bool is_new(Traits *traits, Trait trait) {
     return !known;
 }
 
-bool traits_has_constructor(const Closure *closure, const Loaded *loaded) {
+OwnCode traits_own_code(const Closure *closure, const Loaded *loaded) {
     if (!loaded_symbols(loaded) || runtime_is_any(loaded))
-        return false;
+        return (OwnCode){0};
     Traits *traits = traits_of(closure, loaded);
     if (is_new(traits, CONSTRUCTOR))
-        traits->has_constructor = constructors_present(traits->path, traits->symbols);
-    return traits->has_constructor;
+        traits->own_code = constructors_read(traits->path, traits->symbols);
+    return traits->own_code;
+}
+
+bool traits_has_constructor(const Closure *closure, const Loaded *loaded) {
+    OwnCode code = traits_own_code(closure, loaded);
+    return code.constructors || code.destructors;
+}
+
+static const char *const allocator[] = {"malloc", "calloc", "realloc", "free", NULL};
+
+bool traits_is_allocator(const Loaded *loaded) {
+    for (const char *const *name = allocator; *name; name++) {
+        Symbol symbol = symbol_named(*name, 0);
+        if (symbol_find_default(loaded_symbols(loaded), &symbol))
+            return true;
+    }
+    return false;
+}
+
+const Map *traits_allocator_calls(const Closure *closure, const Loaded *loaded) {
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, ALLOCATOR_CALLS))
+        traits->allocator_calls =
+            call_graph_from(traits->arena, traits->path, traits->symbols, allocator);
+    return traits->allocator_calls;
+}
+
+const Map *traits_constructor_calls(const Closure *closure, const Loaded *loaded) {
+    if (!traits_own_code(closure, loaded).constructors)
+        return NULL;
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, CONSTRUCTOR_CALLS))
+        traits->constructor_calls =
+            call_graph_from(traits->arena, traits->path, traits->symbols, NULL);
+    return traits->constructor_calls;
+}
+
+bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name) {
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, ADDRESSES))
+        traits->addresses =
+            call_graph_addresses_taken(traits->arena, traits->path, traits->symbols);
+    return map_has(traits->addresses, name);
 }
 
 const Constants *traits_constants(const Closure *closure, const Loaded *loaded) {

@@ -3,11 +3,24 @@
 #define ASNEEDED_NEEDED_TRAITS_H
 
 #include "elf/constants.h"
+#include "elf/constructors.h"
 #include "loader/closure.h"
 
 /* Whether it runs code of its own when it is loaded or unloaded. A language's runtime does not
  * count. */
 bool traits_has_constructor(const Closure *closure, const Loaded *loaded);
+
+/* The same, for each of the two. */
+OwnCode traits_own_code(const Closure *closure, const Loaded *loaded);
+
+/* Whether it exports a malloc or the like, which the loader would then call. */
+bool traits_is_allocator(const Loaded *loaded);
+
+/* The names that those functions call, and that its constructors do. See call_graph.h. */
+const Map *traits_allocator_calls(const Closure *closure, const Loaded *loaded);
+const Map *traits_constructor_calls(const Closure *closure, const Loaded *loaded);
+
+bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name);
 
 const Constants *traits_constants(const Closure *closure, const Loaded *loaded);
 

@@ -15,6 +15,15 @@ bool trial_is_early(const Trial *trial, const Loaded *loaded) {
     return trial_member(trial, loaded)->rank != SIZE_MAX;
 }
 
+bool trial_is_in_question(const Trial *trial, const LateLoad *load) {
+    return load->user->position == trial->file->position;
+}
+
+bool trial_is_at_start(const Trial *trial, const LateLoad *load) {
+    return load->verdict->fate == FATE_AT_START &&
+           (trial_is_early(trial, load->user) || trial_member(trial, load->user)->at_start);
+}
+
 bool trial_has_left(const Trial *trial, const Loaded *loaded) {
     return !trial_is_early(trial, loaded) && !trial_member(trial, loaded)->loads;
 }
@@ -140,8 +149,7 @@ static void load_deferred(Trial *trial, Queue queue) {
         LateLoad *load = queue.at[next];
         const Member *opener = trial_member(trial, load->user);
         Loaded *library = load->user->needs.at[load->verdict - opener->verdicts];
-        bool at_start = load->verdict->fate == FATE_AT_START &&
-                        (trial_is_early(trial, load->user) || opener->at_start);
+        bool at_start = trial_is_at_start(trial, load);
         open_library(trial, load, library);
         PUSH(trial->arena, &trial->loads, load);
         PUSH(trial->arena, &trial_member(trial, library)->opened_by, load);
@@ -262,11 +270,20 @@ Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *af
     return first;
 }
 
+/* What a local plugin opens is hidden from that plugin's own dlsym, unless the rule accepts that.
+ */
+static bool is_visible_in_main(const Trial *trial, const LateLoad *load) {
+    const Rule *rule = load->verdict->rule;
+    return trial_is_at_start(trial, load) &&
+           (trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM ||
+            (rule && rule->defer.timing == TIMING_AT_START));
+}
+
 Binding trial_look_up_in_main(const Trial *trial, const Symbol *name) {
     Binding binding = trial_look_up(trial, NULL, NULL, name);
     for (size_t i = 0; i < trial->loads.len && !binding.provider; i++) {
         const LateLoad *load = trial->loads.at[i];
-        if (load->verdict->fate == FATE_AT_START && trial_member(trial, load->tree.at[0])->at_start)
+        if (is_visible_in_main(trial, load))
             binding = trial_look_up(trial, load, NULL, name);
     }
     return binding;

@@ -60,6 +60,12 @@ const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, co
 Member *trial_member(const Trial *trial, const Loaded *loaded);
 bool trial_is_early(const Trial *trial, const Loaded *loaded);
 
+/* Whether the load is for an entry of the file in question. */
+bool trial_is_in_question(const Trial *trial, const LateLoad *load);
+
+/* Whether it is made before main. */
+bool trial_is_at_start(const Trial *trial, const LateLoad *load);
+
 /* Whether it is never loaded. */
 bool trial_has_left(const Trial *trial, const Loaded *loaded);
 

@@ -9,7 +9,8 @@ bool verdict_is_deferred(const Verdict *verdict) {
 }
 
 const char *verdict_code(const Verdict *verdict) {
-    return reason_row(verdict->cause.reason)->code;
+    bool at_start = verdict->fate == FATE_AT_START && verdict->cause.reason != REASON_DEFER_LOADED;
+    return at_start ? "at-start" : reason_row(verdict->cause.reason)->code;
 }
 
 static const char *value_of(Arena *arena, const Verdict *verdict, const char *name) {
@@ -50,7 +51,13 @@ const char *verdict_sentence(Arena *arena, const Verdict *verdict) {
 }
 
 const char *verdict_remedy(Arena *arena, const Verdict *verdict) {
-    const char *remedy = reason_row(verdict->cause.reason)->remedy;
+    const ReasonRow *row = reason_row(verdict->cause.reason);
+    const char *remedy = row->remedy;
+    if (verdict->deferring && row->cured_at_start)
+        remedy = verdict->forced ? "\"at start\" in place of \"at call\" cures that"
+                 : verdict->cause.reason == REASON_DLSYM
+                     ? "if {file} is never opened with RTLD_LOCAL, add \"at start\""
+                     : NULL;
     return remedy && !verdict_is_deferred(verdict) ? fill_in(arena, verdict, remedy) : NULL;
 }
 

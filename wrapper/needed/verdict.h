@@ -19,6 +19,7 @@ typedef struct {
     bool deferring;   /* it was to load later, so if it stays, that is a refusal */
     References taken; /* the file's imports that bind to it, in the order of the file's table */
     bool calls_back;  /* it loads later, and its own tree alone would give it other symbols */
+    const char *called_early; /* it loads later, and a constructor can call this of it; or NULL */
 } Verdict;
 
 /* One for each dependency of the file, in order. */

@@ -95,7 +95,8 @@ typedef bool AddWord(const Cursor *cursor, const Word *word, Rule *rule);
 static bool add_library(const Cursor *cursor, const Word *word, Rule *rule) {
     const char *text = without_link_flag(cursor->arena, word);
     bool plain = !word->is_regex;
-    if (plain && (strpbrk(text, "/=:") || text[0] == '-' || text[0] == '!' ||
+    const char *deferred = rule->kind == RULE_ONLY ? text_after(text, DEFERRED_PREFIX) : NULL;
+    if (plain && (strpbrk(deferred ? deferred : text, "/=:") || text[0] == '-' || text[0] == '!' ||
                   (!*text && rule->kind != RULE_ONLY)))
         return reject(cursor, "\"%s\" is not a library's name, such as libz or libz.so.1", text);
     if (plain && (text_ends(text, ".a") || text_ends(text, ".la")))

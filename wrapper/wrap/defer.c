@@ -1,7 +1,7 @@
 #include "wrap/defer.h"
 
 #include "defer/spec.h"
-#include "elf/call_graph.h"
+#include "wrap/defer_exports.h"
 #include "wrap/defer_link.h"
 #include "wrap/trace.h"
 
@@ -43,17 +43,24 @@ static Findings refusals_among(const Attempt *written, Verdicts verdicts) {
     return findings;
 }
 
-/* Only the second output shows what its constructors call, by the stubs' names. */
-static void note_early_calls(const Attempt *attempt) {
-    const Call *call = attempt->plan->call;
-    Strings names = call_graph_from_constructors(call->arena, call->command->output);
-    Map reached = {0};
-    EACH (name, names)
-        map_add(call->arena, &reached, *name, NULL);
-    EACH (verdict, attempt->verdicts)
-        EACH (function, verdict->taken)
-            if (verdict->cause.reason == REASON_DEFER && map_has(&reached, (*function)->name))
-                verdict->cause = (Cause){REASON_DEFER_CALLED_EARLY, .symbol = (*function)->name};
+/* Adds what the user should know of a library that has been deferred. */
+static void tell_of(Plan *plan, const Verdict *verdict, const StubLibrary *library) {
+    Arena *arena = plan->call->arena;
+    const DeferOptions *options = &verdict->rule->defer;
+    const char *warning = spec_warning(arena, library);
+    if (warning)
+        PUSH(arena, &plan->warnings, warning);
+    if (verdict->called_early && !options->has_fallback)
+        PUSH(arena, &plan->warnings,
+             text_format(arena,
+                         "a constructor calls %s, so it may still not start without %s; "
+                         "add \"else\" at %s",
+                         verdict->called_early, verdict->library, verdict->rule->origin));
+    if (verdict->fate == FATE_AT_START && !options->timing &&
+        verdict->cause.reason != REASON_DEFER_LOADED)
+        PUSH(arena, &plan->remarks,
+             text_format(arena, "%s is loaded at start, because %s", verdict->library,
+                         verdict_sentence(arena, verdict)));
 }
 
 static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Verdicts verdicts,
@@ -75,12 +82,21 @@ static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Verdict
         attempt = defer_link(supervisor, written, &spec, verdicts, error);
     else
         attempt.verdicts = verdicts;
-    if (call->recorded && attempt.earlier == written && !error->message)
-        note_early_calls(&attempt);
+    if (error->message || attempt.refusals.len)
+        return attempt;
+    Plan *plan = NEW(call->arena, Plan);
+    *plan = *attempt.plan;
+    attempt.plan = plan;
+    const StubLibrary *library = spec.libraries.at;
+    EACH (verdict, verdicts)
+        if (verdict_is_deferred(verdict))
+            tell_of(plan, verdict, library++);
     return attempt;
 }
 
 const Attempt *defer_after(Supervisor *supervisor, const Attempt *written) {
+    if (plan_minds_deferring(written->plan))
+        written = defer_exports_restore(supervisor, written);
     const Plan *plan = written->plan;
     Arena *arena = plan->call->arena;
     if (!(plan->set.kinds & RULE_BIT(RULE_DEFER)) || plan->way == WAY_NONE ||

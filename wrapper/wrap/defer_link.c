@@ -127,11 +127,6 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
     Plan *plan = NEW(arena, Plan);
     *plan = *written->plan;
     plan->stubs = edits_for(written, spec, stubs);
-    EACH (library, spec->libraries) {
-        const char *warning = spec_warning(arena, library);
-        if (warning)
-            PUSH(arena, &plan->warnings, warning);
-    }
     attempt.earlier = written;
     attempt.earlier_time = process_cpu_time(true);
     /* Its warnings would be those of the first link again. */
@@ -165,6 +160,7 @@ Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpe
     const Call *call = written->plan->call;
     Attempt attempt = *written;
     Stubs stubs = {0};
+    supervisor_hold(supervisor);
     if (stubs_build(call->arena, &stubs, spec, compilers_for(call), written->file, error))
         attempt = relink(supervisor, written, spec, verdicts, &stubs, error);
     else if (stubs.bad_rule)

@@ -1,0 +1,292 @@
+#!/usr/bin/env bats
+# When a deferred library is loaded: what `at start` and `at call` do, and what plain `defer` chooses.
+
+load ../helpers
+load heavy
+
+# lib/libheavy.so works only between its constructor and the exit handler that that registers.
+mortal() {
+    heavy
+    library lib/libheavy.so '#include <stdlib.h>
+        static int alive;
+        static void down(void) { alive = 0; puts("down"); }
+        __attribute__((constructor)) static void up(void) { alive = 1; puts("up"); atexit(down); }
+        int heavy(int n) { return alive; }'
+}
+
+# starts_for CAUSE DRIVER ARGUMENTS...: plain defer loads at start, and the program prints the same.
+starts_for() {
+    "${@:2}" -o plain
+    run -0 asneeded "${@:2}" -o main
+    has 'note:' 'libheavy.so is loaded at start' "$1"
+    lacks main libheavy
+    equal "$(./main call)" "$(./plain call)"
+}
+
+@test "\"at start\" loads before the constructors and finalises after the destructors, everywhere" {
+    local COMPILER linker on
+    local main='int heavy(int);
+        static void bye(void) { printf("bye %d\n", heavy(0)); }
+        __attribute__((constructor(101))) static void first(void) { puts("first"); }
+        __attribute__((destructor)) static void last(void) { printf("last %d\n", heavy(0)); }
+        int main(void) { atexit(bye); return !getenv("PATH"); }'
+    for COMPILER in x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc powerpc64le-linux-gnu-gcc; do
+        on=("qemu-$(sed 's/-.*//; s/powerpc/ppc/' <<<$COMPILER)" -L "/usr/${COMPILER%-gcc}")
+        [[ $COMPILER == $(uname -m)* ]] && on=(env)
+        mortal
+        object main.o "$main" -include stdlib.h
+        rules 'defer libheavy at start'
+        for linker in "${LINKERS[@]}"; do
+            run -0 asneeded clang "--target=${COMPILER%-gcc}" -fuse-ld="$linker" "${LINE[@]}" -Wl,--gc-sections -o main
+            equal "$output" ''
+            lacks main libheavy
+            run -0 "${on[@]}" ./main
+            equal "$(xargs <<<"$output")" 'up first bye 1 last 1 down'
+        done
+    done
+}
+
+@test "a library that loads at start gets the program's arguments, and may open another globally" {
+    heavy
+    library lib/libextra.so 'int extra;'
+    library lib/libheavy.so '#include <dlfcn.h>
+        __attribute__((constructor)) static void up(int argc, char **argv) {
+            printf("%s %d\n", argv[1], !!dlopen("lib/libextra.so", RTLD_NOW | RTLD_GLOBAL));
+        }
+        int heavy(int n) { return n + 1; }'
+    rules 'defer libheavy at start'
+    asneeded gcc -fsanitize=address "${LINE[@]}" -o main
+    equal "$(./main word | xargs)" 'word 1 main 42'
+    rm -r lib
+    equal "$(./main)" main
+    run -127 ./main call
+}
+
+@test "after loading at start no call needs the loader, so a message of dlerror's lives on" {
+    heavy
+    object main.o '#include <dlfcn.h>
+        int heavy(int); int main(void) { dlopen("libnone.so", RTLD_NOW); heavy(1); return !dlerror(); }'
+    rules 'defer libheavy at start'
+    asneeded clang "${LINE[@]}" -o main
+    ./main
+}
+
+@test "exit handlers on both sides make it load at start, unless the rule says \"at call\"" {
+    mortal
+    run -0 asneeded clang "${LINE[@]}" -o main
+    equal "$output$(./main)" main
+    object main.o 'int heavy(int); static void bye(void) { printf("%d\n", heavy(0)); }
+        int main(void) { atexit(bye); heavy(0); }'
+    starts_for 'exit handlers' clang "${LINE[@]}"
+    rules 'defer libheavy at call'
+    run -0 asneeded clang "${LINE[@]}" -o main
+    equal "$output$(./main | xargs)" 'up down 0'
+}
+
+@test "a shared output loads a library with exit handlers at start, for its users' sake" {
+    local COMPILER
+    for COMPILER in clang musl-gcc; do
+        mortal
+        object user.o 'int heavy(int); int user(void) { return heavy(0); }'
+        run -0 asneeded $COMPILER -shared user.o "${LINE[@]:1}" -o libuser.so
+        has 'loaded at start'
+        lacks libuser.so libheavy
+        program host 'int user(void); static void bye(void) { printf("%d\n", user()); }
+            int main(void) { atexit(bye); user(); }' -luser "-Wl,-rpath,$PWD"
+        equal "$(./host | xargs)" 'up 1 down'
+    done
+}
+
+DESTRUCTOR='int heavy(int); __attribute__((destructor)) static void last(void) { printf("%d\n", heavy(1)); }
+    int main(void) {}'
+FINALISED='static int alive = 1; int heavy(int n) { return alive; }
+    __attribute__((destructor)) static void down(void) { alive = 0; puts("down"); }'
+
+@test "a destructor that could make the first call makes it load at start" {
+    heavy
+    library lib/libheavy.so "$FINALISED"
+    object main.o "$DESTRUCTOR"
+    starts_for destructor clang "${LINE[@]}"
+    equal "$(./main | xargs)" '1 down'
+}
+
+@test "musl: a destructor makes it load at start, and one on both sides is refused" {
+    local COMPILER=musl-gcc
+    heavy
+    object main.o "$DESTRUCTOR"
+    starts_for destructor musl-gcc "${LINE[@]}"
+    library lib/libheavy.so "$FINALISED"
+    refused 'musl' musl-gcc "${LINE[@]}"
+    has 'at call'
+}
+
+@test "what could hide the library later makes it load at start: chroot, or a relative run path" {
+    heavy
+    object jail.o 'int jail(void) { return chroot("/var/empty"); }'
+    starts_for chroot clang jail.o "${LINE[@]}"
+    object main.o 'int heavy(int); int main(void) { chdir("/"); printf("%d\n", heavy(1)); }'
+    starts_for 'run path' clang main.o -Llib -lheavy -Wl,-rpath,lib
+}
+
+@test "a library whose constructor registers it with the program loads at start" {
+    heavy
+    library lib/libheavy.so 'void enrol(void); int heavy(int n) { return n; }
+        __attribute__((constructor)) static void up(void) { enrol(); }'
+    object main.o 'int heavy(int); static int count; void enrol(void) { count++; }
+        int main(void) { printf("%d\n", count); return heavy(0); }'
+    starts_for enrol clang "${LINE[@]}"
+}
+
+@test "a name that the program looks up by dlsym makes it load at start" {
+    heavy
+    library lib/libheavy.so 'int heavy(int n) { return n; } int extra_feature(void) { return 1; }'
+    object main.o 'void *dlsym(void *, const char *); int heavy(int);
+        int main(void) { printf("%d\n", !!dlsym(0, "extra_feature")); return heavy(0); }'
+    starts_for extra_feature clang "${LINE[@]}"
+    refused 'never opened with RTLD_LOCAL' clang -shared "${LINE[@]}"
+}
+
+FORWARDER='void *dlsym(void *, const char *);
+    int inner(int n) { return 10 * ((int (*)(int))dlsym((void *)-1, "inner"))(n); }'
+
+@test "a function that the output passes on with RTLD_NEXT: a program loads at start, a library is refused" {
+    heavy
+    library lib/libheavy.so 'int inner(int n) { return n + 1; } int heavy(int n) { return n; }'
+    object hook.o "$FORWARDER"
+    object main.o 'int inner(int), heavy(int); int main(void) { printf("%d\n", inner(1)); return heavy(0); }'
+    starts_for inner clang hook.o "${LINE[@]}"
+    object user.o 'int heavy(int); int user(void) { return heavy(0); }'
+    refused inner clang -shared hook.o user.o "${LINE[@]:1}"
+    refused inner clang -shared hook.o "${LINE[@]:1}"
+    rules 'defer libheavy at call'
+    refused inner clang hook.o "${LINE[@]}"
+    has 'at start'
+}
+
+ALLOCATOR='static _Alignas(16) char heap[1 << 22]; static unsigned long used; int heavy(int);
+    __attribute__((noinline)) static void count(void) { COUNT; }
+    void *malloc(unsigned long n) { void *p = heap + used; used += (n + 15) & ~15ul; count(); return p; }
+    void free(void *p) {}
+    void *calloc(unsigned long a, unsigned long b) { return malloc(a * b); }
+    void *realloc(void *p, unsigned long n) { return p ? memmove(malloc(n), p, n) : malloc(n); }'
+
+@test "an allocator that calls the library is refused, and any other makes it load at start" {
+    local linker flags
+    heavy
+    for flags in -fplt -fno-plt -fcf-protection; do
+        object malloc.o "$ALLOCATOR" -fno-builtin -include string.h '-DCOUNT=heavy(0)' $flags
+        for linker in "${LINKERS[@]}"; do
+            refused 'allocator that calls heavy' clang -s -fuse-ld="$linker" malloc.o "${LINE[@]}"
+        done
+    done
+    object malloc.o "$ALLOCATOR" -fno-builtin -include string.h -DCOUNT=
+    starts_for allocator clang malloc.o "${LINE[@]}"
+}
+
+@test "a call from a constructor is warned of, unless there is a fall-back" {
+    local COMPILER linker
+    for COMPILER in x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc; do
+        heavy
+        object early.o 'int heavy(int); int helper(void) { return heavy(1); }
+            __attribute__((constructor)) static void early(void) { helper(); }'
+        for linker in "${LINKERS[@]}"; do
+            run -0 asneeded clang "--target=${COMPILER%-gcc}" -s -fuse-ld="$linker" early.o "${LINE[@]}" -o main
+            has warning 'a constructor calls heavy' libheavy.so
+            run -0 asneeded clang "--target=${COMPILER%-gcc}" -fuse-ld="$linker" "${LINE[@]}" -o main
+            equal "$output" ''
+        done
+    done
+    rules 'defer libheavy else 0 for heavy'
+    run -0 asneeded $COMPILER early.o "${LINE[@]}" -o main
+    equal "$output" ''
+}
+
+@test "a function whose address both sides take is refused, but not one that both only call" {
+    local flags
+    heavy
+    library lib/libheavy.so 'int own(void) { return 1; } int heavy(int (*f)(void)) { return f == own; }' -fno-plt
+    for flags in '-fPIC -pie' '-fno-pic -no-pie'; do
+        object main.o 'int own(void), heavy(void *); int main(void) { return heavy(own); }' "${flags% *}"
+        refused 'address of own' clang "${flags#* }" "${LINE[@]}"
+    done
+    object main.o 'int own(void); int main(void) { return own(); }' -fno-plt
+    asneeded clang "${LINE[@]}" -o main
+    run -1 ./main
+}
+
+# Opens libuser.so locally. It prints what user() gives, and whether `back` has become visible.
+local_host() {
+    program host '#include <dlfcn.h>
+        int main(void) {
+            printf("%d ", ((int (*)(void))dlsym(dlopen("./libuser.so", RTLD_NOW), "user"))());
+            puts(dlsym(0, "back") ? "global" : "local");
+        }'
+}
+
+@test "a shared output that its library calls back is refused, unless \"at call\" lets it become global" {
+    local own
+    local_host
+    for own in ';' '{ return 1; }'; do
+        heavy
+        library lib/libheavy.so "int back(void) $own int heavy(void) { return back(); }"
+        object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
+        refused 'libheavy.so takes back from out' clang -shared user.o "${LINE[@]:1}"
+        has 'add "at call"'
+        rules 'defer libheavy at call'
+        asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+        equal "$(./host)" '7 global'
+    done
+}
+
+@test "a plugin and its library share an inline function's static variable, or the link is refused" {
+    local shared='inline int &counter() { static int n; return n; }'
+    heavy
+    echo "$shared int heavy() { return ++counter(); }" >heavy.cpp
+    echo "$shared int heavy(); extern \"C\" int user() { counter() = 6; return heavy(); }" >user.cpp
+    clang++ -shared -fPIC heavy.cpp -o lib/libheavy.so
+    refused _ZZ7countervE1n clang++ -shared -fPIC user.cpp "${LINE[@]:1}"
+    # gcc marks it so that glibc has one of it, whatever the scope.
+    g++ -shared -fPIC heavy.cpp -o lib/libheavy.so
+    asneeded g++ -shared -fPIC user.cpp "${LINE[@]:1}" -o libuser.so
+    lacks libuser.so libheavy
+    local_host
+    equal "$(./host)" '7 local'
+}
+
+@test "a program still replaces a function of a library that its own library defers" {
+    local flags
+    library liblapack.so 'int xerbla_(void) { return 1; } int dgesv_(void) { return xerbla_(); }'
+    object solve.o 'int dgesv_(void); int solve(void) { return dgesv_(); }'
+    rules '[libsolve]' 'defer liblapack'
+    asneeded clang -shared solve.o -L. -llapack "-Wl,-rpath,$PWD" -o libsolve.so
+    lacks libsolve.so liblapack
+    echo 'int solve(void); int xerbla_(void) { return 2; } int main(void) { return solve(); }' >main.c
+    gcc -c main.c
+    gcc -c -O2 -flto main.c -o lto.o
+    gcc main.o -L. -lsolve "-Wl,-rpath,$PWD" -o unaware
+    run -1 ./unaware
+    for flags in main.o 'main.o -s' 'main.c -s' 'lto.o -flto'; do
+        # shellcheck disable=SC2086
+        asneeded gcc $flags -L. -lsolve "-Wl,-rpath,$PWD" -o main
+        run -2 ./main
+    done
+}
+
+@test "static thread-local storage that is aligned too strictly for dlopen is refused" {
+    heavy
+    library lib/libheavy.so '__thread int t __attribute__((aligned(256), tls_model("initial-exec")));
+        int heavy(int n) { return t; }'
+    refused align clang "${LINE[@]}"
+}
+
+@test "a pattern passes over libc and the language runtimes in silence, and a name does not" {
+    heavy
+    rules 'warn defer *'
+    echo 'void thrower() { try { throw 1; } catch (int) {} }' >thrower.cpp
+    run -0 asneeded clang++ thrower.cpp "${LINE[@]}" -o main
+    equal "$output" ''
+    needs main libstdc++
+    is_deferred main
+    rules 'defer libc'
+    refused libc.so.6 clang "${LINE[@]}"
+}

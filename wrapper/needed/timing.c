@@ -1,0 +1,130 @@
+/*
+ * When a deferred library loads. Loading at its first call is the same program only if nothing
+ * depends on what loading does, or on when and where it is done. Otherwise it loads at start.
+ */
+#include "loader/runtime.h"
+#include "needed/passes.h"
+#include "needed/traits.h"
+
+static const char *const exit_registrars[] = {"__cxa_atexit", "atexit", "on_exit", NULL};
+
+/* After any of these, the library may no longer be found or opened. */
+static const char *const confiners[] = {"chroot",  "pivot_root",   "setns",
+                                        "unshare", "seccomp_load", NULL};
+
+static const char *import_among(const Loaded *loaded, const char *const *names) {
+    const SymbolTable *symbols = loaded_symbols(loaded);
+    for (size_t i = 0; symbols && i < symbols->references.len; i++)
+        if (symbol_is_import(symbols->references.at[i]) &&
+            text_among(symbols->references.at[i]->name, names))
+            return symbols->references.at[i]->name;
+    return NULL;
+}
+
+/* What the file's own code shows, whichever library it defers. */
+typedef struct {
+    Cause cause;
+    bool calls_at_exit;    /* from an exit handler or a destructor: its own, or a user's */
+    bool calls_finalising; /* from a destructor, likewise */
+} Opener;
+
+static Cause cause_in_opener(const Trial *trial) {
+    const Loaded *file = trial->file;
+    const Loaded *confined[] = {file, trial->closure->order.at[0]};
+    for (size_t i = 0; i < COUNT(confined); i++) {
+        const char *confiner = import_among(confined[i], confiners);
+        if (confiner)
+            return change_of(REASON_CONFINED, confined[i], confiner, NULL).cause;
+    }
+    Strings run_path = binary_run_path(trial->arena, file->found.binary);
+    EACH (dir, run_path)
+        if (search_is_relative(*dir))
+            return (Cause){REASON_RELATIVE, .other = **dir ? *dir : "an empty entry"};
+    return traits_is_allocator(file) ? (Cause){.reason = REASON_ALLOCATOR} : (Cause){0};
+}
+
+static Opener opener_of(const Trial *trial) {
+    const Loaded *file = trial->file;
+    bool finalising = file->found.binary->kind == BINARY_LIBRARY ||
+                      traits_own_code(trial->closure, file).destructors;
+    return (Opener){cause_in_opener(trial), finalising || import_among(file, exit_registrars),
+                    finalising};
+}
+
+/* What is known of one object, whichever load brings it. */
+typedef struct {
+    bool known, registers_exit_handlers;
+    OwnCode code;
+    Cause registration;
+} Latecomer;
+
+/* Nobody notices a constructor that uses only what is never loaded without it. */
+static Cause self_registration(const Trial *trial, const Loaded *library, const bool *late) {
+    Callees reached = process_reach(trial->arena, trial->process, library, late);
+    EACH (callee, reached)
+        if (!late[callee->provider->position] ||
+            trial_member(trial, callee->provider)->loads > trial_member(trial, library)->loads)
+            return self_registration_change(library, callee).cause;
+    return (Cause){0};
+}
+
+static const Latecomer *latecomer(const Trial *trial, Latecomer *all, const Loaded *loaded,
+                                  const bool *late) {
+    Latecomer *one = &all[loaded->position];
+    if (one->known || runtime_is_any(loaded))
+        return one;
+    *one = (Latecomer){true, import_among(loaded, exit_registrars),
+                       .code = traits_own_code(trial->closure, loaded)};
+    if (one->code.constructors || one->code.destructors)
+        one->registration = self_registration(trial, loaded, late);
+    return one;
+}
+
+/*
+ * Exit handlers run in the reverse order of their registration, so one that a constructor registers
+ * late runs early. Once destructors have begun, musl loads nothing, and glibc never finalises what
+ * it loads.
+ */
+static Cause cause_in_load(const Trial *trial, const Opener *opener, const LateLoad *load,
+                           Latecomer *all, const bool *late) {
+    const Loaded *handling = NULL, *finalised = NULL;
+    Cause registration = {0};
+    bool constructs = false;
+    EACH (loaded, load->brought) {
+        const Latecomer *one = latecomer(trial, all, *loaded, late);
+        constructs = constructs || one->code.constructors;
+        handling = !handling && one->registers_exit_handlers ? *loaded : handling;
+        finalised = !finalised && one->code.destructors ? *loaded : finalised;
+        registration = registration.reason ? registration : one->registration;
+    }
+    if (handling && constructs && opener->calls_at_exit)
+        return change_of(REASON_EXIT_HANDLERS, NULL, NULL, handling).cause;
+    if (opener->calls_finalising && (finalised || trial->closure->search.platform->musl))
+        return (Cause){.reason = REASON_DESTRUCTOR};
+    return registration.reason ? registration : load->brought.len ? opener->cause : (Cause){0};
+}
+
+Cause *timing_causes(const Trial *trial) {
+    Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
+    const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
+    Latecomer *all = NEW_ARRAY(trial->arena, Latecomer, trial->closure->order.len);
+    bool *late = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    EACH (loaded, trial->closure->order)
+        late[(*loaded)->position] = !trial_is_early(trial, *loaded);
+    Opener opener = opener_of(trial);
+    EACH (load, trial->loads)
+        if (trial_is_in_question(trial, *load) && (*load)->verdict->fate == FATE_AT_CALL &&
+            !(*load)->verdict->forced)
+            causes[(*load)->verdict - verdicts] = cause_in_load(trial, &opener, *load, all, late);
+    return causes;
+}
+
+/* musl finalises in the reverse order of loading, so even from the first constructor it is late. */
+Cause timing_obstacle(const Trial *trial, const LateLoad *load) {
+    const Closure *closure = trial->closure;
+    if (closure->search.platform->musl && traits_own_code(closure, trial->file).destructors)
+        EACH (loaded, load->brought)
+            if (traits_own_code(closure, *loaded).destructors)
+                return change_of(REASON_FINALISED_EARLY, NULL, NULL, *loaded).cause;
+    return (Cause){0};
+}
