@@ -429,6 +429,7 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     run -0 asneeded clang hook.o "${LINE[@]}" -o main
     has 'loaded at start' 'can pass calls of inner on'
     object hook.o "$hook" '-DWHERE=dlopen("libheavy.so", RTLD_LAZY)'
+    rules 'defer libheavy at call'
     asneeded clang hook.o "${LINE[@]}" -o main
     is_deferred main
 }
