@@ -12,10 +12,10 @@ _asneeded() {
     *:--format:*) choices='text json' ;;
     *:--rule:*) choices=$directives ;;
     *:check:*:-*) choices="$rules $loader --destdir --package --baseline" ;;
-    *:cost:*:-*) choices="$rules $loader --destdir" ;;
+    *:cost:*:-* | *:why:*:-*) choices="$rules $loader --destdir" ;;
     *:trim:*:-*) choices="$rules $loader --dry-run" ;;
     *:diff:*:-* | *:report:*:-*) choices=--format ;;
-    *:tree:*:-* | *:why:*:-*) choices="$loader --destdir" ;;
+    *:tree:*:-*) choices="$loader --destdir" ;;
     2:env:*:-* | 2:run:*:-*) choices=--dir ;;
     2:explain:* | *:run:--:*)
         mapfile -t COMPREPLY < <(compgen -c -- "$word")

@@ -105,3 +105,14 @@ exec clang "${rest[@]}"'
     has "it's needs libused.so"
     [[ ! -e "it's" ]]
 }
+
+@test "an option that no table has may ask for a symbol, as -u does" {
+    # shellcheck disable=SC2016
+    script cc 'while (($#)); do case $1 in --want) shift ;; *-want*) ;; *) rest+=("$1") ;; esac; shift; done
+exec clang "${rest[@]}"'
+    for option in '--want idle' -Wl,--want,idle -Wl,--want=idle --want=other:idle; do
+        read -ra flags <<<"$option"
+        asneeded ./cc "${ORDINARY[@]}" -lz "${flags[@]}" "$LATE" -o out
+        equal "$option: $(needed out)" "$option: libused.so libidle.so libc.so.6"
+    done
+}

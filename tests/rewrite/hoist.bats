@@ -120,9 +120,9 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     for name in jemalloc tcmalloc profiler; do
         clang "$LATE" "${ORDINARY[@]}" -l$name -o control
         lacks control lib$name
-        link -l$name "$LATE"
+        link -l$name -lresolv "$LATE"
         needs out lib$name
-        pruned libidle
+        pruned libresolv
     done
     CPUPROFILE=profile ./out
     [[ -s profile ]]

@@ -103,7 +103,8 @@ def lost_request(world, line, written, dropped):
     """What the line asks for need not show in a run."""
     if line.torn and dropped:
         return f"{sorted(dropped)} left a torn line"
-    for symbol in line.demanded:
+    own = {symbol for unit in world.units.values() if not unit.library for symbol in unit.defined}
+    for symbol in set(line.demanded) - own:
         givers = [name for name in written if short(name) in world.libraries and symbol in world.units[short(name)].defined]
         if givers and set(givers) <= dropped:
             return f"no library of {symbol} stays"
