@@ -238,6 +238,16 @@ local_host() {
     done
 }
 
+@test "a shared output is refused too if its library reaches it by dlsym, or through a library that stays" {
+    heavy
+    object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
+    library lib/libheavy.so 'void *dlsym(void *, const char *); int heavy(void) { return !!dlsym(0, "back"); }'
+    refused 'libheavy.so takes back from out' clang -shared user.o "${LINE[@]:1}"
+    library lib/libkept.so 'int back(void); int kept(void) { return back(); }'
+    library lib/libheavy.so 'int kept(void); int heavy(void) { return kept(); }' -Llib -lkept
+    refused 'keep dlclose from unloading' clang -shared user.o "${LINE[@]:1}" -lkept
+}
+
 @test "a plugin and its library share an inline function's static variable, or the link is refused" {
     local shared='inline int &counter() { static int n; return n; }'
     heavy

@@ -1,5 +1,4 @@
 /* Every reference gets the definition that it gets today, from a library in the same place. */
-#include "loader/runtime.h"
 #include "needed/passes.h"
 
 Change pass_places(Trial *trial, const Doubts *doubts) {
@@ -89,47 +88,4 @@ Change pass_discarded_code(Trial *trial, const Doubts *doubts) {
             return change_of(REASON_DISCARDED_CODE, subject, symbol->name, provider);
     }
     return (Change){0};
-}
-
-static Binding resolve_in_tree(const Trial *trial, const LateLoad *load, const Loaded *user,
-                               const Symbol *reference) {
-    EACH (loaded, load->tree) {
-        const Symbol *definition = binding_definition_in(trial->closure, *loaded, reference);
-        if (definition && binding_is_in_scope(user, reference, *loaded))
-            return (Binding){*loaded, definition};
-    }
-    return (Binding){0};
-}
-
-/*
- * libc is global in any process, so even a local plugin's own malloc is not the one that counts. A
- * sanitizer has to be global, and all that a program has loaded is.
- */
-static bool may_be_local(const Trial *trial, const Symbol *reference, const Loaded *provider) {
-    static const char *const sanitizers[] = {"lib[alt]san.so*", "libclang_rt.*", NULL};
-    if (!provider || (trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
-                      provider != trial->file))
-        return false;
-    EACH (runtime, trial->process->runtimes)
-        if (runtime_is_libc(*runtime) && binding_definition_in(trial->closure, *runtime, reference))
-            return false;
-    return !text_matches_any(loaded_name(provider), sanitizers);
-}
-
-Cause bindings_reach_outside(const Trial *trial, const LateLoad *load) {
-    bool musl = trial->closure->search.platform->musl;
-    EACH (user, load->brought) {
-        const SymbolTable *symbols = loaded_symbols(*user);
-        for (size_t i = 0; symbols && i < symbols->references.len; i++) {
-            const Symbol *reference = symbols->references.at[i];
-            Binding was = binding_resolve(trial->closure, *user, reference);
-            Binding now = resolve_in_tree(trial, load, *user, reference);
-            if ((!process_is_same_definition(was, now) ||
-                 process_is_one_by_lookup(was, now, musl)) &&
-                !binding_is_symbolic(trial->closure, *user, reference) &&
-                may_be_local(trial, reference, was.provider))
-                return change_of(REASON_CALLS_BACK, *user, reference->name, was.provider).cause;
-        }
-    }
-    return (Cause){0};
 }

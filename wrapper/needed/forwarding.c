@@ -6,17 +6,6 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
-/* MPICH defines cudaFree, and takes the real one from dlopen("libcudart.so"), which loads it. */
-static bool opens_by_name(const Trial *trial, const Loaded *user, const Loaded *library) {
-    Strings names = constants_libraries(trial->arena, traits_constants(trial->closure, user));
-    EACH (name, names) {
-        const char *version = text_after(loaded_name(library), *name);
-        if (version && (!*version || *version == '.'))
-            return true;
-    }
-    return false;
-}
-
 /*
  * What a program loads at start is global, so its own RTLD_NEXT finds that. But the constructors of
  * the other libraries have run by then, and a sanitizer that is linked in has done its looking.
@@ -48,8 +37,9 @@ static Change compare_onward(const Trial *trial, const LateLoad *load, const Loa
         Binding now = trial_look_up(trial, early ? NULL : load, call.provider, call.definition);
         bool waits = !now.provider && waits_for_start(trial, caller, call);
         now = waits ? next_at_start(trial, call) : now;
+        /* MPICH defines cudaFree, and takes the real one from dlopen("libcudart.so"). */
         bool loads_it = early && was.provider && trial_member(trial, was.provider)->loads &&
-                        opens_by_name(trial, call.provider, was.provider);
+                        traits_names_library(trial->closure, call.provider, was.provider);
         if (!process_is_same_definition(was, now) && !loads_it) {
             Change change = change_of(
                 waits && !now.provider ? REASON_OWN_FORWARDER : REASON_FORWARDED, call.provider,

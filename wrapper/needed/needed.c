@@ -33,14 +33,16 @@ typedef struct {
 } Hearing;
 
 static void describe_loads(const Hearing *hearing, const Trial *trial) {
+    const Cause *outside = NULL;
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load))
             continue;
         Verdict *verdict = &hearing->verdicts.at[(*load)->verdict - hearing->verdicts.at];
         const Loaded *library = (*load)->tree.at[0];
-        verdict->calls_back = verdict->forced &&
-                              hearing->file->found.binary->kind == BINARY_LIBRARY &&
-                              bindings_reach_outside(trial, *load).reason;
+        if (verdict->forced && !outside)
+            outside = local_plugin_causes(trial);
+        verdict->calls_back =
+            verdict->forced && outside[verdict - hearing->verdicts.at].reason == REASON_CALLS_BACK;
         verdict->called_early = stubs_called_at_start(trial->closure, trial->file, verdict->taken);
         if (verdict->called_early && verdict->fate == FATE_AT_CALL)
             verdict->cause = (Cause){REASON_DEFER_CALLED_EARLY, .symbol = verdict->called_early};
@@ -124,17 +126,17 @@ static bool release_needless(const Hearing *hearing, const Verdict *proposed) {
 
 /* These depend on one load alone, so one trial serves them all. "at call" accepts them. */
 static bool refuse_loads(const Hearing *hearing, const Trial *trial) {
-    bool may_be_plugin = !hearing->label && hearing->file->found.binary->kind == BINARY_LIBRARY;
+    const Cause *outside = hearing->label ? NULL : local_plugin_causes(trial);
     bool any = false;
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load) || (*load)->verdict->forced)
             continue;
         Cause cause = timing_obstacle(trial, *load);
-        if (!cause.reason && may_be_plugin)
-            cause = bindings_reach_outside(trial, *load);
+        size_t entry = (size_t)((*load)->verdict - hearing->verdicts.at);
+        if (!cause.reason && outside)
+            cause = outside[entry];
         if (cause.reason)
-            proposal_withdraw(&hearing->verdicts.at[(*load)->verdict - hearing->verdicts.at],
-                              cause_copy(hearing->arena, cause));
+            proposal_withdraw(&hearing->verdicts.at[entry], cause_copy(hearing->arena, cause));
         any = any || cause.reason;
     }
     return any;

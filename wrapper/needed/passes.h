@@ -16,8 +16,8 @@ Pass pass_dlopen_flags, pass_static_tls; /* dlopen.c */
 /* For some other references than the trial's own. */
 Change bindings_compare(const Trial *trial, DoubtList doubts);
 
-/* Something that the load brings takes from outside its tree, or gets from there first. */
-Cause bindings_reach_outside(const Trial *trial, const LateLoad *load);
+/* For each entry of a shared file, why it cannot load later if that file is not global. */
+Cause *local_plugin_causes(const Trial *trial);
 
 /* That a constructor of `library` can get to the callee. */
 Change self_registration_change(const Loaded *library, const Callee *callee);

@@ -150,6 +150,10 @@ static const ReasonRow rows[] = {
          "global",
          .remedy =
              "if {file} is never opened with RTLD_LOCAL, or may become global, add \"at call\""},
+    [REASON_HELD_OPEN] = {"undeferrable",
+                          "{user} takes {symbol} from {library}, so {entry} would be finalised "
+                          "first, and would keep dlclose from unloading {file}",
+                          .remedy = "if dlopen never loads {file}, add \"at call\""},
     [REASON_FINALISED_EARLY] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",
          .remedy = "if those make no call of it, add \"at call\""},

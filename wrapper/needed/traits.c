@@ -1,5 +1,6 @@
 #include "needed/traits.h"
 
+#include "base/path.h"
 #include "elf/call_graph.h"
 #include "elf/marks.h"
 #include "loader/binding.h"
@@ -19,6 +20,7 @@ typedef enum {
     ALLOCATOR_CALLS = 16,
     CONSTRUCTOR_CALLS = 32,
     ADDRESSES = 64,
+    LIBRARY_NAMES = 128,
 } Trait;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
     OwnCode own_code;
     const Map *allocator_calls, *constructor_calls, *addresses;
     Constants constants;
+    Strings library_names;
     const uint8_t *referred_to;
     Indexes static_tls;
 } Traits;
@@ -112,6 +115,19 @@ const Constants *traits_constants(const Closure *closure, const Loaded *loaded) 
         closure->search.loader->store.footprint += traits->constants.all.cap * 2 * sizeof(Constant);
     }
     return &traits->constants;
+}
+
+bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library) {
+    Traits *traits = traits_of(closure, loaded);
+    if (is_new(traits, LIBRARY_NAMES))
+        traits->library_names =
+            constants_libraries(traits->arena, traits_constants(closure, loaded));
+    EACH (name, traits->library_names) {
+        const char *version = text_after(path_base(library->name), *name);
+        if (version && (!*version || *version == '.'))
+            return true;
+    }
+    return false;
 }
 
 bool traits_uses_string(const Closure *closure, const Loaded *loaded, const Constant *constant,

@@ -24,6 +24,9 @@ bool traits_takes_address(const Closure *closure, const Loaded *loaded, const ch
 
 const Constants *traits_constants(const Closure *closure, const Loaded *loaded);
 
+/* Whether it has a string by which it could open the library. */
+bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library);
+
 /* Whether the file may use the string that starts `skipped` bytes into this constant of its own. */
 bool traits_uses_string(const Closure *closure, const Loaded *loaded, const Constant *constant,
                         size_t skipped);

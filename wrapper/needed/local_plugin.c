@@ -1,0 +1,147 @@
+/*
+ * A shared file may be opened with RTLD_LOCAL, or belong to a plugin that is. Its libraries then
+ * see it and each other, but one that it opens sees only its own tree and what is global. So
+ * nothing in that tree may take a symbol from elsewhere, by a reference or by dlsym.
+ */
+#include "loader/runtime.h"
+#include "needed/passes.h"
+#include "needed/traits.h"
+
+/* A name that an object looks up, and that the order of lookup may matter for. */
+typedef struct {
+    const Symbol *name;
+    Binding was;
+    bool by_dlsym;
+} Lookup;
+
+typedef VEC(Lookup) Lookups;
+
+/*
+ * libc is global in any process, so even a local plugin's own malloc is not the one that counts. A
+ * sanitizer has to be global, and all that a program has loaded is.
+ */
+static bool may_be_local(const Trial *trial, const Symbol *name, const Loaded *provider) {
+    static const char *const sanitizers[] = {"lib[alt]san.so*", "libclang_rt.*", NULL};
+    if (!provider || (trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
+                      provider != trial->file))
+        return false;
+    EACH (runtime, trial->process->runtimes)
+        if (runtime_is_libc(*runtime) && binding_definition_in(trial->closure, *runtime, name))
+            return false;
+    return !text_matches_any(loaded_name(provider), sanitizers);
+}
+
+/* It is then found in any tree that the user is in. */
+static bool has_one_definition_at_hand(const Trial *trial, const Loaded *user, const Symbol *name,
+                                       const Loaded *provider) {
+    LoadedList candidates = binding_candidates(trial->closure, name);
+    EACH (other, candidates)
+        if (*other != provider && binding_definition_in(trial->closure, *other, name))
+            return false;
+    for (size_t i = 0; provider != user && i < user->needs.len; i++)
+        if (trial_need(trial, user, i) == provider)
+            return true;
+    return provider == user;
+}
+
+/* libcudart has the name cuInit for its own handle of libcuda, whoever else defines that. */
+static bool is_for_own_handle(const Trial *trial, const Loaded *user, const Symbol *name) {
+    LoadedList candidates = loaded_symbols(user)->calls_dlopen
+                                ? binding_candidates(trial->closure, name)
+                                : (LoadedList){0};
+    EACH (other, candidates)
+        if (binding_definition_in(trial->closure, *other, name) &&
+            (*other == user || traits_names_library(trial->closure, user, *other)))
+            return true;
+    return false;
+}
+
+static void add_strings(const Trial *trial, const Loaded *user, Lookups *lookups) {
+    const Constants *constants = traits_constants(trial->closure, user);
+    EACH (constant, constants->all) {
+        Symbol name = symbol_named(constant->text, 0);
+        Binding was = constant->whole ? process_look_up(trial->process, NULL, &name) : (Binding){0};
+        if (may_be_local(trial, &name, was.provider) && !runtime_is_any(was.provider) &&
+            !has_one_definition_at_hand(trial, user, &name, was.provider) &&
+            traits_uses_string(trial->closure, user, constant, 0) &&
+            !is_for_own_handle(trial, user, &name))
+            PUSH(trial->arena, lookups, (Lookup){was.definition, was, true});
+    }
+}
+
+static Lookups lookups_of(const Trial *trial, const Loaded *user) {
+    Lookups lookups = {0};
+    const SymbolTable *symbols = loaded_symbols(user);
+    if (!symbols || runtime_is_glibc(user))
+        return lookups;
+    EACH (reference, symbols->references) {
+        Binding was = binding_resolve(trial->closure, user, *reference);
+        if (was.provider && !has_one_definition_at_hand(trial, user, *reference, was.provider) &&
+            !binding_is_symbolic(trial->closure, user, *reference) &&
+            may_be_local(trial, *reference, was.provider))
+            PUSH(trial->arena, &lookups, (Lookup){*reference, was, false});
+    }
+    if (symbols->calls_dlsym && !trial_is_early(trial, user))
+        add_strings(trial, user, &lookups);
+    return lookups;
+}
+
+static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Loaded *user,
+                            const Lookup *lookup) {
+    EACH (loaded, load->tree) {
+        const Symbol *definition =
+            lookup->by_dlsym ? symbol_find_default(loaded_symbols(*loaded), lookup->name)
+                             : binding_definition_in(trial->closure, *loaded, lookup->name);
+        if (definition && (lookup->by_dlsym || binding_is_in_scope(user, lookup->name, *loaded)))
+            return (Binding){*loaded, definition};
+    }
+    return (Binding){0};
+}
+
+/*
+ * One that is loaded with the file does see it. But to glibc it then depends on the file, and so
+ * does the deferred library, which is therefore finalised first and keeps dlclose from unloading
+ * either.
+ */
+static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *user,
+                      const Lookup *lookup) {
+    bool musl = trial->closure->search.platform->musl;
+    Binding now = find_in_tree(trial, load, user, lookup);
+    bool same = process_is_same_definition(lookup->was, now);
+    if (!trial_is_early(trial, user))
+        return same && !process_is_one_by_lookup(lookup->was, now, musl) ? REASON_NONE
+                                                                         : REASON_CALLS_BACK;
+    return !musl && lookup->was.provider == trial->file &&
+                   (!same || traits_own_code(trial->closure, trial->file).destructors)
+               ? REASON_HELD_OPEN
+               : REASON_NONE;
+}
+
+static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Lookups **known) {
+    Cause cause = {0};
+    EACH (user, load->tree) {
+        if (!known[(*user)->position]) {
+            Lookups *lookups = NEW(trial->arena, Lookups);
+            *lookups = lookups_of(trial, *user);
+            known[(*user)->position] = lookups;
+        }
+        EACH (lookup, *known[(*user)->position]) {
+            Reason reason = harm_in(trial, load, *user, lookup);
+            if (reason == REASON_CALLS_BACK || (reason && !cause.reason))
+                cause = change_of(reason, *user, lookup->name->name, lookup->was.provider).cause;
+            if (reason == REASON_CALLS_BACK)
+                return cause;
+        }
+    }
+    return cause;
+}
+
+Cause *local_plugin_causes(const Trial *trial) {
+    Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
+    const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
+    const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
+    EACH (load, trial->loads)
+        if (trial_is_in_question(trial, *load) && trial->file->found.binary->kind == BINARY_LIBRARY)
+            causes[(*load)->verdict - verdicts] = cause_in_load(trial, *load, known);
+    return causes;
+}
