@@ -26,6 +26,9 @@ const char *cross_target(Arena *arena, Strings command) {
     Strings words = value ? toolchain_split(arena, value) : (Strings){0};
     const char *triple =
         words.len ? triple_in_name(arena, path_base(words.at[tool_count_launchers(words)])) : "";
+    const char *debians = environment_value("DEB_HOST_GNU_TYPE");
+    if (debians && !text_equal(debians, environment_value("DEB_BUILD_GNU_TYPE")))
+        triple = debians;
     EACH (word, command)
         if (text_after(*word, "--host="))
             triple = text_after(*word, "--host=");

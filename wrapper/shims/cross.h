@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-/* The triple, if CC or the command's --host says that the build is for another architecture. */
+/* The triple, if CC, dpkg or the command's --host says that the build is for another architecture.
+ */
 const char *cross_target(Arena *arena, Strings command);
 
 /* Whether this compiler, with these flags, makes programs for the machine that it runs on. */

@@ -275,15 +275,17 @@ const Plan *plan_link(const Call *call) {
     Arena *arena = call->arena;
     const Command *command = call->command;
     Plan *plan = NEW(arena, Plan);
-    *plan = (Plan){call, NEW(arena, LinkFiles),
+    *plan = (Plan){call, NEW(arena, LinkFiles), NEW(arena, LinkFiles),
                    call_rules(call, command_value(arena, command, ROLE_SONAME)),
                    .judged = !call->probe && judge_applies_to_links(call->rules) &&
                              !text_equal(command->output, "/dev/null")};
     *plan->files = (LinkFiles){arena, .loader.store = {.arena = arena, .with_symbols = true}};
-    Store *store = NEW(arena, Store);
-    store->arena = arena;
-    /* Symbols are not worth reading yet, unless a rule will have them read anyway. */
-    store = plan->judged ? &plan->files->loader.store : store;
+    *plan->outlines = (LinkFiles){arena, .loader.store.arena = arena};
+    /* Symbols are not worth reading yet, unless a rule and a late flag will have them read anyway.
+     */
+    bool late = command->line.final_state == AS_NEEDED_ON && command->dialect != DIALECT_LD;
+    bool in_full = plan->judged && late;
+    Store *store = &(in_full ? plan->files : plan->outlines)->loader.store;
     plan->inputs = inputs_resolve(store, command, &(Hints){0});
     plan->repeatable = command->repeatable && !reads_its_output(command, plan->inputs);
     if (looks_for_lto(call))

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     const Call *call;
     LinkFiles *files;
+    LinkFiles *outlines; /* the same without symbols, which most links can do without */
     RuleSet set;
     const Inputs *inputs; /* without symbols */
     Scope scope;
