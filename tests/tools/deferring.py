@@ -37,6 +37,10 @@ def events(process):
     return found
 
 
+def works(process):
+    return not process.status and not re.search(rf" (s|idle)\d:\w+ state [^{ALIVE}]", process.printed)
+
+
 def difference(world, line, written, other, late):
     """`late` has the libraries that may load at a first call."""
     if other.status != written.status:
@@ -76,7 +80,7 @@ class Trial:
         rng = random.Random(" ".join(line.words))
         env = {"UNLOAD": "1"} if rng.random() < 0.5 else {}
         written = rig.as_written(world, linker, line, **env)
-        if written is None or re.search(rf" (s|idle)\d:\w+ state [^{ALIVE}]", written.printed):
+        if written is None or not works(written):
             return None
         needed = [name for name in map(short, dynamic.read(world.dir / "plain").needed) if name in world.libraries]
         called = [name for name in needed if any(user == "out" and giver == name for user, _, giver in written.bindings)]
@@ -106,10 +110,12 @@ class Trial:
     def change(self, directory, late):
         if exports := dynamic.read(directory / "out").exports ^ dynamic.read(self.world.dir / "plain").exports:
             return f"exports {exports}"
-        for now in ["1", ""]:
-            if text := difference(self.world, self.line, self.written, self.start(directory, LD_BIND_NOW=now), late):
-                return text + " with lazy binding" * (not now)
-        return None
+        if text := difference(self.world, self.line, self.written, self.start(directory), late):
+            return text
+        # Under lazy binding the loader learns of fewer uses, and may finalise in another order as written too.
+        written = self.start(self.stage("written", self.world.dir / "plain", self.libraries()), LD_BIND_NOW="")
+        text = works(written) and difference(self.world, self.line, written, self.start(directory, LD_BIND_NOW=""), late)
+        return text and f"{text} with lazy binding"
 
     def change_when_absent(self, directory, tally):
         loaded = set(map(short, closure(directory)))
@@ -157,6 +163,15 @@ class Trial:
             return "dlsym" in facts(user).imports and {user, giver} & late and both_define and "forwarded"
         if match := re.match(rf"{FILE} finds {FILE} only ", reason):
             return needs(match[1], match[2]) and not facts(match[1]).has_run_path and "run-path"
+        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, which dlopen can show it only by making", reason):
+            user, symbol, giver = match.groups()
+            return self.line.shared and (user, symbol, giver) in bindings and "plugin-made-global"
+        if match := re.match(rf"{FILE} and {FILE} both take the address of (\w+)", reason):
+            return all(any(b[:2] == (user, match[3]) for b in bindings) for user in match.groups()[:2]) and "address"
+        # A library that dlopen brings for a plugin is not in that plugin's scope, however early it comes.
+        if match := re.match(rf"{FILE} can look (\w+) up in {FILE} with dlsym", reason):
+            user, symbol, giver = match.groups()
+            return self.line.shared and "dlsym" in facts(user).imports and symbol in facts(giver).exports and "plugin-dlsym"
         return None
 
     def count_refusals(self, refusals, tally):
@@ -169,7 +184,7 @@ class Trial:
 
     def verdict(self, directory, late, false_reason, tally):
         if text := self.change(directory, late):
-            return "changed", f"{self.rules().strip()}: {text}"
+            return "changed", f"{self.rules().strip()}: {text}{', under UNLOAD=1' * bool(self.env)}"
         if text := self.change_when_absent(directory, tally):
             return "wrong-when-absent", f"{self.rules().strip()}: {text}"
         return false_reason and ("false-reason", f"{self.rules().strip()}: {false_reason}")
@@ -203,7 +218,9 @@ def judge(rig, world, linker, line, tally):
     directory = trial.stage("tree", world.dir / "out", trial.libraries())
     late |= {name for name in trial.written.started if any(name in world.units[u].opens for u in [line.main, *trial.written.started])}
     fault = trial.verdict(directory, late - set(map(short, closure(directory))), trial.count_refusals(refusals, tally), tally)
-    if fault or all(trial.cause(*refusal) in ("variable", "weak") for refusal in refusals):
+    # No timing moves a variable. An explicit "at start" accepts what a plugin's dlsym would then miss.
+    refused = {library for library, reason in refusals if trial.cause(library, reason) not in ("variable", "weak", "plugin-dlsym")}
+    if fault or not refused:
         return fault
     record, _ = rig.link_wrapped(world, linker, line, trial.rules(" at start"))
     served = record and refused - {library for library, _ in refusals_of(record)}
