@@ -54,6 +54,16 @@ opener() {
     equal "$(verdicts --rule 'tolerate unloadable' app)" ''
 }
 
+@test "a dynamic section that an editor has moved to read-only memory is an error" {
+    pair
+    patchelf --set-rpath /somewhere libf.so
+    equal "$(./app && verdicts app)" ''
+    damage read-only-data libf.so
+    run ! ./app
+    run -1 asneeded check app
+    has 'its dynamic section in memory that the loader cannot write'
+}
+
 @test "text relocations load, until their mark is lost" {
     library libf.so 'int n; int f(void) { return n; }' -fno-PIC -mcmodel=large -Wl,-z,notext
     program app 'int f(void); int main(void) { return f(); }' -lf "-Wl,-rpath,$PWD"

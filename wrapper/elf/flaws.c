@@ -143,20 +143,33 @@ static void check_dynamic(Scan *scan) {
         add_flaw(scan, GLIBC, "has symbol versions in an unknown format");
 }
 
+/* The segment whose pages have this address in them, or NULL. Of two, the writable one. */
+static const GElf_Phdr *mapping_of(const Image *image, uint64_t address) {
+    const GElf_Phdr *found = NULL;
+    EACH (segment, image->segments)
+        if (segment->p_type == PT_LOAD && address >= page_start(segment->p_vaddr) &&
+            address < page_end(segment) && (!found || segment->p_flags & PF_W))
+            found = segment;
+    return found;
+}
+
+/* glibc adds the load address to the entries, unless PT_DYNAMIC says that they are read-only. */
+static void check_dynamic_place(Scan *scan) {
+    const GElf_Phdr *dynamic = image_segment(scan->image, PT_DYNAMIC);
+    const GElf_Phdr *mapping = mapping_of(scan->image, dynamic->p_vaddr);
+    if (scan->machine && dynamic->p_flags & PF_W && mapping && !(mapping->p_flags & PF_W))
+        add_flaw(scan, GLIBC, "has its dynamic section in memory that the loader cannot write");
+}
+
 static void check_place(Scan *scan, uint64_t address) {
-    unsigned refusing = BOTH;
-    EACH (segment, scan->image->segments) {
-        uint64_t start = page_start(segment->p_vaddr);
-        if (segment->p_type != PT_LOAD || address < start || address >= page_end(segment))
-            continue;
-        refusing = BOTH & ~scan->may_write_code;
-        if (segment->p_flags & PF_W) {
-            scan->data_start = start;
-            scan->data_len = page_end(segment) - start;
-            return;
-        }
+    const GElf_Phdr *mapping = mapping_of(scan->image, address);
+    if (mapping && mapping->p_flags & PF_W) {
+        scan->data_start = page_start(mapping->p_vaddr);
+        scan->data_len = page_end(mapping) - scan->data_start;
+    } else {
+        add_flaw(scan, mapping ? BOTH & ~scan->may_write_code : BOTH,
+                 "has a relocation in memory that the loader cannot write");
     }
-    add_flaw(scan, refusing, "has a relocation in memory that the loader cannot write");
 }
 
 static const VersionNeed *need_of(const Scan *scan, uint32_t symbol) {
@@ -246,6 +259,7 @@ void flaws_find(Arena *arena, Image *image, RelocationTables relocations, Binary
     check_header(&scan);
     check_segments(&scan);
     check_dynamic(&scan);
+    check_dynamic_place(&scan);
     scan.may_write_code = loaders_that_write_code(&scan);
     bool lazy = !(image_tag(image, DT_FLAGS) & DF_BIND_NOW) &&
                 !(image_tag(image, DT_FLAGS_1) & DF_1_NOW) && !has_tag(image, DT_BIND_NOW);
