@@ -107,10 +107,12 @@ END
 
 @test "a wheel stands alone, with the libraries that auditwheel vendors, and without its Python" {
     library w/demo.libs/liblow-1a2b3c4d.so.1 "$(says low)"
+    library w/demo/lib/libown.so 'void low(void); void own(void) { low(); }' w/demo.libs/liblow*
     library w/demo.libs/libmid-5e6f7a8b.so.1 'void low(void); void mid(void) { low(); }' w/demo.libs/liblow*
     module() {
         library w/demo-1.data/platlib/demo/é.abi3.so "void PyInit_x(void) { mid(); PyErr_Clear(); _Py_Dealloc(); $1 }" \
-            -Wno-implicit-function-declaration w/demo.libs/libmid* '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../demo.libs' "${@:2}"
+            -Wno-implicit-function-declaration w/demo.libs/libmid* w/demo/lib/libown.so \
+            '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../demo.libs:$ORIGIN/lib' "${@:2}"
         wheel manylinux_2_28_x86_64
     }
     module '' -lz

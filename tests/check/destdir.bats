@@ -79,7 +79,7 @@ copy() { library "$1" "$(says x "$1")"; }
     loads stage/opt/x-1/libx.so.1
 }
 
-@test "on this machine, check, why and cost see the stage, and within sees the installed path" {
+@test "on this machine, check, why and cost see the stage, and rules see the installed path" {
     copy stage/opt/x/real/libx.so.1
     mkdir stage/opt/x/lib
     ln -s /opt/x/real/libx.so.1 stage/opt/x/lib
@@ -87,6 +87,7 @@ copy() { library "$1" "$(says x "$1")"; }
     equal "$(findings stage)" missing:libx.so.1
     equal "$(findings --destdir stage --rule 'include glibc' --rule 'within /opt/x')" ''
     equal "$(findings --destdir stage --rule 'include glibc' --rule 'within /opt/y')" outside:libx.so.1
+    equal "$(findings --destdir stage --rule '[/usr/bin/app]' --rule 'deny libx')" denied:libx.so.1
     run -0 asneeded why --destdir stage stage/usr/bin/app libx
     has stage/opt/x/lib/libx.so.1 'uses x'
     run -0 asneeded cost --destdir stage stage/usr/bin/app

@@ -6,7 +6,7 @@
 Each library that check calls missing must be missing for the loader too, although that is shown
 every directory of the package. A .deb is also given to dpkg-shlibdeps, and a wheel to `auditwheel
 show`: check must report each library or symbol version that they complain of. For conda packages,
-set PREFIX. Times are processor times on the unpacked files, the least of three runs.
+set PREFIX. Times are processor times on the unpacked files.
 """
 
 import json
@@ -20,6 +20,7 @@ import tempfile
 from pathlib import Path
 
 LOADER = "/lib64/ld-linux-x86-64.so.2"
+ALWAYS_THERE = {"libc.so.6", "libm.so.6", "libresolv.so.2", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"}
 Command = list[str | Path]
 
 
@@ -28,14 +29,11 @@ def run(command: Command, cwd: Path | None = None) -> str:
     return done.stdout
 
 
-def seconds(command: Command, cwd: Path | None = None) -> float:
-    def once() -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        run(command, cwd)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    return min(once() for _ in range(3))
+def timed(command: Command, cwd: Path | None = None) -> tuple[str, float]:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    said = run(command, cwd)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return said, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def unpack(archive: Path, stage: Path) -> None:
@@ -67,23 +65,25 @@ def is_confirmed(finding: dict, file: Path, dirs: list[str]) -> bool:
     return finding["fault"] == "missing" and f"{library} => not found" in said
 
 
-def shlibdeps(top: Path, files: list[Path]) -> tuple[Command, set[str]]:
+def shlibdeps(top: Path, files: list[Path]) -> tuple[set[str], float]:
     (top / "debian/control").write_text("Source: p\n\nPackage: p\nArchitecture: any\n")
     (top / "debian/p/DEBIAN").mkdir()
     command = ["dpkg-shlibdeps", "-O", "--ignore-missing-info", *(file.relative_to(top) for file in files)]
-    return command, set(re.findall(r"(?:cannot|couldn't) find library (\S+)", run(command, top)))
+    said, seconds = timed(command, top)
+    return set(re.findall(r"(?:cannot|couldn't) find library (\S+)", said)), seconds
 
 
-def auditwheel(wheel: Path) -> tuple[Command, set[str]]:
-    """A wheel that auditwheel puts above its tag needs the version that it names, or an outside library."""
-    command = ["auditwheel", "show", wheel]
-    said = " ".join(run(command).split())
-    complaints = set(re.findall(r'"(lib[^"]+)": ', said))
-    claimed = re.search(r"manylinux_2_(\d+)", wheel.name)
-    allowed = re.search(r'constrains the platform tag to "manylinux_2_(\d+)', said)
-    if claimed and allowed and int(allowed[1]) > int(claimed[1]):
-        complaints.add("too-new")
-    return command, complaints
+def auditwheel(wheel: Path) -> tuple[set[str], float]:
+    """What stands against the wheel's manylinux tag: glibc's later versions, and outside libraries."""
+    said, seconds = timed(["auditwheel", "show", wheel])
+    said = " ".join(said.split())
+    floor = re.search(r"manylinux_2_(\d+)", wheel.name)
+    if not floor:
+        return set(), seconds
+    complaints = {f"GLIBC_2.{minor}" for minor in re.findall(r"'GLIBC_2\.(\d+)'", said) if int(minor) > int(floor[1])}
+    if 'following platform tag: "linux_' in said:
+        complaints |= set(re.findall(r"(lib\S+) with versions", said)) - ALWAYS_THERE
+    return complaints, seconds
 
 
 def compare(archive: Path, top: Path, ratios: dict[str, list[float]]) -> int:
@@ -105,13 +105,14 @@ def compare(archive: Path, top: Path, ratios: dict[str, list[float]]) -> int:
     line = f"{archive.name}: {verdict['checked']} files, {len(errors)} errors"
     if files and archive.suffix in (".deb", ".whl"):
         is_deb = archive.suffix == ".deb"
-        peer, complaints = shlibdeps(top, files) if is_deb else auditwheel(archive)
-        reported = {word for finding in findings for word in (finding["library"], finding["fault"])}
+        peer = "dpkg-shlibdeps" if is_deb else "auditwheel"
+        complaints, seconds = shlibdeps(top, files) if is_deb else auditwheel(archive)
+        reported = {word for finding in findings for word in (finding["library"], *finding.get("versions", []))}
         wrong += [f"missed: {complaint}" for complaint in complaints - reported]
         ours = ["--destdir", stage] if is_deb else ["--rule", "max-version GLIBC_2.17", stage]
-        ratio = seconds(peer, top) / seconds(["asneeded", "check", *ours])
-        ratios.setdefault(str(peer[0]), []).append(ratio)
-        line += f"; {peer[0]} has {len(complaints)} complaints, and takes {ratio:.0f} times as long"
+        ratio = seconds / timed(["asneeded", "check", *ours])[1]
+        ratios.setdefault(peer, []).append(ratio)
+        line += f"; {peer} has {len(complaints)} complaints, and takes {ratio:.0f} times as long"
     print(line, *wrong, sep="\n  ", flush=True)
     return len(wrong)
 

@@ -90,7 +90,8 @@ Archives archives_unpack(Store *store, Strings paths, const char *conda_prefix) 
             scratch = scratch_enter(&no_scratch);
         Error error = {.arena = arena};
         if (scratch)
-            archive.dir = text_format(arena, "%s/%zu.files", scratch, count++);
+            archive.dir = text_format(arena, "%s/%zu.files%s", scratch, count++,
+                                      archive.kind == PACKAGE_WHEEL ? "/site-packages" : "");
         else
             error_set(&error, "is not judged: %s", no_scratch.message);
         if (scratch && unpack_files(&archive, &error) && stage(store, &archives, &archive, &error))

@@ -45,10 +45,18 @@ static void give_up_on_file(Run *run, const char *message) {
     PUSH(run->arena, &run->audit->errors, message);
 }
 
+/* A section such as [/usr/bin/app] means a staged file by the path that it is staged for. */
+static const char *path_for_rules(Run *run, Arena *scratch, const char *path) {
+    Store *store = &run->loader.store;
+    const char *place = store->layers.len ? overlay_locate(store_overlay(store), path) : NULL;
+    const Layer *layer = place ? overlay_layer_of(store->layers, place) : NULL;
+    return path_clean(scratch, layer ? path_join(scratch, layer->at, place + strlen(layer->dir))
+                                     : path_from(scratch, run->directory, path));
+}
+
 static RuleSet select_rules(Run *run, Arena *scratch, const char *path, const Binary *binary) {
-    RuleSet set =
-        rules_select(scratch, run->audit->rules,
-                     path_clean(scratch, path_from(scratch, run->directory, path)), binary->soname);
+    RuleSet set = rules_select(scratch, run->audit->rules, path_for_rules(run, scratch, path),
+                               binary->soname);
     EACH (section, set.sections)
         run->audit->matched[*section] = true;
     if (!run->tree.rules.len)

@@ -6,10 +6,12 @@ bool private_is_named_for_linking(const Found *file) {
     return file->binary->soname && text_after(path_base(file->path), "lib");
 }
 
-/* PREFIX/lib is one. A JDK has a lib too, from which nobody but the JVM loads anything. */
+/* PREFIX/lib is one. The lib of a JDK, or of a Python package, is only for its own use. */
 static bool is_library_dir(Arena *arena, Store *store, const char *dir) {
     static const char *const names[] = {"lib", "lib64", "lib32", "*-linux-*", NULL};
-    return text_matches_any(path_base(dir), names) && !strstr(dir, "/lib/jvm/") &&
+    static const char *const owned[] = {"*/lib/jvm/*", "*/site-packages/*", "*/dist-packages/*",
+                                        NULL};
+    return text_matches_any(path_base(dir), names) && !text_matches_any(dir, owned) &&
            !store_real_path(store, path_join(arena, dir, "jvm.cfg"));
 }
 

@@ -14,17 +14,16 @@ static const struct {
     const char *ending;
     PackageKind kind;
 } package_endings[] = {
-    {".conda", PACKAGE_CONDA}, {".whl", PACKAGE_WHEEL},  {".egg", PACKAGE_WHEEL},
-    {".apk", PACKAGE_TAR},     {".tar", PACKAGE_TAR},    {".tar.bz2", PACKAGE_TAR},
-    {".tar.gz", PACKAGE_TAR},  {".tar.xz", PACKAGE_TAR}, {".tar.zst", PACKAGE_TAR},
-    {".tgz", PACKAGE_TAR},     {".tbz2", PACKAGE_TAR},   {".txz", PACKAGE_TAR},
+    {".conda", PACKAGE_CONDA}, {".whl", PACKAGE_WHEEL}, {".egg", PACKAGE_WHEEL},
+    {".apk", PACKAGE_TAR},     {".tar", PACKAGE_TAR},   {".tgz", PACKAGE_TAR},
+    {".tbz2", PACKAGE_TAR},    {".txz", PACKAGE_TAR},
 };
 
 static const char *const mach_o_starts[] = {"\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe",
                                             "\xfe\xed\xfa\xcf", "\xfe\xed\xfa\xce"};
 
 static bool starts_with(const Magic *magic, const char *start) {
-    return memcmp(magic->bytes, start, strlen(start)) == 0;
+    return magic->bytes[0] == start[0] && memcmp(magic->bytes, start, strlen(start)) == 0;
 }
 
 /* A Java class starts alike, but has its version, 45 or more, in place of the count of parts. */
@@ -41,10 +40,15 @@ static PackageKind package_kind(const Magic *magic, const char *name) {
     for (size_t i = 0; i < COUNT(package_starts); i++)
         if (starts_with(magic, package_starts[i].start))
             return package_starts[i].kind;
-    for (size_t i = 0; i < COUNT(package_endings); i++)
-        if (text_ends(name, package_endings[i].ending))
+    /* Every file of a tree comes here, and few have a name that ends like any of these. */
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < COUNT(package_endings); i++)
+        if (dot[1] == package_endings[i].ending[1] && text_equal(dot, package_endings[i].ending))
             return package_endings[i].kind;
-    return PACKAGE_NONE;
+    static const char *const compressions[] = {".bz2", ".gz", ".xz", ".zst", NULL};
+    bool is_compressed_tar =
+        dot && dot - name >= 4 && memcmp(dot - 4, ".tar", 4) == 0 && text_among(dot, compressions);
+    return is_compressed_tar ? PACKAGE_TAR : PACKAGE_NONE;
 }
 
 PackageKind magic_package_at(const char *path) {
