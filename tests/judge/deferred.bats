@@ -118,3 +118,18 @@ noted() {
     deferring tree/app ''
     equal "$(verdicts --rules stored.rules tree)" error:unlisted:libv.so.1
 }
+
+@test "a snapshot fails on a new deferred library, and on one that is needed again" {
+    release lib a b
+    program tree/app 'int main(void) {}'
+    asneeded snapshot tree >before.rules
+    deferring tree/app 'defer libv'
+    equal "$(verdicts --rules before.rules tree)" error:unlisted-deferred:libv.so.1
+    run -1 asneeded check --rules before.rules tree
+    has 'add deferred:libv.so.1 to the "only" line'
+    sed -i 's/^only .*/& deferred:libv.so.1/' before.rules
+    asneeded snapshot tree | diff - before.rules
+    equal "$(verdicts --rules before.rules tree)" ''
+    deferring tree/app ''
+    equal "$(verdicts --rules before.rules tree)" error:unlisted:libv.so.1
+}

@@ -31,7 +31,7 @@ marked=-Wl,-z,x86-64-v2
 so() { echo "$2" | clang -w -shared -fPIC -x c - -x none -o "$1" -Wl,-soname,"lib${1%-*}.so" $marked "${@:3}"; }
 app() {
     echo "extern int table[]; void *dlopen(), *dlsym(); char *dlerror(); int main(int c, char **v) { void *p; return $2; }" |
-        clang -w -std=c89 -x c - -x none -o "$1" -Wl,-rpath-link,. $marked "${@:3}"
+        clang -w -std=c89 -DRTLD_LAZY=1 -x c - -x none -o "$1" -Wl,-rpath-link,. $marked "${@:3}"
 }
 low='int getpid(void); int table[SIZE]; int one(void) { return !getpid(); } int two(void) { return 0; }'
 echo 'LOW_1 { one; table; };' >1.map
@@ -50,7 +50,8 @@ app app-old 'mid() + one()' ./mid-new ./low-new
 app app-new 'two() + mid()' ./low-new ./mid-new
 app app-copying 'mid() + table[0]' -fno-PIC -no-pie ./mid-old ./low-new
 
-opens='c > 1 && ((p = dlopen(v[1], 2)) ? ((int (*)())dlsym(p, "start"))() : dprintf(2, "%s", dlerror()))'
+# Lazily, because glibc then takes fewer kinds of relocation in a PLT.
+opens='c > 1 && ((p = dlopen(v[1], RTLD_LAZY)) ? ((int (*)())dlsym(p, "start"))() : dprintf(2, "%s", dlerror()))'
 app host-bare "$opens"
 app host-low "$opens" ./low-new
 plugin='int mid(void); static __thread volatile char cache[SIZE]; int start(void) { return mid() + cache[0]; }'

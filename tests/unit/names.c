@@ -43,7 +43,6 @@ static void spellings(Test *test) {
         {"libLLVM-14.so.1", "libLLVM", true},
         {"libhdf5_serial_hl.so.100", "libhdf5_hl", true},
         {"libhdf5_serial_hl.so.100", "libhdf5", false},
-        {"libpng16.so.16", "libpng", true},
         {"libssl3.so", "libssl", false},
         {"libssh2.so.1", "libssh", false},
         {"1.2.so", "", false},

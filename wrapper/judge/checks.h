@@ -44,7 +44,7 @@ typedef struct {
     CheckFunction *function; /* NULL if it is found in a set of files, and so by check/ */
     unsigned directives;     /* RULE_BIT of those that turn it on. With none, `forbid` does */
     Default starts;
-    bool at_link_time;
+    bool at_link_time; /* it may then rely on no symbols but the subject's */
     bool needs_symbols;
     bool for_deferred; /* it also judges what a deferred library brings */
 } Check;
