@@ -5,8 +5,9 @@
 
 Each library that check calls missing must be missing for the loader too, although that is shown
 every directory of the package. A .deb is also given to dpkg-shlibdeps, and a wheel to `auditwheel
-show`: check must report each library or symbol version that they complain of. For conda packages,
-set PREFIX. Times are processor times on the unpacked files.
+show`: check must report each library that they miss, and each glibc version that they find above
+the wheel's tag or above 2.17. For conda packages, set PREFIX.
+Times are processor times on the unpacked files.
 """
 
 import json
@@ -70,7 +71,9 @@ def shlibdeps(top: Path, files: list[Path]) -> tuple[set[str], float]:
     (top / "debian/p/DEBIAN").mkdir()
     command = ["dpkg-shlibdeps", "-O", "--ignore-missing-info", *(file.relative_to(top) for file in files)]
     said, seconds = timed(command, top)
-    return set(re.findall(r"(?:cannot|couldn't) find library (\S+)", said)), seconds
+    missing = set(re.findall(r"(?:cannot|couldn't) find library (\S+)", said))
+    floors = {f"GLIBC_2.{minor}" for minor in re.findall(r"libc6 \(>= 2\.(\d+)", said) if int(minor) > 17}
+    return missing | floors, seconds
 
 
 def auditwheel(wheel: Path) -> tuple[set[str], float]:
@@ -88,7 +91,9 @@ def auditwheel(wheel: Path) -> tuple[set[str], float]:
 
 def compare(archive: Path, top: Path, ratios: dict[str, list[float]]) -> int:
     """Returns the number of disagreements."""
-    verdict = json.loads(subprocess.run(["asneeded", "check", "--format", "json", archive], stdout=subprocess.PIPE).stdout)
+    floor = ["--rule", "warn max-version GLIBC_2.17"] if archive.suffix == ".deb" else []
+    check = subprocess.run(["asneeded", "check", "--format", "json", *floor, archive], stdout=subprocess.PIPE)
+    verdict = json.loads(check.stdout)
     findings = verdict["findings"]
     stage = top / "debian/p"
     unpack(archive, stage)
@@ -107,9 +112,10 @@ def compare(archive: Path, top: Path, ratios: dict[str, list[float]]) -> int:
         is_deb = archive.suffix == ".deb"
         peer = "dpkg-shlibdeps" if is_deb else "auditwheel"
         complaints, seconds = shlibdeps(top, files) if is_deb else auditwheel(archive)
-        reported = {word for finding in findings for word in (finding["library"], *finding.get("versions", []))}
+        reported = {finding["library"] for finding in findings}
+        reported |= {symbol.partition("@")[2] for finding in findings for symbol in finding["symbols"]}
         wrong += [f"missed: {complaint}" for complaint in complaints - reported]
-        ours = ["--destdir", stage] if is_deb else ["--rule", "max-version GLIBC_2.17", stage]
+        ours = ["--rule", "max-version GLIBC_2.17", *(["--destdir"] if is_deb else []), stage]
         ratio = seconds / timed(["asneeded", "check", *ours])[1]
         ratios.setdefault(peer, []).append(ratio)
         line += f"; {peer} has {len(complaints)} complaints, and takes {ratio:.0f} times as long"

@@ -17,8 +17,11 @@ static bool unpack_inner(const Unpacked *archive, const char *glob, Error *error
     EACH (name, names) {
         const char *part = path_join(arena, parts, *name);
         if (text_matches_any(*name, (const char *const[]){glob, NULL}) && file_is_regular(part) &&
-            !file_link_target(arena, part))
-            return unpack(part, archive->dir, error);
+            !file_link_target(arena, part)) {
+            bool unpacked = unpack(part, archive->dir, error);
+            scratch_remove(parts);
+            return unpacked;
+        }
     }
     return FAIL(error, "is damaged: it has no member %s", glob);
 }

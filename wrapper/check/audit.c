@@ -119,8 +119,7 @@ static const Closure *load_by_rule(Run *run, Arena *scratch, const Closure *alon
     return hosted;
 }
 
-/* The file inside the host that its rules or its name give; `alone` if none do; NULL on an error.
- */
+/* The file inside the host that its rules or its name give, or else `alone`. NULL on an error. */
 static const Closure *in_known_host(Run *run, Arena *scratch, const Closure *alone,
                                     const RuleSet *set) {
     const Rule *rule = rules_last(set, RULE_BIT(RULE_HOST));

@@ -21,6 +21,8 @@ static size_t count_contextual(Findings findings) {
 }
 
 bool context_matters(Arena *arena, const Closure *alone, Findings findings) {
+    if (alone->subject->found.binary->kind != BINARY_LIBRARY)
+        return false;
     EACH (finding, findings)
         if (is_own_undefined(finding))
             return true;
