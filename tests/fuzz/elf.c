@@ -4,6 +4,7 @@
 #include "elf/archive.h"
 #include "elf/binary.h"
 #include "elf/constants.h"
+#include "elf/lookup.h"
 #include "elf/object_file.h"
 
 static void check_binary(Arena *arena, const char *path) {
@@ -15,6 +16,8 @@ static void check_binary(Arena *arena, const char *path) {
     REQUIRE(brief->kind == full->kind && text_equal(brief->soname, full->soname));
     EACH (entry, full->dlopen.entries)
         REQUIRE(entry->sonames.len > 0 && *entry->sonames.at[0]);
+    ImportedVariable variable = {"data", full->versions.needs.at, 0};
+    lookup_sizes(arena, path, full, (ImportedVariables){&variable, 1, 1});
     binary_run_path(arena, full);
     EACH (reference, full->symbols->references) {
         symbol_find(full->symbols, *reference);
