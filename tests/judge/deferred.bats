@@ -133,3 +133,10 @@ noted() {
     deferring tree/app ''
     equal "$(verdicts --rules before.rules tree)" error:unlisted:libv.so.1
 }
+
+@test "tree says when a deferred library loads, what it must have, and whether it may be absent" {
+    deferring app 'defer libv at start else 0'
+    run -0 asneeded tree --format json app
+    equal "$(jq -c '.files[0].deferred[] | [.name, .path, .at, .fallback, (.versions | sort)]' <<<"$output")" \
+        '["libv.so.1",null,"start",true,["V_a","V_b"]]'
+}

@@ -116,3 +116,17 @@ setup() {
     run -0 asneeded why app libplain
     has 'what uses it is unknown'
 }
+
+@test "symbols and versions are read in each class and byte order" {
+    echo 'V_1 { a; };' >1.map
+    echo 'V_1 { a; }; V_2 { b; };' >2.map
+    for machine in powerpc64 powerpc i386; do
+        cross=("--target=$machine-linux-gnu" -nostdlib -fuse-ld=lld)
+        library new/libv.so 'void a(void) {} void b(void) {}' "${cross[@]}" -Wl,--version-script=2.map
+        library root/lib/libv.so 'void a(void) {}' "${cross[@]}" -Wl,--version-script=1.map
+        library root/lib/libuser.so "$(calls a b | sed s/main/f/)" "${cross[@]}" new/libv.so
+        readelf -W --dyn-syms root/lib/libuser.so | grep -q 'UND b@V_2'
+        run -1 asneeded check --sysroot root --rule 'forbid undefined' root/lib/libuser.so
+        has 'needs a libv.so that has V_2' 'whose newest is V_1' 'refers to b@V_2, which'
+    done
+}

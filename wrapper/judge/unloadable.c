@@ -111,14 +111,16 @@ static void check_copies(Inspection *in, const Loaded *program) {
     }
 }
 
-/* For each position, whether it is there before any dlopen. */
-static bool *find_started(const Inspection *in) {
+/* For each position, whether it is there before any dlopen. Without a host, only libc is sure to
+ * be. */
+static const bool *find_started(const Inspection *in) {
     Closure whole = *in->closure;
     whole.subject = whole.order.at[0];
-    Loaded **reached_from = closure_reached_from(in->arena, &whole);
+    Loaded **reached_from =
+        in->closure->subject->parent ? closure_reached_from(in->arena, &whole) : NULL;
     bool *started = NEW_ARRAY(in->arena, bool, whole.order.len);
     for (size_t i = 0; i < whole.order.len; i++)
-        started[i] = i == 0 || reached_from[i];
+        started[i] = reached_from ? i == 0 || reached_from[i] : runtime_is_libc(whole.order.at[i]);
     return started;
 }
 
@@ -166,11 +168,40 @@ static const Loaded *too_much_tls(LoadedList files, uint64_t room) {
     return total > room ? largest : NULL;
 }
 
-static void check_static_tls(Inspection *in, LoadedList opened) {
-    uint64_t room = in->closure->search.platform->musl ? 0 : STATIC_TLS_ROOM;
-    /* The first test opens no file, and nearly always settles it. */
-    const Loaded *culprit =
-        too_much_tls(opened, room) ? too_much_tls(with_static_tls(in, opened), room) : NULL;
+/* Most sets of files have nothing that dlopen could refuse. */
+static bool may_trouble_dlopen(LoadedList files, uint64_t tls_room) {
+    EACH (file, files)
+        if ((*file)->found.binary->executable_stack || (*file)->found.binary->no_dlopen)
+            return true;
+    return too_much_tls(files, tls_room);
+}
+
+static void check_dlopen(Inspection *in, LoadedList files) {
+    const Closure *closure = in->closure;
+    bool musl = closure->search.platform->musl;
+    uint64_t tls_room = musl ? 0 : STATIC_TLS_ROOM;
+    if (!may_trouble_dlopen(files, tls_room))
+        return;
+    const bool *started = find_started(in);
+    bool stack_is_executable = false;
+    EACH (file, closure->order)
+        if (started[(*file)->position] && (*file)->found.binary)
+            stack_is_executable |= (*file)->found.binary->executable_stack;
+    /* Any library may be opened one day, but a sanitizer has its static TLS on purpose. */
+    bool is_plugin = closure->subject->parent || is_module(closure->subject);
+    LoadedList opened = {0};
+    EACH (file, files) {
+        const Binary *binary = (*file)->found.binary;
+        if (started[(*file)->position])
+            continue;
+        PUSH(in->arena, &opened, *file);
+        if (binary->executable_stack && !stack_is_executable && !musl)
+            warn(in, *file, "asks for an executable stack, which dlopen refuses from glibc 2.41",
+                 "link it with -Wl,-z,noexecstack, unless it runs code on the stack");
+        if (binary->no_dlopen && is_plugin && !musl)
+            warn(in, *file, "is marked so that dlopen refuses it", "link it without -z nodlopen");
+    }
+    const Loaded *culprit = is_plugin ? too_much_tls(with_static_tls(in, opened), tls_room) : NULL;
     if (culprit)
         warn(in, culprit,
              text_format(in->arena,
@@ -178,44 +209,6 @@ static void check_static_tls(Inspection *in, LoadedList opened) {
                          culprit->found.binary->tls_size),
              "compile it and its users without -ftls-model=initial-exec, or link the program with "
              "it");
-}
-
-/* What a dlopen of the subject loads: nothing, if its host has it from the start. */
-static LoadedList opened_files(const Inspection *in, LoadedList files, bool *stack_is_executable) {
-    if (!in->closure->subject->parent)
-        return files;
-    const bool *started = find_started(in);
-    EACH (file, in->closure->order)
-        if (started[(*file)->position] && (*file)->found.binary)
-            *stack_is_executable |= (*file)->found.binary->executable_stack;
-    LoadedList opened = {0};
-    EACH (file, files)
-        if (!started[(*file)->position])
-            PUSH(in->arena, &opened, *file);
-    return opened;
-}
-
-static void check_dlopen(Inspection *in, LoadedList files) {
-    const Loaded *subject = in->closure->subject;
-    bool stack_is_executable = false;
-    LoadedList opened = opened_files(in, files, &stack_is_executable);
-    bool musl = in->closure->search.platform->musl;
-    /* Any library may be opened one day, and hardly any wants that stack on purpose. */
-    EACH (file, opened)
-        if ((*file)->found.binary->executable_stack && !stack_is_executable && !musl)
-            warn(in, *file, "asks for an executable stack, which dlopen refuses from glibc 2.41",
-                 "link it with -Wl,-z,noexecstack, unless it runs code on the stack");
-    /* But a sanitizer or an allocator has its static TLS on purpose. */
-    if (!subject->parent && !is_module(subject))
-        return;
-    LoadedList own = {0};
-    EACH (file, opened) {
-        if ((*file)->found.binary->no_dlopen && !musl)
-            warn(in, *file, "is marked so that dlopen refuses it", "link it without -z nodlopen");
-        if (!runtime_is_libc(*file))
-            PUSH(in->arena, &own, *file);
-    }
-    check_static_tls(in, own);
 }
 
 void check_unloadable(Inspection *in) {
