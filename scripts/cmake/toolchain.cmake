@@ -25,13 +25,12 @@ function(_asneeded_launch_target target)
     endforeach()
   endforeach()
 
-  # Fortran and CUDA have had a linker launcher only since CMake 4.1. The older property would also
-  # launch a static library's archiver, and would replace a launcher of the project's own.
+  # CMake 3.25 has no linker launcher for Fortran or CUDA, and 4.4 does not use it for CUDA.
+  # The older property would also launch a static library's archiver.
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   get_property(type TARGET ${target} PROPERTY TYPE)
   get_property(theirs TARGET ${target} PROPERTY RULE_LAUNCH_LINK)
-  if(CMAKE_VERSION VERSION_LESS 4.1 AND languages MATCHES "Fortran|CUDA"
-      AND type MATCHES "EXECUTABLE|SHARED|MODULE" AND NOT theirs)
+  if(languages MATCHES "Fortran|CUDA" AND type MATCHES "EXECUTABLE|SHARED|MODULE" AND NOT theirs)
     set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "\"${ASNEEDED_EXECUTABLE}\"")
   endif()
 endfunction()

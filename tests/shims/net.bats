@@ -53,6 +53,36 @@ setup() {
     equal "$(links)" 1
 }
 
+# A copy of that gcc, which finds its files from its new place as conda's does.
+moved() {
+    mkdir -p moved/bin
+    cp "/usr/bin/$1" moved/bin
+    ln -sf /usr/{lib,libexec,aarch64-linux-gnu} moved
+    equal "$(asneeded run "moved/bin/$1" -print-prog-name=collect2 | grep -c /moved/)" 1
+}
+
+@test "a gcc that has been moved prefers its own programs, and is caught all the same" {
+    moved gcc
+    spy_on_linkers
+    rules 'warn deny libused'
+    echo "${ORDINARY[@]}" >args
+    for linker in -O0 "${LINKERS[@]/#/-fuse-ld=}" -Bspy; do
+        moved/bin/gcc "$linker" @args -o out
+        mv out control
+        run -0 asneeded run moved/bin/gcc "$linker" @args -o out
+        equal "$(grep -c warning <<<"$output")" 1
+        cmp control out
+    done
+    equal "$(links)" 2
+    rules 'deny libc'
+    calls | tee conftest.c >main.c
+    asneeded run moved/bin/gcc conftest.c
+    CC=aarch64-linux-gnu-gcc asneeded run moved/bin/gcc main.c
+    moved aarch64-linux-gnu-gcc
+    run -1 asneeded run moved/bin/aarch64-linux-gnu-gcc main.c
+    has 'a.out needs libc.so.6'
+}
+
 @test "clang's remembered linker is forgotten when another is installed ahead of it" {
     mkdir spy
     export COMPILER_PATH=$PWD/spy

@@ -104,15 +104,25 @@ const char *process_ask(Arena *arena, Strings argv) {
     return process_try(arena, argv, &said) ? said : NULL;
 }
 
-Strings process_parent(Arena *arena, const char **file) {
-    Strings words = {0};
-    *file = file_link_target(arena, text_format(arena, "/proc/%d/exe", getppid()));
-    int fd =
-        *file ? open(text_format(arena, "/proc/%d/cmdline", getppid()), O_RDONLY | O_CLOEXEC) : -1;
+static Bytes fact_of(Arena *arena, long pid, const char *name) {
+    int fd = open(text_format(arena, "/proc/%ld/%s", pid, name), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return words;
-    Bytes line = file_drain(arena, fd, SIZE_MAX);
+        return (Bytes){"", 0};
+    Bytes text = file_drain(arena, fd, SIZE_MAX);
     close(fd);
+    return text;
+}
+
+Strings process_ancestor(Arena *arena, int generation, const char **file) {
+    static const char key[] = "\nPPid:";
+    long pid = getppid();
+    while (--generation > 0) {
+        const char *parent = strstr(fact_of(arena, pid, "status").data, key);
+        pid = parent ? strtol(parent + strlen(key), NULL, 10) : 0;
+    }
+    *file = file_link_target(arena, text_format(arena, "/proc/%ld/exe", pid));
+    Bytes line = *file ? fact_of(arena, pid, "cmdline") : (Bytes){0};
+    Strings words = {0};
     for (size_t at = 0; at < line.len; at += strlen(line.data + at) + 1)
         PUSH(arena, &words, line.data + at);
     return words;

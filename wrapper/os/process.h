@@ -25,8 +25,11 @@ const char *process_ask(Arena *arena, Strings argv);
 /* Likewise, but what it prints is given also if it fails. */
 bool process_try(Arena *arena, Strings argv, const char **said);
 
-/* The words that our parent was started with, and its program. Empty where /proc does not tell. */
-Strings process_parent(Arena *arena, const char **file);
+/*
+ * The words that an ancestor was started with, and its program. The parent is generation 1. Empty
+ * where /proc does not tell.
+ */
+Strings process_ancestor(Arena *arena, int generation, const char **file);
 
 /* The exit code for a wait status. If a signal killed that process, it kills this one too. */
 int process_mirror(int status);

@@ -8,7 +8,7 @@
 
 #include <sys/utsname.h>
 
-static bool names_this_machine(Arena *arena, const char *triple) {
+bool cross_is_this_machine(Arena *arena, const char *triple) {
     struct utsname machine;
     return uname(&machine) != 0 || text_after(triple, text_concat(arena, machine.machine, "-")) ||
            (text_after(triple, "powerpc64") && text_after(machine.machine, "ppc64"));
@@ -32,11 +32,11 @@ const char *cross_target(Arena *arena, Strings command) {
     EACH (word, command)
         if (text_after(*word, "--host="))
             triple = text_after(*word, "--host=");
-    return strstr(triple, "-linux") && !names_this_machine(arena, triple) ? triple : NULL;
+    return strstr(triple, "-linux") && !cross_is_this_machine(arena, triple) ? triple : NULL;
 }
 
 bool cross_is_for_build(Arena *arena, Strings toolchain) {
     /* gcc's answer does not heed that flag. */
     return !strings_have(toolchain, "-m32") &&
-           names_this_machine(arena, compiler_machine(arena, toolchain));
+           cross_is_this_machine(arena, compiler_machine(arena, toolchain));
 }

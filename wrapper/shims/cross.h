@@ -8,6 +8,8 @@
  */
 const char *cross_target(Arena *arena, Strings command);
 
+bool cross_is_this_machine(Arena *arena, const char *triple);
+
 /* Whether this compiler, with these flags, makes programs for the machine that it runs on. */
 bool cross_is_for_build(Arena *arena, Strings toolchain);
 

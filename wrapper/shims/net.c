@@ -3,11 +3,14 @@
  * both, but "gcc -print-prog-name=ld" would name it, and libtool writes that answer into what it
  * installs.
  *
- * So for gcc we stand in for collect2, which nobody asks about. It runs in every link, and the real
- * one then finds the real linker. clang has no such program, but it takes an entry that is no
- * directory for the start of a name, which gcc does not:
+ * So for gcc we stand in for programs that nobody asks about. One is collect2, which runs in every
+ * link. A gcc that has been moved, as conda's, prefers its own collect2 and its own ld; but that
+ * collect2 first looks everywhere for a real-ld, unless it was configured --with-ld.
  *
- *   COMPILER_PATH=DIR/.net:DIR/.net/clang-      gcc runs collect2, and clang runs clang-ld
+ * clang has no such programs, but it takes an entry that is no directory for the start of a name,
+ * which gcc does not:
+ *
+ *   COMPILER_PATH=DIR/.link-net:DIR/.link-net/clang-      clang runs clang-ld
  *
  * Every wrapper lifts the net before it runs a tool. A link is thus handled once, and a compiler
  * behind a shim never learns of the net.
@@ -18,6 +21,7 @@
 #include "os/compiler.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "shims/cross.h"
 #include "shims/directory.h"
 #include "shims/tool.h"
 
@@ -60,6 +64,7 @@ const char *net_spread(Arena *arena, const char *dir, const char *target, Error 
     const char *net = text_concat(arena, dir, NET);
     bool made = program && shims_add_directory(arena, net, error) &&
                 shims_add_link(arena, net, "collect2", program, error) &&
+                shims_add_link(arena, net, "real-ld", program, error) &&
                 (!target || shims_add_link(arena, net, "target", target, error));
     Strings linkers = linker_names(arena);
     /* clang tells from the file's name that lld needs no plugin. */
@@ -99,13 +104,16 @@ static const char *own_name(void) {
     return text_after(name, FOR_CLANG) ? text_after(name, FOR_CLANG) : name;
 }
 
+static bool is_for_gcc(const char *name) {
+    return text_equal(name, "collect2") || text_equal(name, "real-ld");
+}
+
 Strings net_driver(Arena *arena) {
     static const char *const like_clang[] = {"*clang*", "*flang*", "llvm", NULL};
     const char *file = NULL;
-    Strings words = process_parent(arena, &file);
+    Strings words = process_ancestor(arena, text_equal(own_name(), "real-ld") ? 2 : 1, &file);
     /* libtool runs what clang has named to it. That caller must be asked no questions. */
-    if (!words.len ||
-        !(text_equal(own_name(), "collect2") || text_matches_any(path_base(file), like_clang)))
+    if (!words.len || !(is_for_gcc(own_name()) || text_matches_any(path_base(file), like_clang)))
         return (Strings){0};
     /* The name that clang was called by may hold its target. */
     const char *named = tool_without_shims(arena, words.at[0]);
@@ -113,14 +121,51 @@ Strings net_driver(Arena *arena) {
     return words;
 }
 
+/* gcc has put all its own directories in the variable. */
+static const char *in_gccs_dirs(Arena *arena, const char *name) {
+    Strings dirs = environment_dirs(arena, variable);
+    EACH (dir, dirs)
+        if (tool_is_runnable(path_join(arena, *dir, name)))
+            return path_join(arena, *dir, name);
+    return NULL;
+}
+
+/* The rest of collect2's search. */
+static const char *collect2s_linker(Arena *arena, Strings toolchain) {
+    static const char flag[] = "'-fuse-ld=";
+    const char *name = "ld";
+    for (const char *at = environment_value("COLLECT_GCC_OPTIONS");
+         at && (at = strstr(at, flag));) {
+        at += strlen(flag);
+        name = text_format(arena, "ld.%.*s", (int)strcspn(at, "'"), at);
+    }
+    const char *const names[] = {"real-ld", "collect-ld", name};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *path = in_gccs_dirs(arena, names[i]);
+        if (path)
+            return path;
+    }
+    const char *machine = toolchain.len ? compiler_machine(arena, toolchain) : "";
+    const char *prefixed = text_format(arena, "%s-%s", machine, name);
+    /* Only a cross compiler's has the prefix. One for musl may be for this architecture. */
+    bool cross = *machine && (!cross_is_this_machine(arena, machine) ||
+                              text_after(path_base(toolchain.at[0]), machine));
+    return cross && tool_without_shims(arena, prefixed) ? prefixed : name;
+}
+
+static const char *clangs_linker(Arena *arena, Strings toolchain, const char *target) {
+    const char *name = own_name();
+    const char *path = toolchain.len ? compiler_program(arena, toolchain, name) : NULL;
+    if (!path && target)
+        path = tool_without_shims(arena, text_format(arena, "%s-%s", target, name));
+    return path ? path : name;
+}
+
 Tool net_linker(Arena *arena, Strings toolchain, const char *target, Error *error) {
     const char *name = own_name();
-    bool for_gcc = text_equal(name, "collect2");
-    const char *path = !for_gcc && toolchain.len ? compiler_program(arena, toolchain, name) : NULL;
-    if (!path && !for_gcc && target)
-        path = tool_without_shims(arena, text_format(arena, "%s-%s", target, name));
-    /* gcc has put all its own directories in the variable. */
-    return path ? tool_find(arena, path, error)
-                : tool_behind_shim(arena, name, environment_dirs(arena, variable), (Nesting){0},
-                                   error);
+    const char *real = text_equal(name, "collect2")  ? in_gccs_dirs(arena, name)
+                       : text_equal(name, "real-ld") ? collect2s_linker(arena, toolchain)
+                                                     : clangs_linker(arena, toolchain, target);
+    /* A gcc that has no collect2 runs the linker itself. */
+    return tool_find(arena, real ? real : collect2s_linker(arena, toolchain), error);
 }

@@ -43,7 +43,6 @@ static const Attempt *last_attempt(Supervisor *supervisor, const Plan *plan) {
     const Attempt *attempt = attempt_run(supervisor, plan, NULL);
     while (!is_stopped(supervisor, attempt) && (plan = fallback_after(attempt)))
         attempt = attempt_run(supervisor, plan, attempt);
-    supervisor_hold(supervisor);
     return is_stopped(supervisor, attempt) ? attempt : defer_after(supervisor, attempt);
 }
 
