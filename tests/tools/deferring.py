@@ -78,8 +78,12 @@ class Trial:
     @staticmethod
     def begin(rig, world, linker, line):
         rng = random.Random(" ".join(line.words))
-        env = {"UNLOAD": "1"} if rng.random() < 0.5 else {}
-        written = rig.as_written(world, linker, line, **env)
+        written, env = rig.as_written(world, linker, line), {}
+        # While dlclose runs destructors, dlsym passes over the files that it has finalised, and may find an idle one.
+        if written and line.shared and not any(world.units[name].sought for name in written.started) and rng.random() < 0.7:
+            env = {"UNLOAD": "1"}
+            os.link(world.dir / "plain", world.dir / "out")
+            written = rig.start(world, line, **env)
         if written is None or not works(written):
             return None
         needed = [name for name in map(short, dynamic.read(world.dir / "plain").needed) if name in world.libraries]
@@ -147,6 +151,9 @@ class Trial:
         def needs(user, name):
             return f"lib{name}.so" in facts(user).needed
 
+        def uses(user, symbol, giver):
+            return (user, symbol, giver) in bindings or (user in world.units and any(s.endswith(symbol) for s in world.units[user].sought))
+
         if match := re.match(rf"{FILE} takes the variable (\w+) from {FILE}", reason):
             return match[2] in VARIABLES and match.groups() in bindings and "variable"
         if match := re.match(rf"{FILE} has a weak reference to (\w+) in {FILE}", reason):
@@ -165,13 +172,21 @@ class Trial:
             return needs(match[1], match[2]) and not facts(match[1]).has_run_path and "run-path"
         if match := re.match(rf"{FILE} takes (\w+) from {FILE}, which dlopen can show it only by making", reason):
             user, symbol, giver = match.groups()
-            return self.line.shared and (user, symbol, giver) in bindings and "plugin-made-global"
+            return self.line.shared and symbol in facts(giver).exports and uses(user, symbol, giver) and "plugin-made-global"
+        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, so {FILE} would be finalised first", reason):
+            return self.line.shared and uses(*match.groups()[:3]) and "plugin-called-back"
         if match := re.match(rf"{FILE} and {FILE} both take the address of (\w+)", reason):
             return all(any(b[:2] == (user, match[3]) for b in bindings) for user in match.groups()[:2]) and "address"
-        # A library that dlopen brings for a plugin is not in that plugin's scope, however early it comes.
+        if match := re.match(rf"without it, the constructors of {FILE} and {FILE} would change places, .* use (\w+)", reason):
+            first, second, symbol = match.groups()
+            return symbol in facts(second).exports and not needs(first, second) and "constructor-order"
+        # However early the output loads a library, that is outside a plugin's scope, and after other libraries' constructors.
+        too_late = self.line.shared or any(world.units[name].constructor for name in self.written.started)
         if match := re.match(rf"{FILE} can look (\w+) up in {FILE} with dlsym", reason):
             user, symbol, giver = match.groups()
-            return self.line.shared and "dlsym" in facts(user).imports and symbol in facts(giver).exports and "plugin-dlsym"
+            return too_late and "dlsym" in facts(user).imports and symbol in facts(giver).exports and "by-name"
+        if match := re.match(rf"{FILE} can open {FILE} by name", reason):
+            return too_late and match[2] in world.units[self.line.main if match[1] == "out" else match[1]].opens and "by-name"
         return None
 
     def count_refusals(self, refusals, tally):
@@ -218,13 +233,13 @@ def judge(rig, world, linker, line, tally):
     directory = trial.stage("tree", world.dir / "out", trial.libraries())
     late |= {name for name in trial.written.started if any(name in world.units[u].opens for u in [line.main, *trial.written.started])}
     fault = trial.verdict(directory, late - set(map(short, closure(directory))), trial.count_refusals(refusals, tally), tally)
-    # No timing moves a variable. An explicit "at start" accepts what a plugin's dlsym would then miss.
-    refused = {library for library, reason in refusals if trial.cause(library, reason) not in ("variable", "weak", "plugin-dlsym")}
+    # No timing moves a variable. An explicit "at start" accepts what a search by name would then miss.
+    refused = {library for library, reason in refusals if trial.cause(library, reason) not in ("variable", "weak", "by-name")}
     if fault or not refused:
         return fault
     record, _ = rig.link_wrapped(world, linker, line, trial.rules(" at start"))
     served = record and refused - {library for library, _ in refusals_of(record)}
-    return ("served-at-start", f"{trial.rules().strip()}: {served}") if served else None
+    return ("served-at-start", f"{trial.rules().strip()}: {[r for r in refusals if r[0] in served]}") if served else None
 
 
 def judge_trim(rig, world, linker, line, tally):

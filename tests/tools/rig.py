@@ -121,12 +121,12 @@ class Rig:
         messages = "\n".join(re.findall(r"^(?! +\d+:\t).+", result.stderr, re.M))
         return Process(result.returncode, result.stdout, messages, bindings, started)
 
-    def as_written(self, world, linker, line, **env):
+    def as_written(self, world, linker, line):
         """The process of the line as written, which is kept as the file "plain". None if the line does not count.
 
         No file shows what a library needs that only dlopen brings, so a line that loads one does not count.
         """
-        process = self.link(world, linker, line) and self.start(world, line, **env)
+        process = self.link(world, linker, line) and self.start(world, line)
         if not process or process.status or not set(process.started) <= set(map(short, closure(world.dir))):
             return None
         (world.dir / "out").rename(world.dir / "plain")
