@@ -143,7 +143,40 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     object main.o 'void *dlsym(void *, const char *); int heavy(int);
         int main(void) { printf("%d\n", !!dlsym(0, "extra_feature")); return heavy(0); }'
     starts_for extra_feature clang "${LINE[@]}"
-    refused 'never opened with RTLD_LOCAL' clang -shared "${LINE[@]}"
+    refused 'nor in a local plugin, add "at start"' clang -shared "${LINE[@]}"
+}
+
+@test "a name that another library's constructor can look up is refused, since start is too late" {
+    heavy
+    library lib/libheavy.so 'int heavy(int n) { return n; } int extra_feature(void) { return 1; }'
+    library lib/libprobe.so 'void *dlsym(void *, const char *);
+        __attribute__((constructor)) static void up(void) { printf("%d\n", !!dlsym(0, "extra_feature")); }'
+    refused 'libprobe.so can look extra_feature up' clang "${LINE[@]}" -lprobe
+}
+
+@test "a library whose destructor can use one that it does not need is refused" {
+    heavy
+    library lib/libbase.so "${FINALISED/heavy/base}"
+    library lib/libheavy.so 'int base(int); int heavy(int n) { return n; }
+        __attribute__((destructor)) static void down(void) { printf("%d\n", base(0)); }'
+    refused 'would be finalised after it' clang "${LINE[@]}" -lbase
+    has 'link libheavy.so with libbase.so'
+}
+
+@test "another library's destructor that calls the program back makes it load at start" {
+    heavy
+    library lib/libheavy.so "$FINALISED"
+    library lib/libcaller.so 'void back(void); __attribute__((destructor)) static void down(void) { back(); }'
+    object main.o 'int heavy(int); void back(void) { printf("%d\n", heavy(1)); } int main(void) {}'
+    starts_for destructor clang -lcaller "${LINE[@]}"
+}
+
+@test "a refusal says which library to put first" {
+    heavy
+    library lib/libmpi.so 'int heavy(int n) { return 7; }'
+    refused 'put libmpi.so first on the line' clang "${LINE[@]}" -lmpi
+    asneeded clang -lmpi "${LINE[@]}" -o main
+    lacks main libheavy
 }
 
 FORWARDER='void *dlsym(void *, const char *);

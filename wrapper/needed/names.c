@@ -5,17 +5,29 @@
 
 #include <string.h>
 
-static Change compare_symbol(const Trial *trial, const Loaded *user, const LateLoad *load,
+static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *load,
                              const char *name) {
     Symbol symbol = symbol_named(name, 0);
     Binding was = process_look_up(trial->process, NULL, &symbol);
     if (!was.provider || !trial_member(trial, was.provider)->guarded)
         return (Change){0};
-    Binding now = trial_look_up_in_main(trial, &symbol);
+    /* MPICH defines cudaFree, and has that name for its own handle of libcudart. */
+    if (trial_member(trial, was.provider)->loads &&
+        symbol_find_default(loaded_symbols(user), &symbol) &&
+        traits_names_library(trial->closure, user, was.provider))
+        return (Change){0};
+    /* What a local plugin opens is hidden from that plugin's own dlsym. */
+    bool sure = trial_member(trial, was.provider)->at_start &&
+                trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
+                !timing_may_run_first(trial, user);
+    Binding now = trial_look_up_in_main(trial, &symbol, sure);
     if (!now.provider && load)
         now = trial_look_up(trial, load, NULL, &symbol);
-    return process_is_same_definition(was, now) ? (Change){0}
-                                                : change_of(REASON_DLSYM, user, name, was.provider);
+    if (process_is_same_definition(was, now))
+        return (Change){0};
+    Change change = change_of(REASON_DLSYM, user, name, was.provider);
+    change.cause.other = now.provider ? loaded_name(now.provider) : NULL;
+    return change;
 }
 
 /* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */

@@ -127,14 +127,13 @@ static bool release_needless(const Hearing *hearing, const Verdict *proposed) {
 /* These depend on one load alone, so one trial serves them all. "at call" accepts them. */
 static bool refuse_loads(const Hearing *hearing, const Trial *trial) {
     const Cause *outside = hearing->label ? NULL : local_plugin_causes(trial);
+    const Cause *out_of_turn = timing_obstacles(trial);
     bool any = false;
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load) || (*load)->verdict->forced)
             continue;
-        Cause cause = timing_obstacle(trial, *load);
         size_t entry = (size_t)((*load)->verdict - hearing->verdicts.at);
-        if (!cause.reason && outside)
-            cause = outside[entry];
+        Cause cause = outside && outside[entry].reason ? outside[entry] : out_of_turn[entry];
         if (cause.reason)
             proposal_withdraw(&hearing->verdicts.at[entry], cause_copy(hearing->arena, cause));
         any = any || cause.reason;

@@ -28,8 +28,11 @@ Change self_registration_change(const Loaded *library, const Callee *callee);
  */
 Cause *timing_causes(const Trial *trial);
 
-/* Why even loading at start is too late for the load. */
-Cause timing_obstacle(const Trial *trial, const LateLoad *load);
+/* Likewise, why it would be finalised out of turn, whenever it loads. */
+Cause *timing_obstacles(const Trial *trial);
+
+/* Whether another library's constructor can get there, before the file has loaded anything. */
+bool timing_may_run_first(Trial *trial, const Loaded *loaded);
 
 /* stubs.c: why no stubs can stand for this entry of `file`. It takes no trial. */
 Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry,

@@ -66,7 +66,7 @@ static Change lost_import(const Plugins *plugins, const Trial *trial, const Load
         if (!plugin)
             continue;
         Binding was = process_look_up(trial->process, NULL, symbol);
-        Binding now = trial_look_up_in_main(trial, symbol);
+        Binding now = trial_look_up_in_main(trial, symbol, true);
         if (now.provider ? was.provider == library && !process_is_same_definition(was, now)
                          : !trial_is_early(trial, library))
             return (Change){

@@ -1,6 +1,7 @@
 #include "needed/reason.h"
 
 #define DROP_IT "\"drop\" removes it"
+#define DYNAMIC_TLS "build {library} without the initial-exec model"
 #define DROP_IF_UNUSED DROP_IT " if it is unused"
 
 /*
@@ -115,27 +116,33 @@ static const ReasonRow rows[] = {
     [REASON_UNTYPED] =
         {"undeferrable",
          .sentence = "{user} takes {symbol} from {library}, which does not mark it as a function"},
-    [REASON_WEAK] = {"undeferrable",
-                     .sentence = "{user} has a weak reference to {symbol} in {library}"},
+    [REASON_WEAK] =
+        {"undeferrable", .sentence = "{user} has a weak reference to {symbol} in {library}",
+         .remedy = "make it an ordinary one, and let a stand-in say that the library is absent"},
     [REASON_SYMVER] = {"undeferrable", .sentence = "it asks for {symbol}@{other} by .symver, and a "
                                                    "shared library can have no stub of that name"},
     [REASON_NODLOPEN] =
         {"undeferrable",
-         .sentence = "{library} was linked with -z nodlopen, so it can be loaded only at start-up"},
+         .sentence = "{library} was linked with -z nodlopen, so it can be loaded only at start-up",
+         .remedy = "link it without that flag"},
     [REASON_TLS] =
         {"undeferrable",
          .sentence =
-             "{library} has static thread-local storage, so it can be loaded only at start-up"},
+             "{library} has static thread-local storage, so it can be loaded only at start-up",
+         .remedy = DYNAMIC_TLS},
     [REASON_TLS_LARGE] = {"undeferrable",
                           .sentence =
                               "{library} has more static thread-local storage than dlopen is sure "
-                              "to have room for, so it can be loaded only at start-up"},
-    [REASON_TLS_TOGETHER] = {"undeferrable", .sentence =
-                                                 "dlopen is not sure to have room for its static "
-                                                 "thread-local storage beside that of {other}"},
+                              "to have room for, so it can be loaded only at start-up",
+                          .remedy = DYNAMIC_TLS},
+    [REASON_TLS_TOGETHER] = {"undeferrable",
+                             .sentence = "dlopen is not sure to have room for its static "
+                                         "thread-local storage beside that of {other}",
+                             .remedy = DYNAMIC_TLS},
     [REASON_TLS_ALIGNED] = {"undeferrable",
                             .sentence = "{library} has static thread-local storage that is aligned "
-                                        "more strictly than dlopen allows"},
+                                        "more strictly than dlopen allows",
+                            .remedy = DYNAMIC_TLS},
     [REASON_ALLOCATOR_CALLS] =
         {"undeferrable",
          .sentence =
@@ -154,6 +161,11 @@ static const ReasonRow rows[] = {
                           "{user} takes {symbol} from {library}, so {entry} would be finalised "
                           "first, and would keep dlclose from unloading {file}",
                           .remedy = "if dlopen never loads {file}, add \"at call\""},
+    [REASON_FINALISED_LATE] =
+        {"undeferrable",
+         "{user} can use {symbol} of {library} without needing it, and would be finalised after it",
+         .remedy =
+             "link {user} with {library}; or, if it makes no such call at exit, add \"at call\""},
     [REASON_FINALISED_EARLY] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",
          .remedy = "if those make no call of it, add \"at call\""},

@@ -76,6 +76,7 @@ typedef enum {
     REASON_CALLS_BACK,
     REASON_HELD_OPEN,
     REASON_FINALISED_EARLY,
+    REASON_FINALISED_LATE,
 } Reason;
 
 typedef struct {

@@ -6,6 +6,8 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
+#include <string.h>
+
 static const char *const exit_registrars[] = {"__cxa_atexit", "atexit", "on_exit", NULL};
 
 /* After any of these, the library may no longer be found or opened. */
@@ -19,6 +21,42 @@ static const char *import_among(const Loaded *loaded, const char *const *names) 
             text_among(symbols->references.at[i]->name, names))
             return symbols->references.at[i]->name;
     return NULL;
+}
+
+static bool runs_at_start(const Trial *trial, const Loaded *loaded) {
+    return traits_own_code(trial->closure, loaded).constructors;
+}
+
+static bool runs_at_exit(const Trial *trial, const Loaded *loaded) {
+    return traits_own_code(trial->closure, loaded).destructors ||
+           (!runtime_is_any(loaded) && import_among(loaded, exit_registrars));
+}
+
+static const bool *all_positions(const Trial *trial) {
+    size_t size = trial->closure->order.len * sizeof(bool);
+    return memset(arena_bytes(trial->arena, size), true, size);
+}
+
+/* For each position, whether such code of a library other than the file can get there. */
+static bool *reached_by(const Trial *trial, bool (*runs)(const Trial *, const Loaded *)) {
+    bool *reached = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    const bool *everywhere = all_positions(trial);
+    EACH (library, trial->closure->order) {
+        if (reached[(*library)->position] || *library == trial->file || !(*library)->parent ||
+            trial_has_left(trial, *library) || !runs(trial, *library))
+            continue;
+        reached[(*library)->position] = true;
+        Callees callees = process_reach(trial->arena, trial->process, *library, everywhere);
+        EACH (callee, callees)
+            reached[callee->provider->position] = true;
+    }
+    return reached;
+}
+
+bool timing_may_run_first(Trial *trial, const Loaded *loaded) {
+    if (!trial->runs_first)
+        trial->runs_first = reached_by(trial, runs_at_start);
+    return trial->runs_first[loaded->position];
 }
 
 /* What the file's own code shows, whichever library it defers. */
@@ -46,7 +84,8 @@ static Cause cause_in_opener(const Trial *trial) {
 static Opener opener_of(const Trial *trial) {
     const Loaded *file = trial->file;
     bool finalising = file->found.binary->kind == BINARY_LIBRARY ||
-                      traits_own_code(trial->closure, file).destructors;
+                      traits_own_code(trial->closure, file).destructors ||
+                      reached_by(trial, runs_at_exit)[file->position];
     return (Opener){cause_in_opener(trial), finalising || import_among(file, exit_registrars),
                     finalising};
 }
@@ -119,12 +158,46 @@ Cause *timing_causes(const Trial *trial) {
     return causes;
 }
 
-/* musl finalises in the reverse order of loading, so even from the first constructor it is late. */
-Cause timing_obstacle(const Trial *trial, const LateLoad *load) {
-    const Closure *closure = trial->closure;
-    if (closure->search.platform->musl && traits_own_code(closure, trial->file).destructors)
+/* musl finalises in the reverse order of loading, so even the first constructor is too late. */
+static Cause finalised_early(const Trial *trial, const LateLoad *load) {
+    if (traits_own_code(trial->closure, trial->file).destructors)
         EACH (loaded, load->brought)
-            if (traits_own_code(closure, *loaded).destructors)
+            if (traits_own_code(trial->closure, *loaded).destructors)
                 return change_of(REASON_FINALISED_EARLY, NULL, NULL, *loaded).cause;
     return (Cause){0};
+}
+
+/* glibc finalises it after all that was loaded at start-up, but for what it needs. */
+static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool *everywhere,
+                            const Callees **known) {
+    EACH (user, load->brought) {
+        const Callees **callees = &known[(*user)->position];
+        if (!*callees) {
+            Callees *reached = NEW(trial->arena, Callees);
+            if (runs_at_exit(trial, *user))
+                *reached = process_reach(trial->arena, trial->process, *user, everywhere);
+            *callees = reached;
+        }
+        EACH (callee, **callees)
+            if (callee->provider->parent && trial_is_early(trial, callee->provider) &&
+                late_load_rank(load, callee->provider) == SIZE_MAX &&
+                runs_at_exit(trial, callee->provider))
+                return change_of(REASON_FINALISED_LATE, *user, callee->symbol, callee->provider)
+                    .cause;
+    }
+    return (Cause){0};
+}
+
+Cause *timing_obstacles(const Trial *trial) {
+    Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
+    const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
+    const Callees **known = NEW_ARRAY(trial->arena, const Callees *, trial->closure->order.len);
+    const bool *everywhere = all_positions(trial);
+    EACH (load, trial->loads)
+        if (trial_is_in_question(trial, *load))
+            causes[(*load)->verdict - verdicts] =
+                trial->closure->search.platform->musl
+                    ? finalised_early(trial, *load)
+                    : finalised_late(trial, *load, everywhere, known);
+    return causes;
 }

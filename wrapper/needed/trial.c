@@ -270,20 +270,13 @@ Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *af
     return first;
 }
 
-/* What a local plugin opens is hidden from that plugin's own dlsym, unless the rule accepts that.
- */
-static bool is_visible_in_main(const Trial *trial, const LateLoad *load) {
-    const Rule *rule = load->verdict->rule;
-    return trial_is_at_start(trial, load) &&
-           (trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM ||
-            (rule && rule->defer.timing == TIMING_AT_START));
-}
-
-Binding trial_look_up_in_main(const Trial *trial, const Symbol *name) {
+Binding trial_look_up_in_main(const Trial *trial, const Symbol *name, bool sure) {
     Binding binding = trial_look_up(trial, NULL, NULL, name);
     for (size_t i = 0; i < trial->loads.len && !binding.provider; i++) {
         const LateLoad *load = trial->loads.at[i];
-        if (is_visible_in_main(trial, load))
+        const Rule *rule = load->verdict->rule;
+        if (trial_is_at_start(trial, load) &&
+            (sure || (rule && rule->defer.timing == TIMING_AT_START)))
             binding = trial_look_up(trial, load, NULL, name);
     }
     return binding;

@@ -46,8 +46,9 @@ typedef struct {
     LoadedList early;   /* what is loaded at start-up, in lookup order */
     LateLoads loads;
     LoadedList concerned;
-    Map aliases;      /* the other names that libraries have been asked for by */
-    Change misplaced; /* the first library that would not be found as it is today */
+    const bool *runs_first; /* for timing.c */
+    Map aliases;            /* the other names that libraries have been asked for by */
+    Change misplaced;       /* the first library that would not be found as it is today */
 } Trial;
 
 /* `decided` is NULL, or has the Verdicts of other files, by their binary_key. */
@@ -79,8 +80,11 @@ Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *us
 Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *after,
                       const Symbol *name);
 
-/* What dlsym finds for anyone, once the libraries that load at start are there. */
-Binding trial_look_up_in_main(const Trial *trial, const Symbol *name);
+/*
+ * What dlsym finds once the libraries that load at start are there. For a caller that is not `sure`
+ * to see them, only those count of which the rule itself says "at start".
+ */
+Binding trial_look_up_in_main(const Trial *trial, const Symbol *name, bool sure);
 
 /* The position of `loaded` in the load's tree, or SIZE_MAX. */
 size_t late_load_rank(const LateLoad *load, const Loaded *loaded);

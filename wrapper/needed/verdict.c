@@ -50,14 +50,22 @@ const char *verdict_sentence(Arena *arena, const Verdict *verdict) {
     return process ? text_format(arena, "when %s is loaded, %s", process, sentence) : sentence;
 }
 
+/* For a refusal that loading at start does cure elsewhere. */
+static const char *remedy_at_start(const Verdict *verdict) {
+    if (verdict->forced)
+        return "\"at start\" in place of \"at call\" cures that";
+    if (verdict->cause.reason != REASON_DLSYM)
+        return NULL;
+    return verdict->cause.other
+               ? "it would find that of {other}; if it makes no such lookup, add \"at call\""
+               : "if it does not look from a constructor, nor in a local plugin, add \"at start\"";
+}
+
 const char *verdict_remedy(Arena *arena, const Verdict *verdict) {
     const ReasonRow *row = reason_row(verdict->cause.reason);
     const char *remedy = row->remedy;
     if (verdict->deferring && row->cured_at_start)
-        remedy = verdict->forced ? "\"at start\" in place of \"at call\" cures that"
-                 : verdict->cause.reason == REASON_DLSYM
-                     ? "if {file} is never opened with RTLD_LOCAL, add \"at start\""
-                     : NULL;
+        remedy = remedy_at_start(verdict);
     return remedy && !verdict_is_deferred(verdict) ? fill_in(arena, verdict, remedy) : NULL;
 }
 
