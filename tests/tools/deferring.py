@@ -80,7 +80,7 @@ class Trial:
         rng = random.Random(" ".join(line.words))
         written, env = rig.as_written(world, linker, line), {}
         # While dlclose runs destructors, dlsym passes over the files that it has finalised, and may find an idle one.
-        if written and line.shared and not any(world.units[name].sought for name in written.started) and rng.random() < 0.7:
+        if rng.random() < 0.5 and written and line.shared and not any(world.units[name].sought for name in written.started):
             env = {"UNLOAD": "1"}
             os.link(world.dir / "plain", world.dir / "out")
             written = rig.start(world, line, **env)
