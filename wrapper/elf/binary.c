@@ -64,7 +64,9 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
     EACH (entry, image->dynamic)
         if (!image->damage)
             read_entry(arena, image, entry, binary);
-    notes_read(arena, image, binary);
+    Notes notes = notes_read(arena, image);
+    binary->dlopen = notes.dlopen;
+    binary->x86_levels = notes.x86_levels;
     const GElf_Phdr *interpreter = image_segment(image, PT_INTERP);
     if (interpreter)
         binary->interpreter =
@@ -86,7 +88,8 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
         binary->problem = "is a program";
     }
     if (binary_is_dynamic(binary) && !image->damage)
-        flaws_find(arena, image, relocations, binary);
+        binary->loading = flaws_find(arena, image, relocations, &binary->versions,
+                                     binary->kind == BINARY_LIBRARY);
 }
 
 static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *binary) {

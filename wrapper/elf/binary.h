@@ -3,6 +3,7 @@
 #define ASNEEDED_ELF_BINARY_H
 
 #include "elf/dlopen_note.h"
+#include "elf/load_facts.h"
 #include "elf/symbol.h"
 #include "elf/target.h"
 
@@ -25,20 +26,6 @@ typedef struct {
 
 typedef VEC(Dependency) Dependencies;
 
-/* Why each loader would refuse a file, or crash in it: "has ...", or NULL if it would not. */
-typedef struct {
-    const char *glibc, *musl;
-} Flaws;
-
-/* One that the file takes from another, in a way that depends on how it is defined there. */
-typedef struct {
-    const char *name;
-    const VersionNeed *need; /* NULL if it has no version */
-    uint64_t size;           /* of the copy */
-} ImportedVariable;
-
-typedef VEC(ImportedVariable) ImportedVariables;
-
 typedef struct {
     BinaryKind kind;
     const char *problem; /* completes a sentence about a file that is not a library */
@@ -50,11 +37,7 @@ typedef struct {
     Strings auditors; /* DT_AUDIT and DT_DEPAUDIT */
     Versions versions;
     DlopenNotes dlopen;
-    Flaws flaws;
-    ImportedVariables copied; /* by copy relocations, but for those of glibc and libstdc++ */
-    ImportedVariables
-        initial_exec;           /* thread-local ones of other files that it wants in static TLS */
-    bool own_initial_exec;      /* it wants its own there */
+    LoadFacts loading;
     uint32_t x86_levels;        /* bit 1 if it is marked as needing x86-64-v2, and so on */
     bool packed_relocations;    /* DT_RELR */
     bool fixed_address;         /* ET_EXEC */

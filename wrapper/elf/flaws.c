@@ -59,19 +59,21 @@ static const struct Machine {
 typedef struct {
     Arena *arena;
     Image *image;
-    Binary *binary;
+    const Versions *versions;
+    bool is_library;
+    LoadFacts facts;
     const struct Machine *machine;
     unsigned may_write_code;       /* the loaders that let relocations do that */
     uint64_t data_start, data_len; /* the writable pages that the last relocation was in */
 } Scan;
 
 static bool is_news(const Scan *scan, unsigned loaders) {
-    const Flaws *flaws = &scan->binary->flaws;
+    const Flaws *flaws = &scan->facts.flaws;
     return (loaders & GLIBC && !flaws->glibc) || (loaders & MUSL && !flaws->musl);
 }
 
 static void add_flaw(Scan *scan, unsigned loaders, const char *flaw) {
-    Flaws *flaws = &scan->binary->flaws;
+    Flaws *flaws = &scan->facts.flaws;
     if (loaders & GLIBC && !flaws->glibc)
         flaws->glibc = flaw;
     if (loaders & MUSL && !flaws->musl)
@@ -91,7 +93,7 @@ static void check_header(Scan *scan) {
     const GElf_Ehdr *header = &scan->image->header;
     if (header->e_phentsize != (scan->image->target.wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr)))
         add_flaw(scan, BOTH, "gives a wrong size for its program headers");
-    if (scan->binary->kind != BINARY_LIBRARY)
+    if (!scan->is_library)
         return;
     if (header->e_version != EV_CURRENT)
         add_flaw(scan, GLIBC, "has an unknown ELF version");
@@ -100,7 +102,7 @@ static void check_header(Scan *scan) {
 }
 
 static void check_segments(Scan *scan) {
-    bool is_library = scan->binary->kind == BINARY_LIBRARY;
+    bool is_library = scan->is_library;
     const GElf_Phdr *first = image_segment(scan->image, PT_LOAD);
     uint64_t start = UINT64_MAX;
     uint64_t end = 0;
@@ -139,7 +141,7 @@ static void check_dynamic(Scan *scan) {
     uint64_t format = image_tag(image, DT_PLTREL);
     if (format && format != DT_RELA && (format != DT_REL || (scan->machine && word == 8)))
         add_flaw(scan, BOTH, "gives a wrong format for the relocations of its PLT");
-    if (scan->binary->versions.unknown_format)
+    if (scan->versions->unknown_format)
         add_flaw(scan, GLIBC, "has symbol versions in an unknown format");
 }
 
@@ -174,7 +176,7 @@ static void check_place(Scan *scan, uint64_t address) {
 
 static const VersionNeed *need_of(const Scan *scan, uint32_t symbol) {
     unsigned index = image_symbol_version(scan->image, symbol) & VERSION_INDEX;
-    EACH (need, scan->binary->versions.needs)
+    EACH (need, scan->versions->needs)
         if (need->index == index)
             return need;
     return NULL;
@@ -186,16 +188,15 @@ static bool has_fixed_size(const VersionNeed *need) {
 }
 
 static void add_variable(Scan *scan, uint32_t symbol, bool copied) {
-    Binary *binary = scan->binary;
     const VersionNeed *need = symbol ? need_of(scan, symbol) : NULL;
     if (copied && has_fixed_size(need))
         return;
     GElf_Sym entry = image_symbol(scan->image, symbol);
     if (!copied && (!symbol || entry.st_shndx != SHN_UNDEF)) {
-        binary->own_initial_exec = true;
+        scan->facts.own_initial_exec = true;
         return;
     }
-    ImportedVariables *list = copied ? &binary->copied : &binary->initial_exec;
+    ImportedVariables *list = copied ? &scan->facts.copied : &scan->facts.initial_exec;
     PUSH(scan->arena, list,
          (ImportedVariable){image_name(scan->image, scan->arena, entry.st_name), need,
                             entry.st_size});
@@ -247,12 +248,13 @@ static bool has_tag(const Image *image, int64_t tag) {
 /* musl knows only the older of the two marks, and only in a library. */
 static unsigned loaders_that_write_code(const Scan *scan) {
     if (has_tag(scan->image, DT_TEXTREL))
-        return scan->binary->kind == BINARY_LIBRARY ? BOTH : GLIBC;
+        return scan->is_library ? BOTH : GLIBC;
     return image_tag(scan->image, DT_FLAGS) & DF_TEXTREL ? GLIBC : 0;
 }
 
-void flaws_find(Arena *arena, Image *image, RelocationTables relocations, Binary *binary) {
-    Scan scan = {arena, image, binary, .machine = NULL};
+LoadFacts flaws_find(Arena *arena, Image *image, RelocationTables relocations,
+                     const Versions *versions, bool is_library) {
+    Scan scan = {arena, image, versions, is_library, .machine = NULL};
     for (size_t i = 0; i < COUNT(machines); i++)
         if (target_equal(image->target, (Target){machines[i].machine, machines[i].wide, false}))
             scan.machine = &machines[i];
@@ -265,4 +267,5 @@ void flaws_find(Arena *arena, Image *image, RelocationTables relocations, Binary
                 !(image_tag(image, DT_FLAGS_1) & DF_1_NOW) && !has_tag(image, DT_BIND_NOW);
     for (size_t i = 0; scan.machine && i < relocations.len; i++)
         check_relocations(&scan, &relocations.at[i], lazy);
+    return scan.facts;
 }

@@ -2,13 +2,11 @@
 #ifndef ASNEEDED_ELF_FLAWS_H
 #define ASNEEDED_ELF_FLAWS_H
 
-#include "elf/binary.h"
+#include "elf/load_facts.h"
 #include "elf/relocations.h"
 
-/*
- * Fills in `flaws`, and from the same pass over the relocations the variables that bear on loading.
- * The binary has its kind and its versions already.
- */
-void flaws_find(Arena *arena, Image *image, RelocationTables relocations, Binary *binary);
+/* The same pass over the relocations finds the variables that bear on loading. */
+LoadFacts flaws_find(Arena *arena, Image *image, RelocationTables relocations,
+                     const Versions *versions, bool is_library);
 
 #endif

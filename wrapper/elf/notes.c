@@ -12,7 +12,7 @@ enum {
 typedef struct {
     Arena *arena;
     Image *image;
-    Binary *binary;
+    Notes notes;
     size_t property_notes;
 } Reader;
 
@@ -44,12 +44,11 @@ static void read_note(Reader *reader, const char *note, Bytes content, uint64_t 
     if (image_word(image, note) != 4)
         return;
     if (type == NOTE_DLOPEN && memcmp(note + NOTE_HEADER, "FDO", 4) == 0)
-        dlopen_note_parse(reader->arena, content, &reader->binary->dlopen);
+        dlopen_note_parse(reader->arena, content, &reader->notes.dlopen);
     /* An old linker leaves one for each object, and glibc then believes none. */
     if (type == NOTE_PROPERTIES && memcmp(note + NOTE_HEADER, "GNU", 4) == 0 &&
-        (target.machine == EM_X86_64 || target.machine == EM_386) &&
-        alignment == (target.wide ? 8 : 4))
-        reader->binary->x86_levels =
+        target.machine == EM_X86_64 && alignment == (target.wide ? 8 : 4))
+        reader->notes.x86_levels =
             reader->property_notes++ ? 0 : x86_levels(image, content, alignment);
 }
 
@@ -64,7 +63,7 @@ static void read_segment(Reader *reader, const GElf_Phdr *segment) {
         if (start + len > size) {
             /* Damage to other kinds of note is not our affair. */
             if (memmem(bytes + at, (size_t)(size - at), "FDO", 4))
-                reader->binary->dlopen.damage = "it runs past the end of its segment";
+                reader->notes.dlopen.damage = "it runs past the end of its segment";
             return;
         }
         read_note(reader, bytes + at, (Bytes){bytes + start, (size_t)len}, alignment);
@@ -72,8 +71,8 @@ static void read_segment(Reader *reader, const GElf_Phdr *segment) {
     }
 }
 
-void notes_read(Arena *arena, Image *image, Binary *binary) {
-    Reader reader = {arena, image, binary, 0};
+Notes notes_read(Arena *arena, Image *image) {
+    Reader reader = {arena, image, .property_notes = 0};
     /* Segments that overlap could otherwise have the file read thousands of times. */
     uint64_t left = image->size;
     EACH (segment, image->segments) {
@@ -82,4 +81,5 @@ void notes_read(Arena *arena, Image *image, Binary *binary) {
             read_segment(&reader, segment);
         }
     }
+    return reader.notes;
 }

@@ -2,10 +2,15 @@
 #ifndef ASNEEDED_ELF_NOTES_H
 #define ASNEEDED_ELF_NOTES_H
 
-#include "elf/binary.h"
+#include "elf/dlopen_note.h"
 #include "elf/image.h"
 
-/* Fills in `dlopen` and `x86_levels`. A damaged note does not make the file a damaged one. */
-void notes_read(Arena *arena, Image *image, Binary *binary);
+typedef struct {
+    DlopenNotes dlopen;
+    uint32_t x86_levels; /* see Binary */
+} Notes;
+
+/* A damaged note does not make the file a damaged one. */
+Notes notes_read(Arena *arena, Image *image);
 
 #endif

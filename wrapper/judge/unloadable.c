@@ -18,7 +18,7 @@ static Finding *report(Inspection *in, const Loaded *file, const char *what, con
 }
 
 static void check_flaws(Inspection *in, const Loaded *file) {
-    Flaws flaws = file->found.binary->flaws;
+    Flaws flaws = file->found.binary->loading.flaws;
     const char *flaw = in->closure->search.platform->musl ? flaws.musl : flaws.glibc;
     if (flaw)
         report(in, file, flaw,
@@ -94,7 +94,7 @@ static const Definition *find_definitions(Inspection *in, const Loaded *user,
 
 /* The library then uses the copy too, and runs over its end. musl starts it without a word. */
 static void check_copies(Inspection *in, const Loaded *program) {
-    ImportedVariables copied = program->found.binary->copied;
+    ImportedVariables copied = program->found.binary->loading.copied;
     const Definition *definitions = find_definitions(in, program, copied);
     for (size_t i = 0; i < copied.len; i++) {
         const Loaded *library = definitions[i].provider;
@@ -140,9 +140,9 @@ static LoadedList with_static_tls(Inspection *in, LoadedList files) {
     bool *is_static = NEW_ARRAY(in->arena, bool, in->closure->order.len);
     EACH (file, files) {
         const Binary *binary = (*file)->found.binary;
-        is_static[(*file)->position] |= binary->own_initial_exec;
-        const Definition *definitions = find_definitions(in, *file, binary->initial_exec);
-        for (size_t i = 0; i < binary->initial_exec.len; i++)
+        is_static[(*file)->position] |= binary->loading.own_initial_exec;
+        const Definition *definitions = find_definitions(in, *file, binary->loading.initial_exec);
+        for (size_t i = 0; i < binary->loading.initial_exec.len; i++)
             if (definitions[i].provider)
                 is_static[definitions[i].provider->position] = true;
     }
