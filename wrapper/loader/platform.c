@@ -133,9 +133,9 @@ static void describe_glibc(Store *store, Platform *platform) {
     if (cpu.haswell)
         platform->name = "haswell";
     bool has_levels = !loader.data || holds(loader, "Subdirectories of glibc-hwcaps");
-    if (has_levels)
-        for (int level = cpu.level; level >= 2; level--)
-            PUSH(arena, &platform->subdirs, text_format(arena, "glibc-hwcaps/x86-64-v%d", level));
+    platform->cpu_level = has_levels ? cpu.level : 0;
+    for (int level = platform->cpu_level; level >= 2; level--)
+        PUSH(arena, &platform->subdirs, text_format(arena, "glibc-hwcaps/x86-64-v%d", level));
     if (!has_levels || (loader.data && holds(loader, "Legacy HWCAP subdirectories")))
         add_legacy_subdirs(arena, platform);
 }

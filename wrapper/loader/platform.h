@@ -11,13 +11,14 @@ typedef struct {
     const char *interpreter;       /* its path on this machine, likewise */
     const char *cache;             /* glibc's ld.so.cache, likewise */
     uint32_t float_abi;            /* see target_float_abi */
-    Strings default_dirs;          /* as they lie on this machine */
-    const char *lib;               /* $LIB */
-    const char *name;              /* $PLATFORM, or NULL */
-    Strings subdirs;     /* tried inside each directory, best first, before the directory */
-    Strings cached_dirs; /* for search.c: those that ldconfig reads */
-    Map dir_variants;    /* for search.c: a directory's subdirs that exist, and then itself */
-    Map system_results;  /* for search.c: what the cache and default directories gave */
+    int cpu_level;        /* the x86-64 level that it holds files to; 0 if it asks for none */
+    Strings default_dirs; /* as they lie on this machine */
+    const char *lib;      /* $LIB */
+    const char *name;     /* $PLATFORM, or NULL */
+    Strings subdirs;      /* tried inside each directory, best first, before the directory */
+    Strings cached_dirs;  /* for search.c: those that ldconfig reads */
+    Map dir_variants;     /* for search.c: a directory's subdirs that exist, and then itself */
+    Map system_results;   /* for search.c: what the cache and default directories gave */
 } Platform;
 
 Platform *platform_describe(Store *store, const Binary *binary);
