@@ -74,3 +74,37 @@ load ../findings
     mid "-Wl,--enable-new-dtags,-rpath,$PWD/lib"
     works
 }
+
+@test "missing, outside and rpath: each remedy that is advised makes the finding go" {
+    library elsewhere/libx.so "$(says x)"
+    app() { program pkg/app "$(calls x)" -Lelsewhere -lx "$@"; }
+    app
+    run -1 asneeded check pkg
+    has 'add its directory to the run path' 'mark it "system"'
+    equal "$(findings --rule 'system libx' pkg)" ''
+    app "-Wl,-rpath,$PWD/elsewhere"
+    equal "$(pkg/app)$(findings pkg)" x
+
+    rules 'include glibc' 'within pkg' "rpath deny $PWD/elsewhere"
+    run -1 asneeded check pkg
+    has 'put it there and let the run path lead to it first' 'link it without that -rpath'
+    echo text >pkg/libx.so
+    app "-Wl,-rpath,$PWD/pkg"
+    run -1 asneeded check pkg
+    has 'remove or replace that file'
+    cp elsewhere/libx.so pkg
+    equal "$(pkg/app)$(findings pkg)" x
+}
+
+@test "unsafe-rpath and undefined: each remedy that is advised makes the finding go" {
+    library lib/libx.so "$(says x)"
+    object y.o 'void x(void); void y(void) { x(); }'
+    rules 'forbid undefined'
+    clang -shared y.o -Wl,-rpath,relative -o lib/liby.so
+    run -1 asneeded check lib/liby.so
+    has '"drop-rpath" can take out' 'link it with a library that defines them' 'name its "host"'
+    equal "$(findings --rule 'host libx.so' lib/liby.so)" unsafe-rpath:null
+    rules 'forbid undefined' 'drop-rpath relative'
+    asneeded clang -shared y.o -Wl,-rpath,relative -Llib -lx "-Wl,-rpath,$PWD/lib" -o lib/liby.so
+    equal "$(findings lib/liby.so)" ''
+}
