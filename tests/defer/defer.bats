@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # `defer` at the link: what it accepts, what it refuses, and what the output then does.
 
+# shellcheck disable=SC2153  # heavy.bash sets LINE
+
 load ../helpers
 load heavy
 

@@ -25,11 +25,11 @@ refused() {
     equal "$(find . -name '.asneeded*')" ''
 }
 
-# Opens each argument locally and prints its user(), and then whether `heavy` is visible to all.
+# Opens its argument, locally unless there is another. Prints its user(), and then whether `heavy` is visible to all.
 plugin_host() {
     program host '#include <dlfcn.h>
         int main(int argc, char **argv) {
-            printf("%d ", ((int (*)(void))dlsym(dlopen(argv[1], RTLD_NOW), "user"))());
+            printf("%d ", ((int (*)(void))dlsym(dlopen(argv[1], RTLD_NOW | (argv[2] ? RTLD_GLOBAL : 0)), "user"))());
             puts(dlsym(RTLD_DEFAULT, "heavy") ? "global" : "local");
         }' -D_GNU_SOURCE "$@"
 }

@@ -256,6 +256,16 @@ local_host() {
         }'
 }
 
+@test "what a plugin loads at start is as visible as the plugin, once it has been called" {
+    heavy
+    object user.o 'int heavy(int); int user(void) { return heavy(1); }'
+    rules 'defer libheavy at start'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    plugin_host
+    equal "$(./host ./libuser.so | xargs)" 'loaded 2 local'
+    equal "$(./host ./libuser.so globally | xargs)" 'loaded 2 global'
+}
+
 @test "a shared output that its library calls back is refused, unless \"at call\" lets it become global" {
     local own
     local_host

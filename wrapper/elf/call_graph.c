@@ -250,6 +250,7 @@ const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *sy
             known = reach_function(&graph, graph.symbols[i].st_value);
     for (size_t next = 0; known && next < graph.queue.len; next++)
         reach_callees(&graph, graph.queue.at[next]);
+    known = known && !graph.file.image.damage;
     image_file_close(&graph.file);
     return known ? graph.names : NULL;
 }

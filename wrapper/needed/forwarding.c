@@ -13,7 +13,7 @@
 static bool waits_for_start(const Trial *trial, const Loaded *caller, Binding call) {
     Symbol interceptor =
         symbol_named(text_concat(trial->arena, "__interceptor_", call.definition->name), 0);
-    return call.provider == trial->file && trial->file->found.binary->kind == BINARY_PROGRAM &&
+    return trial->file->found.binary->kind == BINARY_PROGRAM && call.provider == trial->file &&
            (caller == call.provider || !trial_is_early(trial, caller)) &&
            !symbol_find_default(loaded_symbols(call.provider), &interceptor);
 }

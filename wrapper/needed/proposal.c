@@ -75,8 +75,12 @@ static bool spells_out(Arena *arena, Matcher *matcher, const Rule *rule, Strings
 
 /* A later `keep` or `pin` makes an exception to a pattern of `defer`. */
 static const Rule *deferring_rule(Arena *arena, RuleSet set, Strings names, const char *entry) {
+    if (!(set.kinds & RULE_BIT(RULE_DEFER)))
+        return NULL;
     for (const Rule *rule; (rule = rules_naming(&set, holding | RULE_BIT(RULE_DEFER), names));) {
-        if (rule->kind != RULE_DEFER || !runtime_has_name(path_base(entry)) ||
+        if (rule->kind != RULE_DEFER)
+            return NULL;
+        if (!runtime_has_name(path_base(entry)) ||
             spells_out(arena, set.matcher, rule, names, entry))
             return rule;
         while (set.rules.at[--set.rules.len] != rule)
@@ -87,13 +91,12 @@ static const Rule *deferring_rule(Arena *arena, RuleSet set, Strings names, cons
 
 static void apply_rules(Arena *arena, const Question *question, Strings names, Verdict *verdict) {
     const RuleSet *set = question->set;
-    const Rule *defer = question->deferring == DEFER_BY_RULES && set->kinds & RULE_BIT(RULE_DEFER)
+    const Rule *defer = question->deferring == DEFER_BY_RULES
                             ? deferring_rule(arena, *set, names, verdict->library)
                             : NULL;
     const Rule *required = rules_naming(set, RULE_BIT(RULE_REQUIRE), names);
     const Rule *rule = proposal_rule(set, names);
-    verdict->deferring = (defer && defer->kind == RULE_DEFER) ||
-                         (question->deferring == DEFER_ALL_USED && verdict->taken.len);
+    verdict->deferring = defer || (question->deferring == DEFER_ALL_USED && verdict->taken.len);
     verdict->rule = verdict->deferring ? defer : rule;
     verdict->forced = (rule && rule->kind == RULE_DROP && !verdict->taken.len) ||
                       timing_of(verdict) == TIMING_AT_CALL;

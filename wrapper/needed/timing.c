@@ -140,7 +140,7 @@ static Cause cause_in_load(const Trial *trial, const Opener *opener, const LateL
         return change_of(REASON_EXIT_HANDLERS, NULL, NULL, handling).cause;
     if (opener->calls_finalising && (finalised || trial->closure->search.platform->musl))
         return (Cause){.reason = REASON_DESTRUCTOR};
-    return registration.reason ? registration : load->brought.len ? opener->cause : (Cause){0};
+    return registration.reason ? registration : opener->cause;
 }
 
 Cause *timing_causes(const Trial *trial) {

@@ -190,12 +190,31 @@ __attribute__((noreturn)) static void die(const TableFunction *function, Verdict
     _exit(127);
 }
 
+/*
+ * glibc makes a plugin global only after its constructors, so what it loads at start cannot know
+ * yet whether it is to be global too. That is seen to at the first calls.
+ */
+static bool may_become_global(const Module *self, const TableLibrary *library) {
+    return !PROGRAM && !MUSL && library->at_start && !self->apart;
+}
+
+static void follow_into_global_scope(const Module *self, const TableLibrary *library) {
+    void *again = prepare_scope(self, library)
+                      ? dlopen(text_at(library->name), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
+                      : NULL;
+    if (again)
+        dlclose(again);
+}
+
 /* The library is loaded even if a preloaded function wins, since that may go on with RTLD_NEXT. */
 const void *asneeded_resolve(uint32_t index) {
     int saved = *__errno_location();
     const TableFunction *function = function_at(index);
     Module self = module_of((uintptr_t)&asneeded_table);
     Verdict verdict = verdict_on(&self, function->library, text_at(function->name));
+    const TableLibrary *library = &asneeded_table.libraries[function->library];
+    if (handle_of(verdict) && may_become_global(&self, library))
+        follow_into_global_scope(&self, library);
     const void *address = address_of(&self, function, handle_of(verdict));
     if (!address)
         die(function, verdict);
@@ -228,8 +247,11 @@ static void load_at_start(void) {
     for (size_t turn = 0; turn < LIBRARIES; turn++) {
         size_t index = MUSL ? turn : LIBRARIES - 1 - turn;
         const TableLibrary *library = &asneeded_table.libraries[index];
-        if (library->at_start)
-            bind_all(&self, library, handle_of(verdict_on(&self, index, NULL)));
+        if (!library->at_start)
+            continue;
+        void *handle = handle_of(verdict_on(&self, index, NULL));
+        if (!handle || !may_become_global(&self, library) || prepare_scope(&self, library))
+            bind_all(&self, library, handle);
     }
     dlerror();
     *__errno_location() = saved;
