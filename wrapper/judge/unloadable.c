@@ -3,7 +3,6 @@
 #include "elf/lookup.h"
 #include "judge/checks.h"
 #include "loader/runtime.h"
-#include "os/cpu.h"
 
 #include <inttypes.h>
 
@@ -30,11 +29,8 @@ static void check_flaws(Inspection *in, const Loaded *file) {
 /* The loader takes a library from glibc-hwcaps/x86-64-v4 only on a processor that can run it. */
 static void check_processor(Inspection *in, const Loaded *file) {
     uint32_t levels = file->found.binary->x86_levels;
-    if (levels <= 1 || in->closure->search.platform->musl ||
-        strstr(in->closure->subject->found.path, "glibc-hwcaps/"))
-        return;
-    int level = cpu_describe().level;
-    if (level && levels >> level)
+    int level = in->closure->search.platform->cpu_level;
+    if (level && levels >> level && !strstr(in->closure->subject->found.path, "glibc-hwcaps/"))
         report(in, file,
                text_format(in->arena, "is marked for x86-64-v%d, and this processor is x86-64-v%d",
                            32 - __builtin_clz(levels), level),
