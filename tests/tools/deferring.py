@@ -180,11 +180,16 @@ class Trial:
         if match := re.match(rf"without it, the constructors of {FILE} and {FILE} would change places, .* use (\w+)", reason):
             first, second, symbol = match.groups()
             return symbol in facts(second).exports and not needs(first, second) and "constructor-order"
+        if match := re.match(rf"{FILE} can use (\w+) of {FILE} without needing it, and would be finalised after", reason):
+            user, symbol, giver = match.groups()
+            has_exit_code = world.units[user].destructor or world.units[user].handler
+            return has_exit_code and symbol in facts(giver).exports and not needs(user, giver) and "destructor-order"
         # However early the output loads a library, that is outside a plugin's scope, and after other libraries' constructors.
         too_late = self.line.shared or any(world.units[name].constructor for name in self.written.started)
         if match := re.match(rf"{FILE} can look (\w+) up in {FILE} with dlsym", reason):
             user, symbol, giver = match.groups()
-            return too_late and "dlsym" in facts(user).imports and symbol in facts(giver).exports and "by-name"
+            defined_twice = sum(symbol in facts(name).exports for name in self.written.started) > 1
+            return (too_late or defined_twice) and "dlsym" in facts(user).imports and symbol in facts(giver).exports and "by-name"
         if match := re.match(rf"{FILE} can open {FILE} by name", reason):
             return too_late and match[2] in world.units[self.line.main if match[1] == "out" else match[1]].opens and "by-name"
         return None
