@@ -41,6 +41,26 @@ install_asneeded() { make -s -C "$ROOT" install BUILD="$BUILD" PREFIX="$PWD/usr"
     mpi_program_runs shims
 }
 
+@test "the manual's debian/rules builds a package with CMake, and its rules are applied" {
+    mkdir -p hello/debian
+    cd hello
+    echo 'double cos(double); int main(int n) { return cos(n) > 2; }' >main.c
+    # shellcheck disable=SC2016
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.10)' 'project(hello C)' 'add_executable(app main.c)' \
+        'target_link_libraries(app m)' 'file(WRITE ${CMAKE_BINARY_DIR}/xcc ${CMAKE_C_COMPILER})' \
+        'install(TARGETS app)' 'install(FILES ${CMAKE_BINARY_DIR}/xcc TYPE DATA)' >CMakeLists.txt
+    printf '%s\n' 'Source: hello' 'Maintainer: None <none@example.org>' 'Build-Depends: debhelper-compat (= 13)' '' \
+        'Package: hello' 'Architecture: any' 'Description: hello' >debian/control
+    printf '%s\n' 'hello (1) unstable; urgency=low' '' '  * First.' '' \
+        ' -- None <none@example.org>  Mon, 01 Jan 2024 00:00:00 +0000' >debian/changelog
+    sed -n '/^#!.usr.bin.make/,/^```/p' "$ROOT/docs/builds.md" | sed '$d' >debian/rules
+    chmod +x debian/rules
+    echo 'warn deny libm' >debian/asneeded.rules
+    run -0 dpkg-buildpackage -b -d -us -uc
+    has 'warning: app needs libm.so.6' '1 file checked: 0 errors, 1 warning'
+    equal "$(<debian/hello/usr/share/xcc)" /usr/bin/cc
+}
+
 @test "asneeded_add_check is a CTest test that can fail" {
     install_asneeded
     calls >main.c

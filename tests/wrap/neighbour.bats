@@ -69,6 +69,13 @@ as() { setpriv --reuid "$1" --regid "$1" --clear-groups env -i PATH=/usr/bin TMP
     cmp first out
 }
 
+@test "a compiler that fails one question is not taken for unknown ever after" {
+    calls >main.c
+    script bin/cc '[[ $* != *-dM* || -e failed ]] || { touch failed; exit 1; }; exec clang "$@"'
+    run -1 asneeded bin/cc -flto=4 -c main.c
+    asneeded bin/cc -flto=4 -c main.c
+}
+
 @test "under a finite ulimit -x, loops still end and a link is still judged once" {
     ulimit -x 1024
     script bin/cc 'exec asneeded-cc "$@"'

@@ -94,6 +94,22 @@ static const char *remembered(Arena *arena, const char *topic, Strings words,
     return answer ? answer : "";
 }
 
+/*
+ * A topic that changes when a compiler or linker is installed, removed or replaced. Any of those
+ * changes the directory that holds it.
+ */
+static const char *linker_topic(Arena *arena, const char *topic, Strings words) {
+    Strings dirs = environment_dirs(arena, "PATH");
+    strings_append(arena, &dirs, environment_dirs(arena, "COMPILER_PATH"));
+    PUSH(arena, &dirs, path_dir(arena, words.at[0]));
+    Strings parts = strings_of(arena, topic);
+    EACH (dir, dirs) {
+        const char *stamp = **dir == '/' ? file_stamp(arena, *dir) : NULL;
+        PUSH(arena, &parts, stamp ? stamp : "");
+    }
+    return strings_join(arena, parts, " ");
+}
+
 static const char *ask_identity(Arena *arena, Strings words) {
     const char *macros = ask(arena, words, "-dM -E -x c /dev/null");
     /* flang may pass over the C file, and print nothing. */
@@ -102,6 +118,9 @@ static const char *ask_identity(Arena *arena, Strings words) {
     if (!macros && !version)
         return NULL;
     Compiler compiler = macros ? from_macros(macros) : from_version(version);
+    /* gcc or clang that has failed once, for want of memory or space, must not stay unknown. */
+    if (!macros && compiler.family == FAMILY_UNKNOWN)
+        return NULL;
     return text_format(arena, "%d %s", compiler.major, family_names[compiler.family]);
 }
 
@@ -157,7 +176,10 @@ static const char *ask_linker_words(Arena *arena, Strings words) {
 }
 
 static Strings linker_line(Arena *arena, Strings words) {
-    return text_split(arena, remembered(arena, "linker line", words, ask_linker_words), "\n");
+    return text_split(
+        arena,
+        remembered(arena, linker_topic(arena, "linker line", words), words, ask_linker_words),
+        "\n");
 }
 
 Strings compiler_library_dirs(Arena *arena, Strings words) {
@@ -176,22 +198,6 @@ Strings compiler_linker_words(Arena *arena, Strings words) {
         if (!text_after(*word, "-L"))
             PUSH(arena, &rest, *word);
     return rest;
-}
-
-/*
- * A topic that changes when a linker is installed, removed or replaced. Any of those changes the
- * directory that holds it.
- */
-static const char *linker_topic(Arena *arena, const char *topic, Strings words) {
-    Strings dirs = environment_dirs(arena, "PATH");
-    strings_append(arena, &dirs, environment_dirs(arena, "COMPILER_PATH"));
-    PUSH(arena, &dirs, path_dir(arena, words.at[0]));
-    Strings parts = strings_of(arena, topic);
-    EACH (dir, dirs) {
-        const char *stamp = **dir == '/' ? file_stamp(arena, *dir) : NULL;
-        PUSH(arena, &parts, stamp ? stamp : "");
-    }
-    return strings_join(arena, parts, " ");
 }
 
 static const char *first_line(Arena *arena, Strings words) {
@@ -246,8 +252,9 @@ bool compiler_has_old_linker(Arena *arena, Strings words) {
 }
 
 bool compiler_test_for_old_linker(Arena *arena, Strings words) {
-    bool old = ask(arena, words, "-Wl,--version") &&
-               !ask(arena, words, "-Wl,--dependency-file=/dev/null,--version");
+    /* In this order, so that an interrupt does not pass for a refusal. */
+    bool old = !ask(arena, words, "-Wl,--dependency-file=/dev/null,--version") &&
+               ask(arena, words, "-Wl,--version");
     if (old)
         cache_put(arena, old_linker_key(arena, words), "yes");
     return old;
