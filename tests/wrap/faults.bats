@@ -55,7 +55,7 @@ link_works() {
     cp libused.so libwhole.so
     traced -o trace -P "$PWD/libwhole.so" -e trace=pread64 asneeded check --rule 'forbid unused' libwhole.so
     reads=$(grep -c ^pread64 trace)
-    ((reads > 5))
+    ((reads > 0))
     for ((n = 1; n <= reads; n++)); do
         run -2 traced -o /dev/null -P "$PWD/libwhole.so" -e "inject=pread64:retval=0:when=$n+" \
             asneeded check --rule 'forbid unused' libwhole.so

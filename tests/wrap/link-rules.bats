@@ -48,6 +48,9 @@ link() { asneeded clang "${ORDINARY[@]}" -o out "$@"; }
     rules 'only libc libused' 'allow libidle' 'require libused'
     link
     rules 'require libidle'
+    link "$LATE"
+    needs out libidle
+    rules 'require libabsent'
     run -1 link "$LATE"
     has '[required'
     rules 'warn deny libused'
