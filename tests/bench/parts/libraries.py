@@ -10,12 +10,14 @@ FEW, MANY = 100, 1000
 
 
 def make_libraries():
-    """Copies of one library with other names. In the chain, each needs the one before and does not use it."""
+    """Copies of one library with other names. In the chain, each calls the one before."""
+    # A hash table with one bucket holds for any name.
     shell("""
-        echo 'int fAAAA(void) { return 0; }' | clang -shared -fPIC -s -x c - -Wl,-soname,libnAAAA.so -o flat.so
-        clang -shared -x c /dev/null -Wl,-soname,libnBBBB.so -o before.so
-        echo 'int fAAAA(void) { return 0; }' |
-            clang -shared -fPIC -s -x c - -x none before.so -Wl,-soname,libnAAAA.so,-rpath,'$ORIGIN' -o chain.so
+        echo 'int fAAAA(void) { return 0; }' | clang -c -fPIC -x c - -o one.o
+        echo 'int fBBBB(void); int fAAAA(void) { return fBBBB(); }' | clang -c -fPIC -x c - -o calls.o
+        ld -shared one.o -soname libnBBBB.so -o before.so
+        ld -shared --hash-style=sysv one.o -soname libnAAAA.so -o flat.so
+        ld -shared --hash-style=sysv calls.o -soname libnAAAA.so -rpath '$ORIGIN' before.so -o chain.so
     """)
     for shape in ["flat", "chain"]:
         for count in (FEW, MANY):
@@ -38,7 +40,7 @@ def make_programs(count):
     libraries = [f"-Lflat{count}", "-Wl,-rpath,$ORIGIN", *(f"-ln{n:04}" for n in range(count))]
     lld = ["clang", "-fuse-ld=lld"]
     subprocess.run([*lld, "half.o", *libraries, "-o", f"flat{count}/app"], check=True)
-    subprocess.run([*lld, "last.o", f"chain{count}/libn{count - 1:04}.so", "-Wl,-rpath,$ORIGIN", "-o", f"chain{count}/app"], check=True)
+    subprocess.run([*lld, "last.o", f"chain{count}/libn{count - 1:04}.so", "-lz", "-Wl,-rpath,$ORIGIN", "-o", f"chain{count}/app"], check=True)
     return [*lld, f"all{count}.o", *libraries, "-o", f"flat{count}-deferred"]
 
 
@@ -53,9 +55,10 @@ def run():
     Path("libraries.rules").write_text("defer libn*\n")
     links = [["env", "ASNEEDED_RULES=libraries.rules", ASNEEDED, *make_programs(count)] for count in (FEW, MANY)]
     compare("a deferred link", *links)
-    shell(f"[[ $(readelf -d flat{MANY}-deferred) != *libn0* ]]")
+    shell(f"[[ $(readelf -d flat{MANY}-deferred) != *libn0* ]]; LD_LIBRARY_PATH=flat{MANY} ./flat{MANY}-deferred")
     for shape in ["flat", "chain"]:
         trees = [f"{shape}{count}" for count in (FEW, MANY)]
+        shell(f"{trees[1]}/app")
         compare(f"cost, {shape}", *([ASNEEDED, "cost", "--rules", os.devnull, f"{tree}/app"] for tree in trees))
         compare(f"trim, {shape}", *([ASNEEDED, "trim", "--rules", os.devnull, "--dry-run", tree] for tree in trees))
-        shell(f"[[ $('{ASNEEDED}' trim --rules /dev/null --dry-run {trees[1]}) == *dropped* ]]")
+        shell(f"[[ $('{ASNEEDED}' trim --rules /dev/null --dry-run {trees[1]}) == *'would drop'* ]]")
