@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 
 int command_trim(Arena *arena, Strings args) {
-    static const Usage usage = {"trim [--dry-run] PATH...",
-                                "--dry-run " RULES_OPTIONS " " MACHINE_OPTIONS,
+    static const Usage usage = {"trim [--defer] [--dry-run] PATH...",
+                                "--defer --dry-run " RULES_OPTIONS " " MACHINE_OPTIONS,
                                 trim_formats,
                                 1,
                                 SIZE_MAX,
@@ -27,13 +27,16 @@ int command_trim(Arena *arena, Strings args) {
     Supervisor supervisor;
     supervisor_start(&supervisor, arena);
     process_block_write_signals();
-    Trim trim = trim_tree(tree, &supervisor, dry_run);
+    Trim trim = trim_tree(tree, &supervisor, dry_run, usage_value(&options, "--defer"));
+    say_each(arena, LEVEL_WARNING, trim.warnings);
+    say_each(arena, LEVEL_ERROR, trim.refusals);
     if (trim.outside.len)
         say(arena, LEVEL_NOTE,
             trim.outside.len == 1 ? "the symlink %s leads out of the paths, and is not trimmed"
                                   : "the symlinks %s lead out of the paths, and are not trimmed",
             strings_summary(arena, trim.outside, 1));
-    int code = usage_finish(arena, &options, &trim, trim.errors, 0);
+    int code =
+        usage_finish(arena, &options, &trim, trim.errors, trim.refusals.len ? EXIT_RULE_BROKEN : 0);
     int interrupt = supervisor_interrupt(&supervisor);
     return interrupt ? process_mirror(W_EXITCODE(0, interrupt)) : code;
 }

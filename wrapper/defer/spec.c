@@ -11,17 +11,7 @@ static bool is_own_export(const Symbol *symbol) {
     const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
     return (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) ==
                wanted &&
-           !text_among(symbol->name, (const char *const[]){"_init", "_fini", NULL});
-}
-
-StubSpec spec_start(const Closure *closure) {
-    const Loaded *subject = closure->subject;
-    StubSpec spec = {subject->found.binary->target, closure->search.platform->musl,
-                     is_program(closure), .marks = marks_read(subject->found.path)};
-    EACH (symbol, loaded_symbols(subject)->all)
-        if (!spec.exported && is_own_export(symbol))
-            spec.exported = symbol->name;
-    return spec;
+           !symbol_is_linkers_own(symbol->name);
 }
 
 /* Only .symver can have asked for such a version, so an object calls it "name@VERSION". */
@@ -30,8 +20,8 @@ static bool asks_for_old_version(const Loaded *library, const Symbol *function) 
     return function->version && definition && definition->flags & SYMBOL_OLD_VERSION;
 }
 
-StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry, const Verdict *verdict,
-                         Matcher *matcher) {
+static StubLibrary library_for(Arena *arena, const Closure *closure, size_t entry,
+                               const Verdict *verdict, Matcher *matcher) {
     const DeferOptions *options = &verdict->rule->defer;
     const Loaded *library = closure->subject->needs.at[entry];
     StubLibrary stubs = {verdict->library, verdict->rule, verdict->fate == FATE_AT_START,
@@ -50,6 +40,19 @@ StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry, con
              (StubFunction){function->name, function->version, labels, returns_status});
     }
     return stubs;
+}
+
+StubSpec spec_for(Arena *arena, const Closure *closure, Verdicts verdicts, Matcher *matcher) {
+    const Loaded *subject = closure->subject;
+    StubSpec spec = {subject->found.binary->target, closure->search.platform->musl,
+                     is_program(closure), .marks = marks_read(subject->found.path)};
+    EACH (symbol, loaded_symbols(subject)->all)
+        if (!spec.exported && is_own_export(symbol))
+            spec.exported = symbol->name;
+    for (size_t i = 0; i < verdicts.len; i++)
+        if (verdict_is_deferred(&verdicts.at[i]))
+            PUSH(arena, &spec.libraries, library_for(arena, closure, i, &verdicts.at[i], matcher));
+    return spec;
 }
 
 static bool has_bare_number(const DeferOptions *options) {

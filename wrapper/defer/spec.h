@@ -24,18 +24,15 @@ typedef struct {
 typedef struct {
     Target target;
     bool musl, program;
-    bool forwarder;             /* the stubs are exported, for a library that holds nothing else */
-    Marks marks;                /* of the output as written */
-    const char *exported;       /* by which to see if the output is global, or NULL */
-    Strings wrapped;            /* the names that the line gives to --wrap */
+    bool forwarder;       /* the stubs are exported, from a library that acts for the output */
+    Marks marks;          /* of the output as written */
+    const char *exported; /* by which to see if the output is global, or NULL */
+    Strings wrapped;      /* the names that the line gives to --wrap */
     VEC(StubLibrary) libraries; /* in the order of NEEDED */
 } StubSpec;
 
-/* A specification for the closure's subject, with no library yet. */
-StubSpec spec_start(const Closure *closure);
-
-StubLibrary spec_library(Arena *arena, const Closure *closure, size_t entry, const Verdict *verdict,
-                         Matcher *matcher);
+/* For those of the subject's entries that the verdicts defer. */
+StubSpec spec_for(Arena *arena, const Closure *closure, Verdicts verdicts, Matcher *matcher);
 
 /* The text of the built-in stand-in that a bare "else N" means for this library, or NULL. */
 const char *spec_built_in(Arena *arena, const StubLibrary *library);

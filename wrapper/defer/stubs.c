@@ -10,6 +10,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 typedef struct {
@@ -67,14 +68,11 @@ static bool any_at_start(const StubSpec *spec) {
 }
 
 static Strings runtime_flags(Arena *arena, const StubSpec *spec, const Machine *machine) {
-    size_t count = 0;
-    EACH (library, spec->libraries)
-        count += library->functions.len;
     const char *text =
         text_format(arena,
-                    "-ffreestanding -fno-stack-protector -DCOUNT=%zu -DLIBRARIES=%zu -DAT_START=%d "
+                    "-ffreestanding -fno-stack-protector -DLIBRARIES=%zu -DAT_START=%d "
                     "-DPROGRAM=%d -DFORWARDER=%d -DBIND_NOW=%d -DMUSL=%d -DMARKS=%" PRIu32,
-                    count, spec->libraries.len, any_at_start(spec), spec->program, spec->forwarder,
+                    spec->libraries.len, any_at_start(spec), spec->program, spec->forwarder,
                     spec->marks.bind_now, spec->musl, spec->marks.features & machine->features);
     Strings flags = text_split(arena, text, " ");
     if (machine->machine == EM_PPC64 && !spec->musl && spec->marks.linker != MADE_BY_LLD)
@@ -96,16 +94,21 @@ static Compilers with_usual_names(Arena *arena, Compilers given, Target target) 
 }
 
 /* What a compiler makes is for the output's machine if the stubs' names can be written into it. */
-static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings flags,
-                                const char *source, Target target, Error *error) {
+static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings common_flags,
+                                const char *source, const StubSpec *spec, Error *error) {
     Arena *arena = shop->arena;
+    size_t count = 0;
+    EACH (library, spec->libraries)
+        count += library->functions.len;
+    Strings flags = strings_of(arena, text_format(arena, "-DCOUNT=%zu", count));
+    strings_append(arena, &flags, common_flags);
     Strings names = {0}, complaints = {0};
     EACH (compiler, compilers) {
         shop->compiler = *compiler;
         Error failure = {.arena = arena};
         if (workshop_compile(shop, flags, source, "stubs.o", &failure) &&
             extend_object(arena, workshop_path(shop, "stubs.o"),
-                          &(Extension){target, .model = "asneeded_stub"}, &failure))
+                          &(Extension){spec->target, .model = "asneeded_stub"}, &failure))
             return true;
         const char *name = path_base(compiler->at[0]);
         if (strings_have(names, name))
@@ -149,7 +152,7 @@ static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags
             PUSH(arena, &renaming,
                  text_format(arena, "-D%s=__real_%s", symbol->name, symbol->name));
     }
-    if (!is_self_sufficient(spec, &used, error))
+    if (!spec->forwarder && !is_self_sufficient(spec, &used, error))
         return false;
     if (!renaming.len)
         return true;
@@ -171,8 +174,10 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers com
     Strings flags = runtime_flags(arena, spec, machine);
     if (!workshop_write_runtime(&shop, error) ||
         !assemble_with_first(&shop, with_usual_names(arena, compilers, spec->target), flags,
-                             workshop_path(&shop, machine->source), spec->target, error))
+                             workshop_path(&shop, machine->source), spec, error))
         return false;
+    stubs->compiler = shop.compiler;
+
     Fallbacks fallbacks = {0};
     if (!fallbacks_build(&shop, spec, &fallbacks, error)) {
         stubs->bad_rule = fallbacks.bad_rule;
@@ -185,8 +190,22 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers com
     if (spec->program && !spec->musl && any_at_start(spec))
         stubs->linker_flag = "--wrap=__libc_start_main";
     Extension extension = contents_of(arena, spec, fallbacks.of_stub);
-    return extend_object(arena, stubs->objects.at[0], &extension, error) &&
-           compile_resolver(&shop, spec, flags, fallbacks.source, error);
+    if (!extend_object(arena, stubs->objects.at[0], &extension, error))
+        return false;
+
+    /* Compiling it is most of the work, and many outputs have the same. */
+    const char *recipe = text_format(arena, "%s %s %s %s", strings_join(arena, shop.compiler, " "),
+                                     strings_join(arena, shop.flags, " "),
+                                     strings_join(arena, flags, " "), fallbacks.source);
+    const char *stored =
+        stubs->store ? text_format(arena, "%s/%" PRIx64 ".o", stubs->store, hash_text(recipe))
+                     : NULL;
+    bool known = stored && file_exists(stored);
+    if (!known && !compile_resolver(&shop, spec, flags, fallbacks.source, error))
+        return false;
+    if (known || (stored && rename(stubs->objects.at[1], stored) == 0))
+        stubs->objects.at[1] = stored;
+    return true;
 }
 
 void stubs_remove(Arena *arena, const Stubs *stubs) {

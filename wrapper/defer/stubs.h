@@ -14,6 +14,9 @@ typedef VEC(Strings) Compilers;
 
 typedef struct {
     const char *directory; /* NULL until it has been made */
+    const char
+        *store;       /* if the caller sets it: a directory in which builds share their resolvers */
+    Strings compiler; /* the one that has made the objects */
     Strings objects;
     const char *linker_flag; /* that a program has to be linked with, or NULL */
     const Rule *bad_rule;    /* after a failure: the one whose stand-in does not compile, or NULL */

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 /* Each is a run of files: a name, a NUL, its text and a NUL. */
 #include "runtime_files.inc"
@@ -31,11 +30,8 @@ const char *workshop_path(const Workshop *shop, const char *name) {
 
 bool workshop_write(const Workshop *shop, const char *name, const char *text, Error *error) {
     const char *path = workshop_path(shop, name);
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    bool written = fd >= 0 && file_write_all(fd, text, strlen(text));
-    if ((fd >= 0 && close(fd) != 0) || !written)
-        return FAIL(error, "%s cannot be written: %s", path, strerror(errno));
-    return true;
+    return file_write(path, text, O_EXCL) ||
+           FAIL(error, "%s cannot be written: %s", path, strerror(errno));
 }
 
 bool workshop_write_runtime(const Workshop *shop, Error *error) {

@@ -1,5 +1,6 @@
 #include "elf/binary.h"
 
+#include "base/path.h"
 #include "elf/archive.h"
 #include "elf/dynsym.h"
 #include "elf/flaws.h"
@@ -105,7 +106,7 @@ static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *bina
     image_close(image);
 }
 
-Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
+static Binary *read_file(Arena *arena, const char *path, bool with_symbols) {
     Binary *binary = NEW(arena, Binary);
     Error error = {.arena = arena};
     struct stat status;
@@ -129,9 +130,37 @@ Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
         binary->kind = archive_has_magic(magic.bytes) ? BINARY_ARCHIVE : BINARY_NOT_ELF;
         binary->problem = "is not an ELF file";
     }
+    binary->size = (uint64_t)status.st_size;
     binary->stamp = with_symbols ? file_stamp_of(arena, &status) : NULL;
     arena_free(&scratch);
     close(fd);
+    return binary;
+}
+
+/* A forwarder that is gone, or damaged, stays an entry, which the loader will not find either. */
+static void adopt_forwarders(Arena *arena, const char *path, Binary *binary) {
+    size_t kept = 0;
+    EACH (dependency, binary->dependencies) {
+        const char *real =
+            magic_is_forwarder(dependency->name) ? file_real_path(arena, path) : NULL;
+        const Binary *forwarder =
+            real ? read_file(arena,
+                             path_join(arena, path_dir(arena, real), path_base(dependency->name)),
+                             false)
+                 : NULL;
+        if (!forwarder || !forwarder->dlopen.entries.len) {
+            binary->dependencies.at[kept++] = *dependency;
+            continue;
+        }
+        EACH (entry, forwarder->dlopen.entries)
+            PUSH(arena, &binary->dlopen.entries, *entry);
+    }
+    binary->dependencies.len = kept;
+}
+
+Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
+    Binary *binary = read_file(arena, path, with_symbols);
+    adopt_forwarders(arena, path, binary);
     return binary;
 }
 

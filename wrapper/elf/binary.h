@@ -48,11 +48,16 @@ typedef struct {
     uint64_t tls_align;         /* likewise; at least 1 */
     bool executable_stack;      /* by PT_GNU_STACK, or by the machine's default if it has none */
     bool symbolic;              /* its own definitions come first for its own references */
+    uint64_t size;              /* of the file */
     const char *stamp;          /* the file's from before it was read, if its symbols were */
     const SymbolTable *symbols; /* NULL unless asked for */
 } Binary;
 
-/* Never NULL: `kind` says what was found. Threads with their own arenas may call this at once. */
+/*
+ * Never NULL: `kind` says what was found. Threads with their own arenas may call this at once. A
+ * forwarder of `trim --defer` counts as a part of its file, which then looks as if it had been
+ * linked with `defer`.
+ */
 Binary *binary_read(Arena *arena, const char *path, bool with_symbols);
 
 bool binary_is_dynamic(const Binary *binary);

@@ -347,6 +347,8 @@ uint32_t image_symbol_flags(const GElf_Sym *entry) {
         flags |= SYMBOL_COMMON;
     else if (entry->st_shndx != SHN_UNDEF)
         flags |= SYMBOL_DEFINED;
+    else if (entry->st_value)
+        flags |= SYMBOL_ADDRESSED;
     if (binding == STB_WEAK || binding == STB_GNU_UNIQUE)
         flags |= SYMBOL_WEAK;
     if (binding == STB_GNU_UNIQUE)

@@ -68,19 +68,17 @@ static void put(Pruner *pruner, uint64_t address, size_t size, uint64_t value) {
     put_at(pruner, offset_of(pruner->image, address, size), size, value);
 }
 
+static bool is_named(Image *image, uint64_t name, const char *wanted) {
+    size_t size = strlen(wanted) + 1;
+    uint64_t table = image_tag(image, DT_STRSZ);
+    return name < table && size <= table - name &&
+           text_equal(image_bytes(image, image->scratch, image_tag(image, DT_STRTAB), name, size),
+                      wanted);
+}
+
 static bool goes(const Pruner *pruner, uint64_t name) {
-    Image *image = pruner->image;
-    EACH (library, pruner->pruning.libraries) {
-        size_t size = strlen(*library) + 1;
-        uint64_t table = image_tag(image, DT_STRSZ);
-        const char *text =
-            name < table && size <= table - name
-                ? image_bytes(image, image->scratch, image_tag(image, DT_STRTAB), name, size)
-                : NULL;
-        if (text_equal(text, *library))
-            return true;
-    }
-    return false;
+    const char *text = image_name(pruner->image, pruner->image->scratch, name);
+    return strings_have(pruner->pruning.libraries, text);
 }
 
 static Need read_need(Image *image, uint64_t address) {
@@ -145,16 +143,42 @@ static void prune_version_needs(Pruner *pruner) {
     update_version_sections(pruner);
 }
 
-static void weaken_imports(Pruner *pruner) {
+/* Returns the address of its entry. */
+static uint64_t weaken_import(Pruner *pruner, size_t index) {
     Image *image = pruner->image;
     bool wide = image->target.wide;
-    EACH (index, pruner->pruning.imports) {
-        uint64_t symbol =
-            image_tag(image, DT_SYMTAB) + *index * (wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-        put(pruner, symbol + (wide ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info)),
-            1, ELF32_ST_INFO(STB_WEAK, STT_NOTYPE));
-        if (image_tag(image, DT_VERSYM))
-            put(pruner, image_tag(image, DT_VERSYM) + *index * 2, 2, VER_NDX_GLOBAL);
+    uint64_t symbol =
+        image_tag(image, DT_SYMTAB) + index * (wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+    put(pruner, symbol + (wide ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info)), 1,
+        ELF32_ST_INFO(STB_WEAK, STT_NOTYPE));
+    if (image_tag(image, DT_VERSYM))
+        put(pruner, image_tag(image, DT_VERSYM) + index * 2, 2, VER_NDX_GLOBAL);
+    return symbol;
+}
+
+const char *prune_placeholder(Arena *arena, Pruning pruning) {
+    Buffer text = {.arena = arena};
+    buffer_add(&text, pruning.forwarder);
+    EACH (renaming, pruning.renamings)
+        buffer_format(&text, " %s", renaming->name);
+    return buffer_text(&text);
+}
+
+/* The placeholder is cut into its names. No hash table has to change, since none looks for imports.
+ */
+static void rename_imports(Pruner *pruner) {
+    Image *image = pruner->image;
+    const char *placeholder = prune_placeholder(image->scratch, pruner->pruning);
+    uint64_t name = 0;
+    EACH (entry, image->dynamic)
+        if (entry->d_tag == DT_NEEDED && is_named(image, entry->d_un.d_val, placeholder))
+            name = entry->d_un.d_val + strlen(pruner->pruning.forwarder);
+    if (!name)
+        image_damaged(image, "it has no room for the new names");
+    EACH (renaming, pruner->pruning.renamings) {
+        put(pruner, image_tag(image, DT_STRTAB) + name++, 1, 0);
+        put(pruner, weaken_import(pruner, renaming->symbol), sizeof(Elf32_Word), name);
+        name += strlen(renaming->name);
     }
 }
 
@@ -224,7 +248,10 @@ PruneResult prune_file(Arena *arena, const char *path, Pruning pruning, Error *e
     Pruner pruner = {&image, pruning, .needs_left = 0};
     if (image_open(&image) && (image.dynamic.len || image_damaged(&image, "it is not dynamic"))) {
         prune_version_needs(&pruner);
-        weaken_imports(&pruner);
+        EACH (index, pruning.imports)
+            weaken_import(&pruner, *index);
+        if (pruning.forwarder)
+            rename_imports(&pruner);
         prune_dynamic_array(&pruner);
     }
     image_close(&image);

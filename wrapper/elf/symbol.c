@@ -15,6 +15,13 @@ bool symbol_is_import(const Symbol *symbol) {
     return !(symbol->flags & SYMBOL_DEFINED) || symbol->flags & SYMBOL_COPIED;
 }
 
+/* mold alone makes the last a strong import. */
+bool symbol_is_linkers_own(const char *name) {
+    static const char *const names[] = {"_init",       "_fini",          "_end", "_edata",
+                                        "__bss_start", "__cxa_finalize", NULL};
+    return text_among(name, names);
+}
+
 const char *symbol_label(Arena *arena, const Symbol *symbol) {
     return symbol->version ? text_format(arena, "%s@%s", symbol->name, symbol->version)
                            : symbol->name;

@@ -18,6 +18,7 @@ enum {
     SYMBOL_COPIED = 1 << 8,       /* a copy relocation takes its value from a library */
     SYMBOL_FUNCTION = 1 << 9,     /* a symbol without a type is neither this nor SYMBOL_DATA */
     SYMBOL_UNIQUE = 1 << 10,      /* STB_GNU_UNIQUE: glibc has one of it, whatever the scope */
+    SYMBOL_ADDRESSED = 1 << 11,   /* an import whose address is that of its PLT entry */
 };
 
 typedef struct {
@@ -73,6 +74,9 @@ Symbol symbol_named(const char *name, uint32_t flags);
 
 /* Whether the symbol is a definition that must come from another file. */
 bool symbol_is_import(const Symbol *symbol);
+
+/* Whether any library may have this name, whatever its code. */
+bool symbol_is_linkers_own(const char *name);
 
 /* "name" or "name@VERSION". */
 const char *symbol_label(Arena *arena, const Symbol *symbol);

@@ -6,7 +6,6 @@
 #include "packages/owners.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef struct {
     Arena *arena;
@@ -157,10 +156,7 @@ static void measure_libraries(Arena *arena, Cost *cost) {
     cost->packages = NEW_ARRAY(arena, const char *, cost->closure->order.len);
     EACH (entry, cost->closure->order) {
         const Loaded *loaded = *entry;
-        const char *real = loaded->found.path ? store_real_path(store, loaded->found.path) : NULL;
-        struct stat status;
-        if (real && stat(real, &status) == 0)
-            cost->sizes[loaded->position] = (uint64_t)status.st_size;
+        cost->sizes[loaded->position] = loaded->found.binary ? loaded->found.binary->size : 0;
         cost->packages[loaded->position] = owners_name(&owners, loaded->found.path);
     }
     strings_append(arena, &cost->errors, owners.errors);

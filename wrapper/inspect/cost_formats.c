@@ -10,12 +10,6 @@
 
 enum { LIBRARIES_SHOWN = 6, USERS_SHOWN = 4 };
 
-static const char *describe_size(Arena *arena, uint64_t bytes) {
-    if (bytes < 999500)
-        return text_format(arena, "%.0f kB", (double)bytes / 1e3);
-    return text_format(arena, "%.*f MB", bytes < 9950000, (double)bytes / 1e6);
-}
-
 static const char *describe_count(Arena *arena, size_t libraries, uint64_t bytes) {
     return text_format(arena, "%zu %s and %s", libraries, libraries == 1 ? "library" : "libraries",
                        describe_size(arena, bytes));

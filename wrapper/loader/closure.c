@@ -168,12 +168,8 @@ void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const 
     closure->subject = plugin;
 }
 
-Closure *closure_with_dependencies(const Closure *closure, Dependencies dependencies) {
+static Closure *reload(const Closure *closure, const Binary *binary) {
     Arena *arena = closure->search.arena;
-    Binary *binary = NEW(arena, Binary);
-    *binary = *closure->subject->found.binary;
-    binary->dependencies = dependencies;
-
     const Loaded *first = closure->order.at[0];
     bool hosted = first != closure->subject;
     Closure *other =
@@ -181,6 +177,42 @@ Closure *closure_with_dependencies(const Closure *closure, Dependencies dependen
     if (hosted)
         closure_add_plugin(arena, other, closure->subject->found.path, binary);
     return other;
+}
+
+Closure *closure_with_dependencies(const Closure *closure, Dependencies dependencies) {
+    Binary *binary = NEW(closure->search.arena, Binary);
+    *binary = *closure->subject->found.binary;
+    binary->dependencies = dependencies;
+    return reload(closure, binary);
+}
+
+static void load_deferred(Arena *arena, Closure *closure, Loaded *user) {
+    EACH (entry, user->found.binary->dlopen.entries) {
+        Dependency dependency = {entry->sonames.at[0], DEPENDENCY_AUXILIARY};
+        Loaded *library = entry->deferred ? load(arena, closure, user, &dependency) : NULL;
+        PUSH(arena, &user->deferred, library);
+        if (library && library->position == UNPLACED) {
+            place(arena, closure, library, closure->order.len);
+            load_from(arena, closure, library->position);
+        }
+    }
+}
+
+const Closure *closure_with_deferred(const Closure *closure) {
+    Arena *arena = closure->search.arena;
+    bool any = false;
+    EACH (loaded, closure->order)
+        any = any || ((*loaded)->found.binary &&
+                      dlopen_notes_deferred(arena, &(*loaded)->found.binary->dlopen).len);
+    if (!any)
+        return closure;
+    Closure *whole = reload(closure, closure->subject->found.binary);
+    size_t at_start = whole->order.len;
+    for (size_t i = 0; i < whole->order.len && !whole->too_large; i++)
+        if (whole->order.at[i]->found.binary)
+            load_deferred(arena, whole, whole->order.at[i]);
+    whole->late = whole->order.len - at_start;
+    return whole;
 }
 
 bool closure_has_gaps(const Closure *closure) {

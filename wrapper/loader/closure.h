@@ -19,6 +19,7 @@ typedef struct {
     LoadedList order;    /* of symbol lookup; libraries that were not found hold their places */
     Loaded *subject;     /* the file that was asked about: the first, unless it has a host */
     Loaded *interpreter; /* NULL unless the first file names one */
+    size_t late;         /* how many at the end of the order closure_with_deferred has added */
     Map by_name;
     DefinitionIndex *index;
     bool python_is_absent; /* the files are a wheel's, and their host could be any Python */
@@ -36,6 +37,9 @@ Closure *closure_with_dependencies(const Closure *closure, Dependencies dependen
 
 /* NULL unless this file is loaded, under whatever name. */
 Loaded *closure_find(const Closure *closure, const Binary *binary);
+
+/* The closure once all that `defer` has deferred, and that is found, has been loaded too. */
+const Closure *closure_with_deferred(const Closure *closure);
 
 /* Whether some library has not been found. */
 bool closure_has_gaps(const Closure *closure);

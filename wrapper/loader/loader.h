@@ -77,6 +77,7 @@ typedef struct Loaded {
     Found found;
     struct Loaded *parent; /* who asked first; NULL for the program */
     LoadedList needs;      /* one for each of its dependencies; NULL for a skipped one */
+    LoadedList deferred;   /* likewise for its dlopen notes, in closure_with_deferred only */
     size_t position;       /* in the order of symbol lookup */
     bool auditing;         /* it is there only for a DT_AUDIT, in a namespace of its own */
     SymbolScope scope;

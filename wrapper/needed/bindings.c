@@ -21,7 +21,8 @@ Change pass_unreadable(Trial *trial, const Doubts *doubts) {
 
     for (size_t i = 0; i < trial->early.len && doubts->any_moved; i++) {
         const Loaded *user = trial->early.at[i];
-        if (!loaded_symbols(user) && !is_vouched_for(trial, user))
+        if (!loaded_symbols(user) && user != trial->closure->interpreter &&
+            !is_vouched_for(trial, user))
             return change_of(REASON_USER_NOT_FOUND, user, NULL, user);
         if (unread && binding_unresolved(trial->arena, trial->closure, user).len)
             return change_of(REASON_NOT_FOUND, user, NULL, unread);

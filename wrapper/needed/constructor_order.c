@@ -89,7 +89,9 @@ static bool constructs(const Trial *trial, const Loaded *loaded) {
 }
 
 static Change compare_orders(const Trial *trial, Ordering *ordering) {
-    const size_t *was = turns_of(trial, ordering((Graph){trial, trial->closure->order, true}));
+    LoadedList today = {trial->closure->order.at, trial->closure->order.len - trial->closure->late,
+                        0};
+    const size_t *was = turns_of(trial, ordering((Graph){trial, today, true}));
     LoadedList order = ordering((Graph){trial, trial->early, false});
     const size_t *now = turns_of(trial, order);
     bool *early = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);

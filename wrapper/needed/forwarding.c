@@ -26,9 +26,8 @@ static Binding next_at_start(const Trial *trial, Binding call) {
     return next;
 }
 
-/* Follows a call through every object that may pass it on. */
-static Change compare_onward(const Trial *trial, const LateLoad *load, const Loaded *caller,
-                             Binding call) {
+Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded *caller,
+                          Binding call) {
     while (process_can_pass_on(call)) {
         bool early = trial_is_early(trial, call.provider);
         if (!early && late_load_rank(load, call.provider) == SIZE_MAX)
@@ -61,15 +60,15 @@ static Change compare_own_definitions(const Trial *trial, const Doubts *doubts,
         EACH (symbol, loaded_symbols(file)->all)
             if (!change.cause.reason && symbol->flags & SYMBOL_DEFINED &&
                 doubts_may_have(doubts, symbol->hash))
-                change = compare_onward(trial, NULL, file, (Binding){file, symbol});
+                change = forwarding_compare(trial, NULL, file, (Binding){file, symbol});
     return change;
 }
 
 Change pass_forwarding(Trial *trial, const Doubts *doubts) {
     Change change = {0};
     for (size_t i = 0; i < doubts->all.len && !change.cause.reason; i++)
-        change = compare_onward(trial, doubts->all.at[i].load, doubts->all.at[i].user,
-                                doubts->all.at[i].was);
+        change = forwarding_compare(trial, doubts->all.at[i].load, doubts->all.at[i].user,
+                                    doubts->all.at[i].was);
     for (size_t i = 0; i < trial->process->roots.len && !change.cause.reason; i++)
         change = compare_own_definitions(trial, doubts, trial->process->roots.at[i]);
     return change;

@@ -63,7 +63,7 @@ static void add_strings(const Trial *trial, const Loaded *user, Lookups *lookups
         Binding was = constant->whole ? process_look_up(trial->process, NULL, &name) : (Binding){0};
         if (may_be_local(trial, &name, was.provider) && !runtime_is_any(was.provider) &&
             !has_one_definition_at_hand(trial, user, &name, was.provider) &&
-            traits_uses_string(trial->closure, user, constant, 0) &&
+            traits_uses_string(trial->closure, user, (Ending){name, constant}) &&
             !is_for_own_handle(trial, user, &name))
             PUSH(trial->arena, lookups, (Lookup){was.definition, was, true});
     }
@@ -134,6 +134,12 @@ static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Looku
         }
     }
     return cause;
+}
+
+bool local_plugin_can_open(const Trial *trial, const LateLoad *load) {
+    const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
+    return trial->file->found.binary->kind != BINARY_LIBRARY ||
+           cause_in_load(trial, load, known).reason != REASON_CALLS_BACK;
 }
 
 Cause *local_plugin_causes(const Trial *trial) {

@@ -3,14 +3,12 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
-#include <string.h>
-
 static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *load,
                              const char *name) {
     Symbol symbol = symbol_named(name, 0);
     Binding was = process_look_up(trial->process, NULL, &symbol);
     if (!was.provider || !trial_member(trial, was.provider)->guarded)
-        return (Change){0};
+        return forwarding_compare(trial, load, user, was);
     /* MPICH defines cudaFree, and has that name for its own handle of libcudart. */
     if (trial_member(trial, was.provider)->loads &&
         symbol_find_default(loaded_symbols(user), &symbol) &&
@@ -24,7 +22,7 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
     if (!now.provider && load)
         now = trial_look_up(trial, load, NULL, &symbol);
     if (process_is_same_definition(was, now))
-        return (Change){0};
+        return forwarding_compare(trial, load, user, was);
     Change change = change_of(REASON_DLSYM, user, name, was.provider);
     change.cause.other = now.provider ? loaded_name(now.provider) : NULL;
     return change;
@@ -39,9 +37,11 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
         late_load_rank(load, library) != SIZE_MAX)
         return (Change){0};
     DoubtList references = {0};
-    doubts_add_load(trial, doubts, trial_open(trial, user, library, name), &references);
-    bool works =
-        !trial->misplaced.cause.reason && !bindings_compare(trial, references).cause.reason;
+    const LateLoad *opened = trial_open(trial, user, library, name);
+    doubts_add_load(trial, doubts, opened, &references);
+    bool works = !trial->misplaced.cause.reason &&
+                 !bindings_compare(trial, references).cause.reason &&
+                 local_plugin_can_open(trial, opened);
     trial->misplaced = (Change){0};
     return works ? (Change){0} : change_of(REASON_DLOPEN, user, NULL, library);
 }
@@ -55,24 +55,20 @@ static Change compare_name(Trial *trial, const Doubts *doubts, const Loaded *use
                : change;
 }
 
+static bool is_in_doubt(const void *doubts, uint32_t hash) {
+    return doubts_may_have(doubts, hash);
+}
+
 static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *user,
                               const LateLoad *load) {
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || !(symbols->calls_dlsym || symbols->calls_dlopen) || runtime_is_glibc(user))
         return (Change){0};
-    const Constants *constants = traits_constants(trial->closure, user);
-    EACH (constant, constants->all) {
-        /* The GNU hash of each ending of the string, from that of the one before. */
-        uint32_t sum = 0, power = 1;
-        for (size_t at = strlen(constant->text); at-- > 0;) {
-            sum += (unsigned char)constant->text[at] * power;
-            power *= 33;
-            Change change = doubts_may_have(doubts, 5381 * power + sum)
-                                ? compare_name(trial, doubts, user, load, constant->text + at)
-                                : (Change){0};
-            if (change.cause.reason && traits_uses_string(trial->closure, user, constant, at))
-                return change;
-        }
+    Endings endings = traits_endings(trial->arena, trial->closure, user, is_in_doubt, doubts);
+    EACH (ending, endings) {
+        Change change = compare_name(trial, doubts, user, load, ending->name.name);
+        if (change.cause.reason && traits_uses_string(trial->closure, user, *ending))
+            return change;
     }
     return (Change){0};
 }

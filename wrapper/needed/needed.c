@@ -38,7 +38,7 @@ static void describe_loads(const Hearing *hearing, const Trial *trial) {
         if (!trial_is_in_question(trial, *load))
             continue;
         Verdict *verdict = &hearing->verdicts.at[(*load)->verdict - hearing->verdicts.at];
-        const Loaded *library = (*load)->tree.at[0];
+        const Loaded *library = (*load)->library;
         if (verdict->forced && !outside)
             outside = local_plugin_causes(trial);
         verdict->calls_back =
@@ -194,7 +194,7 @@ static const Closure *load_other(Arena *arena, const Question *question,
 static bool hear_in_other(Hearing hearing, const Question *question, const OtherProcess *other) {
     Arena scratch = {0};
     const Binary *binary = hearing.file->found.binary;
-    const Closure *closure = load_other(&scratch, question, other);
+    const Closure *closure = closure_with_deferred(load_other(&scratch, question, other));
     hearing.process = process_of(&scratch, closure, other->set);
     hearing.plugins = NULL;
     hearing.label = other->closure ? NULL : other->path;
@@ -243,13 +243,14 @@ Verdicts needed_decide(Arena *arena, const Question *question) {
         return verdicts;
     heed_other_names(arena, question, verdicts);
 
+    const Closure *closure = closure_with_deferred(question->closure);
     Hearing own = {arena,
                    verdicts,
-                   process_of(arena, question->closure, question->set),
-                   question->file ? question->file : question->closure->subject,
+                   process_of(arena, closure, question->set),
+                   question->file ? closure_find(closure, question->file->found.binary)
+                                  : closure->subject,
                    question->decided,
-                   question->plugins,
-                   NULL};
+                   .plugins = question->plugins};
     /* An entry that stays in one process may lean on one that was to go with it in another. */
     size_t count = question->others.len + 1;
     for (size_t turn = 0, content = 0; content < count && verdicts_leaving(verdicts);

@@ -19,6 +19,13 @@ Change bindings_compare(const Trial *trial, DoubtList doubts);
 /* For each entry of a shared file, why it cannot load later if that file is not global. */
 Cause *local_plugin_causes(const Trial *trial);
 
+/* Whether what the load brings would bind as it does today, although the file is not global. */
+bool local_plugin_can_open(const Trial *trial, const LateLoad *load);
+
+/* Follows a call of `caller`, which `load` brings, through every object that may pass it on. */
+Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded *caller,
+                          Binding call);
+
 /* That a constructor of `library` can get to the callee. */
 Change self_registration_change(const Loaded *library, const Callee *callee);
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "loader/runtime.h"
+#include "needed/traits.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ Process *process_of(Arena *arena, const Closure *closure, const RuleSet *set) {
             if (*need && (*need)->parent == *loaded && *need != closure->interpreter)
                 visited_add(&process->walked, *need);
     EACH (loaded, closure->order) {
-        if (visited_add(&process->walked, *loaded))
+        if (visited_add(&process->walked, *loaded) && (*loaded)->position < count - closure->late)
             PUSH(arena, &process->roots, *loaded);
         if (runtime_is_any(*loaded))
             PUSH(arena, &process->runtimes, *loaded);
@@ -99,8 +100,7 @@ bool process_can_forward(const Loaded *loaded) {
 bool process_can_pass_on(Binding call) {
     return call.provider && process_can_forward(call.provider) &&
            call.definition->flags & SYMBOL_FUNCTION &&
-           !text_among(call.definition->name, (const char *const[]){"_init", "_fini", NULL}) &&
-           !is_copy(call.definition);
+           !symbol_is_linkers_own(call.definition->name) && !is_copy(call.definition);
 }
 
 /*
@@ -162,6 +162,30 @@ static void follow_reference(Process *process, const Loaded *user, const Symbol 
             follow_call(process, (Binding){*sharer, reference}, calls);
 }
 
+static bool is_defined(const void *closure, uint32_t hash) {
+    LoadedList candidates = binding_candidates(closure, &(Symbol){.hash = hash});
+    EACH (loaded, candidates)
+        if (loaded_symbols(*loaded) && symbol_table_has_hash(loaded_symbols(*loaded), hash))
+            return true;
+    return false;
+}
+
+/* A caller of dlsym can reach whatever its strings name. */
+static void follow_strings(Process *process, const Loaded *user, Callees *calls) {
+    Arena scratch = {0};
+    Endings endings =
+        traits_endings(&scratch, process->closure, user, is_defined, process->closure);
+    EACH (ending, endings) {
+        Binding call = process_look_up(process, NULL, &ending->name);
+        if (call.provider &&
+            process->called.rounds[call.provider->position] != process->called.round &&
+            !is_runtime_symbol(process, &ending->name) &&
+            traits_uses_string(process->closure, user, *ending))
+            follow_call(process, call, calls);
+    }
+    arena_free(&scratch);
+}
+
 static Callees calls_of(Process *process, const Loaded *user) {
     Callees *calls = process->calls[user->position];
     if (calls || !loaded_symbols(user))
@@ -177,6 +201,9 @@ static Callees calls_of(Process *process, const Loaded *user) {
         EACH (symbol, loaded_symbols(user)->all)
             if (symbol->flags & SYMBOL_DEFINED && !is_runtime_symbol(process, symbol))
                 follow_call(process, (Binding){user, symbol}, calls);
+
+    if (process_can_forward(user))
+        follow_strings(process, user, calls);
 
     const char *hosts = taken_from_host(process, user);
     if (hosts)

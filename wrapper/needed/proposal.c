@@ -24,13 +24,10 @@ void proposal_withdraw(Verdict *verdict, Cause cause) {
 
 /* Whether the library has no code for others or of its own, and so only brings in what it needs. */
 static bool only_forwards(const Binary *binary) {
-    /* Every library may have these. mold alone makes the last a strong import. */
-    static const char *const linkers_own[] = {"_init",       "_fini",          "_end", "_edata",
-                                              "__bss_start", "__cxa_finalize", NULL};
     EACH (symbol, binary->symbols->all) {
         bool weak_import = (symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)) == SYMBOL_WEAK;
         if (!(symbol->flags & SYMBOL_HIDDEN) && !weak_import &&
-            !text_equal(symbol->name, symbol->version) && !text_among(symbol->name, linkers_own))
+            !text_equal(symbol->name, symbol->version) && !symbol_is_linkers_own(symbol->name))
             return false;
     }
     return binary->kind == BINARY_LIBRARY;
@@ -54,7 +51,7 @@ static Cause cause_in_versions(const Loaded *file, const char *library) {
     Cause cause = {0};
     EACH (need, loaded_symbols(file)->version_needs) {
         if (text_equal(need->library, library) && need->symbol)
-            return (Cause){REASON_USED, .symbol = need->symbol};
+            return (Cause){REASON_VERSION, .symbol = need->symbol};
         if (text_equal(need->library, library))
             cause = (Cause){REASON_DISCARDED_VERSION, .symbol = need->version};
     }
@@ -121,7 +118,7 @@ static void apply_rules(Arena *arena, const Question *question, Strings names, V
 
 static void hold(Verdict *verdict, Cause cause) {
     const ReasonRow *row = reason_row(cause.reason);
-    if (cause.reason && verdict->fate != FATE_STAYS &&
+    if (cause.reason && verdict->fate != FATE_STAYS && (verdict->deferring || !row->bars_stubs) &&
         !(row->yields_to_drop && (verdict->forced || verdict->deferring)) &&
         !(row->cured_at_start && timing_of(verdict) == TIMING_AT_CALL) &&
         !(row->cured_at_start && verdict->fate == FATE_AT_START))
@@ -147,7 +144,7 @@ static Verdict propose(Arena *arena, const Question *question, const Loaded *fil
         hold(&verdict, (Cause){REASON_NOT_FOUND, .library = loaded_name(library)});
 
     Cause versions = taken.len ? (Cause){0} : cause_in_versions(file, name);
-    if (versions.reason == REASON_USED && !verdict.deferring)
+    if (versions.reason == REASON_VERSION && !verdict.deferring)
         proposal_withdraw(&verdict, versions);
     const Rule *mode = rules_last(question->set, RULE_BIT(RULE_AS_NEEDED));
     if (verdict.fate != FATE_STAYS && only_forwards(file->found.binary))

@@ -38,6 +38,9 @@ static const ReasonRow rows[] = {
                               .cured_at_start = true},
 
     [REASON_USED] = {"used", .sentence = "the output uses {symbols}"},
+    [REASON_VERSION] =
+        {"used",
+         .sentence = "{file} asks it for a version of {symbol}, as it must on an older system"},
     [REASON_STUBS] = {"used", .sentence = "the stubs use it"},
     [REASON_LOADER] = {"loader", .sentence = "the loader gives it a role of its own"},
     [REASON_FORWARDER] = {"forwarder",
@@ -81,19 +84,19 @@ static const ReasonRow rows[] = {
                                   .yields_to_drop = true},
     [REASON_CONSTRUCTOR] = {"constructor",
                             "{library} has a constructor, which can use {symbol} of {other}",
-                            DROP_IT, true, true},
+                            DROP_IT, .yields_to_drop = true, .cured_at_start = true},
     [REASON_FORWARDED] = {"forwarded",
                           .sentence = "{user} can pass calls of {symbol} on to {library}"},
     [REASON_ORDER] = {"order",
                       "without it, the constructors of {user} and {library} would change places, "
                       "and the first can use {symbol} without needing the second",
                       .remedy = "link {user} with {library}"},
-    [REASON_DLSYM] = {"named", "{user} can look {symbol} up in {library} with dlsym", DROP_IT, true,
-                      true},
+    [REASON_DLSYM] = {"named", "{user} can look {symbol} up in {library} with dlsym", DROP_IT,
+                      .yields_to_drop = true, .cured_at_start = true},
     [REASON_DLOPEN] =
         {"named",
          "{user} can open {library} by name, which works only because it is loaded already",
-         DROP_IT, true, true},
+         DROP_IT, .yields_to_drop = true, .cured_at_start = true},
     [REASON_STACK] =
         {"stack", "{library} needs an executable stack, which the process would not get without it",
          .remedy = "link with -z execstack; or, if no code runs on the stack, " DROP_IT},
@@ -169,6 +172,16 @@ static const ReasonRow rows[] = {
     [REASON_FINALISED_EARLY] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",
          .remedy = "if those make no call of it, add \"at call\""},
+
+    [REASON_PRIVILEGED] =
+        {"undeferrable", "{user} is set-user-ID or the like, so its loader would not trust $ORIGIN",
+         "link {file} again with the rule", .bars_stubs = true},
+    [REASON_ADDRESSED] = {"undeferrable",
+                          "{user} has a fixed address for {symbol}, which only a link can change",
+                          "link {file} again with the rule", .bars_stubs = true},
+    [REASON_SHADOWED] = {"undeferrable",
+                         "musl would need $ORIGIN in its run path, and then find another {library}",
+                         "link {file} again with the rule", .bars_stubs = true},
 };
 
 const ReasonRow *reason_row(Reason reason) {

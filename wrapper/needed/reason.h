@@ -25,6 +25,7 @@ typedef enum {
 
     /* The file, the rules or the link line hold it. */
     REASON_USED,
+    REASON_VERSION,
     REASON_STUBS,
     REASON_LOADER,
     REASON_FORWARDER,
@@ -77,6 +78,11 @@ typedef enum {
     REASON_HELD_OPEN,
     REASON_FINALISED_EARLY,
     REASON_FINALISED_LATE,
+
+    /* A finished file cannot be pointed at a forwarder. */
+    REASON_PRIVILEGED,
+    REASON_ADDRESSED,
+    REASON_SHADOWED,
 } Reason;
 
 typedef struct {
@@ -84,6 +90,7 @@ typedef struct {
     const char *sentence; /* a clause, with {names} that verdict.c fills in */
     const char *remedy;   /* likewise, or NULL */
     bool yields_to_drop;  /* `drop` and `defer` override it */
+    bool bars_stubs;      /* it is nothing to an entry that is only to go */
     bool cured_at_start;  /* a deferred library avoids it by loading at start */
 } ReasonRow;
 

@@ -38,7 +38,7 @@ static Cause cause_in_allocator(const Closure *closure, const Loaded *file, Refe
     return (Cause){0};
 }
 
-/* A hidden stub has an address of its own. An exported one would be the library's choice too. */
+/* A stub has an address of its own. */
 static Cause cause_in_addresses(const Closure *closure, const Loaded *file, const Loaded *library,
                                 References taken) {
     EACH (import, taken)
@@ -66,9 +66,8 @@ Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry,
                            .other = (*import)->version};
     }
     Cause cause = traits_is_allocator(file) ? cause_in_allocator(closure, file, taken) : (Cause){0};
-    return cause.reason || verdict->forced || !closure->search.linker
-               ? cause
-               : cause_in_addresses(closure, file, library, taken);
+    return cause.reason || verdict->forced ? cause
+                                           : cause_in_addresses(closure, file, library, taken);
 }
 
 const char *stubs_called_at_start(const Closure *closure, const Loaded *file, References taken) {

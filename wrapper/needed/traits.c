@@ -130,8 +130,27 @@ bool traits_names_library(const Closure *closure, const Loaded *loaded, const Lo
     return false;
 }
 
-bool traits_uses_string(const Closure *closure, const Loaded *loaded, const Constant *constant,
-                        size_t skipped) {
+Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
+                       HashFilter *filter, const void *context) {
+    Endings endings = {0};
+    const Constants *constants = traits_constants(closure, loaded);
+    EACH (constant, constants->all) {
+        /* The GNU hash of each ending, from that of the one before. */
+        uint32_t sum = 0, power = 1;
+        for (size_t at = strlen(constant->text); at-- > 0;) {
+            sum += (unsigned char)constant->text[at] * power;
+            power *= 33;
+            uint32_t hash = (5381 * power + sum) | 1;
+            if (filter(context, hash) && !symbol_is_linkers_own(constant->text + at))
+                PUSH(arena, &endings, (Ending){{constant->text + at, .hash = hash}, constant});
+        }
+    }
+    return endings;
+}
+
+bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending) {
+    const Constant *constant = ending.constant;
+    size_t skipped = (size_t)(ending.name.name - constant->text);
     if (constant->whole && !skipped && strlen(constant->text) >= SHORTEST_SURE_STRING)
         return true;
     Traits *traits = traits_of(closure, loaded);

@@ -27,9 +27,21 @@ const Constants *traits_constants(const Closure *closure, const Loaded *loaded);
 /* Whether it has a string by which it could open the library. */
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library);
 
-/* Whether the file may use the string that starts `skipped` bytes into this constant of its own. */
-bool traits_uses_string(const Closure *closure, const Loaded *loaded, const Constant *constant,
-                        size_t skipped);
+/* A constant, or an ending of one, as a name. */
+typedef struct {
+    Symbol name;
+    const Constant *constant;
+} Ending;
+
+typedef VEC(Ending) Endings;
+typedef bool HashFilter(const void *context, uint32_t hash);
+
+/* Those whose symbol_hash passes the filter. */
+Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
+                       HashFilter *filter, const void *context);
+
+/* Whether the file may use it as a string. This may read all of its code, so ask it last. */
+bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending);
 
 /* See marks_static_tls. */
 Indexes traits_static_tls(const Closure *closure, const Loaded *loaded);

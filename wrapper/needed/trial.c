@@ -16,7 +16,7 @@ bool trial_is_early(const Trial *trial, const Loaded *loaded) {
 }
 
 bool trial_is_in_question(const Trial *trial, const LateLoad *load) {
-    return load->user->position == trial->file->position;
+    return load->user->position == trial->file->position && !load->noted;
 }
 
 bool trial_is_at_start(const Trial *trial, const LateLoad *load) {
@@ -109,7 +109,8 @@ static void load_root(Trial *trial, Loaded *root) {
  * dlopen searches its caller's run path, and then forgets the caller. What the library itself needs
  * is sought in the program's RPATH, but not in that of a library that opened it.
  */
-static void open_library(Trial *trial, LateLoad *load, Loaded *library) {
+static void open_library(Trial *trial, LateLoad *load) {
+    Loaded *library = load->library;
     Loaded *first = trial->closure->order.at[0];
     if (!trial_is_early(trial, library))
         arrive(trial, library, load->name, load->user,
@@ -125,8 +126,8 @@ static void open_library(Trial *trial, LateLoad *load, Loaded *library) {
 
 const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name) {
     LateLoad *load = NEW(trial->arena, LateLoad);
-    *load = (LateLoad){trial_member(trial, user)->moved, .name = name};
-    open_library(trial, load, library);
+    *load = (LateLoad){trial_member(trial, user)->moved, library, .name = name};
+    open_library(trial, load);
     return load;
 }
 
@@ -139,7 +140,17 @@ static void queue_deferred(Trial *trial, const Loaded *user, Queue *queue) {
         if (!verdict_is_deferred(verdict) || !user->needs.at[i])
             continue;
         LateLoad *load = NEW(trial->arena, LateLoad);
-        *load = (LateLoad){member->moved, verdict->library, .verdict = verdict};
+        *load = (LateLoad){member->moved, user->needs.at[i], verdict->library, .verdict = verdict};
+        PUSH(trial->arena, queue, load);
+    }
+    static const Verdict at_call = {.fate = FATE_AT_CALL}, at_start = {.fate = FATE_AT_START};
+    for (size_t i = 0; i < user->deferred.len; i++) {
+        const DlopenEntry *note = &user->found.binary->dlopen.entries.at[i];
+        if (!user->deferred.at[i])
+            continue;
+        LateLoad *load = NEW(trial->arena, LateLoad);
+        *load = (LateLoad){member->moved, user->deferred.at[i], note->sonames.at[0],
+                           note->at_start ? &at_start : &at_call, .noted = true};
         PUSH(trial->arena, queue, load);
     }
 }
@@ -147,12 +158,10 @@ static void queue_deferred(Trial *trial, const Loaded *user, Queue *queue) {
 static void load_deferred(Trial *trial, Queue queue) {
     for (size_t next = 0; next < queue.len; next++) {
         LateLoad *load = queue.at[next];
-        const Member *opener = trial_member(trial, load->user);
-        Loaded *library = load->user->needs.at[load->verdict - opener->verdicts];
         bool at_start = trial_is_at_start(trial, load);
-        open_library(trial, load, library);
+        open_library(trial, load);
         PUSH(trial->arena, &trial->loads, load);
-        PUSH(trial->arena, &trial_member(trial, library)->opened_by, load);
+        PUSH(trial->arena, &trial_member(trial, load->library)->opened_by, load);
         EACH (loaded, load->brought) {
             trial_member(trial, *loaded)->at_start |= at_start;
             if (!trial_member(trial, *loaded)->loads++)

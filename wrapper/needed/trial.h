@@ -18,10 +18,12 @@ typedef struct {
 /* One call of dlopen. */
 typedef struct {
     Loaded *user; /* with the parents that it would have */
+    Loaded *library;
     const char *name;
     const Verdict *verdict; /* of the deferred entry; NULL for a dlopen of the user's own */
     LoadedList tree;        /* the library and what it needs, as its handle is searched */
     LoadedList brought;     /* those of them that are not loaded at start-up */
+    bool noted;             /* the user defers it today already, as its dlopen note says */
 } LateLoad;
 
 typedef VEC(const LateLoad *) LateLoads;

@@ -127,6 +127,12 @@ bool file_write_all(int fd, const char *bytes, size_t len) {
     return true;
 }
 
+bool file_write(const char *path, const char *text, int flags) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
+    bool written = fd >= 0 && file_write_all(fd, text, strlen(text));
+    return (fd < 0 || close(fd) == 0) && written;
+}
+
 bool file_make_directory(Arena *arena, const char *path) {
     char *partial = text_copy(arena, path);
     for (char *slash = strchr(partial, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -206,8 +212,8 @@ int file_above_standard(int fd) {
 }
 
 const char *file_temporary(Arena *arena, const char *dir) {
-    char *path = text_format(arena, "%s/asneeded-XXXXXX", dir);
-    int fd = mkstemp(path);
+    char *path = text_format(arena, "%s/asneeded-XXXXXX.tmp", dir);
+    int fd = mkstemps(path, sizeof ".tmp" - 1);
     return fd >= 0 && close(fd) == 0 ? path : NULL;
 }
 

@@ -41,6 +41,9 @@ Bytes file_drain(Arena *arena, int fd, size_t limit);
 
 bool file_write_all(int fd, const char *bytes, size_t len);
 
+/* Writes a file that only its owner may read, with more flags for open. Sets errno on failure. */
+bool file_write(const char *path, const char *text, int flags);
+
 /* Creates a directory and its parents. */
 bool file_make_directory(Arena *arena, const char *path);
 

@@ -1,5 +1,7 @@
 #include "os/magic.h"
 
+#include "base/path.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -30,6 +32,15 @@ static bool starts_with(const Magic *magic, const char *start) {
 static bool is_universal_mach_o(const Magic *magic) {
     return memcmp(magic->bytes, "\xca\xfe\xba\xbe\0\0\0", 7) == 0 &&
            (unsigned char)magic->bytes[7] < 45;
+}
+
+bool magic_is_forwarder(const char *name) {
+    return text_ends(name, ".stubs") && text_after(path_base(name), "asneeded-");
+}
+
+bool magic_is_ours(const char *name) {
+    return magic_is_forwarder(name) ||
+           (text_ends(name, ".tmp") && text_after(path_base(name), "asneeded-"));
 }
 
 bool magic_is_elf(const Magic *magic) {

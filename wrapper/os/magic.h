@@ -23,6 +23,13 @@ PackageKind magic_package_at(const char *path);
 
 bool magic_is_elf(const Magic *magic);
 
+/* The name of a library that `trim --defer` writes, from a file's stem and a tag. */
+#define MAGIC_FORWARDER "asneeded-%s-%s.stubs"
+bool magic_is_forwarder(const char *name);
+
+/* That, or a copy that `trim` is at work on. Neither is a file of a tree in its own right. */
+bool magic_is_ours(const char *name);
+
 /* "a Mach-O file" or "a package archive" for what holds code that cannot be read here; or NULL. */
 const char *magic_foreign(const Magic *magic, const char *name);
 

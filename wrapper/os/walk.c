@@ -78,7 +78,7 @@ static EntryKind sniff_regular_file(int dir, const char *path) {
     bool is_read = read(fd, magic.bytes, sizeof magic.bytes) >= 0;
     close(fd);
     if (!is_read || magic_is_elf(&magic))
-        return ENTRY_FILE;
+        return magic_is_ours(path) ? ENTRY_IGNORED : ENTRY_FILE;
     return magic_foreign(&magic, path) ? ENTRY_FOREIGN : ENTRY_IGNORED;
 }
 

@@ -2,6 +2,12 @@
 
 #include "output/escape.h"
 
+const char *describe_size(Arena *arena, uint64_t bytes) {
+    if (bytes < 999500)
+        return text_format(arena, "%.0f kB", (double)bytes / 1e3);
+    return text_format(arena, "%.*f MB", bytes < 9950000, (double)bytes / 1e6);
+}
+
 void write_linef(Buffer *out, const char *format, ...) {
     va_list args;
     va_start(args, format);

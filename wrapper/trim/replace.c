@@ -68,6 +68,24 @@ static bool copy_properties(Arena *arena, int from, const struct stat *old, int 
     return new.st_mode == old->st_mode || FAIL(error, "its mode cannot be kept");
 }
 
+bool replace_by_copy(Arena *arena, const char *source, const char *path, Error *error) {
+    const char *copy = file_temporary(arena, path_dir(arena, path));
+    if (!copy)
+        return failed(error, "its directory takes no new file");
+    int from = open(source, O_RDONLY | O_CLOEXEC),
+        to = open(copy, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    bool done = from >= 0 && to >= 0 && copy_contents(arena, from, to, error) &&
+                fchmod(to, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) == 0 && fsync(to) == 0 &&
+                rename(copy, path) == 0;
+    if (!done) {
+        failed(error, "its stubs cannot be written");
+        unlink(copy);
+    }
+    close(from);
+    close(to);
+    return done;
+}
+
 static bool has_changed(Error *error, const char *what) {
     return FAIL(error, "%s has changed meanwhile; run trim again", what);
 }

@@ -9,6 +9,9 @@
 
 typedef bool Editor(Arena *arena, const char *copy, const void *context, Error *error);
 
+/* Makes `path`, all at once, a copy of `source` that anyone may read. */
+bool replace_by_copy(Arena *arena, const char *source, const char *path, Error *error);
+
 /*
  * Fails, and leaves things as they were, if the file or one of the witnesses is no longer as it was
  * read. The error does not name the file.

@@ -25,14 +25,20 @@ static void add_asked_as(TrimTree *tree, TreeFile *file, const char *name) {
 static TreeFile *file_of(Arena *scratch, TrimTree *tree, const Binary *binary, const char *path) {
     Arena *arena = tree->loader->store.arena;
     TreeFile *file = map_get(&tree->by_binary, binary_key(scratch, binary));
+    if (file && !strings_have(file->places, path))
+        PUSH(arena, &file->places, text_copy(arena, path));
     if (file)
         return file;
     file = NEW(arena, TreeFile);
     *file = (TreeFile){binary, binary->stamp, .names = strings_of(arena, text_copy(arena, path))};
+    PUSH(arena, &file->places, file->names.at[0]);
     map_put(arena, &tree->by_binary, binary_key(arena, binary), file);
     add_asked_as(tree, file, binary->soname);
     EACH (dependency, binary->dependencies)
         file_under(arena, &tree->users, path_base(dependency->name), file);
+    Strings deferred = dlopen_notes_deferred(arena, &binary->dlopen);
+    EACH (name, deferred)
+        file_under(arena, &tree->users, path_base(*name), file);
     return file;
 }
 
@@ -40,8 +46,10 @@ static void add_name(TrimTree *tree, const WalkedFile *walked, const Binary *bin
     Store *store = &tree->loader->store;
     Arena *arena = store->arena;
     TreeFile *file = file_of(arena, tree, binary, walked->path);
-    if (!file->paths.len)
+    if (!file->paths.len) {
+        file->relative = walked->relative;
         PUSH(arena, &tree->files, file);
+    }
     const char *real = store_real_path(store, walked->path);
     bool is_symlink = file_link_target(arena, walked->path);
     strings_add_once(arena, &file->names, walked->path);
@@ -70,7 +78,8 @@ static const Closure *load(Arena *scratch, TrimTree *tree, const OtherProcess *p
     Arena *arena = tree->loader->store.arena;
     Search search = search_start(scratch, tree->loader);
     search.library_path = process->library_path;
-    const Closure *closure = closure_load_by(search, process->path, process->binary);
+    const Closure *closure =
+        closure_with_deferred(closure_load_by(search, process->path, process->binary));
     const char *problem = closure_problem(scratch, closure);
     if (problem && !strings_have(tree->errors, problem))
         PUSH(arena, &tree->errors, text_copy(arena, problem));

@@ -13,13 +13,15 @@ typedef VEC(struct TreeFile *) TreeFiles;
 /* A dynamic file with all its hard links, or a library from outside that one of those loads. */
 typedef struct TreeFile {
     const Binary *binary;
-    const char *stamp;  /* that it must still have */
-    Strings names;      /* all that it was given by, and the target of a symlink among them */
-    Strings paths;      /* one of them for each hard link; none if it is from outside */
-    Strings real_paths; /* none for a file that only a symlink in the tree leads to */
-    Strings asked_as;   /* the names in NEEDED that may mean it */
-    bool needed;        /* another file loads it where they lie now; if not, it may be a plugin */
-    size_t visit;       /* the last search that has come by */
+    const char *stamp;    /* that it must still have */
+    Strings names;        /* all that it was given by, and the target of a symlink among them */
+    Strings paths;        /* one of them for each hard link; none if it is from outside */
+    Strings real_paths;   /* none for a file that only a symlink in the tree leads to */
+    Strings places;       /* every path by which it is known to be reached */
+    const char *relative; /* its first path, below the argument */
+    Strings asked_as;     /* the names in NEEDED that may mean it */
+    bool needed;          /* another file loads it where they lie now; if not, it may be a plugin */
+    size_t visit;         /* the last search that has come by */
 
     /* These are known once a plan has needed them. The first process is that of the first name. */
     OtherProcesses processes;

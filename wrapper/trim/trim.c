@@ -1,110 +1,214 @@
+/*
+ * All files are planned, and all forwarders built, before the first file changes. The plans are
+ * then carried out in the order in which they were made, so the tree is always in a state that was
+ * judged.
+ */
 #include "trim/trim.h"
 
-#include "needed/needed.h"
-#include "needed/proposal.h"
+#include "base/path.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/parallel.h"
+#include "os/scratch.h"
+#include "output/message.h"
+#include "trim/plan.h"
 #include "trim/replace.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { FILES_WORTH_PROGRESS = 32, BUILD_BATCH = 16 };
 
 typedef struct {
     Arena *arena;
     TrimTree *tree;
+    Supervisor *supervisor;
+    Deferring deferring;
     Trim trim;
-    Map decided; /* see Question */
+    VEC(TrimPlan *) plans;
+    Map done;            /* the verdicts that have been carried out, as Question.decided */
+    bool off_plan;       /* one has not been, so the later ones rest on something false */
+    const char *scratch; /* where forwarders are built */
 } Run;
 
+/* Returns whether to go on. Each file counts three times: for its plan, its stubs and its edit. */
+static bool step(Run *run, size_t stage, size_t done, size_t total) {
+    size_t files = run->tree->files.len;
+    if (files > FILES_WORTH_PROGRESS && environment_is_terminal(STDERR_FILENO))
+        show_progress(run->arena, (stage * files + (total ? done * files / total : files)) / 3,
+                      files);
+    return !supervisor_interrupt(run->supervisor);
+}
+
+static void note_decided(Arena *arena, Map *decided, TrimPlan *plan) {
+    map_put(arena, decided, binary_key(arena, plan->file->binary), &plan->verdicts);
+}
+
+static void plan_all(Run *run) {
+    TreeFiles files = run->tree->files;
+    Map decided = {0};
+    for (size_t i = 0; i < files.len && step(run, 0, i, files.len); i++) {
+        TrimPlan *plan = files.at[i]->real_paths.len
+                             ? trim_plan(run->tree, files.at[i], &decided, run->deferring)
+                             : NULL;
+        if (!files.at[i]->real_paths.len)
+            strings_append(run->arena, &run->trim.outside, files.at[i]->paths);
+        if (!plan)
+            continue;
+        PUSH(run->arena, &run->plans, plan);
+        note_decided(run->arena, &decided, plan);
+    }
+}
+
+typedef struct {
+    TrimPlan **plans;
+    const char *scratch;
+} Batch;
+
+static void build_one(Arena *arena, void *context, size_t index) {
+    const Batch *batch = context;
+    forwarder_build(arena, batch->plans[index]->forwarder, batch->scratch);
+}
+
+static bool make_scratch(Run *run, Error *error) {
+    if (run->scratch)
+        return true;
+    const char *parent = file_absolute(run->arena, environment_temporary_dir());
+    run->scratch = mkdtemp(text_copy(run->arena, path_join(run->arena, parent, "asneeded-XXXXXX")));
+    return run->scratch || FAIL(error, "%s takes no new directory: %s", parent, strerror(errno));
+}
+
+static bool build_all(Run *run, Error *error) {
+    VEC(TrimPlan *) plans = {0};
+    EACH (plan, run->plans)
+        if ((*plan)->forwarder)
+            PUSH(run->arena, &plans, *plan);
+    for (size_t done = 0;
+         done < plans.len && step(run, 1, done, plans.len) && make_scratch(run, error);) {
+        size_t count = plans.len - done < BUILD_BATCH ? plans.len - done : BUILD_BATCH;
+        parallel_for(run->arena, count, build_one, &(Batch){plans.at + done, run->scratch});
+        for (; count; count--, done++)
+            if (plans.at[done]->forwarder->problem)
+                return FAIL(error, "the stubs for %s cannot be made: %s",
+                            plans.at[done]->file->paths.at[0], plans.at[done]->forwarder->problem);
+    }
+    return !error->message;
+}
+
+static bool edit_copy(Arena *arena, const char *copy, const void *context, Error *error) {
+    const TrimPlan *plan = context;
+    return (!plan->forwarder ||
+            forwarder_prepare_user(arena, plan->forwarder, copy, plan->pruning, error)) &&
+           prune_file(arena, copy, plan->pruning, error) == PRUNE_DONE;
+}
+
+static bool carry_out(Arena *scratch, Run *run, TrimPlan *plan, Error *error) {
+    Forwarder *forwarder = plan->forwarder;
+    if (forwarder && !forwarder->built && make_scratch(run, error))
+        forwarder_build(run->arena, forwarder, run->scratch);
+    if (forwarder && !forwarder->built)
+        return FAIL(error, "its stubs cannot be made: %s",
+                    forwarder->problem ? forwarder->problem : "");
+    Strings created = {0};
+    bool done =
+        (!forwarder || forwarder_install(scratch, forwarder, &created, error)) &&
+        replace_file(scratch, run->tree, plan->file, plan->witnesses, edit_copy, plan, error);
+    for (size_t i = 0; !done && i < created.len; i++)
+        unlink(created.at[i]);
+    return done;
+}
+
 static bool is_worth_telling(const Verdict *verdict) {
-    Reason reason = verdict->cause.reason;
-    return reason != REASON_USED && reason != REASON_LOADER && reason != REASON_NEVER &&
-           reason != REASON_PIN && !text_equal(verdict_code(verdict), "keep");
+    static const char *const expected[] = {"used", "loader", "keep", "pin", "not-asked", NULL};
+    return verdict->deferring || !text_among(verdict_code(verdict), expected);
 }
 
-static void add_result(Run *run, const TreeFile *file, Verdicts verdicts) {
+static void tell_of_forwarder(Run *run, const TrimPlan *plan, Trimmed *trimmed) {
+    Arena *arena = run->arena;
+    EACH (dir, plan->forwarder->dirs)
+        PUSH(arena, &trimmed->created, path_join(arena, *dir, plan->forwarder->name));
+    EACH (library, plan->forwarder->spec.libraries)
+        if (spec_warning(arena, library))
+            PUSH(arena, &run->trim.warnings,
+                 text_format(arena, "%s: %s", plan->file->paths.at[0],
+                             spec_warning(arena, library)));
+}
+
+static void tell(Run *run, const TrimPlan *plan) {
+    Arena *arena = run->arena;
     Trimmed trimmed = {0};
-    EACH (verdict, verdicts) {
+    EACH (verdict, plan->verdicts) {
         if (verdict->fate == FATE_GOES)
-            strings_add_once(run->arena, &trimmed.dropped, verdict->library);
+            strings_add_once(arena, &trimmed.dropped, verdict->library);
+        else if (verdict_is_deferred(verdict))
+            PUSH(arena, &trimmed.deferred, *verdict);
         else if (is_worth_telling(verdict))
-            PUSH(run->arena, &trimmed.kept, *verdict);
+            PUSH(arena, &trimmed.kept, *verdict);
+        if (verdict->fate == FATE_STAYS && verdict->deferring && !verdict->rule->warn)
+            PUSH(arena, &run->trim.refusals,
+                 text_format(arena, "%s cannot defer %s: %s [undeferrable, %s]",
+                             plan->file->paths.at[0], verdict->library,
+                             verdict_sentence(arena, verdict), verdict->rule->origin));
     }
-    EACH (path, file->paths) {
+    if (plan->forwarder)
+        tell_of_forwarder(run, plan, &trimmed);
+    EACH (path, plan->file->paths) {
         trimmed.file = *path;
-        if (trimmed.dropped.len || trimmed.kept.len)
-            PUSH(run->arena, &run->trim.files, trimmed);
+        if (trimmed.dropped.len || trimmed.deferred.len || trimmed.kept.len)
+            PUSH(arena, &run->trim.files, trimmed);
     }
-    run->trim.checked += file->paths.len;
+    run->trim.checked += plan->file->paths.len;
 }
 
-/* Most files use all that they need, which their direct libraries are enough to show. */
-static Verdicts propose(Arena *scratch, const TrimTree *tree, const TreeFile *file) {
-    Search search = search_start(scratch, tree->loader);
-    search.direct_only = true;
-    RuleSet set = rules_for_file(scratch, tree->rules, file->names.at[0], file->binary->soname);
-    return proposal_for(
-        scratch,
-        &(Question){closure_load_by(search, file->names.at[0], file->binary), .set = &set});
-}
-
-static bool prune(Arena *arena, const char *copy, const void *pruning, Error *error) {
-    return prune_file(arena, copy, *(const Pruning *)pruning, error) == PRUNE_DONE;
-}
-
-static void trim_file(Arena *scratch, Run *run, TreeFile *file) {
-    Verdicts verdicts = propose(scratch, run->tree, file);
-    TreeFiles witnesses = {0};
-    Question question = {0};
-    if (verdicts_leaving(verdicts)) {
-        question = tree_question(scratch, run->tree, file, &witnesses);
-        if (!question.closure)
-            return;
-        question.decided = &run->decided;
-        verdicts = needed_decide(scratch, &question);
-    }
-    /* A pattern that hit a limit may have been a `keep`. */
-    if (run->tree->rules->matcher.error.message)
+static void trim_file(Run *run, TrimPlan *plan) {
+    if (run->off_plan && !(plan = trim_plan(run->tree, plan->file, &run->done, run->deferring)))
         return;
-
-    Error error = {.arena = scratch};
-    if (question.closure && verdicts_leaving(verdicts) && !run->trim.dry_run) {
-        Pruning pruning = verdicts_pruning(scratch, question.closure, verdicts);
-        replace_file(scratch, run->tree, file, witnesses, prune, &pruning, &error);
-    }
-    if (error.message) {
+    Arena scratch = {0};
+    Error error = {.arena = &scratch};
+    if (run->trim.dry_run || !verdicts_leaving(plan->verdicts) ||
+        carry_out(&scratch, run, plan, &error)) {
+        note_decided(run->arena, &run->done, plan);
+        tell(run, plan);
+    } else {
+        run->off_plan = true;
         PUSH(run->arena, &run->tree->errors,
-             text_format(run->arena, "%s is not trimmed: %s", file->paths.at[0], error.message));
-        return;
+             text_format(run->arena, "%s is not trimmed: %s", plan->file->paths.at[0],
+                         error.message));
     }
-    Verdicts *lasting = NEW(run->arena, Verdicts);
-    *lasting = verdicts_copy(run->arena, verdicts);
-    map_put(run->arena, &run->decided, binary_key(run->arena, file->binary), lasting);
-    add_result(run, file, *lasting);
+    arena_free(&scratch);
 }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const Trimmed *)a)->file, ((const Trimmed *)b)->file);
 }
 
-Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run) {
-    Rules *rules = tree->rules;
-    Run run = {tree->loader->store.arena, tree,
-               .trim = {dry_run, tree->static_files, .foreign = tree->foreign}};
-    EACH (file, tree->files) {
-        Arena scratch = {0};
-        if (!(*file)->real_paths.len)
-            strings_append(run.arena, &run.trim.outside, (*file)->paths);
-        else if (supervisor_interrupt(supervisor))
-            run.trim.unvisited += (*file)->paths.len;
-        else
-            trim_file(&scratch, &run, *file);
-        arena_free(&scratch);
-    }
+Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run, bool deferring) {
+    Arena *arena = tree->loader->store.arena;
+    Run run = {arena, tree, supervisor, deferring ? DEFER_BY_RULES : DEFER_NOTHING,
+               .trim = {dry_run, deferring, tree->static_files, .foreign = tree->foreign}};
+    /* The compiler may be one of our own shims, which must not apply the rules to a forwarder. */
+    setenv("ASNEEDED_DISABLE", "1", 1);
+    Error error = {.arena = arena};
+    plan_all(&run);
+    bool ready = dry_run || build_all(&run, &error);
+    for (size_t i = 0; ready && i < run.plans.len && step(&run, 2, i, run.plans.len); i++)
+        trim_file(&run, run.plans.at[i]);
+    bool interrupted = !step(&run, 2, 0, 0);
+    if (run.scratch)
+        scratch_remove(run.scratch);
+
     run.trim.errors = tree->errors;
-    if (rules->matcher.error.message)
-        PUSH(run.arena, &run.trim.errors, rules->matcher.error.message);
-    if (run.trim.unvisited)
-        PUSH(run.arena, &run.trim.errors,
-             text_format(run.arena, "interrupted, with %zu file%s not looked at",
-                         run.trim.unvisited, text_plural(run.trim.unvisited)));
+    if (tree->rules->matcher.error.message)
+        PUSH(arena, &run.trim.errors, tree->rules->matcher.error.message);
+    if (interrupted)
+        PUSH(arena, &run.trim.errors,
+             "interrupted: only the files that are listed have been trimmed");
+    else if (!ready)
+        PUSH(arena, &run.trim.errors,
+             text_format(arena, "%s; nothing has been changed", error.message));
+    if (deferring)
+        run.trim.gains = gains_of(tree, &run.done);
     if (run.trim.files.len > 1)
         qsort(run.trim.files.at, run.trim.files.len, sizeof *run.trim.files.at, compare_names);
     return run.trim;

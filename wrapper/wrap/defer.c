@@ -66,14 +66,9 @@ static void tell_of(Plan *plan, const Verdict *verdict, const StubLibrary *libra
 static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Verdicts verdicts,
                          Error *error) {
     const Call *call = written->plan->call;
-    const Closure *closure = written->result.closure;
-    StubSpec spec = spec_start(closure);
+    StubSpec spec =
+        spec_for(call->arena, written->result.closure, verdicts, written->plan->set.matcher);
     spec.wrapped = command_values(call->arena, call->command, ROLE_WRAP);
-    for (size_t i = 0; i < verdicts.len; i++)
-        if (verdict_is_deferred(&verdicts.at[i]))
-            PUSH(
-                call->arena, &spec.libraries,
-                spec_library(call->arena, closure, i, &verdicts.at[i], written->plan->set.matcher));
 
     Attempt attempt = *written;
     if (spec.libraries.len && !written->plan->repeatable)

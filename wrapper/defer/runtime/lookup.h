@@ -161,15 +161,17 @@ static const void *find_in(void *scope, const char *name, const char *version) {
 typedef struct {
     const Module *self;
     const char *name;
+    const Elf64_Dyn *user; /* of the module that has been found */
 } Need;
 
 /* Stops with 1 at a module that needs the name, or with -1 at the output. */
 static int visit_needs(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
-    const Need *need = data;
+    Need *need = data;
     Module module = {.base = info->dlpi_addr, .dynamic = dynamic_of(info)};
     if (module.dynamic == need->self->dynamic)
         return -1;
+    need->user = module.dynamic;
     for (const Elf64_Dyn *entry = module.dynamic; entry && entry->d_tag; entry++)
         if (entry->d_tag == DT_NEEDED &&
             !strcmp(file_name(module_table(&module, DT_STRTAB) + entry->d_val), need->name))
@@ -183,7 +185,7 @@ static int visit_needs(struct dl_phdr_info *info, size_t size, void *data) {
  * preloaded comes before libc.
  */
 static bool comes_first(const Module *self, const Module *definer) {
-    Need need = {self, file_name(definer->path)};
+    Need need = {self, file_name(definer->path), NULL};
     return definer->rank < self->rank || definer->rank < module_of_libc().rank ||
            dl_iterate_phdr(visit_needs, &need) == 1;
 }

@@ -7,7 +7,7 @@
  * LIBRARIES  how many the table has.
  * AT_START   whether any of them is loaded at start.
  * PROGRAM    whether the output is a program.
- * FORWARDER  whether the stubs are exported, so that the loader has already chosen them.
+ * FORWARDER  whether the stubs are exported, from a library that acts for the file that needs it.
  * BIND_NOW   whether the output is linked with -z now.
  * MUSL       whether the C library is musl.
  */
@@ -67,6 +67,19 @@ static const TableFunction *function_at(size_t index) {
     return (const TableFunction *)(asneeded_table.libraries + LIBRARIES) + index;
 }
 
+static Module module_of_output(void) {
+    static uintptr_t user;
+    uintptr_t known = __atomic_load_n(&user, __ATOMIC_RELAXED);
+    Module self = module_of(known ? known : (uintptr_t)&asneeded_table);
+    if (!FORWARDER || known)
+        return self;
+    Need need = {&self, file_name(self.path), NULL};
+    if (dl_iterate_phdr(visit_needs, &need) != 1)
+        return self;
+    __atomic_store_n(&user, (uintptr_t)need.user, __ATOMIC_RELAXED);
+    return module_of((uintptr_t)need.user);
+}
+
 /* Not by dprintf, which is also a common name for a program's own debugging function. */
 enum { MOST_PARTS = 8 };
 static void say(const char *const parts[MOST_PARTS]) {
@@ -85,7 +98,7 @@ static void trace(const Module *self, const char *library, const char *function,
         return;
     void *handle = handle_of(verdict);
     const char *parts[MOST_PARTS] = {"asneeded: ",
-                                     PROGRAM ? "the program" : file_name(self->path),
+                                     self->rank == 0 ? "the program" : file_name(self->path),
                                      handle ? " loads " : " does without ",
                                      handle ? module_of_handle(handle).path : library,
                                      function ? " for " : " at ",
@@ -161,7 +174,7 @@ static const void *address_of(const Module *self, const TableFunction *function,
     const char *name = text_at(function->name), *version = text_if_any(function->version);
     const void *own =
         handle ? find_in(handle, name, version) : asneeded_fallbacks[function->fallback];
-    const void *other = FORWARDER ? NULL : find_in(RTLD_DEFAULT, name, version);
+    const void *other = find_in(RTLD_DEFAULT, name, version);
     if (!other || other == own)
         return own;
     if (handle && !own)
@@ -210,7 +223,7 @@ static void follow_into_global_scope(const Module *self, const TableLibrary *lib
 const void *asneeded_resolve(uint32_t index) {
     int saved = *__errno_location();
     const TableFunction *function = function_at(index);
-    Module self = module_of((uintptr_t)&asneeded_table);
+    Module self = module_of_output();
     Verdict verdict = verdict_on(&self, function->library, text_at(function->name));
     const TableLibrary *library = &asneeded_table.libraries[function->library];
     if (handle_of(verdict) && may_become_global(&self, library))
@@ -243,7 +256,7 @@ static void load_at_start(void) {
         return;
     done = true;
     int saved = *__errno_location();
-    Module self = module_of((uintptr_t)&asneeded_table);
+    Module self = module_of_output();
     for (size_t turn = 0; turn < LIBRARIES; turn++) {
         size_t index = MUSL ? turn : LIBRARIES - 1 - turn;
         const TableLibrary *library = &asneeded_table.libraries[index];

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# A library that only a string names, for dlsym or dlopen.
+load ../helpers
+
+setup() {
+    isolate "$BATS_TEST_TMPDIR"
+    library private/libcodec.so.1 "$(says open_codec)"
+    ln -s libcodec.so.1 private/libcodec.so
+    library private/libspare.so "$(says unrelated)"
+    LINE=(-Lprivate "-Wl,-rpath,$PWD/private" -lcodec -lspare)
+}
+
+# looks_up NAME [MORE CODE]: a main that calls the function of that name, or fails.
+looks_up() {
+    echo "#include <dlfcn.h>
+#include <stdio.h>
+${2:-}
+int main(void) { void (*f)(void) = dlsym(0, $1); return f ? f(), 0 : 1; }"
+}
+
+# stays ARGS...: on the line, a plain hoist breaks the program. The wrapper and trim do not.
+stays() {
+    clang "$LATE" "$@" "${LINE[@]}" -o hoisted
+    run ! ./hoisted
+    asneeded clang "$@" "${LINE[@]}" "$LATE" -o wrapped
+    clang "$@" "${LINE[@]}" -o trimmed
+    asneeded trim trimmed
+    local file
+    for file in wrapped trimmed; do
+        equal "$("./$file")" open_codec
+        lacks $file libspare
+    done
+}
+
+@test "a library stays if dlsym can take a function of it by a literal name, until drop names it" {
+    object main.o "$(looks_up '"open_codec"')"
+    for linker in "${LINKERS[@]}"; do stays main.o -fuse-ld="$linker"; done
+    run -0 asneeded trim trimmed
+    has 'kept libcodec.so.1: trimmed can look open_codec up in libcodec.so.1 with dlsym; "drop" removes it'
+    asneeded trim --rule 'drop libcodec' trimmed
+    run -1 ./trimmed
+}
+
+@test "the name may be in another library, in a variable, or in a file with no section headers" {
+    library private/libuser.so "$(looks_up '"open_codec"' | sed 's/int main/int run/')"
+    object main.o 'int run(void); int main(void) { return run(); }'
+    stays main.o -Lprivate -luser
+    object main.o "$(looks_up name 'char name[] = "open_codec";')"
+    stays main.o
+    clang main.o "${LINE[@]}" -o bare
+    llvm-objcopy --strip-sections bare
+    asneeded trim bare
+    equal "$(./bare)" open_codec
+    lacks bare libspare
+}
+
+@test "the end of a longer string counts only if the linker has stored a name there" {
+    local message='void complain(void) { puts("cannot open_codec"); }'
+    object main.o "$(looks_up '"open_codec"' "$message")" -O2
+    stays main.o
+    equal "$(strings trimmed | grep -c open_codec)" 1
+    object main.o "$(looks_up '"absent"' "$message")" -O2
+    asneeded clang main.o "${LINE[@]}" "$LATE" -o out
+    lacks out libcodec
+}
+
+@test "a string holds nothing in a program that does not call dlsym" {
+    object main.o 'int puts(const char *); int main(void) { return puts("open_codec") < 0; }'
+    asneeded clang main.o "${LINE[@]}" "$LATE" -o out
+    lacks out libcodec
+}
+
+@test "a library stays if dlopen finds it only because it is loaded already" {
+    local opener='#include <dlfcn.h>
+int puts(const char *); int run(void) { return dlopen("libcodec.so.1", RTLD_NOW) ? puts("open_" "codec"), 0 : 1; }'
+    library private/libuser.so "$opener"
+    object main.o 'int run(void); int main(void) { return run(); }'
+    stays main.o -Lprivate -luser -Wl,--enable-new-dtags
+
+    library private/libuser.so "$opener" "-Wl,-rpath,$PWD/private"
+    asneeded clang main.o "${LINE[@]}" -luser "$LATE" -o out
+    lacks out libcodec
+    equal "$(./out)" open_codec
+}
+
+@test "so does one whose own dependency dlopen would not find" {
+    library private/libcodec.so.1 'void unrelated(void); void open_codec(void) { unrelated(); }' -Lprivate -lspare
+    object main.o '#include <dlfcn.h>
+int main(void) { return !dlopen("libcodec.so.1", RTLD_NOW); }'
+    clang "$LATE" main.o "${LINE[@]}" -Wl,--enable-new-dtags -o hoisted
+    run -1 ./hoisted
+    asneeded clang main.o "${LINE[@]}" -Wl,--enable-new-dtags "$LATE" -o out
+    ./out
+}
+
+@test "and one that takes a symbol from a plugin, which its own dlopen would not show it" {
+    library private/libcodec.so.1 'void hook(void); void open_codec(void) { hook(); }'
+    object plugin.o "#include <dlfcn.h>
+$(says hook) int run(void) { return !dlopen(\"libcodec.so.1\", RTLD_NOW); }"
+    program host '#include <dlfcn.h>
+int main(int count, char **args) { return ((int (*)(void))dlsym(dlopen(args[1], RTLD_NOW), "run"))(); }'
+    clang -shared "$LATE" plugin.o "${LINE[@]}" -o hoisted
+    run -1 ./host ./hoisted
+    asneeded clang -shared plugin.o "${LINE[@]}" "$LATE" -o out
+    ./host ./out
+}
+
+@test "a function that dlsym finds may pass the call on" {
+    library private/libtracer.so 'void *dlsym(void *, const char *); char name[16] = "pen_codec";
+void open_codec(void) { __builtin_memmove(name + 1, name, 10); *name = 111; ((void (*)(void))dlsym((void *)-1, name))(); }
+void trace(void) {}'
+    object main.o "$(looks_up '"open_codec"' 'void trace(void); void (*hold)(void) = trace;')"
+    stays main.o -Lprivate -ltracer
+}
+
+@test "a constructor may register its library through dlsym" {
+    library private/libcore.so "$(says enrol open_codec) int enrolled;"
+    library private/libcodec.so.1 'void *dlsym(void *, const char *);
+__attribute__((constructor)) static void start(void) { ((void (*)(void))dlsym(0, "enrol"))(); *(int *)dlsym(0, "enrolled") = 1; }'
+    object main.o 'extern int enrolled; int main(void) { return !enrolled; }'
+    stays main.o -Lprivate -lcore
+}

@@ -1,0 +1,205 @@
+#!/usr/bin/env bats
+# asneeded trim --defer.
+load ../helpers
+
+# shellcheck disable=SC2016
+HERE='-Wl,-rpath,$ORIGIN' UP='-Wl,-rpath,$ORIGIN/../lib'
+GPU='int gpu(void) { return 1; }'
+MAIN='int gpu(void); int main(int count) { return count > 1 ? gpu() : 0; }'
+
+# t/bin/app calls t/lib/libgpu.so if it has an argument.
+setup() {
+    isolate "$BATS_TEST_TMPDIR"
+    library t/lib/libgpu.so "$GPU"
+    program t/bin/app "$MAIN" -Lt/lib -lgpu "$UP"
+    rules 'defer libgpu'
+}
+
+loads() { LD_DEBUG=files "${@:2}" 2>&1 | grep -q "calling init: .*$1"; }
+snapshot() { find t -type f -exec md5sum {} + | sort; }
+
+@test "a program starts without the library, on every linker, also once the tree has moved" {
+    for linker in "${LINKERS[@]}"; do program "t/bin/$linker" "$MAIN" -Lt/lib -lgpu "$UP" -fuse-ld="$linker"; done
+    loads libgpu t/bin/app
+    run -0 asneeded trim --defer t
+    has 't/bin/app: deferred libgpu.so' 't/bin/app starts without 1 of its 3 libraries'
+    mv t moved
+    for linker in "${LINKERS[@]}"; do
+        run ! loads libgpu "moved/bin/$linker"
+        run -1 "moved/bin/$linker" call
+    done
+    rm moved/lib/libgpu.so
+    moved/bin/app
+    run -127 moved/bin/app call
+    has 'cannot call gpu'
+}
+
+@test "without the flag, in a dry run and in a second run nothing changes" {
+    local before
+    before=$(snapshot)
+    asneeded trim t
+    run -0 asneeded trim --defer --dry-run t
+    has 'would defer libgpu.so' 'would start without'
+    equal "$(snapshot)" "$before"
+    asneeded trim --defer --format json t >said
+    equal "$(jq -c '.files[] | [.file, .deferred]' said)" '["t/bin/app",["libgpu.so"]]'
+    equal "$(jq -r '.files[].created[]' said)" "$(echo "$(pwd -P)"/t/bin/*.stubs)"
+    before=$(snapshot)
+    asneeded trim --defer --rule 'warn defer *' t
+    equal "$(snapshot)" "$before"
+}
+
+@test "the version that was linked is called, LD_PRELOAD wins, and a stand-in answers for an absent library" {
+    echo 'V1 { global: *; }; V2 {} V1;' >map
+    library t/lib/libgpu.so "$GPU" -Wl,--version-script=map
+    program t/bin/app "$MAIN" -Lt/lib -lgpu "$UP"
+    library t/lib/libgpu.so 'int old(void) { return 1; } int new(void) { return 2; }
+__asm__(".symver old, gpu@V1; .symver new, gpu@@V2");' -Wl,--version-script=map
+    library libmock.so 'int gpu(void) { return 5; }'
+    echo 'int gpu(void) { return 9; }' >absent.c
+    rules 'defer libgpu else absent.c'
+    asneeded trim --defer t
+    run -1 t/bin/app call
+    run -5 env LD_PRELOAD="$PWD/libmock.so" t/bin/app call
+    rm t/lib/libgpu.so
+    run -9 env ASNEEDED_TRACE=1 t/bin/app call
+    has 'the program does without libgpu.so for gpu'
+}
+
+@test "neither dlsym nor another file's weak reference finds a stub" {
+    library t/lib/libuser.so 'int gpu(void); int use(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
+    library plugin.so 'int gpu(void) __attribute__((weak)); int sees(void) { return gpu != 0; }'
+    program t/bin/app '#include <dlfcn.h>
+int use(void);
+int main(int count, char **args) {
+    int (*sees)(void) = dlsym(dlopen(args[1], RTLD_NOW), "sees");
+    return count > 3 ? use() : sees() + 2 * (dlsym(0, args[2]) != 0);
+}' -Lt/lib -luser "$UP"
+    run -3 t/bin/app ./plugin.so gpu
+    asneeded trim --defer t
+    lacks t/lib/libuser.so libgpu
+    rm t/lib/libgpu.so
+    t/bin/app ./plugin.so gpu
+}
+
+@test "a library's entry is refused if a program of the tree leans on it, with status 1 unless the rule has warn" {
+    library t/lib/libuser.so 'int gpu(void); int use(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
+    program t/bin/leans 'int gpu(void), use(void); int main(void) { return gpu() + use(); }' \
+        -Lt/lib -luser "$UP" -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
+    cp t/lib/libuser.so before
+    run -1 asneeded trim --defer t
+    has 'error: t/lib/libuser.so cannot defer libgpu.so: when t/bin/leans is loaded, leans takes gpu' 't/bin/app: deferred'
+    rules 'warn defer libgpu'
+    run -0 asneeded trim --defer t
+    has 'libuser.so: kept libgpu.so'
+    cmp before t/lib/libuser.so
+    run -2 t/bin/leans
+}
+
+@test "a library that is trimmed still loads through a symlink elsewhere, and can still be linked with" {
+    library t/lib/real/libuser.so 'int gpu(void); int use(void) { return gpu(); }' -Lt/lib -lgpu "-Wl,-rpath,$PWD/t/lib"
+    ln -s real/libuser.so t/lib/libuser.so
+    asneeded trim --defer t
+    lacks t/lib/libuser.so libgpu
+    for linker in "${LINKERS[@]}"; do
+        program later 'int use(void); int main(void) { return use(); }' -Lt/lib -luser "-Wl,-rpath,$PWD/t/lib" -fuse-ld="$linker"
+        run -1 ./later
+    done
+}
+
+@test "at start, the library is loaded before the program's constructors and outlives its exit handlers" {
+    library t/lib/libgpu.so "#include <stdio.h>
+#include <stdlib.h>
+static void down(void) { puts(\"down\"); }
+__attribute__((constructor)) static void up(void) { puts(getenv(\"UP\")); atexit(down); } $GPU"
+    program t/bin/app '#include <stdio.h>
+#include <stdlib.h>
+int gpu(void); static void bye(void) { printf("bye%d\n", gpu()); }
+__attribute__((constructor)) static void own(void) { puts("own"); }
+__attribute__((destructor)) static void last(void) { puts("last"); }
+int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
+    equal "$(UP=up t/bin/app | xargs)" 'up own bye1 last down'
+    run -0 asneeded trim --defer t
+    has 'deferred libgpu.so, to load at start'
+    equal "$(UP=up t/bin/app | xargs)" 'up own bye1 last down'
+}
+
+@test "musl's and aarch64's files are deferred too" {
+    local compiler runner
+    for compiler in musl-gcc aarch64-linux-gnu-gcc; do
+        COMPILER=$compiler library t/lib/libgpu.so "$GPU"
+        COMPILER=$compiler program t/bin/app "$MAIN" -Lt/lib -lgpu "$UP"
+        runner=() options=()
+        [[ $compiler == musl-gcc ]] || runner=(qemu-aarch64 -L /usr/aarch64-linux-gnu) options=(--library-path /usr/aarch64-linux-gnu/lib)
+        asneeded trim --defer "${options[@]}" t
+        run -1 "${runner[@]}" t/bin/app call
+        rm t/lib/libgpu.so
+        "${runner[@]}" t/bin/app
+    done
+}
+
+@test "a set-user-ID program, and one that has taken a function's address at link time, keep the library" {
+    chmod u+s t/bin/app
+    program t/bin/fixed 'int gpu(void); int main(void) { int (*volatile f)(void) = gpu; return f(); }' -Lt/lib -lgpu "$UP" -fno-pic -no-pie
+    run -1 asneeded trim --defer t
+    has 't/bin/app is set-user-ID' 'fixed has a fixed address for gpu'
+    needs t/bin/app libgpu
+    needs t/bin/fixed libgpu
+}
+
+@test "without a compiler or patchelf, or with a bad stand-in, it says which and changes nothing" {
+    program t/bin/a-first "$(calls)" -Lt/lib -lgpu "$UP"
+    local before tool
+    before=$(snapshot)
+    mkdir tools
+    for tool in asneeded patchelf as ld; do ln -s "$(command -v $tool)" tools; done
+    run -2 env PATH="$PWD/tools" asneeded trim --defer t
+    has 'C compiler' 'nothing has been changed'
+    ln -s "$(command -v cc)" tools
+    rm tools/patchelf
+    run -2 env PATH="$PWD/tools" asneeded trim --defer t
+    has 'patchelf is needed'
+    script tools/patchelf 'exit 0'
+    run -2 env PATH="$PWD/tools" asneeded trim --defer t
+    has 'patchelf has not done its job'
+    echo 'not C' >absent.c
+    rules 'defer libgpu else absent.c'
+    run -2 asneeded trim --defer t
+    has 'asneeded.rules:1' 'absent.c:1'
+    equal "$(snapshot)" "$before"
+    equal "$(ls -A "$TMPDIR")" ''
+}
+
+@test "on a full disk, or killed at any step, it leaves a program that works" {
+    cp -a t old
+    local fault
+    for fault in fsync:error=ENOSPC:when={1,2} {rename,renameat2}:signal=KILL; do
+        rm -r t
+        cp -a old t
+        run ! traced -o trace -e "inject=$fault" asneeded trim --defer t
+        run -1 t/bin/app call
+        [[ $fault == *KILL ]] || diff -r old t
+    done
+}
+
+@test "the other commands see a deferred library, and no forwarder unless it is gone" {
+    cp -a t old
+    asneeded snapshot t >snapshot.rules
+    asneeded trim --defer t
+    rm asneeded.rules
+    run -0 asneeded tree t/bin/app
+    has libgpu.so deferred
+    has_no stubs
+    run -0 asneeded why t/bin/app libgpu
+    has 'it is deferred'
+    run -0 asneeded cost t/bin/app
+    has_no stubs
+    run asneeded diff old t
+    has libgpu.so
+    has_no stubs
+    asneeded check --rules snapshot.rules --rule 'forbid undefined unused' --rule 'deny libgpu' t/bin
+    rm t/bin/*.stubs
+    run -127 t/bin/app
+    run -1 asneeded check t
+    has .stubs '[missing'
+}
