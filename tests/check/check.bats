@@ -58,7 +58,7 @@ load ../findings
 }
 
 @test "unused spares what the loader needs, and what keep names" {
-    library libidle.so 'int idle;'
+    library libidle.so 'int nobody_names_this;'
     library libB.so "$(says b)"
     library libA.so 'void b(void); void a(void) { b(); }'
     program app "$(calls a)" -lA -lB -lidle -ljemalloc "-Wl,-rpath,$PWD"
