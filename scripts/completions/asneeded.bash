@@ -13,7 +13,7 @@ _asneeded() {
     *:--rule:*) choices=$directives ;;
     *:check:*:-*) choices="$rules $loader --destdir --package --baseline" ;;
     *:cost:*:-* | *:why:*:-*) choices="$rules $loader --destdir" ;;
-    *:trim:*:-*) choices="$rules $loader --dry-run" ;;
+    *:trim:*:-*) choices="$rules $loader --defer --dry-run" ;;
     *:diff:*:-* | *:report:*:-*) choices=--format ;;
     *:tree:*:-*) choices="$loader --destdir" ;;
     2:env:*:-* | 2:run:*:-*) choices=--dir ;;

@@ -6,6 +6,11 @@ load ../helpers
     equal "$(awk '$2 == 40 && $3 > 0 && $6 > 0 && $7 > 0 { print $1 }' <<<"$output" | xargs)" "${LINKERS[*]}"
 }
 
+@test "random hard lines give the same program after trim --defer" {
+    run -0 python3 -B "$ROOT/tests/tools/differential.py" --asneeded "$BUILD/bin/asneeded" --trim-defer --lines 15
+    equal "$(awk 'NR < 6 && $2 == 15 && $5 + $6 > 0 { print $1 }' <<<"$output" | xargs)" "${LINKERS[*]}"
+}
+
 @test "the fuzzers find nothing in a short run" {
     for target in cmdline rules ldcache elf records; do
         run -0 "$ROOT/scripts/fuzz" $target -seed=1 -runs=20000

@@ -203,7 +203,7 @@ class Trial:
         return next((f"lib{library}: {reason}" for cause, library, reason in causes if not cause), None)
 
     def verdict(self, directory, late, false_reason, tally):
-        if text := self.change(directory, late):
+        if text := self.change(directory, late - set(map(short, closure(directory)))):
             return "changed", f"{self.rules().strip()}: {text}{', under UNLOAD=1' * bool(self.env)}"
         if text := self.change_when_absent(directory, tally):
             return "wrong-when-absent", f"{self.rules().strip()}: {text}"
@@ -236,8 +236,7 @@ def judge(rig, world, linker, line, tally):
         tally[timing] += 1
         late |= set(map(short, closure(world.dir, library["name"]))) if timing == "at-call" else set()
     directory = trial.stage("tree", world.dir / "out", trial.libraries())
-    late |= {name for name in trial.written.started if any(name in world.units[u].opens for u in [line.main, *trial.written.started])}
-    fault = trial.verdict(directory, late - set(map(short, closure(directory))), trial.count_refusals(refusals, tally), tally)
+    fault = trial.verdict(directory, late, trial.count_refusals(refusals, tally), tally)
     # No timing moves a variable. An explicit "at start" accepts what a search by name would then miss.
     refused = {library for library, reason in refusals if trial.cause(library, reason) not in ("variable", "weak", "by-name")}
     if fault or not refused:
@@ -248,4 +247,24 @@ def judge(rig, world, linker, line, tally):
 
 
 def judge_trim(rig, world, linker, line, tally):
-    raise NotImplementedError
+    """The rule holds for the entries of every file of the tree. A refusal is only counted, by its code."""
+    trial = Trial.begin(rig, world, linker, line)
+    if not trial:
+        return None
+    tally["lines"] += 1
+    directory = trial.stage("tree", world.dir / "plain", trial.libraries())
+    answer = rig.ask(directory, "trim", trial.rules(), "--defer", ".")
+    if rig.last.returncode:
+        return "changed", f"{trial.rules().strip()}: trim fails: {rig.last.stderr}"
+    chosen = {f"lib{name}.so" for name in trial.chosen}
+    late, refused = set(), 0
+    for file in answer["files"]:
+        codes = [entry["code"] for entry in file["kept"] if entry["library"] in chosen]
+        at_call, dropped = set(file["deferred"]) - set(file["at_start"]), chosen & set(file["dropped"])
+        tally.update(codes + [kind for kind, names in [("at-call", at_call), ("at-start", file["at_start"]), ("dropped", dropped)] for _ in names])
+        tally["entries"] += len(codes) + len(file["deferred"]) + len(dropped)
+        refused += len(codes)
+        late |= {short(name) for library in at_call for name in closure(world.dir, library)}
+    tally["refused"] += refused
+    tally["lines-refused"] += bool(refused)
+    return trial.verdict(directory, late, None, tally)

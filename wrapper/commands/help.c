@@ -23,6 +23,7 @@ static const char help[] =
     "  cost FILE                      show what each library brings, and what could go\n"
     "  diff OLD NEW                   compare what two files or trees need\n"
     "  trim [--dry-run] PATH...       take unused libraries out of NEEDED lists\n"
+    "  trim --defer PATH...           also apply the defer rules, with no rebuild\n"
     "  snapshot PATH...               print rules that hold today's NEEDED lists\n"
     "  help, --help, -h, --version\n"
     "\n"
