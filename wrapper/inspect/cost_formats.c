@@ -71,11 +71,13 @@ static void write_edge(Buffer *out, const Cost *cost, const Edge *edge) {
     const char *reason = reason_of(arena, edge), *cure = verdict_remedy(arena, &edge->verdict);
     if (reason)
         write_linef(out, "  %s%s%s", reason, cure ? "; " : "", cure ? cure : "");
-    Strings libraries = {0};
-    EACH (library, edge->leaving)
-        PUSH(arena, &libraries, describe_library(arena, cost, *library));
-    if (libraries.len)
-        write_linef(out, "  %s", strings_summary(arena, libraries, LIBRARIES_SHOWN));
+    const char *shown[LIBRARIES_SHOWN + 1] = {0};
+    for (size_t i = 0; i < edge->leaving.len && i < COUNT(shown); i++)
+        shown[i] = describe_library(arena, cost, edge->leaving.at[i]);
+    if (edge->leaving.len)
+        write_linef(
+            out, "  %s",
+            strings_summary(arena, (Strings){shown, edge->leaving.len, 0}, LIBRARIES_SHOWN));
 }
 
 /* No one entry is charged for these, so a heavy one would otherwise go unseen. */

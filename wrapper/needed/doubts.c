@@ -59,15 +59,6 @@ static Hashes names_in_doubt(const Trial *trial, bool *any_moved) {
     return hashes;
 }
 
-/* An import from a deferred library goes through a stub, which loads that library. */
-static const LateLoad *load_of_stub(const Trial *trial, const Doubt *doubt) {
-    if (doubt->was.provider && symbol_is_import(doubt->reference))
-        EACH (load, trial_member(trial, doubt->was.provider)->opened_by)
-            if ((*load)->user->position == doubt->user->position)
-                return *load;
-    return NULL;
-}
-
 static void add_user(const Trial *trial, const Doubts *doubts, const Loaded *user,
                      const LateLoad *load, DoubtList *list) {
     if (!loaded_symbols(user))
@@ -76,7 +67,7 @@ static void add_user(const Trial *trial, const Doubts *doubts, const Loaded *use
         if (!doubts_may_have(doubts, (*reference)->hash))
             continue;
         Doubt doubt = {user, load, *reference, binding_resolve(trial->closure, user, *reference)};
-        const LateLoad *stub = load_of_stub(trial, &doubt);
+        const LateLoad *stub = trial_stub(trial, user, *reference, doubt.was.provider);
         doubt.load = stub ? stub : load;
         if (doubt.was.provider)
             PUSH(trial->arena, list, doubt);

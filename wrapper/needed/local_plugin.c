@@ -76,7 +76,8 @@ static Lookups lookups_of(const Trial *trial, const Loaded *user) {
         return lookups;
     EACH (reference, symbols->references) {
         Binding was = binding_resolve(trial->closure, user, *reference);
-        if (was.provider && !has_one_definition_at_hand(trial, user, *reference, was.provider) &&
+        if (was.provider && !trial_stub(trial, user, *reference, was.provider) &&
+            !has_one_definition_at_hand(trial, user, *reference, was.provider) &&
             !binding_is_symbolic(trial->closure, user, *reference) &&
             may_be_local(trial, *reference, was.provider))
             PUSH(trial->arena, &lookups, (Lookup){*reference, was, false});

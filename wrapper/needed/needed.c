@@ -237,6 +237,14 @@ static bool keep_repeated_entries(Arena *arena, Verdicts verdicts) {
     return leaving != verdicts_leaving(verdicts);
 }
 
+Verdicts needed_glance(Arena *arena, Loader *loader, const char *path, const Binary *binary,
+                       const RuleSet *set, Deferring deferring) {
+    Search search = search_start(arena, loader);
+    search.direct_only = true;
+    return proposal_for(
+        arena, &(Question){closure_load_by(search, path, binary), set, .deferring = deferring});
+}
+
 Verdicts needed_decide(Arena *arena, const Question *question) {
     Verdicts verdicts = proposal_for(arena, question);
     if (!verdicts_leaving(verdicts))

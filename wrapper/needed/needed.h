@@ -10,4 +10,11 @@
 /* The entries that go or load later can all do so together. */
 Verdicts needed_decide(Arena *arena, const Question *question);
 
+/*
+ * Most files use all that they need, which their direct libraries are enough to show. If no entry
+ * goes or loads later here, this is the answer, and no closure has to be loaded.
+ */
+Verdicts needed_glance(Arena *arena, Loader *loader, const char *path, const Binary *binary,
+                       const RuleSet *set, Deferring deferring);
+
 #endif

@@ -18,6 +18,15 @@ static bool starts_with_same_dirs(const Search *search, Loaded *requester, Loade
     return true;
 }
 
+/* With a RUNPATH, glibc takes no directory from the files through which it has come to an object.
+ */
+static bool searches_as_before(const Closure *closure, const Loaded *requester,
+                               const Loaded *parent) {
+    return requester == parent ||
+           (requester->found.path == parent->found.path && parent->found.binary->runpath &&
+            !closure->search.platform->musl);
+}
+
 /*
  * At a link a library is read from where the linker found it, which says nothing of the loader.
  * Take
@@ -25,9 +34,16 @@ static bool starts_with_same_dirs(const Search *search, Loaded *requester, Loade
  * neither way today. Once B is in /opt/lib, it will for the program's own entry, but not for A's.
  * So B's entry may go only if A starts with the directories that the program searches.
  */
-bool places_are_alike(const Closure *closure, const Loaded *library, Loaded *requester,
-                      const char *name, Found *found) {
-    const Search *search = &closure->search;
+bool places_are_alike(Arena *arena, const Closure *closure, const Loaded *library,
+                      Loaded *requester, const char *name, Found *found) {
+    if (text_equal(name, library->name) && searches_as_before(closure, requester, library->parent))
+        return true;
+    /* A member remembers its directories for as long as the closure lasts. */
+    search_dirs(&closure->search, library->parent);
+    search_dirs(&closure->search, closure->order.at[requester->position]);
+    Search brief = closure->search;
+    brief.arena = arena;
+    const Search *search = &brief;
     const Binary *read = library->found.binary;
     Found now = search_at_run_time(search, requester, name);
     if (!search->linker) {

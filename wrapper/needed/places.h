@@ -4,8 +4,11 @@
 
 #include "loader/closure.h"
 
-/* If the loader finds it by another path than today, `found` gets that. */
-bool places_are_alike(const Closure *closure, const Loaded *library, Loaded *requester,
-                      const char *name, Found *found);
+/*
+ * `requester` is a member of the closure, or a copy of one in `arena`. If the loader finds the
+ * library by another path than today, `found` gets that.
+ */
+bool places_are_alike(Arena *arena, const Closure *closure, const Loaded *library,
+                      Loaded *requester, const char *name, Found *found);
 
 #endif

@@ -129,7 +129,8 @@ static Cause cause_in_load(const Trial *trial, const Opener *opener, const LateL
     const Loaded *handling = NULL, *finalised = NULL;
     Cause registration = {0};
     bool constructs = false;
-    EACH (loaded, load->brought) {
+    LoadedList started = trial_started_by(trial, load);
+    EACH (loaded, started) {
         const Latecomer *one = latecomer(trial, all, *loaded, late);
         constructs = constructs || one->code.constructors;
         handling = !handling && one->registers_exit_handlers ? *loaded : handling;
@@ -160,8 +161,9 @@ Cause *timing_causes(const Trial *trial) {
 
 /* musl finalises in the reverse order of loading, so even the first constructor is too late. */
 static Cause finalised_early(const Trial *trial, const LateLoad *load) {
+    LoadedList started = trial_started_by(trial, load);
     if (traits_own_code(trial->closure, trial->file).destructors)
-        EACH (loaded, load->brought)
+        EACH (loaded, started)
             if (traits_own_code(trial->closure, *loaded).destructors)
                 return change_of(REASON_FINALISED_EARLY, NULL, NULL, *loaded).cause;
     return (Cause){0};

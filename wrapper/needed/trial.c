@@ -47,13 +47,12 @@ static void arrive(Trial *trial, Loaded *library, const char *name, Loaded *requ
     Member *member = trial_member(trial, library);
     Found found = library->found;
     if (library != trial->closure->interpreter && library->parent &&
-        (requester != library->parent || !text_equal(name, library->name)) &&
-        !places_are_alike(trial->closure, library, requester, name, &found))
+        !places_are_alike(trial->arena, trial->closure, library, requester, name, &found))
         note_misplaced(trial, requester, library);
 
     member->moved = library;
     if (parent != library->parent || !text_equal(found.path, library->found.path)) {
-        member->moved = NEW(trial->closure->search.arena, Loaded);
+        member->moved = NEW(trial->arena, Loaded);
         *member->moved = *library;
         member->moved->parent = parent;
         member->moved->found = found;
@@ -79,8 +78,8 @@ static void walk_from(Trial *trial, LoadedList *order, size_t next) {
             const Dependency *dependency = &user->found.binary->dependencies.at[i];
             bool alias = library && is_new_alias(trial, library, dependency->name);
             if (!library || !visited_add(&trial->process->walked, library)) {
-                if (alias && !places_are_alike(trial->closure, library, requester, dependency->name,
-                                               &(Found){0}))
+                if (alias && !places_are_alike(trial->arena, trial->closure, library, requester,
+                                               dependency->name, &(Found){0}))
                     note_misplaced(trial, user, library);
                 continue;
             }
@@ -162,6 +161,7 @@ static void load_deferred(Trial *trial, Queue queue) {
         open_library(trial, load);
         PUSH(trial->arena, &trial->loads, load);
         PUSH(trial->arena, &trial_member(trial, load->library)->opened_by, load);
+        PUSH(trial->arena, &trial_member(trial, load->user)->opens, load);
         EACH (loaded, load->brought) {
             trial_member(trial, *loaded)->at_start |= at_start;
             if (!trial_member(trial, *loaded)->loads++)
@@ -222,6 +222,34 @@ Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verd
         trial_member(trial, trial->early.at[i])->rank = i;
     load_deferred(trial, queue);
     return trial;
+}
+
+const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol *reference,
+                           const Loaded *provider) {
+    if (provider && symbol_is_import(reference))
+        EACH (load, trial_member(trial, provider)->opened_by)
+            if ((*load)->user->position == user->position)
+                return *load;
+    return NULL;
+}
+
+static void add_brought(const Trial *trial, const LateLoad *load, LoadedList *list) {
+    EACH (loaded, load->brought)
+        if (visited_add(&trial->process->walked, *loaded))
+            PUSH(trial->arena, list, *loaded);
+}
+
+LoadedList trial_started_by(const Trial *trial, const LateLoad *load) {
+    LoadedList started = {0};
+    trial->process->walked.round++;
+    add_brought(trial, load, &started);
+    for (size_t next = 0; next < started.len; next++) {
+        LateLoads opens = trial_member(trial, started.at[next])->opens;
+        EACH (inner, opens)
+            if ((*inner)->verdict->fate == FATE_AT_START)
+                add_brought(trial, *inner, &started);
+    }
+    return started;
 }
 
 size_t late_load_rank(const LateLoad *load, const Loaded *loaded) {

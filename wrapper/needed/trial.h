@@ -34,6 +34,7 @@ typedef struct {
     size_t rank;             /* in `early`, or SIZE_MAX */
     size_t loads;            /* how many late loads bring it */
     LateLoads opened_by;     /* those of which it is the library */
+    LateLoads opens;         /* those that its own stubs make */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
     bool guarded;            /* one does on a way that has nothing that `drop` names */
@@ -87,6 +88,13 @@ Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *af
  * to see them, only those count of which the rule itself says "at start".
  */
 Binding trial_look_up_in_main(const Trial *trial, const Symbol *name, bool sure);
+
+/* The load through whose stub this reference of `user` goes, which binds to `provider`; or NULL. */
+const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol *reference,
+                           const Loaded *provider);
+
+/* What the load brings, and what the stubs of those objects load at their start. */
+LoadedList trial_started_by(const Trial *trial, const LateLoad *load);
 
 /* The position of `loaded` in the load's tree, or SIZE_MAX. */
 size_t late_load_rank(const LateLoad *load, const Loaded *loaded);

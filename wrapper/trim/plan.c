@@ -1,18 +1,6 @@
 #include "trim/plan.h"
 
 #include "needed/needed.h"
-#include "needed/proposal.h"
-
-/* Most files use all that they need, which their direct libraries are enough to show. */
-static Verdicts propose(Arena *scratch, const TrimTree *tree, const TreeFile *file,
-                        Deferring deferring) {
-    Search search = search_start(scratch, tree->loader);
-    search.direct_only = true;
-    RuleSet set = rules_for_file(scratch, tree->rules, file->names.at[0], file->binary->soname);
-    return proposal_for(scratch,
-                        &(Question){closure_load_by(search, file->names.at[0], file->binary), &set,
-                                    .deferring = deferring});
-}
 
 static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring deferring,
                    TrimPlan *plan) {
@@ -38,9 +26,12 @@ static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring
 TrimPlan *trim_plan(TrimTree *tree, TreeFile *file, const Map *decided, Deferring deferring) {
     Arena *arena = tree->loader->store.arena;
     Arena scratch = {0};
+    const char *path = file->names.at[0];
+    RuleSet set = rules_for_file(&scratch, tree->rules, path, file->binary->soname);
     TrimPlan *plan = NEW(arena, TrimPlan);
-    *plan = (TrimPlan){file,
-                       .verdicts = verdicts_copy(arena, propose(&scratch, tree, file, deferring))};
+    *plan = (TrimPlan){
+        file, .verdicts = verdicts_copy(arena, needed_glance(&scratch, tree->loader, path,
+                                                             file->binary, &set, deferring))};
     bool judged =
         !verdicts_leaving(plan->verdicts) || decide(&scratch, tree, decided, deferring, plan);
     arena_free(&scratch);
