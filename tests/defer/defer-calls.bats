@@ -8,7 +8,7 @@ use_machine() {
     CC=$1-linux-gnu-gcc CXX=$1-linux-gnu-g++ CLANG=(clang "--target=$1-linux-gnu")
     ON_TARGET=("qemu-${1/powerpc/ppc}" -L "/usr/$1-linux-gnu")
     [[ $1 != "$(uname -m)" ]] || ON_TARGET=()
-    rules 'defer libcalls libthrow libversioned'
+    rules 'defer libcalls libthrow libversioned at call'
 }
 
 # on_machine NAME=VALUE PROGRAM. Prints the program's lines as one.

@@ -126,6 +126,8 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     starts_for chroot clang jail.o "${LINE[@]}"
     object main.o 'int heavy(int); int main(void) { chdir("/"); printf("%d\n", heavy(1)); }'
     starts_for 'run path' clang main.o -Llib -lheavy -Wl,-rpath,lib
+    run -0 asneeded clang main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib::::" -o padded-by-cmake
+    equal "$output" ''
 }
 
 @test "a library whose constructor registers it with the program loads at start" {

@@ -6,6 +6,7 @@
 #include "defer/fallbacks.h"
 #include "elf/object_file.h"
 #include "os/file.h"
+#include "os/owner.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -43,7 +44,7 @@ static bool make_directory(Arena *arena, Stubs *stubs, const char *output, Error
     if (!strchr("/.", *path))
         path = path_join(arena, ".", path); /* not to be taken for an option or a response file */
     struct stat status;
-    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && owner_is_user(path))
         stubs_remove(arena, &(Stubs){.directory = path});
     if (mkdir(path, S_IRWXU) != 0)
         return FAIL(error, "%s cannot be made: %s", path, strerror(errno));
