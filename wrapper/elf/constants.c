@@ -8,34 +8,65 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A table of numbers is full of what looks like strings of one or two characters. */
+enum { CHUNK = 256 << 10, ASCII = 128, MOST_OF_A_SHORT_STRING = 64 };
+
 typedef struct {
     Arena *arena;
     Constants constants;
     uint8_t *referred_to;
+    uint8_t short_strings[ASCII][ASCII]; /* how often each has been seen */
 } Reading;
 
 static bool is_name_char(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '-' || c == '+' || c == '/' ||
-           c == '$';
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '.' || c == '-' || c == '+' || c == '/' || c == '$';
 }
 
-static void add_strings(Reading *reading, Image *image, uint64_t address, uint64_t size) {
-    const Elf_Data *data = size ? image_table(image, address, size, ELF_T_BYTE) : NULL;
-    if (!data)
+static void add_string(Reading *reading, const char *bytes, size_t end, uint64_t address) {
+    size_t start = end - 1;
+    while (start && is_name_char(bytes[start - 1]))
+        start--;
+    uint8_t *seen =
+        end - start <= 2 ? &reading->short_strings[(int)bytes[start]][(int)bytes[start + 1]] : NULL;
+    if (seen && *seen == MOST_OF_A_SHORT_STRING)
         return;
+    bool frequent = seen && ++*seen == MOST_OF_A_SHORT_STRING;
+    PUSH(reading->arena, &reading->constants.all,
+         (Constant){text_slice(reading->arena, bytes + start, end - start), address + start,
+                    !start || !isprint((unsigned char)bytes[start - 1]), frequent});
+}
+
+/* Whether any of these eight bytes may be a NUL that follows the character of a name. */
+static bool may_end_name(const char *bytes) {
+    const uint64_t low = 0x0101010101010101U, high = low << 7;
+    uint64_t word = 0, before = 0;
+    memcpy(&word, bytes, sizeof word);
+    memcpy(&before, bytes - 1, sizeof before);
+    return (word - low) & ~word & ~before & (before << 1 | before << 2) & high;
+}
+
+static void add_strings(Reading *reading, Image *image, uint64_t address, uint64_t offset,
+                        uint64_t size) {
     Constants *constants = &reading->constants;
     constants->low = constants->high && constants->low < address ? constants->low : address;
     constants->high = constants->high > address + size ? constants->high : address + size;
-
-    const char *bytes = data->d_buf;
-    for (const char *end = bytes; (end = memchr(end, 0, size - (size_t)(end - bytes))); end++) {
-        const char *start = end;
-        while (start > bytes && is_name_char(start[-1]))
-            start--;
-        if (start < end)
-            PUSH(reading->arena, &constants->all,
-                 (Constant){text_copy(reading->arena, start), address + (uint64_t)(start - bytes),
-                            start == bytes || !isprint((unsigned char)start[-1])});
+    char *bytes = arena_bytes(image->scratch, size < CHUNK ? size : CHUNK);
+    for (uint64_t done = 0; done < size;) {
+        size_t len = size - done < CHUNK ? (size_t)(size - done) : CHUNK;
+        if (!image_read(image, bytes, offset + done, len))
+            return;
+        for (size_t i = 1; i < len;) {
+            size_t end = i + 8 < len ? i + 8 : len;
+            for (i = end == len || may_end_name(bytes + i) ? i : end; i < end; i++)
+                if (!bytes[i] && is_name_char(bytes[i - 1]))
+                    add_string(reading, bytes, i, address + done);
+        }
+        /* The next chunk starts ahead of a name that this one has cut. */
+        size_t next = len - 1;
+        while (next && is_name_char(bytes[next]))
+            next--;
+        done += next && len == CHUNK ? next : len;
     }
 }
 
@@ -43,13 +74,12 @@ static void add_strings(Reading *reading, Image *image, uint64_t address, uint64
 static void read_segments(Reading *reading, Image *image) {
     uint64_t names = image_tag(image, DT_STRTAB), names_end = names + image_tag(image, DT_STRSZ);
     EACH (segment, image->segments) {
-        uint64_t start = segment->p_vaddr, end = start + segment->p_filesz;
-        bool has_names = start <= names && names_end <= end;
-        if (segment->p_type == PT_LOAD && has_names)
-            add_strings(reading, image, start, names - start);
+        uint64_t start = segment->p_vaddr, size = segment->p_filesz;
+        uint64_t past = start <= names && names_end <= start + size ? names_end - start : 0;
+        if (segment->p_type == PT_LOAD && past)
+            add_strings(reading, image, start, segment->p_offset, names - start);
         if (segment->p_type == PT_LOAD)
-            add_strings(reading, image, has_names ? names_end : start,
-                        end - (has_names ? names_end : start));
+            add_strings(reading, image, start + past, segment->p_offset + past, size - past);
     }
 }
 
@@ -65,7 +95,7 @@ static void read_strings(Reading *reading, Image *image) {
         const char *name =
             gelf_getshdr(section, &header) ? elf_strptr(image->elf, names, header.sh_name) : NULL;
         if (name && header.sh_type == SHT_PROGBITS && text_matches_any(name, holders))
-            add_strings(reading, image, header.sh_addr, header.sh_size);
+            add_strings(reading, image, header.sh_addr, header.sh_offset, header.sh_size);
     }
 }
 
@@ -123,7 +153,7 @@ Constants constants_read(Arena *arena, const char *path) {
 }
 
 const uint8_t *constants_referred_to(Arena *arena, const char *path, const Constants *constants) {
-    Reading reading = {arena, *constants, NULL};
+    Reading reading = {arena, .constants = *constants};
     read_image(&reading, path, find_references);
     return reading.referred_to;
 }

@@ -10,7 +10,8 @@
 typedef struct {
     const char *text;
     uint64_t address;
-    bool whole; /* no other text comes before it */
+    bool whole;    /* no other text comes before it */
+    bool frequent; /* it is short, and stands for more of its like than are worth listing */
 } Constant;
 
 typedef struct {

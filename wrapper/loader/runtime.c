@@ -16,8 +16,16 @@ static const char *const others[] = {
     "libintlc.so*",  "libimf.so*",      "libsvml.so*",     "ld-musl-*",     NULL,
 };
 
+/* This is asked of every library in every trial. The fourth letter rules nearly all globs out. */
+static bool has_name_among(const char *name, const char *const *globs) {
+    for (bool fits = strnlen(name, 4) == 4; fits && *globs; globs++)
+        if ((*globs)[3] == name[3] && text_matches_any(name, (const char *const[]){*globs, NULL}))
+            return true;
+    return false;
+}
+
 static bool is_among(const Loaded *library, const char *const *globs) {
-    return library->parent && text_matches_any(path_base(library->name), globs);
+    return library->parent && has_name_among(path_base(library->name), globs);
 }
 
 bool runtime_is_libc(const Loaded *library) {
@@ -33,6 +41,6 @@ bool runtime_is_any(const Loaded *library) {
 }
 
 bool runtime_has_name(const char *name) {
-    return text_matches_any(name, libcs) || text_matches_any(name, parts_of_glibc) ||
-           text_matches_any(name, others);
+    return has_name_among(name, libcs) || has_name_among(name, parts_of_glibc) ||
+           has_name_among(name, others);
 }

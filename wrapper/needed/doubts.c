@@ -1,5 +1,7 @@
 #include "needed/doubts.h"
 
+#include "loader/runtime.h"
+
 typedef VEC(uint32_t) Hashes;
 
 static size_t bit_of(const Doubts *doubts, uint32_t hash) {
@@ -23,15 +25,21 @@ static void add_leaver(Arena *arena, const Loaded *library, Hashes *hashes) {
 }
 
 /* The smaller of the two tables is looked up in the other. */
-static void add_common_names(Arena *arena, const SymbolTable *a, const SymbolTable *b,
-                             Hashes *hashes) {
-    if (!a || !b)
+static void add_common_names(Arena *arena, const Loaded *a, const Loaded *b, Hashes *hashes) {
+    if (!loaded_symbols(a) || !loaded_symbols(b) || (runtime_is_glibc(a) && runtime_is_glibc(b)))
         return;
-    const SymbolTable *smaller = a->all.len < b->all.len ? a : b;
-    EACH (symbol, smaller->all)
-        if (symbol->flags & SYMBOL_DEFINED &&
-            symbol_table_has_hash(smaller == a ? b : a, symbol->hash))
+    const Loaded *small = loaded_symbols(a)->all.len < loaded_symbols(b)->all.len ? a : b;
+    const Loaded *large = small == a ? b : a;
+    EACH (symbol, loaded_symbols(small)->all) {
+        if (!(symbol->flags & SYMBOL_DEFINED) ||
+            !symbol_table_has_hash(loaded_symbols(large), symbol->hash) ||
+            symbol_is_linkers_own(symbol->name) || text_equal(symbol->name, symbol->version))
+            continue;
+        const Symbol *other = symbol_find_default(loaded_symbols(large), symbol);
+        if (!other ||
+            !process_is_same_definition((Binding){small, symbol}, (Binding){large, other}))
             PUSH(arena, hashes, symbol->hash);
+    }
 }
 
 static Hashes names_in_doubt(const Trial *trial, bool *any_moved) {
@@ -53,8 +61,7 @@ static Hashes names_in_doubt(const Trial *trial, bool *any_moved) {
         *any_moved = true;
         for (size_t j = 0; j < i; j++)
             if (trial->early.at[j]->position > library->position)
-                add_common_names(trial->arena, loaded_symbols(library),
-                                 loaded_symbols(trial->early.at[j]), &hashes);
+                add_common_names(trial->arena, library, trial->early.at[j], &hashes);
     }
     return hashes;
 }

@@ -151,7 +151,8 @@ Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loade
 bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending) {
     const Constant *constant = ending.constant;
     size_t skipped = (size_t)(ending.name.name - constant->text);
-    if (constant->whole && !skipped && strlen(constant->text) >= SHORTEST_SURE_STRING)
+    if (constant->frequent ||
+        (constant->whole && !skipped && strlen(constant->text) >= SHORTEST_SURE_STRING))
         return true;
     Traits *traits = traits_of(closure, loaded);
     if (is_new(traits, REFERENCES))

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "os/file.h"
+#include "os/parallel.h"
 
 #include <errno.h>
 
@@ -12,7 +13,11 @@ static bool parse_list(Arena *arena, Bytes text, Strings *libraries, Error *erro
         return FAIL(error, "is not a list of paths");
     if (text.len && text.data[text.len - 1] != '\n')
         return FAIL(error, "ends in the middle of a line");
-    for (const char *end = text.data, *hit = NULL; (hit = strstr(end, ".so"));) {
+    /* strstr takes several times as long. */
+    for (const char *end = text.data, *hit = NULL; (hit = strchr(end, '.'));) {
+        end = hit + 1;
+        if (hit[1] != 's' || hit[2] != 'o')
+            continue;
         const char *start = hit;
         while (start > text.data && start[-1] != '\n')
             start--;
@@ -23,32 +28,45 @@ static bool parse_list(Arena *arena, Bytes text, Strings *libraries, Error *erro
     return true;
 }
 
-static const Package *read_list(Arena *arena, const char *dir, const char *name, Strings *errors) {
-    Package *package = NEW(arena, Package);
-    package->record = path_join(arena, dir, name);
-    size_t stem = strchr(name, ':') ? strcspn(name, ":") : strlen(name) - strlen(".list");
-    package->name = text_slice(arena, name, stem);
+typedef struct {
+    Package package;
+    const char *problem;
+} List;
+
+static void read_list(Arena *arena, void *lists, size_t index) {
+    List *list = (List *)lists + index;
     Arena scratch = {0};
     Error error = {.arena = arena};
     Bytes text;
-    if (!file_read(&scratch, package->record, LARGEST_LIST, &text, &error) ||
-        !parse_list(arena, text, &package->files, &error))
-        PUSH(arena, errors,
-             text_format(arena, "the package record %s %s", package->record, error.message));
+    if (file_read(&scratch, list->package.record, LARGEST_LIST, &text, &error))
+        parse_list(arena, text, &list->package.files, &error);
+    list->problem = error.message;
     arena_free(&scratch);
-    return error.message ? NULL : package;
 }
 
 Packages dpkg_read(Arena *arena, const char *dir, Strings *errors) {
     Strings names = {0};
     if (!file_list(arena, dir, &names))
         PUSH(arena, errors, text_format(arena, "%s cannot be read: %s", dir, strerror(errno)));
-    Packages packages = {0};
+    VEC(List) lists = {0};
     EACH (name, names) {
-        const Package *package =
-            text_ends(*name, ".list") ? read_list(arena, dir, *name, errors) : NULL;
-        if (package)
-            PUSH(arena, &packages, package);
+        if (!text_ends(*name, ".list"))
+            continue;
+        size_t stem = strchr(*name, ':') ? strcspn(*name, ":") : strlen(*name) - strlen(".list");
+        PUSH(arena, &lists,
+             (List){.package = {text_slice(arena, *name, stem),
+                                .record = path_join(arena, dir, *name)}});
+    }
+    parallel_for(arena, lists.len, read_list, lists.at);
+
+    Packages packages = {0};
+    EACH (list, lists) {
+        if (list->problem)
+            PUSH(arena, errors,
+                 text_format(arena, "the package record %s %s", list->package.record,
+                             list->problem));
+        else
+            PUSH(arena, &packages, &list->package);
     }
     return packages;
 }

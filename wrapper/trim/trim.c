@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FILES_WORTH_PROGRESS = 32, BUILD_BATCH = 16 };
+enum { FILES_WORTH_PROGRESS = 32, BUILD_BATCH = 64 };
 
 typedef struct {
     Arena *arena;
