@@ -60,15 +60,17 @@ static bool configures(Strings words) {
         "--system-information",
         "-E",
         "-P*",
-        "-*version*",
-        "-*help*",
-        "--list-presets*",
         "-N",
+        "--list-presets*",
+        "--version*",
+        "-version",
+        "--help*",
+        "-help",
+        "-h",
         NULL,
     };
     EACH (word, words)
-        if (word > words.at && text_after(*word, "-") && !text_after(*word, "-D") &&
-            text_matches_any(*word, other_modes))
+        if (text_matches_any(*word, other_modes))
             return false;
     return words.len > 1;
 }
@@ -78,9 +80,6 @@ Strings cmake_prepare(Arena *arena, Strings words, Error *error) {
     const char *program = shims_program(arena, error);
     if (!program)
         return (Strings){0};
-    /* This only runs or does what its caller would, as in "cmake -E env make". */
-    if (words.len > 1 && text_equal(words.at[1], "-E"))
-        return words;
     environment_set(arena, "PATH", strings_join(arena, shims_plain_path(arena), ":"));
     for (const char *const *name = toolchain_variables; *name; name++)
         unmask_variable(arena, *name);
