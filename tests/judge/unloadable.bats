@@ -32,6 +32,16 @@ opener() {
     equal "$(verdicts app libf.so)" ''
 }
 
+@test "a bad relocation is found wherever it is in a long table" {
+    library libf.so "int n; int *p[] = {$(printf '&n,%.0s' {1..5000})}; int f(void) { return n; }"
+    program app 'int f(void); int main(void) { return f(); }' -lf "-Wl,-rpath,$PWD"
+    equal "$(./app && verdicts app)" ''
+    damage relocation-type libf.so
+    (($(readelf -rW libf.so | grep -n -m 1 -E 'unrecognized|GOT|PLT32' | cut -d: -f1) > 1024))
+    run ! ./app
+    equal "$(verdicts app) $(verdicts --rule 'forbid undefined' app)" 'error:unloadable:libf.so error:unloadable:libf.so'
+}
+
 @test "an oddity that glibc passes over is no finding" {
     pair
     cp libf.so whole.so

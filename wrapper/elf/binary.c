@@ -59,7 +59,7 @@ static bool wants_executable_stack(const Image *image) {
 static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
     with_symbols = with_symbols && image_read_names(image, arena);
     binary->versions = versions_read(arena, image);
-    RelocationTables relocations = relocations_read(image);
+    RelocationTables relocations = relocations_read(image, with_symbols);
     if (with_symbols)
         binary->symbols = dynsym_read(arena, image, &binary->versions, relocations);
     EACH (entry, image->dynamic)

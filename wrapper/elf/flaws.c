@@ -220,7 +220,7 @@ static void check_type(Scan *scan, Relocation relocation, unsigned traits, unsig
 
 static void check_relocations(Scan *scan, const RelocationTable *table, bool lazy) {
     const struct Machine *machine = scan->machine;
-    if (table->relative > table->count)
+    if (table->relative > table->count + table->left)
         add_flaw(scan, GLIBC, "counts more relative relocations than it has");
     unsigned later = table->plt && lazy ? LAZY : 0;
     /* They come in long runs of one type. */
@@ -265,7 +265,10 @@ LoadFacts flaws_find(Arena *arena, Image *image, RelocationTables relocations,
     scan.may_write_code = loaders_that_write_code(&scan);
     bool lazy = !(image_tag(image, DT_FLAGS) & DF_BIND_NOW) &&
                 !(image_tag(image, DT_FLAGS_1) & DF_1_NOW) && !has_tag(image, DT_BIND_NOW);
-    for (size_t i = 0; scan.machine && i < relocations.len; i++)
-        check_relocations(&scan, &relocations.at[i], lazy);
+    for (size_t i = 0; scan.machine && i < relocations.len; i++) {
+        do
+            check_relocations(&scan, &relocations.at[i], lazy);
+        while (relocations_advance(image, &relocations.at[i]));
+    }
     return scan.facts;
 }

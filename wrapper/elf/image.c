@@ -8,10 +8,10 @@
 enum { LARGEST_TABLE = 1 << 30, NAMES_WINDOW = 2048 };
 
 /* A read of so many bytes costs little more than one of a few. */
-enum { HEAD_SIZE = 4096, BLOCK_SIZE = 6144 };
+enum { HEAD_SIZE = 2048, BLOCK_SIZE = 4096 };
 
 /* A block starts early: the names of versions lie before the versions, and are read after them. */
-enum { BLOCK_LEAD = 2048 };
+enum { BLOCK_LEAD = 1536 };
 
 static const char truncated[] = "it is shorter than its headers say";
 
@@ -60,18 +60,22 @@ size_t image_entry_size(const Image *image, Elf_Type type) {
     return (image->target.wide ? elf64_fsize : elf32_fsize)(type, 1, EV_CURRENT);
 }
 
+static bool read_entries(Image *image, void *entries, uint64_t offset, size_t size, Elf_Type type) {
+    Elf_Data data = {entries, type, EV_CURRENT, .d_size = size};
+    unsigned order = image->target.big_endian ? ELFDATA2MSB : ELFDATA2LSB;
+    /* Nothing else that is read lies near the dynamic section. */
+    return (type == ELF_T_DYN ? file_read_at(image->fd, entries, size, offset)
+                              : image_read(image, entries, offset, size)) &&
+           (image->target.wide ? elf64_xlatetom : elf32_xlatetom)(&data, &data, order);
+}
+
 /* NULL if the file has no such array, which is not damage yet. */
-static const void *read_array(Image *image, uint64_t offset, uint64_t count, Elf_Type type) {
+static void *read_array(Image *image, uint64_t offset, uint64_t count, Elf_Type type) {
     uint64_t size = count <= LARGEST_TABLE ? count * image_entry_size(image, type) : UINT64_MAX;
     if (size > LARGEST_TABLE || !fits(image, offset, size))
         return NULL;
-    Elf_Data data = {arena_bytes(image->scratch, (size_t)size), type, EV_CURRENT,
-                     .d_size = (size_t)size};
-    unsigned order = image->target.big_endian ? ELFDATA2MSB : ELFDATA2LSB;
-    return image_read(image, data.d_buf, offset, data.d_size) &&
-                   (image->target.wide ? elf64_xlatetom : elf32_xlatetom)(&data, &data, order)
-               ? data.d_buf
-               : NULL;
+    void *entries = arena_bytes(image->scratch, (size_t)size);
+    return read_entries(image, entries, offset, (size_t)size, type) ? entries : NULL;
 }
 
 static bool read_header(Image *image) {
@@ -229,14 +233,23 @@ static bool locate(Image *image, uint64_t address, uint64_t size, uint64_t *offs
            image_damaged(image, "one of its tables runs past the end of the file");
 }
 
-const void *image_array(Image *image, uint64_t address, uint64_t count, Elf_Type type) {
+void *image_array(Image *image, uint64_t address, uint64_t count, Elf_Type type) {
     uint64_t offset = 0;
     uint64_t size = count <= LARGEST_TABLE ? count * image_entry_size(image, type) : UINT64_MAX;
-    const void *entries =
+    void *entries =
         locate(image, address, size, &offset) ? read_array(image, offset, count, type) : NULL;
     if (!entries)
         image_damaged(image, truncated);
     return entries;
+}
+
+bool image_array_again(Image *image, void *entries, uint64_t address, uint64_t skip, size_t count,
+                       Elf_Type type) {
+    uint64_t offset = 0;
+    size_t size = count * image_entry_size(image, type);
+    return locate(image, address, skip + size, &offset) &&
+           (read_entries(image, entries, offset + skip, size, type) ||
+            image_damaged(image, truncated));
 }
 
 Elf_Data *image_table(Image *image, uint64_t address, uint64_t size, Elf_Type type) {

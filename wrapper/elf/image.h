@@ -58,8 +58,12 @@ uint64_t image_tag(const Image *image, int64_t tag);
 uint64_t image_extent(const Image *image, uint64_t address);
 
 /* An array at an address, in this machine's byte order. It lies in `scratch`. */
-const void *image_array(Image *image, uint64_t address, uint64_t count, Elf_Type type);
+void *image_array(Image *image, uint64_t address, uint64_t count, Elf_Type type);
 size_t image_entry_size(const Image *image, Elf_Type type);
+
+/* Fills such an array anew, from `skip` bytes into the table. */
+bool image_array_again(Image *image, void *entries, uint64_t address, uint64_t skip, size_t count,
+                       Elf_Type type);
 
 /* One entry of such an array of symbols. */
 GElf_Sym image_symbol_in(const Image *image, const void *symbols, size_t index);

@@ -14,11 +14,14 @@ typedef struct {
  * a large library they are nearly all, so only the last few of them are here.
  */
 typedef struct {
-    const char *entries; /* in this machine's byte order */
+    char *entries; /* in this machine's byte order */
     size_t count, entry_size;
     uint64_t relative; /* how many of these are said to be relative, which may be more than all */
     bool wide;
     bool plt;
+    /* For relocations_advance. */
+    Elf_Type type;
+    uint64_t address, passed, left;
 } RelocationTable;
 
 typedef struct {
@@ -26,8 +29,14 @@ typedef struct {
     size_t len;
 } RelocationTables;
 
-/* They lie in the image's `scratch`. */
-RelocationTables relocations_read(Image *image);
+/*
+ * They lie in the image's `scratch`. Unless they are to be `whole`, a long table has only its first
+ * entries: fresh memory for megabytes of them would cost more than the rest of a plain check.
+ */
+RelocationTables relocations_read(Image *image, bool whole);
+
+/* Replaces a table's entries with the next ones. False if there are no more. */
+bool relocations_advance(Image *image, RelocationTable *table);
 
 static inline Relocation relocation_at(const RelocationTable *table, size_t index) {
     const char *entry = table->entries + index * table->entry_size;
