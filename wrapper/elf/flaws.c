@@ -218,23 +218,29 @@ static void check_type(Scan *scan, Relocation relocation, unsigned traits, unsig
         add_variable(scan, relocation.symbol, traits & COPY);
 }
 
+/* Nearly every entry is like the one before it: of the same type, and in the same segment. */
+static size_t end_of_run(const Scan *scan, RelocationTable table, size_t next, uint32_t type) {
+    for (; next < table.count; next++) {
+        Relocation relocation = relocation_at(&table, next);
+        if (relocation.type != type || relocation.address - scan->data_start >= scan->data_len)
+            break;
+    }
+    return next;
+}
+
 static void check_relocations(Scan *scan, const RelocationTable *table, bool lazy) {
     const struct Machine *machine = scan->machine;
     if (table->relative > table->count + table->left)
         add_flaw(scan, GLIBC, "counts more relative relocations than it has");
     unsigned later = table->plt && lazy ? LAZY : 0;
-    /* They come in long runs of one type. */
-    uint64_t plain_type = UINT64_MAX;
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; i < table->count;) {
         Relocation relocation = relocation_at(table, i);
-        if (relocation.type != plain_type) {
-            unsigned traits =
-                relocation.type < machine->count ? machine->types[relocation.type] : 0;
-            check_type(scan, relocation, traits, i < table->relative ? RELATIVE : later);
-            plain_type = traits & (COPY | INITIAL_EXEC) ? UINT64_MAX : relocation.type;
-        }
+        unsigned traits = relocation.type < machine->count ? machine->types[relocation.type] : 0;
+        check_type(scan, relocation, traits, i < table->relative ? RELATIVE : later);
         if (relocation.address - scan->data_start >= scan->data_len && relocation.type)
             check_place(scan, relocation.address);
+        i = traits & (COPY | INITIAL_EXEC) ? i + 1
+                                           : end_of_run(scan, *table, i + 1, relocation.type);
     }
 }
 
