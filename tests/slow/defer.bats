@@ -10,6 +10,8 @@ setup() {
         int cudaRuntimeGetVersion(int *v) { *v = 1234; return 0; }'
     ln -s libcudart.so.0 cuda/libcudart.so
     rules 'defer libcudart else 100' 'deny libcuda*'
+    # From a build directory the search would follow the source, and find this project's own rules.
+    export ASNEEDED_RULES=$PWD/asneeded.rules
 }
 
 works_with_and_without_cuda() {
