@@ -126,7 +126,7 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     starts_for chroot clang jail.o "${LINE[@]}"
     object main.o 'int heavy(int); int main(void) { chdir("/"); printf("%d\n", heavy(1)); }'
     starts_for 'run path' clang main.o -Llib -lheavy -Wl,-rpath,lib
-    run -0 asneeded clang main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib::::" -o padded-by-cmake
+    run -0 asneeded clang main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib::::XXXX" -o padded-for-installing
     equal "$output" ''
 }
 
@@ -171,6 +171,15 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     library lib/libcaller.so 'void back(void); __attribute__((destructor)) static void down(void) { back(); }'
     object main.o 'int heavy(int); void back(void) { printf("%d\n", heavy(1)); } int main(void) {}'
     starts_for destructor clang -lcaller "${LINE[@]}"
+}
+
+@test "a library's own stubs are no reason against deferring the same library in its user" {
+    heavy
+    object user.o 'int heavy(int); int user(void) { return heavy(1); }'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    run -0 asneeded clang "${LINE[@]}" libuser.so "-Wl,-rpath,$PWD" -o main
+    equal "$output" ''
+    is_deferred main
 }
 
 @test "a refusal says which library to put first" {

@@ -9,6 +9,9 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
     Binding was = process_look_up(trial->process, NULL, &symbol);
     if (!was.provider || !trial_member(trial, was.provider)->guarded)
         return forwarding_compare(trial, load, user, was);
+    /* The stubs of another output hold the names of what they load for themselves. */
+    if (dlopen_notes_deferring(&user->found.binary->dlopen, was.provider->name))
+        return (Change){0};
     /* MPICH defines cudaFree, and has that name for its own handle of libcudart. */
     if (trial_member(trial, was.provider)->loads &&
         symbol_find_default(loaded_symbols(user), &symbol) &&

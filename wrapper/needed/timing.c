@@ -75,9 +75,10 @@ static Cause cause_in_opener(const Trial *trial) {
             return change_of(REASON_CONFINED, confined[i], confiner, NULL).cause;
     }
     Strings run_path = binary_run_path(trial->arena, file->found.binary);
-    /* An empty entry is CMake's padding, which it replaces when it installs. */
+    /* CMake pads it with empty entries, and meson with XXXX, for what they write when installing.
+     */
     EACH (dir, run_path)
-        if (**dir && search_is_relative(*dir))
+        if ((*dir)[strspn(*dir, "X")] && search_is_relative(*dir))
             return (Cause){REASON_RELATIVE, .other = *dir};
     return traits_is_allocator(file) ? (Cause){.reason = REASON_ALLOCATOR} : (Cause){0};
 }
