@@ -57,13 +57,13 @@ static bool is_for_own_handle(const Trial *trial, const Loaded *user, const Symb
 }
 
 static void add_strings(const Trial *trial, const Loaded *user, Lookups *lookups) {
-    const Constants *constants = traits_constants(trial->closure, user);
-    EACH (constant, constants->all) {
-        Symbol name = symbol_named(constant->text, 0);
-        Binding was = constant->whole ? process_look_up(trial->process, NULL, &name) : (Binding){0};
+    Endings endings = process_names_held(trial->arena, trial->process, user);
+    EACH (ending, endings) {
+        Symbol name = ending->name;
+        Binding was = process_look_up(trial->process, NULL, &name);
         if (may_be_local(trial, &name, was.provider) && !runtime_is_any(was.provider) &&
             !has_one_definition_at_hand(trial, user, &name, was.provider) &&
-            traits_uses_string(trial->closure, user, (Ending){name, constant}) &&
+            traits_uses_string(trial->closure, user, *ending) &&
             !is_for_own_handle(trial, user, &name))
             PUSH(trial->arena, lookups, (Lookup){was.definition, was, true});
     }

@@ -170,11 +170,14 @@ static bool is_defined(const void *closure, uint32_t hash) {
     return false;
 }
 
+Endings process_names_held(Arena *arena, const Process *process, const Loaded *user) {
+    return traits_endings(arena, process->closure, user, is_defined, process->closure);
+}
+
 /* A caller of dlsym can reach whatever its strings name. */
 static void follow_strings(Process *process, const Loaded *user, Callees *calls) {
     Arena scratch = {0};
-    Endings endings =
-        traits_endings(&scratch, process->closure, user, is_defined, process->closure);
+    Endings endings = process_names_held(&scratch, process, user);
     EACH (ending, endings) {
         Binding call = process_look_up(process, NULL, &ending->name);
         if (call.provider &&

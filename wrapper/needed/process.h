@@ -3,6 +3,7 @@
 #define ASNEEDED_NEEDED_PROCESS_H
 
 #include "loader/binding.h"
+#include "needed/traits.h"
 #include "rules/rules.h"
 
 /* A set of a process's objects, which is emptied in constant time. */
@@ -54,6 +55,9 @@ bool process_is_one_by_lookup(Binding a, Binding b, bool musl);
 
 /* What dlsym finds: with RTLD_NEXT from `after`, or with RTLD_DEFAULT if that is NULL. */
 Binding process_look_up(const Process *process, const Loaded *after, const Symbol *name);
+
+/* The strings of `user` that may be names which something defines. See traits_uses_string. */
+Endings process_names_held(Arena *arena, const Process *process, const Loaded *user);
 
 /* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
 bool process_can_forward(const Loaded *loaded);

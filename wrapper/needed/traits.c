@@ -12,6 +12,8 @@
 /* A shorter one turns up by chance in any table of numbers. */
 enum { SHORTEST_SURE_STRING = 4 };
 
+enum { OFTEN = 16 };
+
 typedef enum {
     CONSTRUCTOR = 1,
     CONSTANTS = 2,
@@ -31,6 +33,8 @@ typedef struct {
     OwnCode own_code;
     const Map *allocator_calls, *constructor_calls, *addresses;
     Constants constants;
+    size_t asked_for_endings;
+    Endings used_endings; /* once that is OFTEN */
     Strings library_names;
     const uint8_t *referred_to;
     Indexes static_tls;
@@ -130,8 +134,8 @@ bool traits_names_library(const Closure *closure, const Loaded *loaded, const Lo
     return false;
 }
 
-Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
-                       HashFilter *filter, const void *context) {
+static Endings all_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
+                           HashFilter *filter, const void *context) {
     Endings endings = {0};
     const Constants *constants = traits_constants(closure, loaded);
     EACH (constant, constants->all) {
@@ -145,6 +149,33 @@ Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loade
                 PUSH(arena, &endings, (Ending){{constant->text + at, .hash = hash}, constant});
         }
     }
+    return endings;
+}
+
+static bool passes_all(const void *context, uint32_t hash) {
+    (void)context;
+    return hash;
+}
+
+/* Reading a file's code leaves about a tenth of its endings, which pays if they are often asked
+ * for. */
+Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
+                       HashFilter *filter, const void *context) {
+    Traits *traits = traits_of(closure, loaded);
+    if (++traits->asked_for_endings < OFTEN || loaded->found.binary->target.machine != EM_X86_64)
+        return all_endings(arena, closure, loaded, filter, context);
+    if (traits->asked_for_endings == OFTEN) {
+        Arena scratch = {0};
+        Endings all = all_endings(&scratch, closure, loaded, passes_all, NULL);
+        EACH (ending, all)
+            if (traits_uses_string(closure, loaded, *ending))
+                PUSH(traits->arena, &traits->used_endings, *ending);
+        arena_free(&scratch);
+    }
+    Endings endings = {0};
+    EACH (ending, traits->used_endings)
+        if (filter(context, ending->name.hash))
+            PUSH(arena, &endings, *ending);
     return endings;
 }
 

@@ -36,7 +36,7 @@ typedef struct {
 typedef VEC(Ending) Endings;
 typedef bool HashFilter(const void *context, uint32_t hash);
 
-/* Those whose symbol_hash passes the filter. */
+/* Those whose symbol_hash passes the filter. Any that the file does not use may be left out. */
 Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
                        HashFilter *filter, const void *context);
 

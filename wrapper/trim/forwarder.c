@@ -116,20 +116,16 @@ static const char *tag_of(Arena *arena, const TreeFile *file, const StubSpec *sp
 }
 
 /* It is linked against nothing, so that it asks for no newer glibc than its user does. */
-static Strings libraries_for_stubs(Arena *arena, const Closure *closure) {
-    Strings needed = {0};
+static void choose_libraries(Arena *arena, const Closure *closure, Forwarder *forwarder) {
+    forwarder->libc = forwarder->spec.musl ? "libc.so" : "libc.so.6";
     EACH (loaded, closure->order)
         if (runtime_is_libc(*loaded))
-            needed = strings_of(arena, text_copy(arena, (*loaded)->name));
-    bool musl = closure->search.platform->musl, has_dlopen = musl;
-    if (!needed.len)
-        needed = strings_of(arena, musl ? "libc.so" : "libc.so.6");
-    EACH (need, closure->subject->found.binary->versions.needs)
-        has_dlopen |= version_same_family(need->version, "GLIBC_2.33") &&
-                      version_is_newer(need->version, "GLIBC_2.33");
-    if (!has_dlopen)
-        PUSH(arena, &needed, "libdl.so.2");
-    return needed;
+            forwarder->libc = text_copy(arena, (*loaded)->name);
+    forwarder->needs_libdl = !forwarder->spec.musl;
+    EACH (need, forwarder->user->versions.needs)
+        if (version_same_family(need->version, "GLIBC_2.33") &&
+            version_is_newer(need->version, "GLIBC_2.33"))
+            forwarder->needs_libdl = false;
 }
 
 Forwarder *forwarder_plan(Arena *arena, const TreeFile *file, const Question *question,
@@ -160,7 +156,8 @@ Forwarder *forwarder_plan(Arena *arena, const TreeFile *file, const Question *qu
     Forwarder *forwarder = NEW(arena, Forwarder);
     *forwarder = (Forwarder){
         text_format(arena, MAGIC_FORWARDER, library_stem(arena, file->real_paths.at[0]), tag),
-        file->binary, spec, libraries_for_stubs(arena, closure), .dirs = origins_of(arena, file)};
+        file->binary, spec, .dirs = origins_of(arena, file)};
+    choose_libraries(arena, closure, forwarder);
     bool plain = finds_plain_name(arena, closure, forwarder->dirs);
     pruning->forwarder =
         plain || spec.musl ? forwarder->name : text_concat(arena, "$ORIGIN/", forwarder->name);
@@ -233,13 +230,16 @@ void forwarder_build(Arena *arena, Forwarder *forwarder, const char *scratch) {
     if (environment_value("CC"))
         PUSH(arena, &compilers, text_split(arena, environment_value("CC"), " "));
     Stubs stubs = {.store = scratch};
-    bool built = stubs_build(arena, &stubs, &forwarder->spec, compilers, path, &error) &&
-                 link_stubs(arena, forwarder, &stubs, path, &error) &&
-                 set_run_path(arena, path, user, user->runpath ? user->runpath : user->rpath,
-                              scratch, &error);
-    EACH (library, forwarder->needed)
-        built = built && patchelf(arena, path, "--add-needed", *library, scratch, &error);
-    if (built && binary_needed(arena, binary_read(arena, path, false)).len != forwarder->needed.len)
+    bool built =
+        stubs_build(arena, &stubs, &forwarder->spec, compilers, path, &error) &&
+        link_stubs(arena, forwarder, &stubs, path, &error) &&
+        set_run_path(arena, path, user, user->runpath ? user->runpath : user->rpath, scratch,
+                     &error) &&
+        patchelf(arena, path,
+                 forwarder->needs_libdl ? "--add-needed libdl.so.2 --add-needed" : "--add-needed",
+                 forwarder->libc, scratch, &error);
+    if (built &&
+        !strings_have(binary_needed(arena, binary_read(arena, path, false)), forwarder->libc))
         error_set(&error, "patchelf has not done its job");
     stubs_remove(arena, &stubs);
     forwarder->problem = stubs.bad_rule

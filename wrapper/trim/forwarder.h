@@ -14,7 +14,8 @@ typedef struct {
     const char *name;
     const Binary *user;
     StubSpec spec;
-    Strings needed;       /* its own libraries */
+    const char *libc; /* as its own NEEDED list has it */
+    bool needs_libdl;
     Strings dirs;         /* each that $ORIGIN can stand for in the user */
     const char *run_path; /* that the user must get to find it, or NULL */
     const char *built;    /* where it lies until it is installed; NULL if it is not there */

@@ -187,8 +187,6 @@ Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run, bool deferr
     Arena *arena = tree->loader->store.arena;
     Run run = {arena, tree, supervisor, deferring ? DEFER_BY_RULES : DEFER_NOTHING,
                .trim = {dry_run, deferring, tree->static_files, .foreign = tree->foreign}};
-    /* The compiler may be one of our own shims, which must not apply the rules to a forwarder. */
-    setenv("ASNEEDED_DISABLE", "1", 1);
     Error error = {.arena = arena};
     plan_all(&run);
     bool ready = dry_run || build_all(&run, &error);
