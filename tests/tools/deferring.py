@@ -203,6 +203,9 @@ class Trial:
         return next((f"lib{library}: {reason}" for cause, library, reason in causes if not cause), None)
 
     def verdict(self, directory, late, false_reason, tally):
+        # A library may also be dropped if dlopen finds it again.
+        opened = [name for user in [self.line.main, *self.written.started] for name in self.world.units[user].opens]
+        late = late | {short(name) for library in opened for name in closure(self.world.dir, f"lib{library}.so")}
         if text := self.change(directory, late - set(map(short, closure(directory)))):
             return "changed", f"{self.rules().strip()}: {text}{', under UNLOAD=1' * bool(self.env)}"
         if text := self.change_when_absent(directory, tally):
