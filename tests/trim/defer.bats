@@ -138,6 +138,44 @@ int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
     done
 }
 
+@test "a library that is absent here is deferred if it is NVIDIA's, or if system vouches for it" {
+    library away/libcuda.so.1 'int cuInit(int flags) { return 3; }'
+    library away/libnvidia-ml.so.1 'int nvmlInit_v2(void) { return 4; }'
+    program t/bin/both 'int cuInit(int), nvmlInit_v2(void); int main(void) { return cuInit(0) + nvmlInit_v2(); }' away/*.1
+    run -127 t/bin/both
+    asneeded trim --defer --rules /dev/null --rule 'include optional-cuda' t
+    run -109 t/bin/both
+    run -7 env LD_LIBRARY_PATH=away t/bin/both
+
+    mv t/lib/libgpu.so away
+    run -1 asneeded trim --defer t
+    has 'libgpu.so is not found'
+    run -0 asneeded trim --defer --rule 'system libgpu' t
+    has 'deferred libgpu.so, to load at start: libgpu.so is not found here'
+    t/bin/app
+    run -1 env LD_LIBRARY_PATH=away t/bin/app call
+}
+
+@test "of two absent libraries, neither is deferred if the imports do not tell which is whose" {
+    library away/libother.so "$(says other)"
+    program t/bin/app 'int gpu(void); void other(void); int main(void) { other(); return gpu(); }' -Lt/lib -Laway -lgpu -lother
+    rm t/lib/libgpu.so
+    run -1 asneeded trim --defer --rule 'system libgpu libother' t
+    needs t/bin/app libgpu
+}
+
+@test "a library stays if a forwarder would start it ahead of one that its constructor uses" {
+    library t/lib/libbase.so 'int ready; __attribute__((constructor)) static void up(void) { ready = 1; }'
+    library t/lib/libgpu.so 'extern int ready; static int seen;
+__attribute__((constructor)) static void up(void) { seen = ready; } int gpu(void) { return seen; }'
+    library t/lib/libuser.so 'int gpu(void); int use(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
+    program t/bin/app 'int use(void), gpu(void); int main(void) { return use() + gpu(); }' -Lt/lib -luser -lgpu -lbase "$UP"
+    run -2 t/bin/app
+    rules '[libuser]' 'warn defer libgpu at start'
+    asneeded trim --defer t
+    run -2 t/bin/app
+}
+
 @test "a set-user-ID program, and one that has taken a function's address at link time, keep the library" {
     chmod u+s t/bin/app
     program t/bin/fixed 'int gpu(void); int main(void) { int (*volatile f)(void) = gpu; return f(); }' -Lt/lib -lgpu "$UP" -fno-pic -no-pie

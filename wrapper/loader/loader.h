@@ -24,6 +24,7 @@ typedef struct Loader {
     VEC(Platform *) platforms;
     Map sizes;     /* for unloadable.c */
     Map leftovers; /* for binding.c */
+    Map presumed;  /* a name to the Binary that stands for it where none is found */
     Map traits;    /* for needed/traits.c */
     Map caches;    /* for search.c: each ld.so.cache that has been read, by its path */
     struct Loader *with_symbols; /* for advice.c: its like, if this one reads none */
@@ -46,6 +47,7 @@ typedef enum {
     FOUND_BY_CACHE,
     FOUND_BY_DEFAULT,
     FOUND_BY_LINKER,
+    FOUND_PRESUMED, /* see Loader.presumed. Its path names no file */
 } FoundBy;
 
 typedef struct {

@@ -23,6 +23,7 @@ const char *found_by_name(FoundBy by) {
         [FOUND_BY_CACHE] = "cache",
         [FOUND_BY_DEFAULT] = "default",
         [FOUND_BY_LINKER] = "linker",
+        [FOUND_PRESUMED] = "presumed",
     };
     return names[by];
 }
@@ -373,7 +374,7 @@ static const char *as_it_lies(Store *store, const char *path) {
                : path;
 }
 
-Found search_at_run_time(const Search *search, Loaded *requester, const char *name) {
+static Found search_files(const Search *search, Loaded *requester, const char *name) {
     Store *store = &search->loader->store;
     Found found = try_everywhere(search, requester, name);
     if (store->layers.len) {
@@ -381,6 +382,14 @@ Found search_at_run_time(const Search *search, Loaded *requester, const char *na
         found.unusable = as_it_lies(store, found.unusable);
     }
     return found;
+}
+
+Found search_at_run_time(const Search *search, Loaded *requester, const char *name) {
+    Found found = search_files(search, requester, name);
+    const Binary *presumed = settled(found) ? NULL : map_get(&search->loader->presumed, name);
+    if (!presumed || !target_equal(presumed->target, search->platform->target))
+        return found;
+    return (Found){FOUND_PRESUMED, path_join(search->arena, "/dev/null", name), .binary = presumed};
 }
 
 /* With "-lmid -Wl,-rpath,DIR", GNU ld finds libmid's own libraries in DIR, RUNPATH or not. */

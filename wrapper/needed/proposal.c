@@ -140,7 +140,9 @@ static Verdict propose(Arena *arena, const Question *question, const Loaded *fil
         hold(&verdict, stubs_obstacle(closure, file, entry, &verdict));
     if (has_role(closure, file, entry) && (!taken.len || verdict.deferring))
         proposal_withdraw(&verdict, (Cause){.reason = REASON_LOADER});
-    else if (!loaded_symbols(library))
+    else if (library && library->found.by == FOUND_PRESUMED && verdict.deferring)
+        hold(&verdict, (Cause){REASON_PRESUMED, .library = loaded_name(library)});
+    else if (!loaded_symbols(library) || library->found.by == FOUND_PRESUMED)
         hold(&verdict, (Cause){REASON_NOT_FOUND, .library = loaded_name(library)});
 
     Cause versions = taken.len ? (Cause){0} : cause_in_versions(file, name);

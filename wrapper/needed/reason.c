@@ -182,6 +182,14 @@ static const ReasonRow rows[] = {
     [REASON_SHADOWED] = {"undeferrable",
                          "musl would need $ORIGIN in its run path, and then find another {library}",
                          "link {file} again with the rule", .bars_stubs = true},
+    [REASON_STARTED_EARLY] = {"undeferrable",
+                              "{user} can use {symbol} of {library} without needing it, and might "
+                              "be initialised before it",
+                              .remedy = "link {user} with {library}"},
+    [REASON_PRESUMED] = {"at-start",
+                         .sentence =
+                             "{library} is not found here, so what loading it does is not known",
+                         .cured_at_start = true},
 };
 
 const ReasonRow *reason_row(Reason reason) {

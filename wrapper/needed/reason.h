@@ -83,6 +83,8 @@ typedef enum {
     REASON_PRIVILEGED,
     REASON_ADDRESSED,
     REASON_SHADOWED,
+    REASON_STARTED_EARLY,
+    REASON_PRESUMED,
 } Reason;
 
 typedef struct {

@@ -192,16 +192,37 @@ static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool
     return (Cause){0};
 }
 
+/* In a finished file, the forwarder's constructor loads it, and that may be the first of all to
+ * run. */
+static Cause started_early(const Trial *trial, const LateLoad *load, const bool *everywhere) {
+    EACH (user, load->tree) {
+        if (trial->closure->search.linker || runtime_is_any(*user) ||
+            !traits_own_code(trial->closure, *user).constructors)
+            continue;
+        Callees reached = process_reach(trial->arena, trial->process, *user, everywhere);
+        EACH (callee, reached)
+            if (callee->provider != trial->file && trial_is_early(trial, callee->provider) &&
+                late_load_rank(load, callee->provider) == SIZE_MAX && callee->provider->parent &&
+                traits_has_constructor(trial->closure, callee->provider))
+                return change_of(REASON_STARTED_EARLY, *user, callee->symbol, callee->provider)
+                    .cause;
+    }
+    return (Cause){0};
+}
+
 Cause *timing_obstacles(const Trial *trial) {
     Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
     const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
     const Callees **known = NEW_ARRAY(trial->arena, const Callees *, trial->closure->order.len);
     const bool *everywhere = all_positions(trial);
-    EACH (load, trial->loads)
-        if (trial_is_in_question(trial, *load))
-            causes[(*load)->verdict - verdicts] =
-                trial->closure->search.platform->musl
-                    ? finalised_early(trial, *load)
-                    : finalised_late(trial, *load, everywhere, known);
+    EACH (load, trial->loads) {
+        if (!trial_is_in_question(trial, *load))
+            continue;
+        Cause cause = trial->closure->search.platform->musl
+                          ? finalised_early(trial, *load)
+                          : finalised_late(trial, *load, everywhere, known);
+        causes[(*load)->verdict - verdicts] =
+            cause.reason ? cause : started_early(trial, *load, everywhere);
+    }
     return causes;
 }

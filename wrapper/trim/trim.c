@@ -11,6 +11,7 @@
 #include "os/parallel.h"
 #include "os/scratch.h"
 #include "output/message.h"
+#include "trim/absent.h"
 #include "trim/plan.h"
 #include "trim/replace.h"
 
@@ -188,6 +189,8 @@ Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run, bool deferr
     Run run = {arena, tree, supervisor, deferring ? DEFER_BY_RULES : DEFER_NOTHING,
                .trim = {dry_run, deferring, tree->static_files, .foreign = tree->foreign}};
     Error error = {.arena = arena};
+    if (deferring)
+        absent_presume(tree);
     plan_all(&run);
     bool ready = dry_run || build_all(&run, &error);
     for (size_t i = 0; ready && i < run.plans.len && step(&run, 2, i, run.plans.len); i++)

@@ -1,0 +1,117 @@
+#include "trim/absent.h"
+
+typedef struct {
+    const char *name;
+    Target target;
+    Symbols symbols;
+    bool unsure; /* a file has an import that may or may not be its */
+} Absent;
+
+typedef struct {
+    Arena *arena;
+    VEC(Absent *) all;
+    Map by_name;
+} Absentees;
+
+/* Their functions carry no versions, but their names tell. The first row that matches counts. */
+static const struct {
+    const char *function, *library;
+} known[] = {
+    {"cuFile*", "libcufile"},    {"cu[A-Z]*", "libcuda"},  {"nvml*", "libnvidia-ml"},
+    {"cuda[A-Z]*", "libcudart"}, {"__cuda*", "libcudart"}, {"cublasLt*", "libcublasLt"},
+    {"cublas*", "libcublas"},    {"nccl*", "libnccl"},     {"pnccl*", "libnccl"},
+};
+
+static bool is_known(Arena *arena, const char *library, const char *function) {
+    for (size_t i = 0; i < COUNT(known); i++) {
+        bool same = text_equal(library_stem(arena, library), known[i].library);
+        if (function ? text_matches_any(function, (const char *const[]){known[i].function, NULL})
+                     : same)
+            return same;
+    }
+    return false;
+}
+
+static Absent *absent_named(Absentees *absentees, const char *name, const Loaded *user) {
+    Absent *absent = map_get(&absentees->by_name, name);
+    if (absent)
+        return absent;
+    absent = NEW(absentees->arena, Absent);
+    *absent = (Absent){text_copy(absentees->arena, name), .target = user->found.binary->target};
+    map_put(absentees->arena, &absentees->by_name, absent->name, absent);
+    PUSH(absentees->arena, &absentees->all, absent);
+    return absent;
+}
+
+/* A linker gives an import the type of its definition, so one without is left to a host. */
+static Strings possible_definers(Arena *arena, const Loaded *user, const Symbol *import,
+                                 Strings missing) {
+    const VersionNeed *need = symbol_version_need(loaded_symbols(user), import);
+    Strings definers = {0};
+    EACH (name, missing)
+        if (need ? text_equal(need->library, *name) : is_known(arena, *name, import->name))
+            return strings_of(arena, *name);
+    EACH (library, user->needs)
+        if (!need && import->flags & (SYMBOL_FUNCTION | SYMBOL_DATA) && *library &&
+            !(*library)->found.binary)
+            PUSH(arena, &definers, (*library)->name);
+    return definers;
+}
+
+static void add_imports(Arena *scratch, Absentees *absentees, const Closure *closure,
+                        const Loaded *user, Strings missing) {
+    EACH (entry, loaded_symbols(user)->references) {
+        const Symbol *import = *entry;
+        if (!symbol_is_import(import) || binding_resolve(closure, user, import).provider)
+            continue;
+        Symbol definition = {import->name, import->version, import->hash,
+                             SYMBOL_DEFINED |
+                                 (import->flags & SYMBOL_DATA ? SYMBOL_DATA : SYMBOL_FUNCTION)};
+        Strings definers = possible_definers(scratch, user, import, missing);
+        EACH (name, definers) {
+            Absent *absent = absent_named(absentees, *name, user);
+            PUSH(absentees->arena, &absent->symbols, definition);
+            absent->unsure |= definers.len > 1;
+        }
+    }
+}
+
+static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, Absentees *absentees) {
+    const Closure *closure = closure_load(scratch, tree->loader, file->names.at[0], file->binary);
+    RuleSet set = rules_for_file(scratch, tree->rules, file->names.at[0], file->binary->soname);
+    Strings missing = {0};
+    EACH (loaded, closure->order) {
+        const char *name = (*loaded)->name;
+        if ((*loaded)->found.binary || *loaded == closure->interpreter)
+            continue;
+        PUSH(scratch, &missing, name);
+        /* A staged library is not absent, though it is not found where it lies now. */
+        absent_named(absentees, name, closure->subject)->unsure |=
+            (*loaded)->found.unusable || map_has(&tree->dirs, name) ||
+            !(is_known(scratch, name, NULL) ||
+              rules_naming(&set, RULE_BIT(RULE_SYSTEM), matcher_names(set.matcher, name)));
+    }
+    EACH (user, closure->order)
+        if (missing.len && loaded_symbols(*user))
+            add_imports(scratch, absentees, closure, *user, missing);
+}
+
+void absent_presume(TrimTree *tree) {
+    Arena *arena = tree->loader->store.arena;
+    Absentees absentees = {.arena = arena};
+    EACH (file, tree->files) {
+        Arena scratch = {0};
+        look_at(&scratch, tree, *file, &absentees);
+        arena_free(&scratch);
+    }
+    EACH (entry, absentees.all) {
+        if ((*entry)->unsure)
+            continue;
+        SymbolTable *symbols = NEW(arena, SymbolTable);
+        symbols->all = (*entry)->symbols;
+        symbol_table_index(arena, symbols);
+        Binary *binary = NEW(arena, Binary);
+        *binary = (Binary){BINARY_LIBRARY, .target = (*entry)->target, .symbols = symbols};
+        map_put(arena, &tree->loader->presumed, (*entry)->name, binary);
+    }
+}
