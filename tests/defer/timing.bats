@@ -110,6 +110,21 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     equal "$(./main | xargs)" '1 down'
 }
 
+@test "a shared output whose destructor calls the library is refused, since a plugin can upset the order" {
+    heavy
+    library lib/libheavy.so "$FINALISED"
+    object user.o "${DESTRUCTOR/main/user}"
+    refused 'a destructor of out calls heavy' clang -shared user.o "${LINE[@]:1}"
+    has 'add "at start"'
+    rules '[libuser]' 'defer libheavy at start'
+    asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
+    library plugin.so 'int plugin;' -luser
+    program host 'void *dlopen(const char *, int); int main(int argc, char **argv) { dlopen(argv[1], 2); }' \
+        -luser "-Wl,-rpath,$PWD"
+    equal "$(./host | xargs)" '1 down'
+    equal "$(./host ./plugin.so | xargs)" 'down 0'
+}
+
 @test "musl: a destructor makes it load at start, and one on both sides is refused" {
     local COMPILER=musl-gcc
     heavy

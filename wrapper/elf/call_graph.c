@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+const char *const allocator_functions[] = {"malloc", "calloc", "realloc", "free", NULL};
+
 enum { X86_CALL = 0x15, X86_JUMP = 0x25 }; /* after 0xff, through a slot */
 #define ENDBR64 0xfa1e0ff3
 
@@ -223,9 +225,9 @@ static void reach_callees(Graph *graph, const Place *function) {
 }
 
 /* An entry is in the array itself, or in the relocation that fills it. */
-static void reach_constructors(Graph *graph) {
+static void reach_array(Graph *graph, int64_t tag, int64_t size_tag) {
     Image *image = &graph->file.image;
-    uint64_t start = image_tag(image, DT_INIT_ARRAY), size = image_tag(image, DT_INIT_ARRAYSZ);
+    uint64_t start = image_tag(image, tag), size = image_tag(image, size_tag);
     const Elf_Data *array = size ? image_table(image, start, size, ELF_T_ADDR) : NULL;
     for (size_t i = 0; array && i < array->d_size / sizeof(uint64_t); i++)
         reach_function(graph, ((const uint64_t *)array->d_buf)[i]);
@@ -236,17 +238,19 @@ static void reach_constructors(Graph *graph) {
 }
 
 const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
-                           const char *const *exports) {
+                           Entrance entrance) {
     Graph graph;
     bool known = graph_open(&graph, arena, path, symbols->all.len) &&
                  (is_x86(&graph) || graph.file.image.target.machine == EM_AARCH64);
     if (known)
         read_functions(&graph);
-    if (known && !exports)
-        reach_constructors(&graph);
-    for (size_t i = 0; known && exports && i < symbols->all.len; i++)
+    if (known && entrance == FROM_CONSTRUCTORS)
+        reach_array(&graph, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
+    if (known && entrance == FROM_DESTRUCTORS)
+        reach_array(&graph, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
+    for (size_t i = 0; known && entrance == FROM_ALLOCATOR && i < symbols->all.len; i++)
         if (symbols->all.at[i].flags & SYMBOL_DEFINED &&
-            text_among(symbols->all.at[i].name, exports))
+            text_among(symbols->all.at[i].name, allocator_functions))
             known = reach_function(&graph, graph.symbols[i].st_value);
     for (size_t next = 0; known && next < graph.queue.len; next++)
         reach_callees(&graph, graph.queue.at[next]);

@@ -9,12 +9,16 @@
 #include "base/map.h"
 #include "elf/symbol.h"
 
-/*
- * The names that a chain of direct calls leads to from the file's `exports`, a list that ends with
- * NULL, or without one from .init_array. NULL where that cannot be told, as on ppc64le.
+/* Ends with NULL. */
+extern const char *const allocator_functions[];
+
+/* .init_array, .fini_array, and those of the above that the file exports. */
+typedef enum { FROM_CONSTRUCTORS, FROM_DESTRUCTORS, FROM_ALLOCATOR } Entrance;
+
+/* The names that a chain of direct calls leads to. NULL where that cannot be told, as on ppc64le.
  */
 const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
-                           const char *const *exports);
+                           Entrance entrance);
 
 /* The names whose addresses it takes. Except on x86-64, a call under -fno-plt counts as that too.
  */

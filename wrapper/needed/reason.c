@@ -169,6 +169,10 @@ static const ReasonRow rows[] = {
          "{user} can use {symbol} of {library} without needing it, and would be finalised after it",
          .remedy =
              "link {user} with {library}; or, if it makes no such call at exit, add \"at call\""},
+    [REASON_OVERTAKEN] = {"undeferrable",
+                          "a destructor of {file} calls {symbol}, and {library} would be finalised "
+                          "first if dlopen loads a user of {file}",
+                          .remedy = "if it never does, add \"at start\""},
     [REASON_FINALISED_EARLY] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",
          .remedy = "if those make no call of it, add \"at call\""},

@@ -78,6 +78,7 @@ typedef enum {
     REASON_HELD_OPEN,
     REASON_FINALISED_EARLY,
     REASON_FINALISED_LATE,
+    REASON_OVERTAKEN,
 
     /* A finished file cannot be pointed at a forwarder. */
     REASON_PRIVILEGED,

@@ -30,7 +30,7 @@ static Reason obstacle_in_import(const Closure *closure, const Loaded *file, con
 
 /* dlopen and dlsym allocate, so such a call would never end, or would find the allocator locked. */
 static Cause cause_in_allocator(const Closure *closure, const Loaded *file, References taken) {
-    const Map *called = traits_allocator_calls(closure, file);
+    const Map *called = traits_calls(closure, file, FROM_ALLOCATOR);
     EACH (import, taken)
         if (!called || map_has(called, (*import)->name))
             return (Cause){REASON_ALLOCATOR_CALLS, loaded_name(file), (*import)->name,
@@ -75,7 +75,7 @@ const char *stubs_called_at_start(const Closure *closure, const Loaded *file, Re
     static const char *const registrars[] = {"__cudaRegisterFatBinary", "__hipRegisterFatBinary",
                                              "__tgt_register_lib",      "GOMP_offload_register*",
                                              "_ZNSt8ios_base4InitC1Ev", NULL};
-    const Map *called = traits_constructor_calls(closure, file);
+    const Map *called = traits_calls(closure, file, FROM_CONSTRUCTORS);
     EACH (import, taken)
         if ((called && map_has(called, (*import)->name)) ||
             text_matches_any((*import)->name, registrars))

@@ -210,6 +210,26 @@ static Cause started_early(const Trial *trial, const LateLoad *load, const bool 
     return (Cause){0};
 }
 
+/*
+ * glibc sorts from the object that it loaded last. If that needs a shared file, as its plugin
+ * would, the file moves behind what it has opened, and is finalised after that.
+ */
+static Cause overtaken(const Trial *trial, const LateLoad *load) {
+    const Rule *rule = load->verdict->rule;
+    const Map *called = trial->file->found.binary->kind == BINARY_LIBRARY &&
+                                !trial->closure->search.platform->musl &&
+                                !(rule && rule->defer.timing)
+                            ? traits_calls(trial->closure, trial->file, FROM_DESTRUCTORS)
+                            : NULL;
+    const char *function = NULL;
+    EACH (import, load->verdict->taken)
+        function = called && map_has(called, (*import)->name) ? (*import)->name : function;
+    EACH (loaded, load->brought)
+        if (function && runs_at_exit(trial, *loaded))
+            return change_of(REASON_OVERTAKEN, NULL, function, *loaded).cause;
+    return (Cause){0};
+}
+
 Cause *timing_obstacles(const Trial *trial) {
     Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
     const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
@@ -221,6 +241,7 @@ Cause *timing_obstacles(const Trial *trial) {
         Cause cause = trial->closure->search.platform->musl
                           ? finalised_early(trial, *load)
                           : finalised_late(trial, *load, everywhere, known);
+        cause = cause.reason ? cause : overtaken(trial, *load);
         causes[(*load)->verdict - verdicts] =
             cause.reason ? cause : started_early(trial, *load, everywhere);
     }

@@ -1,7 +1,6 @@
 #include "needed/traits.h"
 
 #include "base/path.h"
-#include "elf/call_graph.h"
 #include "elf/marks.h"
 #include "loader/binding.h"
 #include "loader/runtime.h"
@@ -19,10 +18,9 @@ typedef enum {
     CONSTANTS = 2,
     REFERENCES = 4,
     STATIC_TLS = 8,
-    ALLOCATOR_CALLS = 16,
-    CONSTRUCTOR_CALLS = 32,
-    ADDRESSES = 64,
-    LIBRARY_NAMES = 128,
+    ADDRESSES = 16,
+    LIBRARY_NAMES = 32,
+    CALLS = 64, /* and a bit for each further Entrance */
 } Trait;
 
 typedef struct {
@@ -31,7 +29,7 @@ typedef struct {
     const SymbolTable *symbols;
     unsigned known; /* a Trait for each of these that has been read */
     OwnCode own_code;
-    const Map *allocator_calls, *constructor_calls, *addresses;
+    const Map *calls[FROM_ALLOCATOR + 1], *addresses;
     Constants constants;
     size_t asked_for_endings;
     Endings used_endings; /* once that is OFTEN */
@@ -75,10 +73,8 @@ bool traits_has_constructor(const Closure *closure, const Loaded *loaded) {
     return code.constructors || code.destructors;
 }
 
-static const char *const allocator[] = {"malloc", "calloc", "realloc", "free", NULL};
-
 bool traits_is_allocator(const Loaded *loaded) {
-    for (const char *const *name = allocator; *name; name++) {
+    for (const char *const *name = allocator_functions; *name; name++) {
         Symbol symbol = symbol_named(*name, 0);
         if (symbol_find_default(loaded_symbols(loaded), &symbol))
             return true;
@@ -86,22 +82,16 @@ bool traits_is_allocator(const Loaded *loaded) {
     return false;
 }
 
-const Map *traits_allocator_calls(const Closure *closure, const Loaded *loaded) {
-    Traits *traits = traits_of(closure, loaded);
-    if (is_new(traits, ALLOCATOR_CALLS))
-        traits->allocator_calls =
-            call_graph_from(traits->arena, traits->path, traits->symbols, allocator);
-    return traits->allocator_calls;
-}
-
-const Map *traits_constructor_calls(const Closure *closure, const Loaded *loaded) {
-    if (!traits_own_code(closure, loaded).constructors)
+const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance entrance) {
+    OwnCode code = traits_own_code(closure, loaded);
+    if ((entrance == FROM_CONSTRUCTORS && !code.constructors) ||
+        (entrance == FROM_DESTRUCTORS && !code.destructors))
         return NULL;
     Traits *traits = traits_of(closure, loaded);
-    if (is_new(traits, CONSTRUCTOR_CALLS))
-        traits->constructor_calls =
-            call_graph_from(traits->arena, traits->path, traits->symbols, NULL);
-    return traits->constructor_calls;
+    if (is_new(traits, (Trait)(CALLS << entrance)))
+        traits->calls[entrance] =
+            call_graph_from(traits->arena, traits->path, traits->symbols, entrance);
+    return traits->calls[entrance];
 }
 
 bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name) {

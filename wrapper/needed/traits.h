@@ -2,6 +2,7 @@
 #ifndef ASNEEDED_NEEDED_TRAITS_H
 #define ASNEEDED_NEEDED_TRAITS_H
 
+#include "elf/call_graph.h"
 #include "elf/constants.h"
 #include "elf/constructors.h"
 #include "loader/closure.h"
@@ -16,9 +17,8 @@ OwnCode traits_own_code(const Closure *closure, const Loaded *loaded);
 /* Whether it exports a malloc or the like, which the loader would then call. */
 bool traits_is_allocator(const Loaded *loaded);
 
-/* The names that those functions call, and that its constructors do. See call_graph.h. */
-const Map *traits_allocator_calls(const Closure *closure, const Loaded *loaded);
-const Map *traits_constructor_calls(const Closure *closure, const Loaded *loaded);
+/* See call_graph_from. It is NULL too where the file has no such code. */
+const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance entrance);
 
 bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name);
 
