@@ -25,6 +25,8 @@ from world import ALIVE, CONSTRUCTOR, DESTRUCTOR, MAIN, VARIABLES
 COUNTS = ["lines", "lines-refused", "entries", "at-call", "at-start", "dropped", "refused", "run-absent"]
 FAULTS = ["changed", "wrong-when-absent", "false-reason", "served-at-start", "linked-thrice"]
 LOUD = True
+# No timing cures the first two. An explicit "at start" lifts the others without curing them.
+NOT_FOR_TIMING = ["variable", "weak", "by-name", "destructor-calls"]
 FILE = r"(?:\S*/)?(?:lib)?(\w+)(?:\.so)?"
 
 
@@ -184,6 +186,8 @@ class Trial:
             user, symbol, giver = match.groups()
             has_exit_code = world.units[user].destructor or world.units[user].handler
             return has_exit_code and symbol in facts(giver).exports and not needs(user, giver) and "destructor-order"
+        if match := re.match(rf"a destructor of out calls (\w+), and {FILE} would be finalised first", reason):
+            return self.line.shared and match[1] in facts("out").imports and "destructor-calls"
         # However early the output loads a library, that is outside a plugin's scope, and after other libraries' constructors.
         too_late = self.line.shared or any(world.units[name].constructor for name in self.written.started)
         if match := re.match(rf"{FILE} can look (\w+) up in {FILE} with dlsym", reason):
@@ -240,8 +244,7 @@ def judge(rig, world, linker, line, tally):
         late |= set(map(short, closure(world.dir, library["name"]))) if timing == "at-call" else set()
     directory = trial.stage("tree", world.dir / "out", trial.libraries())
     fault = trial.verdict(directory, late, trial.count_refusals(refusals, tally), tally)
-    # No timing moves a variable. An explicit "at start" accepts what a search by name would then miss.
-    refused = {library for library, reason in refusals if trial.cause(library, reason) not in ("variable", "weak", "by-name")}
+    refused = {library for library, reason in refusals if trial.cause(library, reason) not in NOT_FOR_TIMING}
     if fault or not refused:
         return fault
     record, _ = rig.link_wrapped(world, linker, line, trial.rules(" at start"))
