@@ -171,6 +171,19 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     refused 'libprobe.so can look extra_feature up' clang "${LINE[@]}" -lprobe
 }
 
+@test "a library that opens another by name may look names up in it, also in a shared output" {
+    heavy
+    library lib/libdriver.so 'int drive(void) { return 5; }'
+    library lib/libheavy.so '#include <dlfcn.h>
+        int heavy(void) { return ((int (*)(void))dlsym(dlopen("libdriver.so", RTLD_NOW), "drive"))(); }'
+    object user.o 'int heavy(void), drive(void); int user(void) { return heavy() + drive(); }'
+    rules 'defer libheavy libdriver'
+    asneeded clang -shared user.o "${LINE[@]:1}" -ldriver -o libuser.so
+    equal "$(needed libuser.so)" libc.so.6
+    plugin_host
+    equal "$(./host ./libuser.so)" '10 local'
+}
+
 @test "a library whose destructor can use one that it does not need is refused" {
     heavy
     library lib/libbase.so "${FINALISED/heavy/base}"
