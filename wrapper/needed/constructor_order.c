@@ -1,6 +1,7 @@
 /*
- * If one library can call another without needing it, their constructors keep their order.
- * Destructors run in the opposite order, so that covers them too.
+ * Two constructors keep their order if one can call the other's library, or both can call a third:
+ * of two codecs that register themselves there, the first may win. Destructors run in the opposite
+ * order, so that covers them too.
  */
 #include "loader/runtime.h"
 #include "needed/passes.h"
@@ -88,12 +89,30 @@ static bool constructs(const Trial *trial, const Loaded *loaded) {
     return loaded != trial->closure->subject && traits_has_constructor(trial->closure, loaded);
 }
 
+/* `moved` is in the new order. */
+static bool has_swapped(LoadedList moved, size_t one, const size_t *was) {
+    for (size_t i = 0; i < moved.len; i++)
+        if ((i < one) != (was[moved.at[i]->position] < was[moved.at[one]->position]))
+            return true;
+    return false;
+}
+
+/* `user` gets to the callee, and so does the library of `other`, by that one's symbol. */
+static Change change_in_order(const Loaded *user, Callee callee, Callee other) {
+    Cause cause = change_of(REASON_ORDER, user, callee.symbol, other.provider).cause;
+    if (callee.provider == user)
+        cause = change_of(REASON_ORDER, other.provider, other.symbol, user).cause;
+    else if (callee.provider != other.provider)
+        cause = (Cause){REASON_ORDER_OF_CALLS, cause.user, cause.symbol, cause.library,
+                        .other = loaded_name(callee.provider)};
+    return (Change){cause, NULL};
+}
+
 static Change compare_orders(const Trial *trial, Ordering *ordering) {
     LoadedList today = {trial->closure->order.at, trial->closure->order.len - trial->closure->late,
                         0};
     const size_t *was = turns_of(trial, ordering((Graph){trial, today, true}));
     LoadedList order = ordering((Graph){trial, trial->early, false});
-    const size_t *now = turns_of(trial, order);
     bool *early = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
     EACH (loaded, order)
         early[(*loaded)->position] = true;
@@ -106,19 +125,20 @@ static Change compare_orders(const Trial *trial, Ordering *ordering) {
             PUSH(trial->arena, &moved, order.at[i]);
         latest = turn > latest ? turn : latest;
     }
-    EACH (user, moved) {
-        size_t at = (*user)->position;
-        bool swapped = false;
-        EACH (other, moved)
-            swapped |= (was[at] < was[(*other)->position]) != (now[at] < now[(*other)->position]);
-        Callees reached =
-            swapped ? process_reach(trial->arena, trial->process, *user, early) : (Callees){0};
+    /* For each library, of the constructors so far that get there, the one that is last today. */
+    Callee *latest = NEW_ARRAY(trial->arena, Callee, trial->closure->order.len);
+    for (size_t i = 0; i < moved.len; i++) {
+        const Loaded *user = moved.at[i];
+        Callees reached = {0};
+        if (has_swapped(moved, i, was))
+            reached = process_reach(trial->arena, trial->process, user, early);
+        PUSH(trial->arena, &reached, (Callee){.provider = user});
         EACH (callee, reached) {
-            size_t other = callee->provider->position;
-            if (early[other] && (was[at] < was[other]) != (now[at] < now[other]) &&
-                constructs(trial, callee->provider))
-                return (Change){
-                    change_of(REASON_ORDER, *user, callee->symbol, callee->provider).cause, NULL};
+            Callee *other = &latest[callee->provider->position];
+            if (other->provider && was[other->provider->position] > was[user->position])
+                return change_in_order(user, *callee, *other);
+            if (early[callee->provider->position])
+                *other = (Callee){user, .symbol = callee->symbol};
         }
     }
     return (Change){0};

@@ -91,6 +91,9 @@ static const ReasonRow rows[] = {
                       "without it, the constructors of {user} and {library} would change places, "
                       "and the first can use {symbol} without needing the second",
                       .remedy = "link {user} with {library}"},
+    [REASON_ORDER_OF_CALLS] = {"order",
+                               .sentence = "without it, the constructors of {user} and {library} "
+                                           "would change places, and both can call into {other}"},
     [REASON_DLSYM] = {"named", "{user} can look {symbol} up in {library} with dlsym", DROP_IT,
                       .yields_to_drop = true, .cured_at_start = true},
     [REASON_DLOPEN] =
