@@ -2,7 +2,7 @@
 
 Each line is linked as written, with a plain hoist, and through asneeded. These are compared: what the file
 exports, what the program prints, the bindings that LD_DEBUG reports, and the order of constructors of
-which one can call the other's library.
+which one can call the other's library, or both a third file.
 
 A library is idle if it is still in NEEDED, the program is the same once this script has taken its entry
 out, and the guarantee gives no reason for it to stay.
@@ -24,9 +24,9 @@ HELD_BY_LINE = ["demanded", "driver", "region", "not-asked"]
 
 
 def keeps_order(world, written, other):
-    """Whether constructors of which one can reach the other's library run in the same order."""
+    """Whether constructors run in the same order where one can reach the other's library, or both a third file."""
     for first, second in itertools.combinations([name for name in other.started if world.units[name].constructor], 2):
-        related = second in other.reach(first, other.started) or first in other.reach(second, other.started)
+        related = ({first} | other.reach(first, other.started)) & ({second} | other.reach(second, other.started))
         if related and written.started.index(first) > written.started.index(second):
             return False
     return True
