@@ -182,6 +182,8 @@ class Trial:
         if match := re.match(rf"without it, the constructors of {FILE} and {FILE} would change places, .* use (\w+)", reason):
             first, second, symbol = match.groups()
             return symbol in facts(second).exports and not needs(first, second) and "constructor-order"
+        if match := re.match(rf"without it, the constructors of {FILE} and {FILE} would change places, and both can call into {FILE}", reason):
+            return all(match[3] in self.written.reach(user, self.written.started) or world.units[user].sought for user in match.groups()[:2]) and "constructor-order"
         if match := re.match(rf"{FILE} can use (\w+) of {FILE} without needing it, and would be finalised after", reason):
             user, symbol, giver = match.groups()
             has_exit_code = world.units[user].destructor or world.units[user].handler
