@@ -351,6 +351,16 @@ user_library() {
     done
 }
 
+@test "lld gets no stub for the wrapper of a function that the output defines" {
+    library lib/libmock.so 'int __wrap_f(void) { return 7; }'
+    object main.o 'int f(void); int main(void) { return f(); }'
+    object f.o 'int f(void) { return 1; }'
+    rules 'warn defer libmock'
+    run -0 asneeded clang -fuse-ld=lld -Wl,--wrap=f main.o f.o -Llib -lmock -Wl,-rpath,"$PWD/lib" -o main
+    has 'stub for __wrap_f'
+    run -7 ./main
+}
+
 @test "an output that is a symlink is deferred where the linker wrote it" {
     local linker
     heavy

@@ -241,3 +241,50 @@ __attribute__((constructor)) static void up(void) { seen = ready; } int gpu(void
     run -1 asneeded check t
     has .stubs '[missing'
 }
+
+@test "the text of dlerror can be passed to a deferred library" {
+    library t/lib/libgpu.so 'int puts(const char *); void complain(const char *text) { puts(text); }'
+    program t/bin/app '#include <dlfcn.h>
+void complain(const char *); int main(void) { dlopen("no-such", RTLD_NOW); complain(dlerror()); }' -Lt/lib -lgpu "$UP"
+    local before
+    before=$(t/bin/app)
+    run -0 asneeded trim --defer t
+    has 'to load at start' 'calls dlerror'
+    equal "$(t/bin/app)" "$before"
+}
+
+@test "a library that is needed under two names stays" {
+    ln -s libgpu.so t/lib/libtwin.so
+    patchelf --add-needed libtwin.so t/bin/app
+    rules 'warn defer *'
+    run -0 asneeded trim --defer t
+    has 'it is also needed as libtwin.so' '0 trimmed'
+    run -1 t/bin/app call
+}
+
+@test "a library is not deferred out of sight of the plugin that it calls, even at call" {
+    library t/lib/libgpu.so 'int hook(void); int gpu(void) { return hook(); }'
+    library t/lib/libmiddle.so 'int gpu(void); int middle(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
+    library t/lib/plugin.so 'int middle(void); int hook(void) { return 7; } int work(void) { return middle(); }' \
+        -Lt/lib -lmiddle "$HERE"
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    run -7 t/bin/app t/lib/plugin.so
+    rules 'defer libgpu at call'
+    run -1 asneeded trim --defer t
+    has 'takes hook from' RTLD_LOCAL
+    run -7 t/bin/app t/lib/plugin.so
+}
+
+@test "an unused library that registers itself does not come to depend on a deferred one" {
+    library t/lib/libcodec.so 'void enrol(void); __attribute__((constructor)) static void start(void) { enrol(); }
+void codec(void) {}'
+    library t/lib/libgpu.so 'void codec(void); int gpu(void) { codec(); return 1; }' -Lt/lib -lcodec "$HERE"
+    program t/bin/app 'int gpu(void); static int codecs; void enrol(void) { codecs++; }
+int main(int count) { return count > 1 ? gpu() : codecs; }' -Lt/lib -Wl,--no-as-needed -lcodec -lgpu "$UP"
+    run -1 t/bin/app
+    run -0 asneeded trim --defer t
+    has 'deferred libgpu.so'
+    rm t/lib/libgpu.so
+    run -1 t/bin/app
+}

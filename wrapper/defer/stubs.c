@@ -161,6 +161,17 @@ static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags
     return workshop_compile(shop, renaming, source, "resolver.o", error);
 }
 
+/* If the output defines f, lld sends the calls of a hidden __wrap_f to address 0. */
+static bool has_no_wrapper(const StubSpec *spec, Error *error) {
+    EACH (library, spec->libraries)
+        EACH (function, library->functions) {
+            const char *wrapped = text_after(function->name, "__wrap_");
+            if (wrapped && strings_have(spec->wrapped, wrapped))
+                return FAIL(error, "lld may not link a stub for %s correctly", function->name);
+        }
+    return true;
+}
+
 bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers compilers,
                  const char *output, Error *error) {
     const Machine *machine = machine_of(spec->target);
@@ -169,6 +180,8 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers com
     if (machine->machine == EM_PPC64 && spec->musl &&
         (spec->marks.linker == MADE_BY_GOLD || spec->marks.linker == MADE_BY_MOLD))
         return FAIL(error, "with musl on ppc64le, only GNU ld and lld link the stubs correctly");
+    if (spec->marks.linker == MADE_BY_LLD && !has_no_wrapper(spec, error))
+        return false;
     if (!make_directory(arena, stubs, output, error))
         return false;
     Workshop shop = {arena, stubs->directory, .flags = code_flags(arena, spec, machine)};

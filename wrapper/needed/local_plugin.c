@@ -99,6 +99,16 @@ static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Load
     return (Binding){0};
 }
 
+/* Making the file global shows the world what it needs, but not the rest of its user's plugin. */
+static bool is_under_file(const Trial *trial, const Loaded *library) {
+    LoadedList tree =
+        process_tree(trial->arena, trial->process, trial->file->needs, (LoadedList){0});
+    EACH (loaded, tree)
+        if (*loaded == library)
+            return true;
+    return library == trial->file;
+}
+
 /*
  * One that is loaded with the file does see it. But to glibc it then depends on the file, and so
  * does the deferred library, which is therefore finalised first and keeps dlclose from unloading
@@ -109,13 +119,21 @@ static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *us
     bool musl = trial->closure->search.platform->musl;
     Binding now = find_in_tree(trial, load, user, lookup);
     bool same = process_is_same_definition(lookup->was, now);
+    const Loaded *provider = lookup->was.provider;
     if (!trial_is_early(trial, user))
         return same && !process_is_one_by_lookup(lookup->was, now, musl) ? REASON_NONE
-                                                                         : REASON_CALLS_BACK;
-    return !musl && lookup->was.provider == trial->file &&
-                   (!same || traits_own_code(trial->closure, trial->file).destructors)
+               : is_under_file(trial, provider)                          ? REASON_CALLS_BACK
+                                                                         : REASON_OUT_OF_SIGHT;
+    return !musl && (provider == trial->file || provider == trial->closure->order.at[0]) &&
+                   (!same || traits_own_code(trial->closure, provider).destructors)
                ? REASON_HELD_OPEN
                : REASON_NONE;
+}
+
+static int gravity(Reason reason) {
+    return reason == REASON_OUT_OF_SIGHT ? 3
+           : reason == REASON_CALLS_BACK ? 2
+                                         : reason != REASON_NONE;
 }
 
 static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Lookups **known) {
@@ -128,10 +146,8 @@ static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Looku
         }
         EACH (lookup, *known[(*user)->position]) {
             Reason reason = harm_in(trial, load, *user, lookup);
-            if (reason == REASON_CALLS_BACK || (reason && !cause.reason))
+            if (gravity(reason) > gravity(cause.reason))
                 cause = change_of(reason, *user, lookup->name->name, lookup->was.provider).cause;
-            if (reason == REASON_CALLS_BACK)
-                return cause;
         }
     }
     return cause;
@@ -140,7 +156,7 @@ static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Looku
 bool local_plugin_can_open(const Trial *trial, const LateLoad *load) {
     const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
     return trial->file->found.binary->kind != BINARY_LIBRARY ||
-           cause_in_load(trial, load, known).reason != REASON_CALLS_BACK;
+           gravity(cause_in_load(trial, load, known).reason) < gravity(REASON_CALLS_BACK);
 }
 
 Cause *local_plugin_causes(const Trial *trial) {

@@ -124,19 +124,23 @@ static bool release_needless(const Hearing *hearing, const Verdict *proposed) {
     return any;
 }
 
-/* These depend on one load alone, so one trial serves them all. "at call" accepts them. */
+/* These depend on one load alone, so one trial serves them all. "at call" accepts most. */
 static bool refuse_loads(const Hearing *hearing, const Trial *trial) {
-    const Cause *outside = hearing->label ? NULL : local_plugin_causes(trial);
+    bool global =
+        hearing->label && trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM;
+    const Cause *outside = global ? NULL : local_plugin_causes(trial);
     const Cause *out_of_turn = timing_obstacles(trial);
     bool any = false;
     EACH (load, trial->loads) {
-        if (!trial_is_in_question(trial, *load) || (*load)->verdict->forced)
+        if (!trial_is_in_question(trial, *load))
             continue;
         size_t entry = (size_t)((*load)->verdict - hearing->verdicts.at);
         Cause cause = outside && outside[entry].reason ? outside[entry] : out_of_turn[entry];
-        if (cause.reason)
-            proposal_withdraw(&hearing->verdicts.at[entry], cause_copy(hearing->arena, cause));
-        any = any || cause.reason;
+        if (!cause.reason || ((*load)->verdict->forced && cause.reason != REASON_OUT_OF_SIGHT))
+            continue;
+        cause.process = hearing->label;
+        proposal_withdraw(&hearing->verdicts.at[entry], cause_copy(hearing->arena, cause));
+        any = true;
     }
     return any;
 }

@@ -28,6 +28,8 @@ static const ReasonRow rows[] = {
     [REASON_DESTRUCTOR] = {"at-start", .sentence = "a destructor could make the first call"},
     [REASON_CONFINED] = {"at-start",
                          .sentence = "{user} calls {symbol}, which may put it out of reach"},
+    [REASON_DLERROR] = {"at-start",
+                        .sentence = "{user} calls dlerror, whose text a first call would free"},
     [REASON_RELATIVE] = {"at-start",
                          .sentence =
                              "the run path has {other}, which starts at the working directory"},
@@ -91,9 +93,9 @@ static const ReasonRow rows[] = {
                       "without it, the constructors of {user} and {library} would change places, "
                       "and the first can use {symbol} without needing the second",
                       .remedy = "link {user} with {library}"},
-    [REASON_ORDER_OF_CALLS] = {"order",
-                               .sentence = "without it, the constructors of {user} and {library} "
-                                           "would change places, and both can call into {other}"},
+    [REASON_ORDER_OF_CALLS] = {"order", .sentence =
+                                            "without it, the constructors of {user} and {library} "
+                                            "would change places, and both can call into {other}"},
     [REASON_DLSYM] = {"named", "{user} can look {symbol} up in {library} with dlsym", DROP_IT,
                       .yields_to_drop = true, .cured_at_start = true},
     [REASON_DLOPEN] =
@@ -127,6 +129,9 @@ static const ReasonRow rows[] = {
          .remedy = "make it an ordinary one, and let a stand-in say that the library is absent"},
     [REASON_SYMVER] = {"undeferrable", .sentence = "it asks for {symbol}@{other} by .symver, and a "
                                                    "shared library can have no stub of that name"},
+    [REASON_TWO_NAMES] = {"undeferrable",
+                          .sentence = "it is also needed as {other}, and no file shows which "
+                                      "function is meant to come from which"},
     [REASON_NODLOPEN] =
         {"undeferrable",
          .sentence = "{library} was linked with -z nodlopen, so it can be loaded only at start-up",
@@ -163,6 +168,9 @@ static const ReasonRow rows[] = {
          "global",
          .remedy =
              "if {file} is never opened with RTLD_LOCAL, or may become global, add \"at call\""},
+    [REASON_OUT_OF_SIGHT] = {"undeferrable",
+                             .sentence = "{user} takes {symbol} from {library}, which it would not "
+                                         "see in a plugin that is opened with RTLD_LOCAL"},
     [REASON_HELD_OPEN] = {"undeferrable",
                           "{user} takes {symbol} from {library}, so {entry} would be finalised "
                           "first, and would keep dlclose from unloading {file}",

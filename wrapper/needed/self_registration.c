@@ -19,6 +19,13 @@ Change pass_self_registration(Trial *trial, const Doubts *doubts) {
     EACH (loaded, trial->closure->order)
         left[(*loaded)->position] = trial_has_left(trial, *loaded);
 
+    /* A dropped entry cannot lean on a deferred library to bring it, since that may be absent. */
+    for (size_t i = 0; i < trial->file->needs.len; i++) {
+        const Loaded *library = trial->file->needs.at[i];
+        if (library && trial_member(trial, trial->file)->verdicts[i].fate == FATE_GOES)
+            left[library->position] = !trial_is_early(trial, library);
+    }
+
     EACH (library, trial->concerned) {
         if (!left[(*library)->position] || !trial_member(trial, *library)->guarded ||
             !traits_has_constructor(trial->closure, *library))

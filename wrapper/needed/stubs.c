@@ -58,6 +58,10 @@ Cause stubs_obstacle(const Closure *closure, const Loaded *file, size_t entry,
     const Loaded *library = file->needs.at[entry];
     if (text_matches_any(path_base(file->found.binary->dependencies.at[entry].name), essential))
         return (Cause){.reason = REASON_ESSENTIAL};
+    /* conda's libblas.so.3 and liblapack.so.3 are one file today, and may be two tomorrow. */
+    for (size_t i = 0; taken.len && i < file->needs.len; i++)
+        if (i != entry && file->needs.at[i] == library)
+            return (Cause){REASON_TWO_NAMES, .other = file->found.binary->dependencies.at[i].name};
     EACH (import, taken) {
         Reason reason = obstacle_in_import(closure, file, *import,
                                            binding_definition_in(closure, library, *import));

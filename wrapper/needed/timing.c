@@ -74,6 +74,8 @@ static Cause cause_in_opener(const Trial *trial) {
         if (confiner)
             return change_of(REASON_CONFINED, confined[i], confiner, NULL).cause;
     }
+    if (import_among(file, (const char *const[]){"dlerror", NULL}))
+        return change_of(REASON_DLERROR, file, NULL, NULL).cause;
     Strings run_path = binary_run_path(trial->arena, file->found.binary);
     /* CMake pads it with empty entries, and meson with XXXX, for what they write when installing.
      */
