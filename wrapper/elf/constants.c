@@ -46,6 +46,15 @@ static bool may_end_name(const char *bytes) {
     return (word - low) & ~word & ~before & (before << 1 | before << 2) & high;
 }
 
+static void add_chunk(Reading *reading, const char *bytes, size_t len, uint64_t address) {
+    for (size_t i = 1; i < len;) {
+        size_t end = i + 8 < len ? i + 8 : len;
+        for (i = end == len || may_end_name(bytes + i) ? i : end; i < end; i++)
+            if (!bytes[i] && is_name_char(bytes[i - 1]))
+                add_string(reading, bytes, i, address);
+    }
+}
+
 static void add_strings(Reading *reading, Image *image, uint64_t address, uint64_t offset,
                         uint64_t size) {
     Constants *constants = &reading->constants;
@@ -56,12 +65,7 @@ static void add_strings(Reading *reading, Image *image, uint64_t address, uint64
         size_t len = size - done < CHUNK ? (size_t)(size - done) : CHUNK;
         if (!image_read(image, bytes, offset + done, len))
             return;
-        for (size_t i = 1; i < len;) {
-            size_t end = i + 8 < len ? i + 8 : len;
-            for (i = end == len || may_end_name(bytes + i) ? i : end; i < end; i++)
-                if (!bytes[i] && is_name_char(bytes[i - 1]))
-                    add_string(reading, bytes, i, address + done);
-        }
+        add_chunk(reading, bytes, len, address + done);
         /* The next chunk starts ahead of a name that this one has cut. */
         size_t next = len - 1;
         while (next && is_name_char(bytes[next]))

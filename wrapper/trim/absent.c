@@ -92,7 +92,7 @@ static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, Absent
               rules_naming(&set, RULE_BIT(RULE_SYSTEM), matcher_names(set.matcher, name)));
     }
     EACH (user, closure->order)
-        if (missing.len && loaded_symbols(*user))
+        if (missing.len && (*user)->found.binary && loaded_symbols(*user))
             add_imports(scratch, absentees, closure, *user, missing);
 }
 
