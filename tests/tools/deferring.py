@@ -71,6 +71,7 @@ class Trial:
 
     rig: object
     world: object
+    linker: str
     line: object
     written: object
     chosen: list
@@ -92,7 +93,7 @@ class Trial:
         called = [name for name in needed if any(user == "out" and giver == name for user, _, giver in written.bindings)]
         chosen = rng.sample(called, min(len(called), rng.choice([1, 2, 3])))
         chosen += [name for name in needed if name not in chosen and rng.random() < 0.15]
-        return Trial(rig, world, line, written, chosen[:3], rng.random() < 0.5, env) if chosen else None
+        return Trial(rig, world, linker, line, written, chosen[:3], rng.random() < 0.5, env) if chosen else None
 
     def rules(self, timing=""):
         return f"warn defer {' '.join(f'lib{name}' for name in self.chosen)}{timing}{' else 0 for *' * self.fallback}\n"
@@ -172,7 +173,7 @@ class Trial:
             return "dlsym" in facts(user).imports and {user, giver} & late and both_define and "forwarded"
         if match := re.match(rf"{FILE} finds {FILE} only ", reason):
             return needs(match[1], match[2]) and not facts(match[1]).has_run_path and "run-path"
-        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, which dlopen can show it only by making", reason):
+        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, which (?:dlopen can show it only by making|it would not see in a plugin)", reason):
             user, symbol, giver = match.groups()
             return self.line.shared and symbol in facts(giver).exports and uses(user, symbol, giver) and "plugin-made-global"
         if match := re.match(rf"{FILE} takes (\w+) from {FILE}, so {FILE} would be finalised first", reason):
@@ -190,6 +191,8 @@ class Trial:
             return has_exit_code and symbol in facts(giver).exports and not needs(user, giver) and "destructor-order"
         if match := re.match(rf"a destructor of out calls (\w+), and {FILE} would be finalised first", reason):
             return self.line.shared and match[1] in facts("out").imports and "destructor-calls"
+        if re.match(r"lld may not link a stub for __wrap_f0 ", reason):
+            return self.linker == "lld" and "-Wl,--wrap=f0" in self.line.words and "lld-wrap"
         # However early the output loads a library, that is outside a plugin's scope, and after other libraries' constructors.
         too_late = self.line.shared or any(world.units[name].constructor for name in self.written.started)
         if match := re.match(rf"{FILE} can look (\w+) up in {FILE} with dlsym", reason):
