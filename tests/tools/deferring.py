@@ -142,7 +142,13 @@ class Trial:
         hollow = self.stage("hollow", self.world.dir / "plain", self.libraries() | {name: self.world.hollow(name) for name in absent})
         expected = self.start(hollow, **({} if self.fallback else {"FATAL": "1"}))
         # The loader complains if the output leans on what an absent library would have brought.
-        return None if expected.messages else difference(self.world, self.line, expected, process, [])
+        if expected.messages:
+            return None
+        # The call that ended it may come from the constructor of a library that was dropped.
+        last = max([MAIN, *list(events(expected))[-1:]])
+        if expected.status and last != MAIN and list(self.world.units)[last % 100] not in [self.line.main, *process.started]:
+            return None
+        return difference(self.world, self.line, expected, process, [])
 
     def cause(self, library, reason):
         """The kind of a refusal's reason, or None unless the files as written are as it says."""

@@ -15,7 +15,7 @@ import dataclasses
 import itertools
 
 import dynamic
-from rig import first_difference, short
+from rig import closure, first_difference, short
 
 COUNTS = ["lines", "broken-by-plain-hoist", "hoisted", "linked-twice", "by-name", "unknown-words", "entries"]
 FAULTS = ["changed", "idle-left", "disputed", "linked-thrice"]
@@ -76,7 +76,8 @@ def may_matter(world, line, library, wrapped, without):
     remaining = [world.units[name] for name in [line.main, *without.started]]
     strings = [name for unit in remaining for name in unit.sought]
     strings += dynamic.read(world.dir / "out").exports if remaining[0].sought else []
-    if any(string.endswith(symbol) for string in strings for symbol in defined) or any(moved & set(unit.opens) for unit in remaining):
+    opened = {short(name) for unit in remaining for other in unit.opens for name in closure(world.dir, f"lib{other}.so")}
+    if any(string.endswith(symbol) for string in strings for symbol in defined) or moved & opened:
         return True
     forwarded = {symbol for _, symbol, giver in wrapped.bindings if giver in wrapped.started and world.units[giver].forwards}
     return any(sum(symbol in world.units[name].defined for name in wrapped.started) > 1 for symbol in forwarded)
