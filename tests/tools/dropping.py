@@ -56,7 +56,8 @@ def with_lookups(world, process):
     """The process with every binding that dlsym could make, and not only those of this run."""
     units = [world.units[name] for name in process.started]
     possible = {(a.name, s, b.name) for a in units for s in a.sought for b in units if s in b.defined}
-    possible |= {(a.name, s, "out") for a in units for s in a.looks_up}
+    exports = dynamic.read(world.dir / "out").exports
+    possible |= {(a.name, s, "out") for a in units for s in a.sought if s in a.looks_up or s in exports}
     return dataclasses.replace(process, bindings=process.bindings | possible)
 
 
