@@ -288,3 +288,14 @@ int main(int count) { return count > 1 ? gpu() : codecs; }' -Lt/lib -Wl,--no-as-
     rm t/lib/libgpu.so
     run -1 t/bin/app
 }
+
+@test "a library's exit handler still follows its destructor" {
+    library t/lib/libgpu.so "int puts(const char *), atexit(void (*)(void)); $GPU
+static void handler(void) { puts(\"handler\"); }
+__attribute__((constructor)) static void start(void) { atexit(handler); }
+__attribute__((destructor)) static void end(void) { puts(\"destructor\"); }"
+    equal "$(t/bin/app call | xargs)" 'destructor handler'
+    run -0 asneeded trim --defer t
+    has 'deferred libgpu.so'
+    equal "$(t/bin/app call | xargs)" 'destructor handler'
+}

@@ -26,6 +26,9 @@ static const ReasonRow rows[] = {
         {"at-start",
          .sentence = "{library} has exit handlers, which would run before those that call it"},
     [REASON_DESTRUCTOR] = {"at-start", .sentence = "a destructor could make the first call"},
+    [REASON_OWN_EXIT_ORDER] = {"at-start",
+                               .sentence = "{library} has exit handlers, which would run before "
+                                           "destructors that they now follow"},
     [REASON_CONFINED] = {"at-start",
                          .sentence = "{user} calls {symbol}, which may put it out of reach"},
     [REASON_DLERROR] = {"at-start",

@@ -18,6 +18,7 @@ typedef enum {
     /* It loads at start, and not at its first call. */
     REASON_EXIT_HANDLERS,
     REASON_DESTRUCTOR,
+    REASON_OWN_EXIT_ORDER,
     REASON_CONFINED,
     REASON_DLERROR,
     REASON_RELATIVE,

@@ -143,6 +143,8 @@ static Cause cause_in_load(const Trial *trial, const Opener *opener, const LateL
     }
     if (handling && constructs && opener->calls_at_exit)
         return change_of(REASON_EXIT_HANDLERS, NULL, NULL, handling).cause;
+    if (handling && constructs && finalised)
+        return change_of(REASON_OWN_EXIT_ORDER, NULL, NULL, handling).cause;
     if (opener->calls_finalising && (finalised || trial->closure->search.platform->musl))
         return (Cause){.reason = REASON_DESTRUCTOR};
     return registration.reason ? registration : opener->cause;

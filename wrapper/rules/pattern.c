@@ -214,7 +214,7 @@ static const char *usual_name(Arena *arena, const char *stem) {
         {"libcurl-nss", "libcurl", false},    {"libhdf5_mpich", "libhdf5", true},
         {"libhdf5_openmpi", "libhdf5", true}, {"libhdf5_serial", "libhdf5", true},
         {"libncursesw", "libncurses", false}, {"libopenblas", "libopenblas", false},
-        {"libtinfow", "libtinfo", false},
+        {"libtinfow", "libtinfo", false},     {"libscipy_openblas", "libopenblas", false},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         const char *rest = text_after(stem, rows[i].start);
