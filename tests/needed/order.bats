@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Two libraries that register with a third.
+# Libraries whose constructors or exit handlers would change places.
 load ../helpers
 
 @test "an entry stays if they would register in the other order" {
@@ -18,4 +18,17 @@ __attribute__((constructor)) static void start(void) { enrol(\"$name\"); }" -lco
     run -0 env ASNEEDED_VERBOSE=1 asneeded clang "${line[@]}" "$LATE" -o out
     has 'both can call into libcore.so'
     equal "$(./out | xargs)" 'first second'
+}
+
+@test "an entry stays if its exit handler would run early once the program opens it by name" {
+    library libcodec.so 'int puts(const char *), atexit(void (*)(void)); static void end(void) { puts("codec"); }
+__attribute__((constructor)) static void start(void) { atexit(end); } void codec(void) {}'
+    object main.o '#include <dlfcn.h>
+int puts(const char *), atexit(void (*)(void)); static void end(void) { puts("main"); }
+int main(void) { atexit(end); return !dlopen("libcodec.so", RTLD_LAZY); }'
+    local line=(main.o -L. "-Wl,-rpath,$PWD" -lcodec)
+    clang "$LATE" "${line[@]}" -o hoisted
+    equal "$(./hoisted | xargs)" 'codec main'
+    asneeded clang "${line[@]}" "$LATE" -o out
+    equal "$(./out | xargs)" 'main codec'
 }

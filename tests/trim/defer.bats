@@ -299,3 +299,17 @@ __attribute__((destructor)) static void end(void) { puts(\"destructor\"); }"
     has 'deferred libgpu.so'
     equal "$(t/bin/app call | xargs)" 'destructor handler'
 }
+
+@test "a plugin's entry stays if the library would come only out of the plugin's sight" {
+    library t/lib/libgpu.so '#include <dlfcn.h>
+int gpu(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 : 8; }'
+    library t/lib/libmiddle.so 'int gpu(void); int middle(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
+    library t/lib/plugin.so 'int middle(void); void the_hook(void) {} int work(void) { return middle(); }' \
+        -Lt/lib -Wl,--no-as-needed -lmiddle -lgpu "$HERE"
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    run -7 t/bin/app t/lib/plugin.so
+    rules 'warn defer libgpu'
+    asneeded trim --defer t
+    run -7 t/bin/app t/lib/plugin.so
+}

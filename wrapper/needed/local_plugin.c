@@ -99,14 +99,14 @@ static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Load
     return (Binding){0};
 }
 
-/* Making the file global shows the world what it needs, but not the rest of its user's plugin. */
-static bool is_under_file(const Trial *trial, const Loaded *library) {
+/* Making the opener global shows what it needs too, but not the rest of its user's plugin. */
+static bool is_under_opener(const Trial *trial, const LateLoad *load, const Loaded *library) {
     LoadedList tree =
-        process_tree(trial->arena, trial->process, trial->file->needs, (LoadedList){0});
+        process_tree(trial->arena, trial->process, load->user->needs, (LoadedList){0});
     EACH (loaded, tree)
         if (*loaded == library)
             return true;
-    return library == trial->file;
+    return library->position == load->user->position;
 }
 
 /*
@@ -122,7 +122,7 @@ static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *us
     const Loaded *provider = lookup->was.provider;
     if (!trial_is_early(trial, user))
         return same && !process_is_one_by_lookup(lookup->was, now, musl) ? REASON_NONE
-               : is_under_file(trial, provider)                          ? REASON_CALLS_BACK
+               : is_under_opener(trial, load, provider)                  ? REASON_CALLS_BACK
                                                                          : REASON_OUT_OF_SIGHT;
     return !musl && (provider == trial->file || provider == trial->closure->order.at[0]) &&
                    (!same || traits_own_code(trial->closure, provider).destructors)
@@ -167,4 +167,23 @@ Cause *local_plugin_causes(const Trial *trial) {
         if (trial_is_in_question(trial, *load) && trial->file->found.binary->kind == BINARY_LIBRARY)
             causes[(*load)->verdict - verdicts] = cause_in_load(trial, *load, known);
     return causes;
+}
+
+/* Without an entry, a library may come only with what some other file defers. */
+Change pass_local_plugin(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    if (!trial->loads.len || trial->closure->order.at[0]->found.binary->kind != BINARY_LIBRARY)
+        return (Change){0};
+    const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
+    EACH (load, trial->loads) {
+        const Loaded *missed = NULL;
+        EACH (loaded, (*load)->brought)
+            missed = !missed && trial_member(trial, *loaded)->concerned ? *loaded : missed;
+        Cause cause = missed && !trial_is_in_question(trial, *load)
+                          ? cause_in_load(trial, *load, known)
+                          : (Cause){0};
+        if (cause.reason == REASON_OUT_OF_SIGHT)
+            return (Change){cause, missed};
+    }
+    return (Change){0};
 }

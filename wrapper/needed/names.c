@@ -35,6 +35,17 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
     return change;
 }
 
+/* What is loaded later ends sooner. NVIDIA's own runtime always opens its driver that way. */
+static bool ends_out_of_turn(const Trial *trial, const Loaded *user, const LateLoad *opened) {
+    static const char *const drivers[] = {"libcuda.so*", "libnvidia-ml.so*", NULL};
+    if (text_matches_any(opened->name, drivers) || !timing_runs_at_exit(trial, user))
+        return false;
+    EACH (loaded, opened->brought)
+        if (!runtime_is_any(*loaded) && timing_runs_at_exit(trial, *loaded))
+            return true;
+    return false;
+}
+
 /* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */
 static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *user,
                               const LateLoad *load, const char *name) {
@@ -50,7 +61,9 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
                  !bindings_compare(trial, references).cause.reason &&
                  local_plugin_can_open(trial, opened);
     trial->misplaced = (Change){0};
-    return works ? (Change){0} : change_of(REASON_DLOPEN, user, NULL, library);
+    if (works && !ends_out_of_turn(trial, user, opened))
+        return (Change){0};
+    return change_of(works ? REASON_DLOPEN_LATE : REASON_DLOPEN, user, NULL, library);
 }
 
 static Change compare_name(Trial *trial, const Doubts *doubts, const Loaded *user,

@@ -19,6 +19,7 @@ static Pass *const passes[] = {
     pass_constructor_order,
     pass_stack,
     pass_names,
+    pass_local_plugin,
 };
 
 /* The verdicts, on their way through one process. */

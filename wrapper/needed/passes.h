@@ -11,6 +11,7 @@ typedef Change Pass(Trial *trial, const Doubts *doubts);
 
 Pass pass_places, pass_unreadable, pass_bindings, pass_discarded_code; /* bindings.c */
 Pass pass_self_registration, pass_forwarding, pass_constructor_order, pass_names, pass_stack;
+Pass pass_local_plugin;
 Pass pass_dlopen_flags, pass_static_tls; /* dlopen.c */
 
 /* For some other references than the trial's own. */
@@ -37,6 +38,9 @@ Cause *timing_causes(const Trial *trial);
 
 /* Likewise, why it would be finalised out of turn, whenever it loads. */
 Cause *timing_obstacles(const Trial *trial);
+
+/* Whether it has destructors or exit handlers of its own. */
+bool timing_runs_at_exit(const Trial *trial, const Loaded *loaded);
 
 /* Whether another library's constructor can get there, before the file has loaded anything. */
 bool timing_may_run_first(Trial *trial, const Loaded *loaded);

@@ -105,6 +105,10 @@ static const ReasonRow rows[] = {
         {"named",
          "{user} can open {library} by name, which works only because it is loaded already",
          DROP_IT, .yields_to_drop = true, .cured_at_start = true},
+    [REASON_DLOPEN_LATE] = {"named",
+                            "{user} can open {library} by name, and their code would then run in "
+                            "another order at exit",
+                            DROP_IT, .yields_to_drop = true, .cured_at_start = true},
     [REASON_STACK] =
         {"stack", "{library} needs an executable stack, which the process would not get without it",
          .remedy = "link with -z execstack; or, if no code runs on the stack, " DROP_IT},

@@ -27,7 +27,7 @@ static bool runs_at_start(const Trial *trial, const Loaded *loaded) {
     return traits_own_code(trial->closure, loaded).constructors;
 }
 
-static bool runs_at_exit(const Trial *trial, const Loaded *loaded) {
+bool timing_runs_at_exit(const Trial *trial, const Loaded *loaded) {
     return traits_own_code(trial->closure, loaded).destructors ||
            (!runtime_is_any(loaded) && import_among(loaded, exit_registrars));
 }
@@ -89,7 +89,7 @@ static Opener opener_of(const Trial *trial) {
     const Loaded *file = trial->file;
     bool finalising = file->found.binary->kind == BINARY_LIBRARY ||
                       traits_own_code(trial->closure, file).destructors ||
-                      reached_by(trial, runs_at_exit)[file->position];
+                      reached_by(trial, timing_runs_at_exit)[file->position];
     return (Opener){cause_in_opener(trial), finalising || import_among(file, exit_registrars),
                     finalising};
 }
@@ -182,14 +182,14 @@ static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool
         const Callees **callees = &known[(*user)->position];
         if (!*callees) {
             Callees *reached = NEW(trial->arena, Callees);
-            if (runs_at_exit(trial, *user))
+            if (timing_runs_at_exit(trial, *user))
                 *reached = process_reach(trial->arena, trial->process, *user, everywhere);
             *callees = reached;
         }
         EACH (callee, **callees)
             if (callee->provider->parent && trial_is_early(trial, callee->provider) &&
                 late_load_rank(load, callee->provider) == SIZE_MAX &&
-                runs_at_exit(trial, callee->provider))
+                timing_runs_at_exit(trial, callee->provider))
                 return change_of(REASON_FINALISED_LATE, *user, callee->symbol, callee->provider)
                     .cause;
     }
@@ -229,7 +229,7 @@ static Cause overtaken(const Trial *trial, const LateLoad *load) {
     EACH (import, load->verdict->taken)
         function = called && map_has(called, (*import)->name) ? (*import)->name : function;
     EACH (loaded, load->brought)
-        if (function && runs_at_exit(trial, *loaded))
+        if (function && timing_runs_at_exit(trial, *loaded))
             return change_of(REASON_OVERTAKEN, NULL, function, *loaded).cause;
     return (Cause){0};
 }
