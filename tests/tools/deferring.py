@@ -197,6 +197,11 @@ class Trial:
             return has_exit_code and symbol in facts(giver).exports and not needs(user, giver) and "destructor-order"
         if match := re.match(rf"a destructor of out calls (\w+), and {FILE} would be finalised first", reason):
             return self.line.shared and match[1] in facts("out").imports and "destructor-calls"
+        if match := re.match(rf"{FILE} has a constructor, which can use (\w+) of", reason):
+            unit = world.units[match[1]]
+            reached = self.written.reach(match[1], self.written.started)
+            is_used = any(uses(user, match[2], giver) for user in {match[1], *reached} for giver in ["out", *self.written.started])
+            return (unit.constructor or unit.destructor) and is_used and "self-registration"
         if re.match(r"lld may not link a stub for __wrap_f0 ", reason):
             return self.linker == "lld" and "-Wl,--wrap=f0" in self.line.words and "lld-wrap"
         # However early the output loads a library, that is outside a plugin's scope, and after other libraries' constructors.

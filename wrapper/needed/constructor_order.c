@@ -86,7 +86,8 @@ static size_t *turns_of(const Trial *trial, LoadedList order) {
 }
 
 static bool constructs(const Trial *trial, const Loaded *loaded) {
-    return loaded != trial->closure->subject && traits_has_constructor(trial->closure, loaded);
+    return loaded != trial->closure->subject &&
+           (traits_has_constructor(trial->closure, loaded) || timing_runs_at_exit(trial, loaded));
 }
 
 /* `moved` is in the new order. */

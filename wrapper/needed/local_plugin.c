@@ -124,10 +124,10 @@ static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *us
         return same && !process_is_one_by_lookup(lookup->was, now, musl) ? REASON_NONE
                : is_under_opener(trial, load, provider)                  ? REASON_CALLS_BACK
                                                                          : REASON_OUT_OF_SIGHT;
-    return !musl && (provider == trial->file || provider == trial->closure->order.at[0]) &&
-                   (!same || traits_own_code(trial->closure, provider).destructors)
-               ? REASON_HELD_OPEN
-               : REASON_NONE;
+    bool opens = provider == trial->file || provider == trial->closure->order.at[0];
+    bool held = same ? opens && traits_own_code(trial->closure, provider).destructors
+                     : opens || timing_runs_at_exit(trial, provider);
+    return held && !musl ? REASON_HELD_OPEN : REASON_NONE;
 }
 
 static int gravity(Reason reason) {

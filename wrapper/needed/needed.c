@@ -108,10 +108,12 @@ static size_t to_blame(const Hearing *hearing, const Loaded *missed) {
 
 /* One that was withdrawn early may have been made needless by a later one. Returns whether any was.
  */
-static bool release_needless(const Hearing *hearing, const Verdict *proposed) {
+static bool release_needless(const Hearing *hearing, const Verdict *proposed, bool deferring) {
     bool any = false;
     for (size_t i = 0; i < hearing->verdicts.len; i++) {
         Verdict *verdict = &hearing->verdicts.at[i];
+        if (verdict->deferring != deferring)
+            continue;
         Verdict withdrawn = *verdict;
         *verdict = proposed[i];
         for (Change change; verdict->fate != withdrawn.fate && verdict->fate != FATE_STAYS &&
@@ -176,8 +178,10 @@ static bool hear_passes(const Hearing *hearing) {
             PUSH(hearing->process->arena, &proposed, hearing->verdicts.at[i]);
         proposal_withdraw(&hearing->verdicts.at[to_blame(hearing, change.missed)], change.cause);
     }
+    /* What a rule asks for comes first. */
     for (bool again = withdrawals > 1; again;)
-        again = release_needless(hearing, proposed.at);
+        again = release_needless(hearing, proposed.at, true) ||
+                release_needless(hearing, proposed.at, false);
     return withdrawals > 0;
 }
 

@@ -20,19 +20,21 @@ Change pass_self_registration(Trial *trial, const Doubts *doubts) {
         left[(*loaded)->position] = trial_has_left(trial, *loaded);
 
     /* A dropped entry cannot lean on a deferred library to bring it, since that may be absent. */
+    bool *lost = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
     for (size_t i = 0; i < trial->file->needs.len; i++) {
         const Loaded *library = trial->file->needs.at[i];
         if (library && trial_member(trial, trial->file)->verdicts[i].fate == FATE_GOES)
-            left[library->position] = !trial_is_early(trial, library);
+            lost[library->position] = !trial_is_early(trial, library);
     }
 
     EACH (library, trial->concerned) {
-        if (!left[(*library)->position] || !trial_member(trial, *library)->guarded ||
+        if (!(left[(*library)->position] || lost[(*library)->position]) ||
+            !trial_member(trial, *library)->guarded ||
             !traits_has_constructor(trial->closure, *library))
             continue;
         Callees reached = process_reach(trial->arena, trial->process, *library, left);
         EACH (callee, reached)
-            if (!left[callee->provider->position])
+            if (!left[callee->provider->position] && callee->provider != *library)
                 return self_registration_change(*library, callee);
     }
     return (Change){0};
