@@ -139,7 +139,7 @@ opens() {
     stays app libf.so 'libf.so has static thread-local storage, so it can be loaded only at start-up'
 }
 
-@test "a library that a tracer passes calls on to cannot be deferred" {
+@test "a library that a tracer passes calls on to is not left to load at a call" {
     library libreal.so "$(says traced) void other(void) {}"
     local tracer='void *dlsym(void *, const char *); static void (*real)(void);
         __attribute__((constructor)) static void find(void) { real = dlsym((void *)-1, "traced"); }
@@ -150,7 +150,7 @@ opens() {
     stays app libreal.so 'libtracer.so can pass calls of traced on to libreal.so'
     program app "$tracer void other(); int main(void) { traced(); other(); }" -lreal "$HERE"
     equal "$(./app)" traced
-    stays app libreal.so 'app can pass calls of traced on to libreal.so'
+    equal "$(edge app libreal.so '"\(.at): \(.reason)"')" 'start: app can pass calls of traced on to libreal.so'
 }
 
 @test "what a deferred library needs is found by the program's RPATH, but not by a library's" {
@@ -223,14 +223,12 @@ opens() {
     has 'libbig.so (not found)'
 }
 
-@test "Debian's libxml2 can defer ICU, and the packages are named as dpkg names them" {
+@test "Debian's libxml2 can defer liblzma, and the packages are named as dpkg names them" {
     local xml
     xml=$(clang -print-file-name=libxml2.so.2)
     program app "$(calls xmlInitParser)" "$xml"
-    local icu
-    icu=$(needed "$xml" | grep -o 'libicuuc[^ ]*')
-    equal "$(edge libxml2.so.2 "$icu" '"\(.remedy) \(.package)"')" \
-        "defer $(dpkg -S "/usr/lib/*/$icu" | cut -d: -f1)"
+    equal "$(edge libxml2.so.2 liblzma.so.5 '"\(.remedy) \(.package)"')" \
+        "defer $(dpkg -S '*/liblzma.so.5' | cut -d: -f1)"
     run -0 asneeded cost app
     has 'package libxml2)'
 }

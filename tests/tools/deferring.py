@@ -179,7 +179,7 @@ class Trial:
             return "dlsym" in facts(user).imports and {user, giver} & late and both_define and "forwarded"
         if match := re.match(rf"{FILE} finds {FILE} only ", reason):
             return needs(match[1], match[2]) and not facts(match[1]).has_run_path and "run-path"
-        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, which (?:dlopen can show it only by making|it would not see in a plugin)", reason):
+        if match := re.match(rf"{FILE} (?:takes|can use dlsym to take) (\w+) from {FILE}, which (?:dlopen can show it only by making|it would not see in a plugin)", reason):
             user, symbol, giver = match.groups()
             return self.line.shared and symbol in facts(giver).exports and uses(user, symbol, giver) and "plugin-made-global"
         if match := re.match(rf"{FILE} takes (\w+) from {FILE}, so {FILE} would be finalised first", reason):

@@ -146,8 +146,10 @@ static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Looku
         }
         EACH (lookup, *known[(*user)->position]) {
             Reason reason = harm_in(trial, load, *user, lookup);
-            if (gravity(reason) > gravity(cause.reason))
-                cause = change_of(reason, *user, lookup->name->name, lookup->was.provider).cause;
+            if (gravity(reason) <= gravity(cause.reason))
+                continue;
+            cause = change_of(reason, *user, lookup->name->name, lookup->was.provider).cause;
+            cause.other = lookup->by_dlsym ? "can use dlsym to take" : "takes";
         }
     }
     return cause;

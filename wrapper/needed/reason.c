@@ -171,13 +171,14 @@ static const ReasonRow rows[] = {
          .remedy = "if neither compares it, add \"at call\""},
     [REASON_CALLS_BACK] =
         {"undeferrable",
-         "{user} takes {symbol} from {library}, which dlopen can show it only by making {file} "
+         "{user} {other} {symbol} from {library}, which dlopen can show it only by making {file} "
          "global",
          .remedy =
              "if {file} is never opened with RTLD_LOCAL, or may become global, add \"at call\""},
     [REASON_OUT_OF_SIGHT] = {"undeferrable",
-                             .sentence = "{user} takes {symbol} from {library}, which it would not "
-                                         "see in a plugin that is opened with RTLD_LOCAL"},
+                             .sentence =
+                                 "{user} {other} {symbol} from {library}, which it would not "
+                                 "see in a plugin that is opened with RTLD_LOCAL"},
     [REASON_HELD_OPEN] = {"undeferrable",
                           "{user} takes {symbol} from {library}, so {entry} would be finalised "
                           "first, and would keep dlclose from unloading {file}",
