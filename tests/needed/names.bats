@@ -120,3 +120,17 @@ __attribute__((constructor)) static void start(void) { ((void (*)(void))dlsym(0,
     object main.o 'extern int enrolled; int main(void) { return !enrolled; }'
     stays main.o -Lprivate -lcore
 }
+
+@test "a library that is opened by name still finds what it looks up" {
+    library libextra.so 'void the_extra(void) {}'
+    library libcodec.so '#include <dlfcn.h>
+int decode(void) { return dlsym(RTLD_DEFAULT, "the_extra") ? 7 : 8; }'
+    object main.o '#include <dlfcn.h>
+int main(void) { char name[] = "Decode"; *(volatile char *)name = 100;
+    return ((int (*)(void))dlsym(dlopen("libcodec.so", RTLD_LAZY), name))(); }'
+    local line=(main.o -L. "-Wl,-rpath,$PWD" -lcodec -lextra)
+    clang "$LATE" "${line[@]}" -o hoisted
+    run -8 ./hoisted
+    asneeded clang "${line[@]}" "$LATE" -o out
+    run -7 ./out
+}

@@ -35,16 +35,22 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
     return change;
 }
 
-/* What is loaded later ends sooner. NVIDIA's own runtime always opens its driver that way. */
-static bool ends_out_of_turn(const Trial *trial, const Loaded *user, const LateLoad *opened) {
-    static const char *const drivers[] = {"libcuda.so*", "libnvidia-ml.so*", NULL};
-    if (text_matches_any(opened->name, drivers) || !timing_runs_at_exit(trial, user))
-        return false;
-    EACH (loaded, opened->brought)
+static bool any_runs_at_exit(const Trial *trial, LoadedList list) {
+    EACH (loaded, list)
         if (!runtime_is_any(*loaded) && timing_runs_at_exit(trial, *loaded))
             return true;
     return false;
 }
+
+/* What is loaded later ends sooner. NVIDIA's own runtime always opens its driver that way. */
+static bool ends_out_of_turn(const Trial *trial, const LateLoad *opened) {
+    static const char *const drivers[] = {"libcuda.so*", "libnvidia-ml.so*", NULL};
+    return !text_matches_any(opened->name, drivers) && any_runs_at_exit(trial, opened->brought) &&
+           any_runs_at_exit(trial, trial->early);
+}
+
+static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *user,
+                              const LateLoad *load);
 
 /* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */
 static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *user,
@@ -54,6 +60,9 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
         trial_is_early(trial, library) || trial_member(trial, library)->at_start ||
         late_load_rank(load, library) != SIZE_MAX)
         return (Change){0};
+    /* One dlopen is followed, and not a second one from what that brings. */
+    if (load && !load->verdict)
+        return change_of(REASON_DLOPEN, user, NULL, library);
     DoubtList references = {0};
     const LateLoad *opened = trial_open(trial, user, library, name);
     doubts_add_load(trial, doubts, opened, &references);
@@ -61,7 +70,9 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
                  !bindings_compare(trial, references).cause.reason &&
                  local_plugin_can_open(trial, opened);
     trial->misplaced = (Change){0};
-    if (works && !ends_out_of_turn(trial, user, opened))
+    EACH (loaded, opened->brought)
+        works = works && !compare_strings(trial, doubts, *loaded, opened).cause.reason;
+    if (works && !ends_out_of_turn(trial, opened))
         return (Change){0};
     return change_of(works ? REASON_DLOPEN_LATE : REASON_DLOPEN, user, NULL, library);
 }

@@ -106,7 +106,7 @@ static const ReasonRow rows[] = {
          "{user} can open {library} by name, which works only because it is loaded already",
          DROP_IT, .yields_to_drop = true, .cured_at_start = true},
     [REASON_DLOPEN_LATE] = {"named",
-                            "{user} can open {library} by name, and their code would then run in "
+                            "{user} can open {library} by name, and code would then run in "
                             "another order at exit",
                             DROP_IT, .yields_to_drop = true, .cured_at_start = true},
     [REASON_STACK] =
