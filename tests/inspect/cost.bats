@@ -223,12 +223,11 @@ opens() {
     has 'libbig.so (not found)'
 }
 
-@test "Debian's libxml2 can defer liblzma, and the packages are named as dpkg names them" {
+@test "the packages are named as dpkg names them" {
     local xml
     xml=$(clang -print-file-name=libxml2.so.2)
     program app "$(calls xmlInitParser)" "$xml"
-    equal "$(edge libxml2.so.2 liblzma.so.5 '"\(.remedy) \(.package)"')" \
-        "defer $(dpkg -S '*/liblzma.so.5' | cut -d: -f1)"
+    equal "$(edge libxml2.so.2 liblzma.so.5 .package)" "$(dpkg -S '*/liblzma.so.5' | cut -d: -f1)"
     run -0 asneeded cost app
     has 'package libxml2)'
 }

@@ -313,3 +313,15 @@ int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1]
     asneeded trim --defer t
     run -7 t/bin/app t/lib/plugin.so
 }
+
+@test "a plugin that calls dlerror keeps its entry" {
+    library t/lib/libgpu.so 'int puts(const char *); void complain(const char *text) { puts(text); }'
+    library t/lib/plugin.so '#include <dlfcn.h>
+void complain(const char *); void work(void) { dlopen("no-such", RTLD_NOW); complain(dlerror()); }' -Lt/lib -lgpu "$HERE"
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { ((void (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    run -1 asneeded trim --defer t
+    has 'plugin.so calls dlerror'
+    run -0 t/bin/app t/lib/plugin.so
+    has 'no-such: cannot open'
+}

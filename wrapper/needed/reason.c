@@ -179,6 +179,11 @@ static const ReasonRow rows[] = {
                              .sentence =
                                  "{user} {other} {symbol} from {library}, which it would not "
                                  "see in a plugin that is opened with RTLD_LOCAL"},
+    [REASON_PLUGIN_DLERROR] =
+        {"undeferrable",
+         "{user} calls dlerror, whose text a first call would free if dlopen loads {user}",
+         .remedy = "if that text is never in use across a call of {entry}, add \"at start\" or "
+                   "\"at call\""},
     [REASON_HELD_OPEN] = {"undeferrable",
                           "{user} takes {symbol} from {library}, so {entry} would be finalised "
                           "first, and would keep dlclose from unloading {file}",

@@ -14,6 +14,8 @@ static const char *const exit_registrars[] = {"__cxa_atexit", "atexit", "on_exit
 static const char *const confiners[] = {"chroot",  "pivot_root",   "setns",
                                         "unshare", "seccomp_load", NULL};
 
+static const char *const error_readers[] = {"dlerror", NULL};
+
 static const char *import_among(const Loaded *loaded, const char *const *names) {
     const SymbolTable *symbols = loaded_symbols(loaded);
     for (size_t i = 0; symbols && i < symbols->references.len; i++)
@@ -74,7 +76,7 @@ static Cause cause_in_opener(const Trial *trial) {
         if (confiner)
             return change_of(REASON_CONFINED, confined[i], confiner, NULL).cause;
     }
-    if (import_among(file, (const char *const[]){"dlerror", NULL}))
+    if (import_among(file, error_readers))
         return change_of(REASON_DLERROR, file, NULL, NULL).cause;
     Strings run_path = binary_run_path(trial->arena, file->found.binary);
     /* CMake pads it with empty entries, and meson with XXXX, for what they write when installing.
@@ -234,6 +236,20 @@ static Cause overtaken(const Trial *trial, const LateLoad *load) {
     return (Cause){0};
 }
 
+/*
+ * Under glibc, a plugin's first calls go to the loader even if the library has loaded at start. A
+ * rule that says when, or what stands in, has been written for that library.
+ */
+static Cause loses_dlerror(const Trial *trial, const LateLoad *load) {
+    const Rule *rule = load->verdict->rule;
+    if (trial->file->found.binary->kind != BINARY_LIBRARY ||
+        trial->closure->search.platform->musl ||
+        (rule && (rule->defer.timing || rule->defer.has_fallback)) ||
+        !import_among(trial->file, error_readers))
+        return (Cause){0};
+    return change_of(REASON_PLUGIN_DLERROR, trial->file, NULL, NULL).cause;
+}
+
 Cause *timing_obstacles(const Trial *trial) {
     Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
     const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
@@ -246,6 +262,7 @@ Cause *timing_obstacles(const Trial *trial) {
                           ? finalised_early(trial, *load)
                           : finalised_late(trial, *load, everywhere, known);
         cause = cause.reason ? cause : overtaken(trial, *load);
+        cause = cause.reason ? cause : loses_dlerror(trial, *load);
         causes[(*load)->verdict - verdicts] =
             cause.reason ? cause : started_early(trial, *load, everywhere);
     }
