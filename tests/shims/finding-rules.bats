@@ -67,7 +67,7 @@ in_shared() {
     chown 65534 ../asneeded.rules
     run -2 link
     has "shared/asneeded.rules is another user's" ASNEEDED_RULES
-    run -2 fakeroot asneeded check /bin/sh
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 run -2 fakeroot asneeded check /bin/sh
     ASNEEDED_RULES=../asneeded.rules run -1 link
     chmod o-w ..
     run -1 link

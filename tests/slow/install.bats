@@ -64,7 +64,7 @@ setup() {
     script pkg-config '[[ $1 != --static ]] || echo -lnowhere; exec /usr/bin/pkg-config "$@"'
     build PKG_CONFIG="$PWD/pkg-config"
     run -127 link
-    has elf_
+    has 'undefined symbol: elf'
     rm own/bin/asneeded
     run -2 build PKG_CONFIG="$PWD/pkg-config" STATIC=yes
     has -lnowhere

@@ -325,3 +325,18 @@ int main(int count, char **words) { ((void (*)(void))dlsym(dlopen(words[1], RTLD
     run -0 t/bin/app t/lib/plugin.so
     has 'no-such: cannot open'
 }
+
+@test "an import with no stub keeps the definition that it gets inside a plugin" {
+    library t/lib/libown.so 'int which(void) { return 8; }'
+    library t/lib/libgpu.so "$GPU int level; int which(void) { return 7; }"
+    library t/lib/libmiddle.so 'int gpu(void), which(void); int middle(void) { return gpu() * which(); }' \
+        -Lt/lib -lown -lgpu "$HERE"
+    library t/lib/plugin.so 'int middle(void); extern int level; int work(void) { return middle() + level; }' \
+        -Lt/lib -Wl,--no-as-needed -lmiddle -lgpu "$HERE"
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    run -7 t/bin/app t/lib/plugin.so
+    rules 'warn defer libgpu libmiddle'
+    asneeded trim --defer t
+    run -7 t/bin/app t/lib/plugin.so
+}

@@ -224,11 +224,19 @@ Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verd
     return trial;
 }
 
+/* In another process, an import that has no stub may happen to bind to the same library. */
+static bool has_stub(const LateLoad *load, const Symbol *reference) {
+    EACH (import, load->verdict->taken)
+        if ((*import)->hash == reference->hash && text_equal((*import)->name, reference->name))
+            return true;
+    return load->noted;
+}
+
 const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol *reference,
                            const Loaded *provider) {
     if (provider && symbol_is_import(reference))
         EACH (load, trial_member(trial, provider)->opened_by)
-            if ((*load)->user->position == user->position)
+            if ((*load)->user->position == user->position && has_stub(*load, reference))
                 return *load;
     return NULL;
 }
