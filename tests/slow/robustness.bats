@@ -27,6 +27,7 @@ os.mkdir("objects")
 for n in range(100000):
     open(f"objects/{n}.o", "wb").write(data)
     print(f"objects/{n}.o")' >objects.rsp
+    library libidle.so "$(says a_rarer_word)" # jemalloc calls dlsym, and has the string "idle"
     rules 'deny libcuda*'
     spy_on_linkers
     asneeded clang -Bspy -fuse-ld=lld @objects.rsp "${ORDINARY[@]}" -ljemalloc "$LATE" -o out

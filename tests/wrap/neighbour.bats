@@ -18,7 +18,10 @@ share() {
     cp "$BUILD/bin/asneeded" "$SHARED"
     cd "$SHARED" || return
 }
-as() { setpriv --reuid "$1" --regid "$1" --clear-groups env -i PATH=/usr/bin TMPDIR="$SHARED" "${@:2}"; }
+as() {
+    setpriv --reuid "$1" --regid "$1" --clear-groups \
+        env -i PATH=/usr/bin TMPDIR="$SHARED" ASAN_OPTIONS=verify_asan_link_order=0 "${@:2}"
+}
 
 @test "under fakeroot, two users without a home have shims of their own" {
     share
