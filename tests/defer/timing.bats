@@ -171,14 +171,14 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     refused 'libprobe.so can look extra_feature up' clang "${LINE[@]}" -lprobe
 }
 
-@test "a library that opens another by name may look names up in it, also in a shared output" {
+@test "a library that opens NVIDIA's driver by name may look names up in it, also in a shared output" {
     heavy
-    library lib/libdriver.so 'int drive(void) { return 5; }'
+    library lib/libcuda.so 'int drive(void) { return 5; }'
     library lib/libheavy.so '#include <dlfcn.h>
-        int heavy(void) { return ((int (*)(void))dlsym(dlopen("libdriver.so", RTLD_NOW), "drive"))(); }'
+        int heavy(void) { return ((int (*)(void))dlsym(dlopen("libcuda.so", RTLD_NOW), "drive"))(); }'
     object user.o 'int heavy(void), drive(void); int user(void) { return heavy() + drive(); }'
-    rules 'defer libheavy libdriver'
-    asneeded clang -shared user.o "${LINE[@]:1}" -ldriver -o libuser.so
+    rules 'defer libheavy libcuda'
+    asneeded clang -shared user.o "${LINE[@]:1}" -lcuda -o libuser.so
     equal "$(needed libuser.so)" libc.so.6
     plugin_host
     equal "$(./host ./libuser.so)" '10 local'
@@ -324,7 +324,7 @@ local_host() {
     heavy
     object user.o 'int heavy(void); int back(void) { return 7; } int user(void) { return heavy(); }'
     library lib/libheavy.so 'void *dlsym(void *, const char *); int heavy(void) { return !!dlsym(0, "back"); }'
-    refused 'libheavy.so takes back from out' clang -shared user.o "${LINE[@]:1}"
+    refused 'libheavy.so can use dlsym to take back from out' clang -shared user.o "${LINE[@]:1}"
     library lib/libkept.so 'int back(void); int kept(void) { return back(); }'
     library lib/libheavy.so 'int kept(void); int heavy(void) { return kept(); }' -Llib -lkept
     refused 'keep dlclose from unloading' clang -shared user.o "${LINE[@]:1}" -lkept

@@ -340,3 +340,15 @@ int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1]
     asneeded trim --defer t
     run -7 t/bin/app t/lib/plugin.so
 }
+
+@test "a plugin that names a library may still look for its symbols everywhere" {
+    library t/lib/libgpu.so "$GPU void the_hook(void) {}"
+    library t/lib/plugin.so '#include <dlfcn.h>
+int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu() : !dlopen("libgpu.so", 1); }' \
+        -Lt/lib -lgpu "$HERE"
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    rules 'warn defer libgpu'
+    asneeded trim --defer t
+    run -7 t/bin/app t/lib/plugin.so
+}

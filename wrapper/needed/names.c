@@ -18,13 +18,15 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
         traits_names_library(trial->closure, user, was.provider))
         return (Change){0};
     /*
-     * What a local plugin opens is hidden from that plugin's own dlsym. One that names the library,
-     * as libcudart does libcuda, is taken to have a handle of its own.
+     * What a local plugin opens is hidden from that plugin's own dlsym. One that names a library
+     * of NVIDIA's, as libcudart does libcuda, is taken to have a handle of its own.
      */
+    static const char *const nvidia[] = {"libcuda*", "libnvidia-*", "libcublas*", "libnccl*", NULL};
     bool sure = trial_member(trial, was.provider)->at_start &&
                 ((trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
                   !timing_may_run_first(trial, user)) ||
-                 traits_names_library(trial->closure, user, was.provider));
+                 (text_matches_any(loaded_name(was.provider), nvidia) &&
+                  traits_names_library(trial->closure, user, was.provider)));
     Binding now = trial_look_up_in_main(trial, &symbol, sure);
     if (!now.provider && load)
         now = trial_look_up(trial, load, NULL, &symbol);
