@@ -16,6 +16,13 @@ setup() {
 }
 
 loads() { LD_DEBUG=files "${@:2}" 2>&1 | grep -q "calling init: .*$1"; }
+
+# t/bin/app opens its argument with RTLD_LOCAL, and returns what work() there does.
+host_of_work() {
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+}
+
 snapshot() { find t -type f -exec md5sum {} + | sort; }
 
 @test "a program starts without the library, on every linker, also once the tree has moved" {
@@ -267,8 +274,7 @@ void complain(const char *); int main(void) { dlopen("no-such", RTLD_NOW); compl
     library t/lib/libmiddle.so 'int gpu(void); int middle(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
     library t/lib/plugin.so 'int middle(void); int hook(void) { return 7; } int work(void) { return middle(); }' \
         -Lt/lib -lmiddle "$HERE"
-    program t/bin/app '#include <dlfcn.h>
-int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    host_of_work
     run -7 t/bin/app t/lib/plugin.so
     rules 'defer libgpu at call'
     run -1 asneeded trim --defer t
@@ -306,8 +312,7 @@ int gpu(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 : 8; }'
     library t/lib/libmiddle.so 'int gpu(void); int middle(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
     library t/lib/plugin.so 'int middle(void); void the_hook(void) {} int work(void) { return middle(); }' \
         -Lt/lib -Wl,--no-as-needed -lmiddle -lgpu "$HERE"
-    program t/bin/app '#include <dlfcn.h>
-int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    host_of_work
     run -7 t/bin/app t/lib/plugin.so
     rules 'warn defer libgpu'
     asneeded trim --defer t
@@ -333,8 +338,7 @@ int main(int count, char **words) { ((void (*)(void))dlsym(dlopen(words[1], RTLD
         -Lt/lib -lown -lgpu "$HERE"
     library t/lib/plugin.so 'int middle(void); extern int level; int work(void) { return middle() + level; }' \
         -Lt/lib -Wl,--no-as-needed -lmiddle -lgpu "$HERE"
-    program t/bin/app '#include <dlfcn.h>
-int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    host_of_work
     run -7 t/bin/app t/lib/plugin.so
     rules 'warn defer libgpu libmiddle'
     asneeded trim --defer t
@@ -346,8 +350,7 @@ int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1]
     library t/lib/plugin.so '#include <dlfcn.h>
 int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu() : !dlopen("libgpu.so", 1); }' \
         -Lt/lib -lgpu "$HERE"
-    program t/bin/app '#include <dlfcn.h>
-int main(int count, char **words) { return ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    host_of_work
     rules 'warn defer libgpu'
     asneeded trim --defer t
     run -7 t/bin/app t/lib/plugin.so
