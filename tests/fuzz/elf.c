@@ -3,7 +3,7 @@
 
 #include "elf/archive.h"
 #include "elf/binary.h"
-#include "elf/constants.h"
+#include "elf/constant_uses.h"
 #include "elf/lookup.h"
 #include "elf/object_file.h"
 
@@ -31,8 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int fd = -1;
     const char *path = fuzz_file(&arena, fuzz_bytes(&arena, data, size), &fd);
     check_binary(&arena, path);
-    Constants constants = constants_read(&arena, path);
-    constants_referred_to(&arena, path, &constants);
+    constant_uses_find(path, constants_read(&arena, path));
     object_file_read(&arena, path);
     archive_read(&arena, path, true);
     Archive archive = archive_read(&arena, path, false);

@@ -1,170 +1,116 @@
 #include "elf/constants.h"
 
 #include "base/path.h"
-#include "elf/image.h"
-#include "os/file.h"
+#include "elf/image_file.h"
+#include "elf/spans.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <string.h>
-#include <unistd.h>
 
-/* A table of numbers is full of what looks like strings of one or two characters. */
-enum { CHUNK = 256 << 10, ASCII = 128, MOST_OF_A_SHORT_STRING = 64 };
+enum { CHUNK = 64 << 10, ASCII = 128 };
+
+/*
+ * A table of numbers is full of what looks like strings of one or two characters. Only so many of
+ * each are listed, and the last stands for the rest.
+ */
+enum { LONGEST_BY_CHANCE = 2, MOST_OF_A_SHORT_STRING = 64 };
 
 typedef struct {
     Arena *arena;
     Constants constants;
-    uint8_t *referred_to;
+    Constant **end;
+    bool in_names[256];
     uint8_t short_strings[ASCII][ASCII]; /* how often each has been seen */
 } Reading;
 
-static bool is_name_char(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-           c == '.' || c == '-' || c == '+' || c == '/' || c == '$';
+static uint8_t *uses_of(Constant *constant) {
+    return (uint8_t *)constant->text + constant->len + 1;
 }
 
-static void add_string(Reading *reading, const char *bytes, size_t end, uint64_t address) {
+bool constant_is_used(const Constant *constant, size_t skipped) {
+    return (uint8_t)constant->text[constant->len + 1 + skipped / 8] >> skipped % 8 & 1;
+}
+
+void constant_mark_used(Constant *constant, size_t from, size_t to) {
+    for (; from < to; from++)
+        uses_of(constant)[from / 8] |= (uint8_t)(1 << from % 8);
+}
+
+static void add_string(Reading *reading, const uint8_t *bytes, size_t end, uint64_t address) {
     size_t start = end - 1;
-    while (start && is_name_char(bytes[start - 1]))
+    while (start && reading->in_names[bytes[start - 1]])
         start--;
+    size_t len = end - start;
     uint8_t *seen =
-        end - start <= 2 ? &reading->short_strings[(int)bytes[start]][(int)bytes[start + 1]] : NULL;
+        len <= LONGEST_BY_CHANCE ? &reading->short_strings[bytes[start]][bytes[start + 1]] : NULL;
     if (seen && *seen == MOST_OF_A_SHORT_STRING)
         return;
-    bool frequent = seen && ++*seen == MOST_OF_A_SHORT_STRING;
-    PUSH(reading->arena, &reading->constants.all,
-         (Constant){text_slice(reading->arena, bytes + start, end - start), address + start,
-                    !start || !isprint((unsigned char)bytes[start - 1]), frequent});
+    size_t size = sizeof(Constant) + len + 1 + (len + 7) / 8;
+    Constant *constant = arena_array(reading->arena, size, 1);
+    constant->address = address + start;
+    constant->len = (uint32_t)len;
+    constant->whole = !start || !isprint(bytes[start - 1]);
+    memcpy(constant->text, bytes + start, len);
+    /* Of `char names[][4] = {"sin", "cos"}`, code has only the first address. */
+    constant_mark_used(constant, 0,
+                       !seen                               ? constant->whole
+                       : ++*seen == MOST_OF_A_SHORT_STRING ? len
+                                                           : 0);
+    *reading->end = constant;
+    reading->end = &constant->next;
+    reading->constants.count++;
+    reading->constants.footprint += size;
 }
 
-/* Whether any of these eight bytes may be a NUL that follows the character of a name. */
-static bool may_end_name(const char *bytes) {
-    const uint64_t low = 0x0101010101010101U, high = low << 7;
+/* The top bit of each of these eight bytes that is a NUL, and follows one from '$' to 0x7f. */
+static uint64_t possible_ends(const uint8_t *bytes) {
+    const uint64_t each = 0x0101010101010101U, low = each * 0x7f;
     uint64_t word = 0, before = 0;
     memcpy(&word, bytes, sizeof word);
     memcpy(&before, bytes - 1, sizeof before);
-    return (word - low) & ~word & ~before & (before << 1 | before << 2) & high;
+    return le64toh(~(((word & low) + low) | word | before | low) &
+                   ((before & low) + each * (0x80 - '$')));
 }
 
-static void add_chunk(Reading *reading, const char *bytes, size_t len, uint64_t address) {
-    for (size_t i = 1; i < len;) {
-        size_t end = i + 8 < len ? i + 8 : len;
-        for (i = end == len || may_end_name(bytes + i) ? i : end; i < end; i++)
-            if (!bytes[i] && is_name_char(bytes[i - 1]))
-                add_string(reading, bytes, i, address);
-    }
-}
-
-static void add_strings(Reading *reading, Image *image, uint64_t address, uint64_t offset,
-                        uint64_t size) {
-    Constants *constants = &reading->constants;
-    constants->low = constants->high && constants->low < address ? constants->low : address;
-    constants->high = constants->high > address + size ? constants->high : address + size;
-    char *bytes = arena_bytes(image->scratch, size < CHUNK ? size : CHUNK);
-    for (uint64_t done = 0; done < size;) {
-        size_t len = size - done < CHUNK ? (size_t)(size - done) : CHUNK;
-        if (!image_read(image, bytes, offset + done, len))
+static void add_strings(Reading *reading, Image *image, const Span *span) {
+    uint8_t *bytes = arena_bytes(image->scratch, (span->size < CHUNK ? span->size : CHUNK) + 8);
+    for (uint64_t done = 0; done < span->size;) {
+        size_t len = span->size - done < CHUNK ? (size_t)(span->size - done) : CHUNK;
+        if (!image_read(image, bytes, span->offset + done, len))
             return;
-        add_chunk(reading, bytes, len, address + done);
+        memset(bytes + len, 0xff, 8);
+        for (size_t i = 1; i < len; i += 8) {
+            for (uint64_t ends = possible_ends(bytes + i); ends; ends &= ends - 1) {
+                size_t end = i + (size_t)__builtin_ctzll(ends) / 8;
+                if (reading->in_names[bytes[end - 1]])
+                    add_string(reading, bytes, end, span->address + done);
+            }
+        }
         /* The next chunk starts ahead of a name that this one has cut. */
         size_t next = len - 1;
-        while (next && is_name_char(bytes[next]))
+        while (next && reading->in_names[bytes[next]])
             next--;
         done += next && len == CHUNK ? next : len;
     }
 }
 
-/* The dynamic string table is left out: it has the names of all imports and pruned libraries. */
-static void read_segments(Reading *reading, Image *image) {
-    uint64_t names = image_tag(image, DT_STRTAB), names_end = names + image_tag(image, DT_STRSZ);
-    EACH (segment, image->segments) {
-        uint64_t start = segment->p_vaddr, size = segment->p_filesz;
-        uint64_t past = start <= names && names_end <= start + size ? names_end - start : 0;
-        if (segment->p_type == PT_LOAD && past)
-            add_strings(reading, image, start, segment->p_offset, names - start);
-        if (segment->p_type == PT_LOAD)
-            add_strings(reading, image, start + past, segment->p_offset + past, size - past);
-    }
-}
-
-static void read_strings(Reading *reading, Image *image) {
-    static const char *const holders[] = {".rodata*", ".lrodata*", ".data*", ".sdata*", NULL};
-    size_t names = 0;
-    if (elf_getshdrstrndx(image->elf, &names) != 0 || names == SHN_UNDEF) {
-        read_segments(reading, image);
-        return;
-    }
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(image->elf, names, header.sh_name) : NULL;
-        if (name && header.sh_type == SHT_PROGBITS && text_matches_any(name, holders))
-            add_strings(reading, image, header.sh_addr, header.sh_offset, header.sh_size);
-    }
-}
-
-static void note_reference(Reading *reading, uint64_t address) {
-    uint64_t offset = address - reading->constants.low;
-    if (offset < reading->constants.high - reading->constants.low)
-        reading->referred_to[offset / 8] |= (uint8_t)(1 << offset % 8);
-}
-
-/* Any four bytes may be an address, and in code the distance to one from their own end. */
-static void find_references(Reading *reading, Image *image) {
-    if (image->target.machine != EM_X86_64)
-        return;
-    uint64_t range = reading->constants.high - reading->constants.low;
-    reading->referred_to =
-        range < image->size * 2 ? arena_array(reading->arena, range / 8 + 1, 1) : NULL;
-    EACH (segment, image->segments) {
-        if (segment->p_type != PT_LOAD || !segment->p_filesz || !reading->referred_to)
-            continue;
-        const Elf_Data *data = image_table(image, segment->p_vaddr, segment->p_filesz, ELF_T_BYTE);
-        if (!data)
-            reading->referred_to = NULL;
-        bool code = segment->p_flags & PF_X;
-        bool absolute = !code || image->header.e_type == ET_EXEC;
-        for (size_t i = 0; data && i + 4 <= data->d_size; i += code ? 1 : 4) {
-            uint32_t word = 0;
-            memcpy(&word, (const char *)data->d_buf + i, sizeof word);
-            word = le32toh(word);
-            if (absolute)
-                note_reference(reading, word);
-            if (code)
-                note_reference(reading, segment->p_vaddr + i + 4 + (uint64_t)(int32_t)word);
-        }
-    }
-}
-
-static void read_image(Reading *reading, const char *path, void (*step)(Reading *, Image *)) {
-    Arena scratch = {0};
-    struct stat status;
-    int fd = file_open(path, &status, &(Error){.arena = &scratch});
-    if (fd >= 0) {
-        Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
-        if (image_open(&image))
-            step(reading, &image);
-        image_close(&image);
-        close(fd);
-    }
-    arena_free(&scratch);
-}
-
 Constants constants_read(Arena *arena, const char *path) {
-    Reading reading = {.arena = arena};
-    read_image(&reading, path, read_strings);
+    Reading reading = {arena, .end = &reading.constants.first};
+    for (int c = 1; c < ASCII; c++)
+        reading.in_names[c] = isalnum(c) || strchr("_.-+/$", c);
+    ImageFile file;
+    Spans spans = image_file_open(&file, path) ? spans_of(&file.image) : (Spans){0};
+    EACH (span, spans)
+        if (span->strings)
+            add_strings(&reading, &file.image, span);
+    image_file_close(&file);
     return reading.constants;
 }
 
-const uint8_t *constants_referred_to(Arena *arena, const char *path, const Constants *constants) {
-    Reading reading = {arena, .constants = *constants};
-    read_image(&reading, path, find_references);
-    return reading.referred_to;
-}
-
-Strings constants_libraries(Arena *arena, const Constants *constants) {
+Strings constants_libraries(Arena *arena, Constants constants) {
     Strings names = {0};
-    EACH (constant, constants->all)
+    for (const Constant *constant = constants.first; constant; constant = constant->next)
         if (constant->whole && strstr(path_base(constant->text), ".so"))
             PUSH(arena, &names, path_base(constant->text));
     return names;

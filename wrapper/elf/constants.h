@@ -7,29 +7,34 @@
 #include <stdint.h>
 
 /* The end of a string, as far back as it has only the characters of such names. */
-typedef struct {
-    const char *text;
+typedef struct Constant {
+    struct Constant *next;
     uint64_t address;
-    bool whole;    /* no other text comes before it */
-    bool frequent; /* it is short, and stands for more of its like than are worth listing */
+    uint32_t len;
+    bool whole;  /* no other text comes before it */
+    char text[]; /* after its NUL, a bit for each of its endings: see constant_is_used */
 } Constant;
 
 typedef struct {
-    VEC(Constant) all;
-    uint64_t low, high; /* the addresses that they lie between */
+    Constant *first; /* the others follow by address */
+    size_t count;
+    size_t footprint; /* about how many bytes they take */
 } Constants;
 
 /* Empty for a file that cannot be read. */
 Constants constants_read(Arena *arena, const char *path);
 
 /*
- * A linker stores "open" inside "cannot open", so the end of a string may be a string too. This has
- * a bit for each address from `low` on, which is set if the file may refer to it. It is NULL where
- * that cannot be told, as on any machine but x86-64.
+ * A linker stores "open" inside "cannot open", so the end of a string may be a string too. This is
+ * whether the file may use the one that starts so many characters in. Until constant_uses_find,
+ * it is true only where the text alone shows that.
  */
-const uint8_t *constants_referred_to(Arena *arena, const char *path, const Constants *constants);
+bool constant_is_used(const Constant *constant, size_t skipped);
+
+/* Those that start from so many characters in, up to `to`. */
+void constant_mark_used(Constant *constant, size_t from, size_t to);
 
 /* The libraries that whole strings name, without their directories. */
-Strings constants_libraries(Arena *arena, const Constants *constants);
+Strings constants_libraries(Arena *arena, Constants constants);
 
 #endif

@@ -76,7 +76,7 @@ static bool is_named_by_defer(const Trial *trial, const Loaded *library) {
  * resolve. */
 Change pass_discarded_code(Trial *trial, const Doubts *doubts) {
     const Loaded *subject = trial->closure->subject;
-    if (subject->found.binary->kind != BINARY_LIBRARY || !doubts->filter)
+    if (subject->found.binary->kind != BINARY_LIBRARY || !doubts->names.words)
         return (Change){0};
     EACH (symbol, loaded_symbols(subject)->all) {
         if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_LOOKED_UP | SYMBOL_HIDDEN) ||

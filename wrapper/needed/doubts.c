@@ -2,26 +2,15 @@
 
 #include "loader/runtime.h"
 
-typedef VEC(uint32_t) Hashes;
-
-static size_t bit_of(const Doubts *doubts, uint32_t hash) {
-    return (uint32_t)((hash | 1) * 0x9e3779b1U) >> doubts->shift;
-}
-
 bool doubts_may_have(const Doubts *doubts, uint32_t hash) {
-    size_t bit = bit_of(doubts, hash);
-    return doubts->filter && doubts->filter[bit / 64] >> bit % 64 & 1;
+    return doubts->names.words && name_filter_passes(doubts->names, hash);
 }
 
 static void add_leaver(Arena *arena, const Loaded *library, Hashes *hashes) {
     PUSH(arena, hashes, symbol_hash(library->name));
-    if (!loaded_symbols(library))
-        return;
-    if (library->found.binary->soname)
+    if (library->found.binary && library->found.binary->soname)
         PUSH(arena, hashes, symbol_hash(library->found.binary->soname));
-    EACH (symbol, loaded_symbols(library)->all)
-        if (symbol->flags & SYMBOL_DEFINED)
-            PUSH(arena, hashes, symbol->hash);
+    hashes_add_definitions(arena, hashes, loaded_symbols(library));
 }
 
 /* The smaller of the two tables is looked up in the other. */
@@ -88,15 +77,11 @@ void doubts_add_load(const Trial *trial, const Doubts *doubts, const LateLoad *l
 }
 
 Doubts doubts_find(const Trial *trial) {
-    Doubts doubts = {.shift = 20};
+    Doubts doubts = {0};
     Hashes hashes = names_in_doubt(trial, &doubts.any_moved);
     if (!hashes.len)
         return doubts;
-    while (doubts.shift > 4 && (size_t)1 << (32 - doubts.shift) < hashes.len * 64)
-        doubts.shift--;
-    doubts.filter = NEW_ARRAY(trial->arena, uint64_t, ((size_t)1 << (32 - doubts.shift)) / 64);
-    EACH (hash, hashes)
-        doubts.filter[bit_of(&doubts, *hash) / 64] |= (uint64_t)1 << bit_of(&doubts, *hash) % 64;
+    doubts.names = name_filter_of(trial->arena, hashes);
 
     EACH (user, trial->early)
         add_user(trial, &doubts, *user, NULL, &doubts.all);

@@ -17,9 +17,8 @@ typedef struct {
 typedef VEC(Doubt) DoubtList;
 
 typedef struct {
-    uint64_t *filter; /* a bit for the hash of each such name; NULL if there is none */
-    unsigned shift;
-    bool any_moved; /* some library has left, or has changed its place */
+    NameFilter names; /* zeroed if there is no such name */
+    bool any_moved;   /* some library has left, or has changed its place */
     DoubtList all;
 } Doubts;
 

@@ -56,7 +56,7 @@ Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded
 static Change compare_own_definitions(const Trial *trial, const Doubts *doubts,
                                       const Loaded *file) {
     Change change = {0};
-    if (doubts->filter && process_can_forward(file))
+    if (doubts->names.words && process_can_forward(file))
         EACH (symbol, loaded_symbols(file)->all)
             if (!change.cause.reason && symbol->flags & SYMBOL_DEFINED &&
                 doubts_may_have(doubts, symbol->hash))

@@ -88,16 +88,12 @@ static Change compare_name(Trial *trial, const Doubts *doubts, const Loaded *use
                : change;
 }
 
-static bool is_in_doubt(const void *doubts, uint32_t hash) {
-    return doubts_may_have(doubts, hash);
-}
-
 static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *user,
                               const LateLoad *load) {
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || !(symbols->calls_dlsym || symbols->calls_dlopen) || runtime_is_glibc(user))
         return (Change){0};
-    Endings endings = traits_endings(trial->arena, trial->closure, user, is_in_doubt, doubts);
+    Endings endings = traits_endings(trial->arena, trial->closure, user, doubts->names);
     EACH (ending, endings) {
         Change change = compare_name(trial, doubts, user, load, ending->name.name);
         if (change.cause.reason && traits_uses_string(trial->closure, user, *ending))
@@ -108,10 +104,11 @@ static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *
 
 Change pass_names(Trial *trial, const Doubts *doubts) {
     Change change = {0};
-    for (size_t i = 0; doubts->filter && i < trial->early.len && !change.cause.reason; i++)
+    for (size_t i = 0; doubts->names.words && i < trial->early.len && !change.cause.reason; i++)
         change = compare_strings(trial, doubts, trial->early.at[i], NULL);
     EACH (load, trial->loads)
-        for (size_t i = 0; doubts->filter && i < (*load)->brought.len && !change.cause.reason; i++)
+        for (size_t i = 0; doubts->names.words && i < (*load)->brought.len && !change.cause.reason;
+             i++)
             change = compare_strings(trial, doubts, (*load)->brought.at[i], *load);
     return change;
 }

@@ -162,16 +162,16 @@ static void follow_reference(Process *process, const Loaded *user, const Symbol 
             follow_call(process, (Binding){*sharer, reference}, calls);
 }
 
-static bool is_defined(const void *closure, uint32_t hash) {
-    LoadedList candidates = binding_candidates(closure, &(Symbol){.hash = hash});
-    EACH (loaded, candidates)
-        if (loaded_symbols(*loaded) && symbol_table_has_hash(loaded_symbols(*loaded), hash))
-            return true;
-    return false;
-}
-
-Endings process_names_held(Arena *arena, const Process *process, const Loaded *user) {
-    return traits_endings(arena, process->closure, user, is_defined, process->closure);
+Endings process_names_held(Arena *arena, Process *process, const Loaded *user) {
+    if (!process->defined.words) {
+        Arena scratch = {0};
+        Hashes hashes = {0};
+        EACH (loaded, process->closure->order)
+            hashes_add_definitions(&scratch, &hashes, loaded_symbols(*loaded));
+        process->defined = name_filter_of(process->arena, hashes);
+        arena_free(&scratch);
+    }
+    return traits_endings(arena, process->closure, user, process->defined);
 }
 
 /* A caller of dlsym can reach whatever its strings name. */

@@ -27,6 +27,7 @@ typedef struct {
     LoadedList roots;    /* the first file, and whatever else no entry has brought in */
     LoadedList runtimes; /* those of a language */
     Callees **calls;     /* for each position, once it is known */
+    NameFilter defined;  /* likewise: all that any object defines */
     Visited walked, called;
 } Process;
 
@@ -57,7 +58,7 @@ bool process_is_one_by_lookup(Binding a, Binding b, bool musl);
 Binding process_look_up(const Process *process, const Loaded *after, const Symbol *name);
 
 /* The strings of `user` that may be names which something defines. See traits_uses_string. */
-Endings process_names_held(Arena *arena, const Process *process, const Loaded *user);
+Endings process_names_held(Arena *arena, Process *process, const Loaded *user);
 
 /* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
 bool process_can_forward(const Loaded *loaded);

@@ -1,6 +1,7 @@
 #include "needed/traits.h"
 
 #include "base/path.h"
+#include "elf/constant_uses.h"
 #include "elf/marks.h"
 #include "loader/binding.h"
 #include "loader/runtime.h"
@@ -8,15 +9,12 @@
 #include <elf.h>
 #include <string.h>
 
-/* A shorter one turns up by chance in any table of numbers. */
-enum { SHORTEST_SURE_STRING = 4 };
-
 enum { OFTEN = 16 };
 
 typedef enum {
     CONSTRUCTOR = 1,
     CONSTANTS = 2,
-    REFERENCES = 4,
+    USES = 4,
     STATIC_TLS = 8,
     ADDRESSES = 16,
     LIBRARY_NAMES = 32,
@@ -34,7 +32,6 @@ typedef struct {
     size_t asked_for_endings;
     Endings used_endings; /* once that is OFTEN */
     Strings library_names;
-    const uint8_t *referred_to;
     Indexes static_tls;
 } Traits;
 
@@ -102,13 +99,13 @@ bool traits_takes_address(const Closure *closure, const Loaded *loaded, const ch
     return map_has(traits->addresses, name);
 }
 
-const Constants *traits_constants(const Closure *closure, const Loaded *loaded) {
+Constants traits_constants(const Closure *closure, const Loaded *loaded) {
     Traits *traits = traits_of(closure, loaded);
     if (is_new(traits, CONSTANTS)) {
         traits->constants = constants_read(traits->arena, traits->path);
-        closure->search.loader->store.footprint += traits->constants.all.cap * 2 * sizeof(Constant);
+        closure->search.loader->store.footprint += traits->constants.footprint;
     }
-    return &traits->constants;
+    return traits->constants;
 }
 
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library) {
@@ -124,63 +121,52 @@ bool traits_names_library(const Closure *closure, const Loaded *loaded, const Lo
     return false;
 }
 
-static Endings all_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
-                           HashFilter *filter, const void *context) {
+/* With no filter, those that are used. */
+static Endings find_endings(Arena *arena, Constants constants, NameFilter filter) {
     Endings endings = {0};
-    const Constants *constants = traits_constants(closure, loaded);
-    EACH (constant, constants->all) {
+    for (const Constant *constant = constants.first; constant; constant = constant->next) {
         /* The GNU hash of each ending, from that of the one before. */
-        uint32_t sum = 0, power = 1;
-        for (size_t at = strlen(constant->text); at-- > 0;) {
-            sum += (unsigned char)constant->text[at] * power;
-            power *= 33;
-            uint32_t hash = (5381 * power + sum) | 1;
-            if (filter(context, hash) && !symbol_is_linkers_own(constant->text + at))
-                PUSH(arena, &endings, (Ending){{constant->text + at, .hash = hash}, constant});
+        uint32_t hash = 5381, power = 1;
+        for (size_t at = constant->len; at-- > 0; power *= 33) {
+            hash += (5381 * 32 + (uint32_t)constant->text[at]) * power;
+            if ((filter.words ? name_filter_passes(filter, hash)
+                              : constant_is_used(constant, at)) &&
+                !symbol_is_linkers_own(constant->text + at))
+                PUSH(arena, &endings, (Ending){{constant->text + at, .hash = hash | 1}, constant});
         }
     }
     return endings;
 }
 
-static bool passes_all(const void *context, uint32_t hash) {
-    (void)context;
-    return hash;
+static void find_uses(Traits *traits) {
+    if (is_new(traits, USES))
+        constant_uses_find(traits->path, traits->constants);
 }
 
-/* Reading a file's code leaves about a tenth of its endings, which pays if they are often asked
- * for. */
+/* Reading a file's code leaves few of its endings, which pays if they are often asked for. */
 Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
-                       HashFilter *filter, const void *context) {
+                       NameFilter filter) {
+    Constants constants = traits_constants(closure, loaded);
     Traits *traits = traits_of(closure, loaded);
     if (++traits->asked_for_endings < OFTEN || loaded->found.binary->target.machine != EM_X86_64)
-        return all_endings(arena, closure, loaded, filter, context);
+        return find_endings(arena, constants, filter);
     if (traits->asked_for_endings == OFTEN) {
-        Arena scratch = {0};
-        Endings all = all_endings(&scratch, closure, loaded, passes_all, NULL);
-        EACH (ending, all)
-            if (traits_uses_string(closure, loaded, *ending))
-                PUSH(traits->arena, &traits->used_endings, *ending);
-        arena_free(&scratch);
+        find_uses(traits);
+        traits->used_endings = find_endings(traits->arena, constants, (NameFilter){0});
+        closure->search.loader->store.footprint += traits->used_endings.cap * 2 * sizeof(Ending);
     }
     Endings endings = {0};
     EACH (ending, traits->used_endings)
-        if (filter(context, ending->name.hash))
+        if (name_filter_passes(filter, ending->name.hash))
             PUSH(arena, &endings, *ending);
     return endings;
 }
 
 bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending) {
-    const Constant *constant = ending.constant;
-    size_t skipped = (size_t)(ending.name.name - constant->text);
-    if (constant->frequent ||
-        (constant->whole && !skipped && strlen(constant->text) >= SHORTEST_SURE_STRING))
-        return true;
-    Traits *traits = traits_of(closure, loaded);
-    if (is_new(traits, REFERENCES))
-        traits->referred_to =
-            constants_referred_to(traits->arena, traits->path, &traits->constants);
-    uint64_t offset = constant->address + skipped - traits->constants.low;
-    return !traits->referred_to || traits->referred_to[offset / 8] >> offset % 8 & 1;
+    size_t skipped = (size_t)(ending.name.name - ending.constant->text);
+    if (!constant_is_used(ending.constant, skipped))
+        find_uses(traits_of(closure, loaded));
+    return constant_is_used(ending.constant, skipped);
 }
 
 Indexes traits_static_tls(const Closure *closure, const Loaded *loaded) {

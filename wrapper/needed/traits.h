@@ -6,6 +6,7 @@
 #include "elf/constants.h"
 #include "elf/constructors.h"
 #include "loader/closure.h"
+#include "needed/name_filter.h"
 
 /* Whether it runs code of its own when it is loaded or unloaded. A language's runtime does not
  * count. */
@@ -22,7 +23,7 @@ const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance e
 
 bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name);
 
-const Constants *traits_constants(const Closure *closure, const Loaded *loaded);
+Constants traits_constants(const Closure *closure, const Loaded *loaded);
 
 /* Whether it has a string by which it could open the library. */
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library);
@@ -34,11 +35,10 @@ typedef struct {
 } Ending;
 
 typedef VEC(Ending) Endings;
-typedef bool HashFilter(const void *context, uint32_t hash);
 
-/* Those whose symbol_hash passes the filter. Any that the file does not use may be left out. */
+/* Those that pass the filter. Any that the file does not use may be left out. */
 Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
-                       HashFilter *filter, const void *context);
+                       NameFilter filter);
 
 /* Whether the file may use it as a string. This may read all of its code, so ask it last. */
 bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending);
