@@ -9,6 +9,7 @@ typedef struct {
     struct Chunk *chunks;
     char *next;
     size_t left;
+    size_t size; /* of all its chunks */
 } Arena;
 
 /* Says that there is no more memory, and ends the process. */

@@ -6,6 +6,7 @@
 #include "check/private.h"
 #include "check/roots.h"
 #include "check/unmatched.h"
+#include "loader/preload.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/magic.h"
@@ -226,7 +227,7 @@ static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
 
 /* Returns where the batch ends. */
 static size_t read_batch(Run *run, WalkedFiles files, size_t first) {
-    if (loader_footprint(&run->loader) > MEMORY_BUDGET) {
+    if (run->files_arena.size > MEMORY_BUDGET) {
         arena_free(&run->files_arena);
         run->loader = loader_like(&run->loader, &run->files_arena);
     }
@@ -234,7 +235,7 @@ static size_t read_batch(Run *run, WalkedFiles files, size_t first) {
     for (uint64_t bytes = 0; end < files.len && end - first < BATCH_FILES && bytes < BATCH_BYTES;
          end++)
         bytes += run->loader.store.with_symbols ? files.at[end].size : 0;
-    store_preload(&run->loader.store, &files.at[first], end - first);
+    preload(&run->loader, (WalkedFiles){&files.at[first], end - first, 0});
     return end;
 }
 

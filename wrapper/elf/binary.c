@@ -177,18 +177,6 @@ bool binary_is_unjudgeable(const Binary *binary, bool named) {
            (named && binary->kind == BINARY_NOT_ELF);
 }
 
-size_t binary_footprint(const Binary *binary) {
-    enum { BASE = 1024, EACH_NAME = 128 };
-    const SymbolTable *symbols = binary->symbols;
-    size_t names =
-        binary->dependencies.len + binary->versions.needs.len + binary->versions.definitions.len;
-    if (!symbols)
-        return BASE + names * EACH_NAME;
-    return BASE + names * EACH_NAME + symbols->names_size +
-           symbols->all.len * (sizeof(Symbol) + sizeof(uint16_t)) +
-           symbols->references.cap * 2 * sizeof(Symbol *) + symbols->slot_mask * sizeof(uint32_t);
-}
-
 Strings binary_needed(Arena *arena, const Binary *binary) {
     Strings names = {0};
     EACH (dependency, binary->dependencies)

@@ -68,9 +68,6 @@ bool binary_is_unjudgeable(const Binary *binary, bool named);
 /* Text that stands for this very Binary in a map. */
 const char *binary_key(Arena *arena, const Binary *binary);
 
-/* About how many bytes it takes in its arena. */
-size_t binary_footprint(const Binary *binary);
-
 /* The names in DT_NEEDED, in order. */
 Strings binary_needed(Arena *arena, const Binary *binary);
 

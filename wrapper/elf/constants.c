@@ -60,7 +60,6 @@ static void add_string(Reading *reading, const uint8_t *bytes, size_t end, uint6
     *reading->end = constant;
     reading->end = &constant->next;
     reading->constants.count++;
-    reading->constants.footprint += size;
 }
 
 /* The top bit of each of these eight bytes that is a NUL, and follows one from '$' to 0x7f. */

@@ -18,7 +18,6 @@ typedef struct Constant {
 typedef struct {
     Constant *first; /* the others follow by address */
     size_t count;
-    size_t footprint; /* about how many bytes they take */
 } Constants;
 
 /* Empty for a file that cannot be read. */

@@ -135,7 +135,7 @@ static void read_versions(Reader *reader) {
 
 static Symbol convert(Reader *reader, size_t index, const GElf_Sym *entry) {
     Symbol symbol = {.name = name_at(reader, entry->st_name), .flags = image_symbol_flags(entry)};
-    if (symbol.flags & SYMBOL_HIDDEN || !*symbol.name)
+    if (symbol.flags & SYMBOL_HIDDEN || !entry->st_name)
         return (Symbol){.name = "", .flags = SYMBOL_HIDDEN};
     bool hashed = index >= reader->first_hashed && index < reader->hashed_end;
     symbol.hash =
@@ -192,7 +192,6 @@ const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versi
                                RelocationTables relocations) {
     Reader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
     reader.table->version_needs = versions->needs;
-    reader.table->names_size = image->names.len;
     read_hash(&reader);
     if (relocations_tell_all(image))
         reader.relocations = relocations;

@@ -37,6 +37,11 @@ static size_t first_slot(uint32_t hash) {
     return (size_t)((hash * 0x9e3779b97f4a7c15U) >> 32);
 }
 
+/* 1 + the index, and above it as much of the hash as fits, which spares a look at most others. */
+static uint32_t slot_entry(const SymbolTable *table, const Symbol *symbol) {
+    return (symbol->hash & ~(uint32_t)table->slot_mask) | (uint32_t)(symbol - table->all.at + 1);
+}
+
 static void make_slots(Arena *arena, SymbolTable *table, size_t names) {
     size_t size = 4;
     while (size < names * 2)
@@ -64,27 +69,29 @@ void symbol_table_index(Arena *arena, SymbolTable *table) {
         size_t slot = first_slot(symbol->hash);
         while (table->slots[slot & table->slot_mask])
             slot++;
-        table->slots[slot & table->slot_mask] = (uint32_t)(symbol - table->all.at) + 1;
+        table->slots[slot & table->slot_mask] = slot_entry(table, symbol);
     }
 }
 
-/* The next definition of the reference's name. `slot` starts at first_slot. */
-static Symbol *next_namesake(const SymbolTable *table, const Symbol *reference, size_t *slot) {
-    uint32_t entry = 0;
-    while (table && (entry = table->slots[(*slot)++ & table->slot_mask])) {
-        Symbol *symbol = &table->all.at[entry - 1];
-        if (symbol->hash == reference->hash && text_equal(symbol->name, reference->name))
+/* The next definition with this hash. `slot` starts at first_slot. */
+static Symbol *next_with_hash(const SymbolTable *table, uint32_t hash, size_t *slot) {
+    for (uint32_t entry = 0; (entry = table->slots[(*slot)++ & table->slot_mask]);) {
+        Symbol *symbol = &table->all.at[(entry & table->slot_mask) - 1];
+        if ((entry ^ hash) <= table->slot_mask && symbol->hash == hash)
             return symbol;
     }
     return NULL;
 }
 
+static Symbol *next_namesake(const SymbolTable *table, const Symbol *reference, size_t *slot) {
+    for (Symbol *symbol = NULL; table && (symbol = next_with_hash(table, reference->hash, slot));)
+        if (text_equal(symbol->name, reference->name))
+            return symbol;
+    return NULL;
+}
+
 bool symbol_table_has_hash(const SymbolTable *table, uint32_t hash) {
-    uint32_t entry = 0;
-    for (size_t slot = first_slot(hash); (entry = table->slots[slot & table->slot_mask]); slot++)
-        if (table->all.at[entry - 1].hash == hash)
-            return true;
-    return false;
+    return next_with_hash(table, hash, &(size_t){first_slot(hash)});
 }
 
 SymbolTable symbol_table_with_room(Arena *arena, size_t names) {
@@ -101,7 +108,7 @@ Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake) {
     entry = &table->all.at[table->all.len++];
     *entry = (Symbol){namesake->name, NULL, namesake->hash, 0};
     /* The search has stopped just past an empty slot. */
-    table->slots[(slot - 1) & table->slot_mask] = (uint32_t)table->all.len;
+    table->slots[(slot - 1) & table->slot_mask] = slot_entry(table, entry);
     return entry;
 }
 

@@ -59,11 +59,10 @@ typedef struct {
     VEC(const Symbol *) references; /* those with SYMBOL_LOOKED_UP */
     VersionNeeds version_needs;
     const uint16_t *need_of; /* for each symbol, 1 + an index into those, or 0; NULL if all are 0 */
-    uint32_t *slots;         /* open addressing: 1 + an index into `all`, for definitions only */
+    uint32_t *slots;         /* open addressing, for definitions only: see slot_entry */
     size_t slot_mask;
     bool calls_dlsym;  /* or dlvsym */
     bool calls_dlopen; /* or dlmopen */
-    size_t names_size; /* of the string table that the names lie in */
 } SymbolTable;
 
 /* The GNU hash with its lowest bit set, which is how it can be had from a file for free. */

@@ -92,15 +92,6 @@ static void load_from(Arena *arena, Closure *closure, size_t next) {
     }
 }
 
-static Platform *platform_for(Arena *arena, Loader *loader, const Binary *binary) {
-    EACH (known, loader->platforms)
-        if (platform_loads(arena, *known, binary))
-            return *known;
-    Platform *platform = platform_describe(&loader->store, binary);
-    PUSH(loader->store.arena, &loader->platforms, platform);
-    return platform;
-}
-
 static void load_interpreter(Arena *arena, Closure *closure, const Binary *root) {
     const Platform *platform = closure->search.platform;
     Loader *loader = closure->search.loader;
@@ -141,7 +132,7 @@ Closure *closure_load_by(Search search, const char *path, const Binary *binary) 
     Arena *arena = search.arena;
     Closure *closure = NEW(arena, Closure);
     closure->search = search;
-    closure->search.platform = platform_for(arena, search.loader, binary);
+    closure->search.platform = loader_platform(arena, search.loader, binary);
     closure->index = NEW(arena, DefinitionIndex);
     closure->subject = new_entry(arena, closure, path_join(arena, path[0] == '/' ? "" : ".", path),
                                  (Found){FOUND_AS_ROOT, path, binary, NULL}, NULL);

@@ -8,7 +8,11 @@ Loader loader_like(const Loader *loader, Arena *arena) {
     };
 }
 
-size_t loader_footprint(const Loader *loader) {
-    return loader->store.footprint +
-           (loader->with_symbols ? loader->with_symbols->store.footprint : 0);
+Platform *loader_platform(Arena *scratch, Loader *loader, const Binary *binary) {
+    EACH (known, loader->platforms)
+        if (platform_loads(scratch, *known, binary))
+            return *known;
+    Platform *platform = platform_describe(&loader->store, binary);
+    PUSH(loader->store.arena, &loader->platforms, platform);
+    return platform;
 }

@@ -33,8 +33,8 @@ typedef struct Loader {
 /* One with the same settings, that has read nothing yet. */
 Loader loader_like(const Loader *loader, Arena *arena);
 
-/* About how many bytes the files that it has read take. */
-size_t loader_footprint(const Loader *loader);
+/* The one that loads this file. */
+Platform *loader_platform(Arena *scratch, Loader *loader, const Binary *binary);
 
 typedef enum {
     FOUND_NOT,

@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <elf.h>
+#include <unistd.h>
 
 enum { LARGEST_CACHE = 64 << 20, NEWEST_GNU_ABI = 3 };
 
@@ -290,7 +291,7 @@ static bool is_for_this_loader(const Search *search, CacheEntry entry, const cha
 }
 
 /* glibc tries one entry. If /a/libf.so has been deleted, the entry for /b/libf.so is not used. */
-static Found try_cache(const Search *search, const char *name) {
+static const char *cached_path(const Search *search, const char *name) {
     CacheEntries entries = cached_entries(search, name);
     const char *best = NULL;
     size_t best_rank = SIZE_MAX;
@@ -302,7 +303,7 @@ static Found try_cache(const Search *search, const char *name) {
             best_rank = rank;
         }
     }
-    return best ? try_file(search, best, FOUND_BY_CACHE) : (Found){0};
+    return best;
 }
 
 /* Installing runs ldconfig, which puts a staged library in the cache if it is the first it meets.
@@ -329,8 +330,10 @@ Found search_system(const Search *search, const char *name) {
     found = NEW(lasting.arena, Found);
     if (uses_cache(search) && search->loader->store.layers.len)
         *found = try_staged(&lasting, name);
-    if (uses_cache(search) && !settled(*found))
-        *found = try_cache(&lasting, name);
+    const char *cached =
+        uses_cache(search) && !settled(*found) ? cached_path(&lasting, name) : NULL;
+    if (cached)
+        *found = try_file(&lasting, cached, FOUND_BY_CACHE);
     if (!ends_search(search, *found))
         *found = try_dirs(&lasting, platform->default_dirs, name, FOUND_BY_DEFAULT);
     /* libc needs ld-linux-x86-64.so.2, which any process has, though no search may find it. */
@@ -423,6 +426,16 @@ Found search_library(const Search *search, Loaded *requester, const char *name) 
     if (!found.binary)
         found = better(found, try_run_path_of_output(search, requester, name));
     return found;
+}
+
+const char *search_guess(const Search *search, Loaded *requester, const char *name) {
+    SearchDirs dirs = search_dirs(search, requester);
+    EACH (dir, dirs) {
+        const char *path = path_join(search->arena, dir->dir, name);
+        if (access(store_openable(&search->loader->store, path), F_OK) == 0)
+            return path;
+    }
+    return uses_cache(search) ? cached_path(search, name) : NULL;
 }
 
 Strings search_describe(const Search *search, Loaded *requester) {

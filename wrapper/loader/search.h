@@ -31,6 +31,9 @@ Found search_at_run_time(const Search *search, Loaded *requester, const char *na
 /* The same, unless the search has a linker's view. */
 Found search_library(const Search *search, Loaded *requester, const char *name);
 
+/* Where a search is likely to end, or NULL. It reads no library. */
+const char *search_guess(const Search *search, Loaded *requester, const char *name);
+
 /* Every place that is tried for `requester`, in words. */
 Strings search_describe(const Search *search, Loaded *requester);
 

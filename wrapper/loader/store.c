@@ -4,10 +4,12 @@
 #include "os/parallel.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 typedef struct {
     const char *path;
     Binary *binary;
+    uint64_t size;
 } Pending;
 
 typedef struct {
@@ -68,7 +70,6 @@ static Binary *read_once(Store *store, const char *path) {
     Binary *binary = map_get(&store->by_identity, identity);
     if (!binary) {
         binary = binary_read(store->arena, real, store->with_symbols);
-        store->footprint += binary_footprint(binary);
         map_put(store->arena, &store->by_identity, identity, binary);
     }
     return binary;
@@ -118,6 +119,11 @@ static void read_pending(Arena *arena, void *context, size_t index) {
     *file->binary = *binary_read(arena, file->path, batch->with_symbols);
 }
 
+static int largest_first(const void *a, const void *b) {
+    uint64_t left = ((const Pending *)a)->size, right = ((const Pending *)b)->size;
+    return (left < right) - (left > right);
+}
+
 void store_preload(Store *store, const WalkedFile *files, size_t count) {
     Arena *arena = store->arena;
     Batch batch = {.with_symbols = store->with_symbols};
@@ -126,13 +132,14 @@ void store_preload(Store *store, const WalkedFile *files, size_t count) {
         if (!binary) {
             binary = NEW(arena, Binary);
             map_put(arena, &store->by_identity, files[i].identity, binary);
-            PUSH(arena, &batch.files, (Pending){store_openable(store, files[i].path), binary});
+            PUSH(arena, &batch.files,
+                 (Pending){store_openable(store, files[i].path), binary, files[i].size});
         }
         map_put(arena, &store->by_path, files[i].path, binary);
     }
+    if (batch.with_symbols && batch.files.len)
+        qsort(batch.files.at, batch.files.len, sizeof(Pending), largest_first);
     parallel_for(arena, batch.files.len, read_pending, &batch);
-    EACH (file, batch.files)
-        store->footprint += binary_footprint(file->binary);
 }
 
 bool store_has_directory(Store *store, const char *path) {

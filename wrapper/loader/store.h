@@ -11,8 +11,7 @@ typedef struct {
     Arena *arena;
     const char *sysroot; /* a real path, or NULL */
     bool with_symbols;
-    Layers layers;    /* staged directories, which are taken for installed */
-    size_t footprint; /* about how many bytes the files take */
+    Layers layers; /* staged directories, which are taken for installed */
     Map by_path, by_identity, real_paths, directories, loops;
     Overlay overlay; /* see store_overlay */
 } Store;

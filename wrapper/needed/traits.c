@@ -101,10 +101,8 @@ bool traits_takes_address(const Closure *closure, const Loaded *loaded, const ch
 
 Constants traits_constants(const Closure *closure, const Loaded *loaded) {
     Traits *traits = traits_of(closure, loaded);
-    if (is_new(traits, CONSTANTS)) {
+    if (is_new(traits, CONSTANTS))
         traits->constants = constants_read(traits->arena, traits->path);
-        closure->search.loader->store.footprint += traits->constants.footprint;
-    }
     return traits->constants;
 }
 
@@ -153,7 +151,6 @@ Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loade
     if (traits->asked_for_endings == OFTEN) {
         find_uses(traits);
         traits->used_endings = find_endings(traits->arena, constants, (NameFilter){0});
-        closure->search.loader->store.footprint += traits->used_endings.cap * 2 * sizeof(Ending);
     }
     Endings endings = {0};
     EACH (ending, traits->used_endings)

@@ -20,17 +20,16 @@ typedef struct {
     pthread_t thread;
 } Worker;
 
-static void work(Worker *worker) {
-    Queue *queue = worker->queue;
+static void work(Queue *queue, Arena *arena) {
     for (size_t i = queue->next++; i < queue->count; i = queue->next++)
-        queue->job(&worker->arena, queue->context, i);
+        queue->job(arena, queue->context, i);
 }
 
 /* Linux may leave a new thread on its creator's processor for longer than all the jobs take. */
 static void *work_elsewhere(void *argument) {
     Worker *worker = argument;
     sched_setaffinity(0, sizeof worker->queue->other_cpus, &worker->queue->other_cpus);
-    work(worker);
+    work(worker->queue, &worker->arena);
     return NULL;
 }
 
@@ -40,7 +39,7 @@ void parallel_for(Arena *arena, size_t count, ParallelJob *job, void *context) {
     size_t usable = (size_t)CPU_COUNT(&queue.other_cpus);
     size_t own_cpu = (size_t)sched_getcpu();
     CPU_CLR(own_cpu, &queue.other_cpus);
-    Worker workers[MOST_THREADS] = {{.queue = &queue}};
+    Worker workers[MOST_THREADS] = {0};
     size_t running = 1;
     for (; running < MOST_THREADS && running < usable && running * JOBS_WORTH_A_THREAD < count;
          running++) {
@@ -49,10 +48,9 @@ void parallel_for(Arena *arena, size_t count, ParallelJob *job, void *context) {
             break;
         sched_yield();
     }
-    work(&workers[0]);
-    for (size_t i = 0; i < running; i++) {
-        if (i > 0)
-            pthread_join(workers[i].thread, NULL);
+    work(&queue, arena);
+    for (size_t i = 1; i < running; i++) {
+        pthread_join(workers[i].thread, NULL);
         arena_adopt(arena, &workers[i].arena);
     }
 }
