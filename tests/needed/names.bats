@@ -64,6 +64,22 @@ stays() {
     lacks out libcodec
 }
 
+@test "such an end may be reached through a table of distances, or from the GOT" {
+    local message='void complain(void) { puts("cannot open_codec"); }'
+    local table='volatile int n = 1; static const char *const names[] = {"none", "open_codec", "nor this"};'
+    object main.o "$(looks_up 'names[n]' "$message $table")" -O2
+    nm main.o | grep -q reltable
+    stays main.o
+    looks_up '"open_codec"' "$message" | gcc -c -O2 -fPIC -mcmodel=large -x c - -o main.o
+    stays main.o
+}
+
+@test "a name of three letters counts in an array whose start alone the code refers to" {
+    library private/libcodec.so.1 'int puts(const char *); void two(void) { puts("open_codec"); }'
+    object main.o "$(looks_up 'names[n]' 'volatile int n = 1; const char names[][4] = {"one", "two"};')" -O2
+    stays main.o
+}
+
 @test "a string holds nothing in a program that does not call dlsym" {
     object main.o 'int puts(const char *); int main(void) { return puts("open_codec") < 0; }'
     asneeded clang main.o "${LINE[@]}" "$LATE" -o out

@@ -59,8 +59,9 @@ static void add_edges(const Tally *tally, const Loaded *user) {
     Cause *holds = NEW_ARRAY(&scratch, Cause, verdicts.len);
     for (size_t i = 0; i < verdicts.len; i++)
         holds[i].reason = verdicts.at[i].cause.reason == REASON_USED ? REASON_NONE : REASON_USED;
-    Verdicts deferred = needed_decide(
-        &scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, .holds = holds});
+    Verdicts deferred =
+        needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED,
+                                            .holds = holds, .process = tally->process});
     for (size_t i = 0; i < verdicts.len; i++)
         if (deferred.at[i].deferring && !holds[i].reason)
             verdicts.at[i] = deferred.at[i];
@@ -104,9 +105,9 @@ static bool can_go_together(const Tally *tally, Edges edges) {
             holds[j].reason = j == edge->entry ? REASON_NONE : REASON_USED;
         RuleSet set = entries_rules(&scratch, tally->rules, edge->user);
         Verdicts *verdicts = NEW(&scratch, Verdicts);
-        *verdicts =
-            needed_decide(&scratch, &(Question){tally->cost->closure, &set, edge->user,
-                                                DEFER_ALL_USED, holds, .decided = &decided});
+        *verdicts = needed_decide(&scratch, &(Question){tally->cost->closure, &set, edge->user,
+                                                        DEFER_ALL_USED, holds, .decided = &decided,
+                                                        .process = tally->process});
         map_put(&scratch, &decided, binary_key(&scratch, edge->user->found.binary), verdicts);
         possible = verdicts->at[edge->entry].fate != FATE_STAYS;
     }
@@ -178,7 +179,7 @@ Cost cost_of(Loader *loader, Rules *rules, const char *file) {
         return *cost;
     cost->closure = closure;
     measure_libraries(arena, cost);
-    Process *process = process_of(arena, closure, NULL);
+    Process *process = process_of(arena, closure);
     Tally tally = {arena, rules, cost, process, count_entries(arena, process)};
     EACH (user, closure->order)
         if ((*user)->needs.len)

@@ -279,7 +279,7 @@ static void add_drivers_libraries(Resolver *resolver) {
         if (linked && !(input.path && file_is_same(input.path, linked)))
             input = (Input){.path = linked, .name = *name, .on_system = true};
         /* A compiler that does not show its -L flags may have passed over the system's copy. */
-        if (input.path && (runtime_has_name(*name) ||
+        if (input.path && (runtime_flags(*name) ||
                            !platform_is_default_dir(path_dir(resolver->arena, input.path))))
             add(resolver, input);
     }

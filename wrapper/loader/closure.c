@@ -1,6 +1,7 @@
 #include "loader/closure.h"
 
 #include "base/path.h"
+#include "loader/runtime.h"
 
 #define UNPLACED SIZE_MAX
 
@@ -13,6 +14,7 @@ static void place(Arena *arena, Closure *closure, Loaded *loaded, size_t positio
     }
     order->at[position] = loaded;
     loaded->position = position;
+    loaded->runtime = loaded->parent ? runtime_flags(loaded->name) : 0;
     *closure->index = (DefinitionIndex){0};
 }
 

@@ -74,6 +74,8 @@ typedef enum {
     SCOPE_SHARED, /* the same, but the subject needs it too */
 } SymbolScope;
 
+typedef enum { RUNTIME_OTHER = 1, RUNTIME_GLIBC = 2, RUNTIME_LIBC = 4 } RuntimeFlag;
+
 typedef struct Loaded {
     const char *name; /* as it was first asked for */
     Found found;
@@ -83,6 +85,8 @@ typedef struct Loaded {
     size_t position;       /* in the order of symbol lookup */
     bool auditing;         /* it is there only for a DT_AUDIT, in a namespace of its own */
     SymbolScope scope;
+    unsigned runtime;       /* the runtime_flags of its name; none for the first file */
+    struct Traits *traits;  /* for needed/traits.c */
     const SearchDirs *dirs; /* for search.c: where its own dependencies are sought */
 } Loaded;
 

@@ -16,31 +16,19 @@ static const char *const others[] = {
     "libintlc.so*",  "libimf.so*",      "libsvml.so*",     "ld-musl-*",     NULL,
 };
 
-/* This is asked of every library in every trial. The fourth letter rules nearly all globs out. */
-static bool has_name_among(const char *name, const char *const *globs) {
-    for (bool fits = strnlen(name, 4) == 4; fits && *globs; globs++)
+/* This is asked of every library in every closure. The fourth letter rules nearly all globs out. */
+static bool is_among(const char *name, const char *const *globs) {
+    for (; *globs; globs++)
         if ((*globs)[3] == name[3] && text_matches_any(name, (const char *const[]){*globs, NULL}))
             return true;
     return false;
 }
 
-static bool is_among(const Loaded *library, const char *const *globs) {
-    return library->parent && has_name_among(path_base(library->name), globs);
-}
-
-bool runtime_is_libc(const Loaded *library) {
-    return is_among(library, libcs);
-}
-
-bool runtime_is_glibc(const Loaded *library) {
-    return is_among(library, parts_of_glibc);
-}
-
-bool runtime_is_any(const Loaded *library) {
-    return library->parent && runtime_has_name(path_base(library->name));
-}
-
-bool runtime_has_name(const char *name) {
-    return has_name_among(name, libcs) || has_name_among(name, parts_of_glibc) ||
-           has_name_among(name, others);
+unsigned runtime_flags(const char *name) {
+    name = path_base(name);
+    if (strnlen(name, 4) < 4)
+        return 0;
+    return (is_among(name, libcs) ? RUNTIME_LIBC : 0U) |
+           (is_among(name, parts_of_glibc) ? RUNTIME_GLIBC : 0U) |
+           (is_among(name, others) ? RUNTIME_OTHER : 0U);
 }

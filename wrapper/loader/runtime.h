@@ -4,15 +4,21 @@
 
 #include "loader/loader.h"
 
-bool runtime_is_libc(const Loaded *library);
+/* A RuntimeFlag for each kind that a library of this name is. */
+unsigned runtime_flags(const char *name);
+
+static inline bool runtime_is_libc(const Loaded *library) {
+    return library->runtime & RUNTIME_LIBC;
+}
 
 /* libc, libm, libpthread and the others that glibc installs. */
-bool runtime_is_glibc(const Loaded *library);
+static inline bool runtime_is_glibc(const Loaded *library) {
+    return library->runtime & RUNTIME_GLIBC;
+}
 
 /* Those, and the runtimes of C++, Fortran and the compiler. */
-bool runtime_is_any(const Loaded *library);
-
-/* The same for an entry of a NEEDED list. */
-bool runtime_has_name(const char *name);
+static inline bool runtime_is_any(const Loaded *library) {
+    return library->runtime;
+}
 
 #endif

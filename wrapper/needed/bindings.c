@@ -7,7 +7,7 @@ Change pass_places(Trial *trial, const Doubts *doubts) {
 }
 
 static bool is_vouched_for(const Trial *trial, const Loaded *library) {
-    const RuleSet *set = trial->process->set;
+    const RuleSet *set = trial->set;
     return rules_naming(set, RULE_BIT(RULE_SYSTEM),
                         entry_names(trial->arena, trial->closure, set, library->name));
 }
@@ -37,7 +37,7 @@ static Binding from_another_load(const Trial *trial, const Doubt *doubt, Binding
         Binding other = {*loaded, binding_definition_in(trial->closure, *loaded, doubt->reference)};
         if (other.definition && !process_is_same_definition(now, other) &&
             trial_member(trial, *loaded)->loads >
-                (late_load_rank(doubt->load, *loaded) != SIZE_MAX))
+                (late_load_rank(trial, doubt->load, *loaded) != SIZE_MAX))
             return other;
     }
     return now;
@@ -45,6 +45,8 @@ static Binding from_another_load(const Trial *trial, const Doubt *doubt, Binding
 
 Change bindings_compare(const Trial *trial, DoubtList doubts) {
     EACH (doubt, doubts) {
+        if (doubt->sole && trial_can_see(trial, doubt->load, doubt->was.provider))
+            continue;
         Binding now = trial_resolve(trial, doubt->load, doubt->user, doubt->reference);
         if (process_is_same_definition(doubt->was, now) && !trial_is_early(trial, now.provider) &&
             !trial_is_early(trial, doubt->user) &&

@@ -59,11 +59,13 @@ static void add_user(const Trial *trial, const Doubts *doubts, const Loaded *use
                      const LateLoad *load, DoubtList *list) {
     if (!loaded_symbols(user))
         return;
-    EACH (reference, loaded_symbols(user)->references) {
-        if (!doubts_may_have(doubts, (*reference)->hash))
+    for (size_t i = 0; i < loaded_symbols(user)->references.len; i++) {
+        const Symbol *reference = loaded_symbols(user)->references.at[i];
+        if (!doubts_may_have(doubts, reference->hash))
             continue;
-        Doubt doubt = {user, load, *reference, binding_resolve(trial->closure, user, *reference)};
-        const LateLoad *stub = trial_stub(trial, user, *reference, doubt.was.provider);
+        Bound bound = process_bound(trial->process, user, i);
+        Doubt doubt = {user, load, reference, bound.binding, bound.sole};
+        const LateLoad *stub = trial_stub(trial, user, reference, doubt.was.provider);
         doubt.load = stub ? stub : load;
         if (doubt.was.provider)
             PUSH(trial->arena, list, doubt);

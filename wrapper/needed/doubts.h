@@ -12,6 +12,7 @@ typedef struct {
     const LateLoad *load; /* that brings the user, or that its stub makes; NULL for start-up */
     const Symbol *reference;
     Binding was;
+    bool sole; /* as in Bound */
 } Doubt;
 
 typedef VEC(Doubt) DoubtList;

@@ -30,7 +30,7 @@ Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded
                           Binding call) {
     while (process_can_pass_on(call)) {
         bool early = trial_is_early(trial, call.provider);
-        if (!early && late_load_rank(load, call.provider) == SIZE_MAX)
+        if (!early && late_load_rank(trial, load, call.provider) == SIZE_MAX)
             break;
         Binding was = process_look_up(trial->process, call.provider, call.definition);
         Binding now = trial_look_up(trial, early ? NULL : load, call.provider, call.definition);

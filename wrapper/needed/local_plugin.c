@@ -31,13 +31,8 @@ static bool may_be_local(const Trial *trial, const Symbol *name, const Loaded *p
     return !text_matches_any(loaded_name(provider), sanitizers);
 }
 
-/* It is then found in any tree that the user is in. */
-static bool has_one_definition_at_hand(const Trial *trial, const Loaded *user, const Symbol *name,
-                                       const Loaded *provider) {
-    LoadedList candidates = binding_candidates(trial->closure, name);
-    EACH (other, candidates)
-        if (*other != provider && binding_definition_in(trial->closure, *other, name))
-            return false;
+/* A sole definition there is found in any tree that the user is in. */
+static bool is_at_hand(const Trial *trial, const Loaded *user, const Loaded *provider) {
     for (size_t i = 0; provider != user && i < user->needs.len; i++)
         if (trial_need(trial, user, i) == provider)
             return true;
@@ -62,7 +57,8 @@ static void add_strings(const Trial *trial, const Loaded *user, Lookups *lookups
         Symbol name = ending->name;
         Binding was = process_look_up(trial->process, NULL, &name);
         if (may_be_local(trial, &name, was.provider) && !runtime_is_any(was.provider) &&
-            !has_one_definition_at_hand(trial, user, &name, was.provider) &&
+            (!is_at_hand(trial, user, was.provider) ||
+             process_has_other_definition(trial->process, was.provider, &name)) &&
             traits_uses_string(trial->closure, user, *ending) &&
             !is_for_own_handle(trial, user, &name))
             PUSH(trial->arena, lookups, (Lookup){was.definition, was, true});
@@ -74,13 +70,15 @@ static Lookups lookups_of(const Trial *trial, const Loaded *user) {
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || runtime_is_glibc(user))
         return lookups;
-    EACH (reference, symbols->references) {
-        Binding was = binding_resolve(trial->closure, user, *reference);
-        if (was.provider && !trial_stub(trial, user, *reference, was.provider) &&
-            !has_one_definition_at_hand(trial, user, *reference, was.provider) &&
-            !binding_is_symbolic(trial->closure, user, *reference) &&
-            may_be_local(trial, *reference, was.provider))
-            PUSH(trial->arena, &lookups, (Lookup){*reference, was, false});
+    for (size_t i = 0; i < symbols->references.len; i++) {
+        const Symbol *reference = symbols->references.at[i];
+        Bound bound = process_bound(trial->process, user, i);
+        const Loaded *provider = bound.binding.provider;
+        if (provider && !(bound.sole && is_at_hand(trial, user, provider)) &&
+            !trial_stub(trial, user, reference, provider) &&
+            !binding_is_symbolic(trial->closure, user, reference) &&
+            may_be_local(trial, reference, provider))
+            PUSH(trial->arena, &lookups, (Lookup){reference, bound.binding, false});
     }
     if (symbols->calls_dlsym && !trial_is_early(trial, user))
         add_strings(trial, user, &lookups);
@@ -101,12 +99,15 @@ static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Load
 
 /* Making the opener global shows what it needs too, but not the rest of its user's plugin. */
 static bool is_under_opener(const Trial *trial, const LateLoad *load, const Loaded *library) {
-    LoadedList tree =
-        process_tree(trial->arena, trial->process, load->user->needs, (LoadedList){0});
-    EACH (loaded, tree)
-        if (*loaded == library)
-            return true;
-    return library->position == load->user->position;
+    Member *opener = trial_member(trial, load->user);
+    if (!opener->leads_to) {
+        opener->leads_to = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+        LoadedList tree =
+            process_tree(trial->arena, trial->process, load->user->needs, (LoadedList){0});
+        EACH (loaded, tree)
+            opener->leads_to[(*loaded)->position] = true;
+    }
+    return opener->leads_to[library->position] || library->position == load->user->position;
 }
 
 /*

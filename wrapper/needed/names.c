@@ -60,7 +60,7 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
     Loaded *library = map_get(&trial->closure->by_name, name);
     if (!library || !library->found.binary || !trial_member(trial, library)->guarded ||
         trial_is_early(trial, library) || trial_member(trial, library)->at_start ||
-        late_load_rank(load, library) != SIZE_MAX)
+        late_load_rank(trial, load, library) != SIZE_MAX)
         return (Change){0};
     /* One dlopen is followed, and not a second one from what that brings. */
     if (load && !load->verdict)

@@ -22,18 +22,45 @@ static Pass *const passes[] = {
     pass_local_plugin,
 };
 
+/* The latest trial, which serves until a verdict changes its fate. */
+typedef struct {
+    Arena arena;
+    Trial *trial;
+    Fate *fates;
+} Layout;
+
 /* The verdicts, on their way through one process. */
 typedef struct {
     Arena *arena; /* theirs */
     Verdicts verdicts;
     Process *process;
+    const RuleSet *set;
     const Loaded *file;
     const Map *decided;
     const Plugins *plugins;
     const char *label; /* for Cause.process */
+    Layout *layout;
 } Hearing;
 
-static void describe_loads(const Hearing *hearing, const Trial *trial) {
+static Trial *trial_of(const Hearing *hearing) {
+    Layout *layout = hearing->layout;
+    bool same = layout->trial;
+    for (size_t i = 0; same && i < hearing->verdicts.len; i++)
+        same = layout->fates[i] == hearing->verdicts.at[i].fate;
+    if (same)
+        return layout->trial;
+    arena_free(&layout->arena);
+    layout->fates = NEW_ARRAY(&layout->arena, Fate, hearing->verdicts.len);
+    for (size_t i = 0; i < hearing->verdicts.len; i++)
+        layout->fates[i] = hearing->verdicts.at[i].fate;
+    layout->trial = trial_load(&layout->arena, hearing->process, hearing->file,
+                               hearing->verdicts.at, hearing->decided);
+    layout->trial->set = hearing->set;
+    return layout->trial;
+}
+
+static void describe_loads(const Hearing *hearing) {
+    const Trial *trial = trial_of(hearing);
     const Cause *outside = NULL;
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load))
@@ -58,9 +85,7 @@ static void describe_loads(const Hearing *hearing, const Trial *trial) {
 static Change try_verdicts(const Hearing *hearing) {
     if (!verdicts_leaving(hearing->verdicts))
         return (Change){0};
-    Arena scratch = {0};
-    Trial *trial = trial_load(&scratch, hearing->process, hearing->file, hearing->verdicts.at,
-                              hearing->decided);
+    Trial *trial = trial_of(hearing);
     Change change = {0};
     /* An earlier verdict may have taken the file out of this process. */
     if (!trial_has_left(trial, hearing->file)) {
@@ -72,7 +97,6 @@ static Change try_verdicts(const Hearing *hearing) {
     }
     change.cause.process = hearing->label;
     change.cause = cause_copy(hearing->arena, change.cause);
-    arena_free(&scratch);
     return change;
 }
 
@@ -94,7 +118,7 @@ static size_t to_blame(const Hearing *hearing, const Loaded *missed) {
     Indexes leaving = {0};
     for (size_t i = 0; i < hearing->verdicts.len; i++)
         if (hearing->verdicts.at[i].fate != FATE_STAYS)
-            PUSH(hearing->process->arena, &leaving, i);
+            PUSH(&hearing->layout->arena, &leaving, i);
     for (const Loaded *step = missed; step; step = step->parent)
         EACH (entry, leaving)
             if (hearing->file->needs.at[*entry] &&
@@ -155,9 +179,7 @@ static bool hear_loads(const Hearing *hearing) {
         deferring = deferring || verdict_is_deferred(verdict);
     if (!deferring)
         return false;
-    Arena scratch = {0};
-    const Trial *trial = trial_load(&scratch, hearing->process, hearing->file, hearing->verdicts.at,
-                                    hearing->decided);
+    const Trial *trial = trial_of(hearing);
     bool refused = refuse_loads(hearing, trial);
     const Cause *causes = refused ? NULL : timing_causes(trial);
     for (size_t i = 0; causes && i < hearing->verdicts.len; i++) {
@@ -166,7 +188,6 @@ static bool hear_loads(const Hearing *hearing) {
         hearing->verdicts.at[i].fate = FATE_AT_START;
         hearing->verdicts.at[i].cause = cause_copy(hearing->arena, causes[i]);
     }
-    arena_free(&scratch);
     return refused;
 }
 
@@ -175,7 +196,7 @@ static bool hear_passes(const Hearing *hearing) {
     size_t withdrawals = 0;
     for (Change change; (change = try_verdicts(hearing)).cause.reason; withdrawals++) {
         for (size_t i = 0; !withdrawals && i < hearing->verdicts.len; i++)
-            PUSH(hearing->process->arena, &proposed, hearing->verdicts.at[i]);
+            PUSH(hearing->arena, &proposed, hearing->verdicts.at[i]);
         proposal_withdraw(&hearing->verdicts.at[to_blame(hearing, change.missed)], change.cause);
     }
     /* What a rule asks for comes first. */
@@ -204,14 +225,18 @@ static bool hear_in_other(Hearing hearing, const Question *question, const Other
     Arena scratch = {0};
     const Binary *binary = hearing.file->found.binary;
     const Closure *closure = closure_with_deferred(load_other(&scratch, question, other));
-    hearing.process = process_of(&scratch, closure, other->set);
+    hearing.process = process_of(&scratch, closure);
+    hearing.set = other->set;
     hearing.plugins = NULL;
     hearing.label = other->closure ? NULL : other->path;
     bool changed = false;
     EACH (loaded, closure->order) {
         hearing.file = *loaded;
-        if ((*loaded)->found.binary == binary && (*loaded)->needs.len == hearing.verdicts.len)
-            changed |= hear(&hearing);
+        if ((*loaded)->found.binary != binary || (*loaded)->needs.len != hearing.verdicts.len)
+            continue;
+        hearing.layout = &(Layout){0};
+        changed |= hear(&hearing);
+        arena_free(&hearing.layout->arena);
     }
     arena_free(&scratch);
     return changed;
@@ -261,13 +286,17 @@ Verdicts needed_decide(Arena *arena, const Question *question) {
     heed_other_names(arena, question, verdicts);
 
     const Closure *closure = closure_with_deferred(question->closure);
-    Hearing own = {arena,
-                   verdicts,
-                   process_of(arena, closure, question->set),
-                   question->file ? closure_find(closure, question->file->found.binary)
-                                  : closure->subject,
-                   question->decided,
-                   .plugins = question->plugins};
+    Layout layout = {0};
+    Hearing own = {
+        arena,
+        verdicts,
+        question->process && question->process->closure == closure ? question->process
+                                                                   : process_of(arena, closure),
+        question->set,
+        question->file ? closure_find(closure, question->file->found.binary) : closure->subject,
+        question->decided,
+        .plugins = question->plugins,
+        .layout = &layout};
     /* An entry that stays in one process may lean on one that was to go with it in another. */
     size_t count = question->others.len + 1;
     for (size_t turn = 0, content = 0; content < count && verdicts_leaving(verdicts);
@@ -277,6 +306,7 @@ Verdicts needed_decide(Arena *arena, const Question *question) {
         content = !changed ? content + 1 : !keep_repeated_entries(arena, verdicts);
     }
     if (question->deferring != DEFER_NOTHING && verdicts_leaving(verdicts))
-        describe_loads(&own, trial_load(arena, own.process, own.file, verdicts.at, own.decided));
+        describe_loads(&own);
+    arena_free(&layout.arena);
     return verdicts;
 }

@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-Process *process_of(Arena *arena, const Closure *closure, const RuleSet *set) {
+Process *process_of(Arena *arena, const Closure *closure) {
     size_t count = closure->order.len;
     Process *process = NEW(arena, Process);
     *process = (Process){arena,
                          closure,
-                         set,
                          .calls = NEW_ARRAY(arena, Callees *, count),
+                         .bound = NEW_ARRAY(arena, Bound *, count),
                          .walked = {NEW_ARRAY(arena, unsigned, count), 1},
                          .called = {NEW_ARRAY(arena, unsigned, count), 1}};
     EACH (loaded, closure->order)
@@ -26,6 +26,29 @@ Process *process_of(Arena *arena, const Closure *closure, const RuleSet *set) {
             PUSH(arena, &process->runtimes, *loaded);
     }
     return process;
+}
+
+bool process_has_other_definition(const Process *process, const Loaded *provider,
+                                  const Symbol *name) {
+    LoadedList candidates = binding_candidates(process->closure, name);
+    EACH (other, candidates)
+        if (*other != provider && binding_definition_in(process->closure, *other, name))
+            return true;
+    return false;
+}
+
+Bound process_bound(const Process *process, const Loaded *user, size_t reference) {
+    const SymbolTable *symbols = loaded_symbols(user);
+    if (!process->bound[user->position])
+        process->bound[user->position] = NEW_ARRAY(process->arena, Bound, symbols->references.len);
+    Bound *bound = &process->bound[user->position][reference];
+    if (!bound->known) {
+        const Symbol *name = symbols->references.at[reference];
+        Binding binding = binding_resolve(process->closure, user, name);
+        *bound =
+            (Bound){binding, true, !process_has_other_definition(process, binding.provider, name)};
+    }
+    return *bound;
 }
 
 const char *loaded_name(const Loaded *loaded) {

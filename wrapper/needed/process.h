@@ -21,17 +21,29 @@ typedef struct {
 typedef VEC(Callee) Callees;
 
 typedef struct {
+    Binding binding;
+    bool known;
+    bool sole; /* no other object has a definition for it */
+} Bound;
+
+typedef struct {
     Arena *arena;
     const Closure *closure;
-    const RuleSet *set;  /* of its subject */
     LoadedList roots;    /* the first file, and whatever else no entry has brought in */
     LoadedList runtimes; /* those of a language */
     Callees **calls;     /* for each position, once it is known */
+    Bound **bound;       /* likewise, for each of its references */
     NameFilter defined;  /* likewise: all that any object defines */
     Visited walked, called;
 } Process;
 
-Process *process_of(Arena *arena, const Closure *closure, const RuleSet *set);
+Process *process_of(Arena *arena, const Closure *closure);
+
+bool process_has_other_definition(const Process *process, const Loaded *provider,
+                                  const Symbol *name);
+
+/* How the reference with this index among those of `user` binds. It is worked out once. */
+Bound process_bound(const Process *process, const Loaded *user, size_t reference);
 
 /* What a sentence calls it. */
 const char *loaded_name(const Loaded *loaded);

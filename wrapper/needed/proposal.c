@@ -77,8 +77,7 @@ static const Rule *deferring_rule(Arena *arena, RuleSet set, Strings names, cons
     for (const Rule *rule; (rule = rules_naming(&set, holding | RULE_BIT(RULE_DEFER), names));) {
         if (rule->kind != RULE_DEFER)
             return NULL;
-        if (!runtime_has_name(path_base(entry)) ||
-            spells_out(arena, set.matcher, rule, names, entry))
+        if (!runtime_flags(entry) || spells_out(arena, set.matcher, rule, names, entry))
             return rule;
         while (set.rules.at[--set.rules.len] != rule)
             continue;

@@ -31,6 +31,7 @@ typedef struct {
     OtherProcesses others; /* where the file is the first, its rules count too */
     const Map *decided;    /* the Verdicts of other files, by their binary_key */
     const Plugins *plugins;
+    Process *process; /* of the closure, so that several questions share what is learnt of it */
 } Question;
 
 #endif

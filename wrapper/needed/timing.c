@@ -190,7 +190,7 @@ static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool
         }
         EACH (callee, **callees)
             if (callee->provider->parent && trial_is_early(trial, callee->provider) &&
-                late_load_rank(load, callee->provider) == SIZE_MAX &&
+                late_load_rank(trial, load, callee->provider) == SIZE_MAX &&
                 timing_runs_at_exit(trial, callee->provider))
                 return change_of(REASON_FINALISED_LATE, *user, callee->symbol, callee->provider)
                     .cause;
@@ -208,7 +208,8 @@ static Cause started_early(const Trial *trial, const LateLoad *load, const bool 
         Callees reached = process_reach(trial->arena, trial->process, *user, everywhere);
         EACH (callee, reached)
             if (callee->provider != trial->file && trial_is_early(trial, callee->provider) &&
-                late_load_rank(load, callee->provider) == SIZE_MAX && callee->provider->parent &&
+                late_load_rank(trial, load, callee->provider) == SIZE_MAX &&
+                callee->provider->parent &&
                 traits_has_constructor(trial->closure, callee->provider))
                 return change_of(REASON_STARTED_EARLY, *user, callee->symbol, callee->provider)
                     .cause;

@@ -21,7 +21,7 @@ typedef enum {
     CALLS = 64, /* and a bit for each further Entrance */
 } Trait;
 
-typedef struct {
+typedef struct Traits {
     Arena *arena;
     const char *path;
     const SymbolTable *symbols;
@@ -36,8 +36,7 @@ typedef struct {
 } Traits;
 
 /* A link writes several outputs under one path, which their symbols tell apart. */
-static Traits *traits_of(const Closure *closure, const Loaded *loaded) {
-    Loader *loader = closure->search.loader;
+static Traits *find_traits(Loader *loader, const Loaded *loaded) {
     Store *store = &loader->store;
     Traits *traits = map_get(&loader->traits, loaded->found.path);
     if (traits && traits->symbols == loaded_symbols(loaded))
@@ -48,6 +47,13 @@ static Traits *traits_of(const Closure *closure, const Loaded *loaded) {
         (Traits){store->arena, store_openable(store, path), .symbols = loaded_symbols(loaded)};
     map_put(store->arena, &loader->traits, path, traits);
     return traits;
+}
+
+static Traits *traits_of(const Closure *closure, const Loaded *loaded) {
+    Loaded *own = closure->order.at[loaded->position];
+    if (!own->traits)
+        own->traits = find_traits(closure->search.loader, own);
+    return own->traits;
 }
 
 static bool is_new(Traits *traits, Trait trait) {

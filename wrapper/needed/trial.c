@@ -65,7 +65,8 @@ static bool is_new_alias(Trial *trial, const Loaded *library, const char *name) 
     const Binary *binary = library->found.binary;
     return binary && trial_member(trial, library)->concerned &&
            library != trial->closure->interpreter && !text_equal(name, binary->soname) &&
-           map_add(trial->arena, &trial->aliases, name, NULL);
+           (trial->supposing ? !map_has(&trial->aliases, name)
+                             : map_add(trial->arena, &trial->aliases, name, NULL));
 }
 
 /* Breadth first, as in closure.c. A filtee goes before its filter, and is looked at next. */
@@ -118,15 +119,20 @@ static void open_library(Trial *trial, LateLoad *load) {
     visited_add(&trial->process->walked, library);
     PUSH(trial->arena, &load->tree, library);
     walk_from(trial, &load->tree, 0);
-    EACH (loaded, load->tree)
+    EACH (loaded, load->tree) {
+        trial_member(trial, *loaded)->tree_of = load;
+        trial_member(trial, *loaded)->rank_in_tree = (size_t)(loaded - load->tree.at);
         if (!trial_is_early(trial, *loaded))
             PUSH(trial->arena, &load->brought, *loaded);
+    }
 }
 
 const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name) {
     LateLoad *load = NEW(trial->arena, LateLoad);
     *load = (LateLoad){trial_member(trial, user)->moved, library, .name = name};
+    trial->supposing = true;
     open_library(trial, load);
+    trial->supposing = false;
     return load;
 }
 
@@ -193,7 +199,7 @@ Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verd
                   const Map *decided) {
     const Closure *closure = process->closure;
     Trial *trial = NEW(arena, Trial);
-    *trial = (Trial){arena, process, closure, file,
+    *trial = (Trial){arena, process, closure, .file = file,
                      .members = NEW_ARRAY(arena, Member, closure->order.len)};
     EACH (loaded, closure->order) {
         const Binary *binary = (*loaded)->found.binary;
@@ -260,7 +266,10 @@ LoadedList trial_started_by(const Trial *trial, const LateLoad *load) {
     return started;
 }
 
-size_t late_load_rank(const LateLoad *load, const Loaded *loaded) {
+size_t late_load_rank(const Trial *trial, const LateLoad *load, const Loaded *loaded) {
+    const Member *member = trial_member(trial, loaded);
+    if (!member->tree_of || member->tree_of == load)
+        return member->tree_of ? member->rank_in_tree : SIZE_MAX;
     for (size_t i = 0; load && i < load->tree.len; i++)
         if (load->tree.at[i] == loaded)
             return i;
@@ -270,8 +279,12 @@ size_t late_load_rank(const LateLoad *load, const Loaded *loaded) {
 static size_t rank_in_scope(const Trial *trial, const LateLoad *load, const Loaded *loaded) {
     if (trial_is_early(trial, loaded))
         return trial_member(trial, loaded)->rank;
-    size_t rank = late_load_rank(load, loaded);
+    size_t rank = late_load_rank(trial, load, loaded);
     return rank == SIZE_MAX ? rank : trial->early.len + rank;
+}
+
+bool trial_can_see(const Trial *trial, const LateLoad *load, const Loaded *loaded) {
+    return rank_in_scope(trial, load, loaded) != SIZE_MAX;
 }
 
 Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *user,
@@ -297,7 +310,7 @@ Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *af
                       const Symbol *name) {
     bool in_tree = after && !trial_is_early(trial, after);
     size_t passed = !after    ? 0
-                    : in_tree ? late_load_rank(load, after)
+                    : in_tree ? late_load_rank(trial, load, after)
                               : trial_member(trial, after)->rank;
     Binding first = {0};
     size_t least = SIZE_MAX;
@@ -306,7 +319,8 @@ Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *af
         const Symbol *definition = symbol_find_default(loaded_symbols(*loaded), name);
         if (!definition || (*loaded)->auditing)
             continue;
-        size_t rank = in_tree ? late_load_rank(load, *loaded) : rank_in_scope(trial, load, *loaded);
+        size_t rank =
+            in_tree ? late_load_rank(trial, load, *loaded) : rank_in_scope(trial, load, *loaded);
         if (rank < least && (!after || rank > passed)) {
             first = (Binding){*loaded, definition};
             least = rank;

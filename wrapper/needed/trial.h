@@ -33,8 +33,11 @@ typedef struct {
     Loaded *moved;           /* with the parents that it would have; itself if they are today's */
     size_t rank;             /* in `early`, or SIZE_MAX */
     size_t loads;            /* how many late loads bring it */
+    const LateLoad *tree_of; /* the last load that has it in its tree, */
+    size_t rank_in_tree;     /* and where */
     LateLoads opened_by;     /* those of which it is the library */
     LateLoads opens;         /* those that its own stubs make */
+    bool *leads_to;          /* for local_plugin.c: for each position, whether its tree has that */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
     bool guarded;            /* one does on a way that has nothing that `drop` names */
@@ -44,6 +47,7 @@ typedef struct {
     Arena *arena;
     Process *process;
     const Closure *closure;
+    const RuleSet *set; /* of its subject, for the passes */
     const Loaded *file; /* the one whose entries are in question */
     Member *members;    /* for each position */
     LoadedList early;   /* what is loaded at start-up, in lookup order */
@@ -51,6 +55,7 @@ typedef struct {
     LoadedList concerned;
     const bool *runs_first; /* for timing.c */
     Map aliases;            /* the other names that libraries have been asked for by */
+    bool supposing;         /* the load in hand may never be made, so it adds none */
     Change misplaced;       /* the first library that would not be found as it is today */
 } Trial;
 
@@ -76,6 +81,9 @@ bool trial_has_left(const Trial *trial, const Loaded *loaded);
 /* What this entry of `user` loads along with it; NULL if it goes or is deferred. */
 Loaded *trial_need(const Trial *trial, const Loaded *user, size_t entry);
 
+/* Whether it is in the scope of an object that `load` brings, or with NULL of one at start-up. */
+bool trial_can_see(const Trial *trial, const LateLoad *load, const Loaded *loaded);
+
 /* As binding_resolve and process_look_up, for an object that `load` brings, or NULL for start-up.
  */
 Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *user,
@@ -97,7 +105,7 @@ const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol 
 LoadedList trial_started_by(const Trial *trial, const LateLoad *load);
 
 /* The position of `loaded` in the load's tree, or SIZE_MAX. */
-size_t late_load_rank(const LateLoad *load, const Loaded *loaded);
+size_t late_load_rank(const Trial *trial, const LateLoad *load, const Loaded *loaded);
 
 /* A change for this reason. Any of the others may be NULL. */
 Change change_of(Reason reason, const Loaded *user, const char *symbol, const Loaded *missed);

@@ -7,7 +7,7 @@ static Gain gain_of(const TrimTree *tree, const TreeFile *program, const Verdict
     Arena scratch = {0};
     const Closure *closure =
         closure_load(&scratch, tree->loader, program->paths.at[0], program->binary);
-    const Trial *trial = trial_load(&scratch, process_of(&scratch, closure, NULL), closure->subject,
+    const Trial *trial = trial_load(&scratch, process_of(&scratch, closure), closure->subject,
                                     verdicts->at, decided);
     Gain gain = {.file = program->paths.at[0]};
     EACH (loaded, closure->order) {
