@@ -189,8 +189,23 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     library lib/libbase.so "${FINALISED/heavy/base}"
     library lib/libheavy.so 'int base(int); int heavy(int n) { return n; }
         __attribute__((destructor)) static void down(void) { printf("%d\n", base(0)); }'
-    refused 'would be finalised after it' clang "${LINE[@]}" -lbase
+    refused 'could be finalised in the other order' clang "${LINE[@]}" -lbase
     has 'link libheavy.so with libbase.so'
+}
+
+@test "so is one that needs such a library, also if that stays: loading it reorders the others" {
+    heavy
+    library lib/libbase.so "${FINALISED/heavy/base}"
+    library lib/libuser.so 'int base(int); int user(int n) { return n; }
+        __attribute__((destructor)) static void down(void) { printf("%d\n", base(0)); }'
+    library lib/libheavy.so 'int user(int); int heavy(int n) { return user(n); }' -Llib -luser
+    object main.o 'int heavy(int), user(int), base(int); int main(void) { heavy(user(base(0))); }'
+    clang "${LINE[@]}" -luser -lbase -o plain
+    rules 'defer libheavy at call'
+    asneeded clang "${LINE[@]}" -luser -lbase -o forced
+    [[ $(./forced) != "$(./plain)" ]]
+    rules 'defer libheavy'
+    refused 'link libuser.so with libbase.so' clang "${LINE[@]}" -luser -lbase
 }
 
 @test "another library's destructor that calls the program back makes it load at start" {
@@ -328,6 +343,25 @@ local_host() {
     library lib/libkept.so 'int back(void); int kept(void) { return back(); }'
     library lib/libheavy.so 'int kept(void); int heavy(void) { return kept(); }' -Llib -lkept
     refused 'keep dlclose from unloading' clang -shared user.o "${LINE[@]:1}" -lkept
+}
+
+@test "an inline function is enough for that, if anything in the plugin runs when it is closed" {
+    local shared='inline int twice(int n) { return 2 * n; }' file
+    heavy
+    echo "$shared"' extern "C" int kept() { return twice(1); }' >kept.cpp
+    echo "$shared"' extern "C" int kept(), heavy(), last(); extern "C" int user() { return twice(kept() + heavy() + last()); }' >user.cpp
+    clang -shared -fPIC kept.cpp -o lib/libkept.so
+    library lib/libheavy.so 'int kept(void); int heavy(void) { return kept(); }' -Llib -lkept
+    library lib/liblast.so 'int last(void) { return 0; } __attribute__((destructor)) static void down(void) { puts("down"); }'
+    program host 'void *dlopen(const char *, int), *dlsym(void *, const char *);
+        int main(int n, char **v) { void *h = dlopen(v[1], 2); ((int (*)(void))dlsym(h, "user"))(); dlclose(h); puts("closed"); }'
+    local link=(clang -shared -fPIC user.cpp "${LINE[@]:1}" -lkept -llast)
+    "${link[@]}" -o plain.so
+    rules 'defer libheavy at call'
+    asneeded "${link[@]}" -o forced.so
+    equal "$(for file in plain forced; do ./host ./$file.so; done | xargs)" 'down closed closed down'
+    rules 'defer libheavy'
+    refused 'keep dlclose from unloading' "${link[@]}"
 }
 
 @test "a plugin and its library share an inline function's static variable, or the link is refused" {

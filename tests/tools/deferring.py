@@ -183,7 +183,9 @@ class Trial:
             user, symbol, giver = match.groups()
             return self.line.shared and symbol in facts(giver).exports and uses(user, symbol, giver) and "plugin-made-global"
         if match := re.match(rf"{FILE} takes (\w+) from {FILE}, so {FILE} would be finalised first", reason):
-            return self.line.shared and uses(*match.groups()[:3]) and "plugin-called-back"
+            user, symbol, giver = match.groups()[:3]
+            both_define = symbol in facts(user).exports & facts(giver).exports
+            return self.line.shared and (uses(user, symbol, giver) or both_define) and "plugin-called-back"
         if match := re.match(rf"{FILE} and {FILE} both take the address of (\w+)", reason):
             return all(any(b[:2] == (user, match[3]) for b in bindings) for user in match.groups()[:2]) and "address"
         if match := re.match(rf"without it, the constructors of {FILE} and {FILE} would change places, .* use (\w+)", reason):
@@ -191,7 +193,7 @@ class Trial:
             return symbol in facts(second).exports and not needs(first, second) and "constructor-order"
         if match := re.match(rf"without it, the constructors of {FILE} and {FILE} would change places, and both can call into {FILE}", reason):
             return all(match[3] in self.written.reach(user, self.written.started) or world.units[user].sought for user in match.groups()[:2]) and "constructor-order"
-        if match := re.match(rf"{FILE} can use (\w+) of {FILE} without needing it, and would be finalised after", reason):
+        if match := re.match(rf"{FILE} can use (\w+) of {FILE} without needing it, and the two could be finalised", reason):
             user, symbol, giver = match.groups()
             has_exit_code = world.units[user].destructor or world.units[user].handler
             return has_exit_code and symbol in facts(giver).exports and not needs(user, giver) and "destructor-order"

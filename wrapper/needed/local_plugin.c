@@ -99,15 +99,8 @@ static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Load
 
 /* Making the opener global shows what it needs too, but not the rest of its user's plugin. */
 static bool is_under_opener(const Trial *trial, const LateLoad *load, const Loaded *library) {
-    Member *opener = trial_member(trial, load->user);
-    if (!opener->leads_to) {
-        opener->leads_to = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
-        LoadedList tree =
-            process_tree(trial->arena, trial->process, load->user->needs, (LoadedList){0});
-        EACH (loaded, tree)
-            opener->leads_to[(*loaded)->position] = true;
-    }
-    return opener->leads_to[library->position] || library->position == load->user->position;
+    return library->position == load->user->position ||
+           process_leads_to(trial->process, load->user, library);
 }
 
 /*
@@ -126,8 +119,10 @@ static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *us
                : is_under_opener(trial, load, provider)                  ? REASON_CALLS_BACK
                                                                          : REASON_OUT_OF_SIGHT;
     bool opens = provider == trial->file || provider == trial->closure->order.at[0];
-    bool held = same ? opens && traits_own_code(trial->closure, provider).destructors
-                     : opens || timing_runs_at_exit(trial, provider);
+    bool shows = traits_own_code(trial->closure, provider).destructors;
+    for (size_t i = 0; opens && !shows && !runtime_is_any(user) && i < trial->early.len; i++)
+        shows = timing_runs_at_exit(trial, trial->early.at[i]);
+    bool held = same ? opens && shows : opens || timing_runs_at_exit(trial, provider);
     return held && !musl ? REASON_HELD_OPEN : REASON_NONE;
 }
 

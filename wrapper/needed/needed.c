@@ -100,18 +100,6 @@ static Change try_verdicts(const Hearing *hearing) {
     return change;
 }
 
-static bool leads_to(const Hearing *hearing, size_t entry, const Loaded *library) {
-    Arena scratch = {0};
-    LoadedList tree =
-        process_tree(&scratch, hearing->process,
-                     (LoadedList){&hearing->file->needs.at[entry], 1, 1}, (LoadedList){0});
-    bool leads = false;
-    EACH (loaded, tree)
-        leads = leads || *loaded == library;
-    arena_free(&scratch);
-    return leads;
-}
-
 /* The entry through which the missed library came in, or one that leads to it, or else the first.
  */
 static size_t to_blame(const Hearing *hearing, const Loaded *missed) {
@@ -125,7 +113,8 @@ static size_t to_blame(const Hearing *hearing, const Loaded *missed) {
                 hearing->file->needs.at[*entry]->position == step->position)
                 return *entry;
     EACH (entry, leaving)
-        if (missed && leads_to(hearing, *entry, missed))
+        if (missed && hearing->file->needs.at[*entry] &&
+            process_leads_to(hearing->process, hearing->file->needs.at[*entry], missed))
             return *entry;
     return leaving.len ? leaving.at[0] : 0;
 }

@@ -12,6 +12,8 @@ Process *process_of(Arena *arena, const Closure *closure) {
     *process = (Process){arena,
                          closure,
                          .calls = NEW_ARRAY(arena, Callees *, count),
+                         .unordered = NEW_ARRAY(arena, Callees *, count),
+                         .trees = NEW_ARRAY(arena, uint8_t *, count),
                          .bound = NEW_ARRAY(arena, Bound *, count),
                          .walked = {NEW_ARRAY(arena, unsigned, count), 1},
                          .called = {NEW_ARRAY(arena, unsigned, count), 1}};
@@ -85,6 +87,19 @@ LoadedList process_tree(Arena *arena, Process *process, LoadedList libraries, Lo
         if (next == tree.len)
             return tree;
     }
+}
+
+bool process_leads_to(Process *process, const Loaded *user, const Loaded *library) {
+    uint8_t **bits = &process->trees[user->position];
+    if (!*bits) {
+        Arena scratch = {0};
+        *bits = NEW_ARRAY(process->arena, uint8_t, process->closure->order.len / 8 + 1);
+        LoadedList tree = process_tree(&scratch, process, user->needs, (LoadedList){0});
+        EACH (loaded, tree)
+            (*bits)[(*loaded)->position / 8] |= (uint8_t)(1 << (*loaded)->position % 8);
+        arena_free(&scratch);
+    }
+    return (*bits)[library->position / 8] >> library->position % 8 & 1;
 }
 
 /* Each user of a template or an inline function has a copy, and all bind to the first of them. */

@@ -32,6 +32,8 @@ typedef struct {
     LoadedList roots;    /* the first file, and whatever else no entry has brought in */
     LoadedList runtimes; /* those of a language */
     Callees **calls;     /* for each position, once it is known */
+    Callees **unordered; /* likewise, for timing.c */
+    uint8_t **trees;     /* likewise: a bit for each position that it leads to */
     Bound **bound;       /* likewise, for each of its references */
     NameFilter defined;  /* likewise: all that any object defines */
     Visited walked, called;
@@ -56,6 +58,9 @@ bool visited_add(Visited *visited, const Loaded *loaded);
 
 /* The libraries and all that they need, breadth first, but for the way through any of `avoided`. */
 LoadedList process_tree(Arena *arena, Process *process, LoadedList libraries, LoadedList avoided);
+
+/* Whether the entries of `user` lead to `library`, by any way. */
+bool process_leads_to(Process *process, const Loaded *user, const Loaded *library);
 
 /*
  * Copies of an inline function or a template are one definition, though operator new is a choice.

@@ -190,7 +190,8 @@ static const ReasonRow rows[] = {
                           .remedy = "if dlopen never loads {file}, add \"at call\""},
     [REASON_FINALISED_LATE] =
         {"undeferrable",
-         "{user} can use {symbol} of {library} without needing it, and would be finalised after it",
+         "{user} can use {symbol} of {library} without needing it, and the two could be finalised "
+         "in the other order",
          .remedy =
              "link {user} with {library}; or, if it makes no such call at exit, add \"at call\""},
     [REASON_OVERTAKEN] = {"undeferrable",

@@ -177,22 +177,48 @@ static Cause finalised_early(const Trial *trial, const LateLoad *load) {
     return (Cause){0};
 }
 
-/* glibc finalises it after all that was loaded at start-up, but for what it needs. */
-static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool *everywhere,
-                            const Callees **known) {
-    EACH (user, load->brought) {
-        const Callees **callees = &known[(*user)->position];
-        if (!*callees) {
-            Callees *reached = NEW(trial->arena, Callees);
-            if (timing_runs_at_exit(trial, *user))
-                *reached = process_reach(trial->arena, trial->process, *user, everywhere);
-            *callees = reached;
-        }
-        EACH (callee, **callees)
-            if (callee->provider->parent && trial_is_early(trial, callee->provider) &&
-                late_load_rank(trial, load, callee->provider) == SIZE_MAX &&
-                timing_runs_at_exit(trial, callee->provider))
+/* Those with code at exit that the user's own can reach, and that no NEEDED entry orders it with.
+ */
+static Callees unordered_callees(const Trial *trial, const Loaded *user, const bool *everywhere) {
+    Process *process = trial->process;
+    Callees *unordered = process->unordered[user->position];
+    if (unordered)
+        return *unordered;
+    unordered = process->unordered[user->position] = NEW(process->arena, Callees);
+    Callees reached = user->parent && timing_runs_at_exit(trial, user)
+                          ? process_reach(trial->arena, process, user, everywhere)
+                          : (Callees){0};
+    EACH (callee, reached)
+        if (callee->provider->parent && callee->provider != user &&
+            timing_runs_at_exit(trial, callee->provider) &&
+            !process_leads_to(process, user, callee->provider) &&
+            !process_leads_to(process, callee->provider, user))
+            PUSH(process->arena, unordered, *callee);
+    return *unordered;
+}
+
+/*
+ * At exit glibc sorts the objects anew, from the one that it loaded last. The load's whole tree
+ * then comes after all else, also the part of it that was there from the start.
+ */
+static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool *everywhere) {
+    bool moves_early = false;
+    EACH (user, load->tree) {
+        Callees callees = unordered_callees(trial, *user, everywhere);
+        EACH (callee, callees)
+            if (trial_can_see(trial, load, callee->provider))
                 return change_of(REASON_FINALISED_LATE, *user, callee->symbol, callee->provider)
+                    .cause;
+        moves_early =
+            moves_early || (trial_is_early(trial, *user) && timing_runs_at_exit(trial, *user));
+    }
+    for (size_t i = 0; moves_early && i < trial->early.len; i++) {
+        Callees callees = unordered_callees(trial, trial->early.at[i], everywhere);
+        EACH (callee, callees)
+            if (trial_is_early(trial, callee->provider) &&
+                late_load_rank(trial, load, callee->provider) != SIZE_MAX)
+                return change_of(REASON_FINALISED_LATE, trial->early.at[i], callee->symbol,
+                                 callee->provider)
                     .cause;
     }
     return (Cause){0};
@@ -254,14 +280,13 @@ static Cause loses_dlerror(const Trial *trial, const LateLoad *load) {
 Cause *timing_obstacles(const Trial *trial) {
     Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
     const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
-    const Callees **known = NEW_ARRAY(trial->arena, const Callees *, trial->closure->order.len);
     const bool *everywhere = all_positions(trial);
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load))
             continue;
         Cause cause = trial->closure->search.platform->musl
                           ? finalised_early(trial, *load)
-                          : finalised_late(trial, *load, everywhere, known);
+                          : finalised_late(trial, *load, everywhere);
         cause = cause.reason ? cause : overtaken(trial, *load);
         cause = cause.reason ? cause : loses_dlerror(trial, *load);
         causes[(*load)->verdict - verdicts] =

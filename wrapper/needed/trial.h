@@ -37,7 +37,6 @@ typedef struct {
     size_t rank_in_tree;     /* and where */
     LateLoads opened_by;     /* those of which it is the library */
     LateLoads opens;         /* those that its own stubs make */
-    bool *leads_to;          /* for local_plugin.c: for each position, whether its tree has that */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
     bool guarded;            /* one does on a way that has nothing that `drop` names */
