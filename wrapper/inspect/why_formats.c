@@ -2,6 +2,7 @@
 
 #include "inspect/why.h"
 #include "output/escape.h"
+#include "output/findings.h"
 #include "output/lines.h"
 
 enum { SYMBOLS_SHOWN = 8 };
@@ -92,8 +93,7 @@ static void write_entries_json(Buffer *out, Verdicts entries) {
         buffer_char(out, '{');
         write_json_member(out, "name", verdict->file);
         write_json_member(out, "remedy", verdict->fate == FATE_GOES ? "drop" : NULL);
-        write_json_member(out, "code", verdict_code(verdict));
-        write_json_member(out, "reason", verdict_text(out->arena, verdict));
+        write_reason_json(out, verdict);
         buffer_char(out, '}');
     }
     buffer_char(out, ']');

@@ -1,5 +1,6 @@
 /* An object that calls dlsym or dlopen may use any of its strings as a name. */
 #include "loader/runtime.h"
+#include "needed/nvidia.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 
@@ -21,11 +22,10 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
      * What a local plugin opens is hidden from that plugin's own dlsym. One that names a library
      * of NVIDIA's, as libcudart does libcuda, is taken to have a handle of its own.
      */
-    static const char *const nvidia[] = {"libcuda*", "libnvidia-*", "libcublas*", "libnccl*", NULL};
     bool sure = trial_member(trial, was.provider)->at_start &&
                 ((trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
                   !timing_may_run_first(trial, user)) ||
-                 (text_matches_any(loaded_name(was.provider), nvidia) &&
+                 (nvidia_library(was.provider->name) &&
                   traits_names_library(trial->closure, user, was.provider)));
     Binding now = trial_look_up_in_main(trial, &symbol, sure);
     if (!now.provider && load)
@@ -46,8 +46,8 @@ static bool any_runs_at_exit(const Trial *trial, LoadedList list) {
 
 /* What is loaded later ends sooner. NVIDIA's own runtime always opens its driver that way. */
 static bool ends_out_of_turn(const Trial *trial, const LateLoad *opened) {
-    static const char *const drivers[] = {"libcuda.so*", "libnvidia-ml.so*", NULL};
-    return !text_matches_any(opened->name, drivers) && any_runs_at_exit(trial, opened->brought) &&
+    const NvidiaLibrary *known = nvidia_library(opened->name);
+    return !(known && known->driver) && any_runs_at_exit(trial, opened->brought) &&
            any_runs_at_exit(trial, trial->early);
 }
 

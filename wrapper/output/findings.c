@@ -93,3 +93,8 @@ void write_findings_json(Buffer *out, Findings findings) {
     }
     buffer_char(out, ']');
 }
+
+void write_reason_json(Buffer *out, const Verdict *verdict) {
+    write_json_member(out, "code", verdict_code(verdict));
+    write_json_member(out, "reason", verdict_text(out->arena, verdict));
+}

@@ -3,11 +3,15 @@
 #define ASNEEDED_OUTPUT_FINDINGS_H
 
 #include "judge/finding.h"
+#include "needed/verdict.h"
 
 /* One entry for each cause, however many files it affects. */
 void write_findings(Buffer *out, Findings findings);
 
 /* A JSON array. */
 void write_findings_json(Buffer *out, Findings findings);
+
+/* The members of an object that say why an entry goes or stays. */
+void write_reason_json(Buffer *out, const Verdict *verdict);
 
 #endif

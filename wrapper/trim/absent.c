@@ -1,5 +1,7 @@
 #include "trim/absent.h"
 
+#include "needed/nvidia.h"
+
 typedef struct {
     const char *name;
     Target target;
@@ -12,25 +14,6 @@ typedef struct {
     VEC(Absent *) all;
     Map by_name;
 } Absentees;
-
-/* Their functions carry no versions, but their names tell. The first row that matches counts. */
-static const struct {
-    const char *function, *library;
-} known[] = {
-    {"cuFile*", "libcufile"},    {"cu[A-Z]*", "libcuda"},  {"nvml*", "libnvidia-ml"},
-    {"cuda[A-Z]*", "libcudart"}, {"__cuda*", "libcudart"}, {"cublasLt*", "libcublasLt"},
-    {"cublas*", "libcublas"},    {"nccl*", "libnccl"},     {"pnccl*", "libnccl"},
-};
-
-static bool is_known(Arena *arena, const char *library, const char *function) {
-    for (size_t i = 0; i < COUNT(known); i++) {
-        bool same = text_equal(library_stem(arena, library), known[i].library);
-        if (function ? text_matches_any(function, (const char *const[]){known[i].function, NULL})
-                     : same)
-            return same;
-    }
-    return false;
-}
 
 static Absent *absent_named(Absentees *absentees, const char *name, const Loaded *user) {
     Absent *absent = map_get(&absentees->by_name, name);
@@ -47,9 +30,10 @@ static Absent *absent_named(Absentees *absentees, const char *name, const Loaded
 static Strings possible_definers(Arena *arena, const Loaded *user, const Symbol *import,
                                  Strings missing) {
     const VersionNeed *need = symbol_version_need(loaded_symbols(user), import);
+    const NvidiaLibrary *known = nvidia_definer(import->name);
     Strings definers = {0};
     EACH (name, missing)
-        if (need ? text_equal(need->library, *name) : is_known(arena, *name, import->name))
+        if (need ? text_equal(need->library, *name) : known && nvidia_library(*name) == known)
             return strings_of(arena, *name);
     EACH (library, user->needs)
         if (!need && import->flags & (SYMBOL_FUNCTION | SYMBOL_DATA) && *library &&
@@ -88,7 +72,7 @@ static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, Absent
         /* A staged library is not absent, though it is not found where it lies now. */
         absent_named(absentees, name, closure->subject)->unsure |=
             (*loaded)->found.unusable || map_has(&tree->dirs, name) ||
-            !(is_known(scratch, name, NULL) ||
+            !(nvidia_library(name) ||
               rules_naming(&set, RULE_BIT(RULE_SYSTEM), matcher_names(set.matcher, name)));
     }
     EACH (user, closure->order)

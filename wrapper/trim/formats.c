@@ -1,6 +1,7 @@
 #include "trim/formats.h"
 
 #include "output/escape.h"
+#include "output/findings.h"
 #include "output/lines.h"
 #include "trim/trim.h"
 
@@ -82,8 +83,7 @@ static void write_file_json(Buffer *out, const Trim *trim, const Trimmed *file) 
         write_json_comma(out);
         buffer_char(out, '{');
         write_json_member(out, "library", kept->library);
-        write_json_member(out, "code", verdict_code(kept));
-        write_json_member(out, "reason", verdict_text(out->arena, kept));
+        write_reason_json(out, kept);
         buffer_char(out, '}');
     }
     buffer_add(out, "]}");
