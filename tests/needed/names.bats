@@ -137,6 +137,22 @@ __attribute__((constructor)) static void start(void) { ((void (*)(void))dlsym(0,
     stays main.o -Lprivate -lcore
 }
 
+@test "so may one with a library that is only opened by name" {
+    library private/libregistry.so 'int codecs;'
+    library private/libcodec.so.1 'extern int codecs; __attribute__((constructor)) static void up(void) { codecs++; }' \
+        -Lprivate -lregistry "-Wl,-rpath,$PWD/private"
+    object main.o '#include <dlfcn.h>
+        int main(void) { char name[] = "Codecs"; name[0] += 32; return *(int *)dlsym(dlopen("libregistry.so", RTLD_NOW), name) ? puts("open_codec"), 0 : 1; }'
+    stays main.o
+}
+
+@test "the name of a symbol version holds nothing" {
+    echo 'SPARE_1 { global: *; };' >versions
+    library private/libspare.so "$(says unrelated)" -Wl,--version-script=versions
+    object main.o "$(looks_up '"open_codec"' 'const char *version = "SPARE_1";')"
+    stays main.o
+}
+
 @test "a library that is opened by name still finds what it looks up" {
     library libextra.so 'void the_extra(void) {}'
     library libcodec.so '#include <dlfcn.h>

@@ -75,7 +75,7 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
     EACH (loaded, opened->brought)
         works = works && !compare_strings(trial, doubts, *loaded, opened).cause.reason;
     if (works && !ends_out_of_turn(trial, opened))
-        return (Change){0};
+        return self_registration_before(trial, opened);
     return change_of(works ? REASON_DLOPEN_LATE : REASON_DLOPEN, user, NULL, library);
 }
 

@@ -30,6 +30,9 @@ Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded
 /* That a constructor of `library` can get to the callee. */
 Change self_registration_change(const Loaded *library, const Callee *callee);
 
+/* Whether one that is not loaded by then would have registered itself with what is opened. */
+Change self_registration_before(const Trial *trial, const LateLoad *opened);
+
 /*
  * timing.c: for each entry of the file, why it has to load at start and not at its first call. They
  * do not depend on each other, so one trial serves them all.

@@ -123,7 +123,8 @@ Binding process_look_up(const Process *process, const Loaded *after, const Symbo
         if ((after && (*loaded)->position <= after->position) || (*loaded)->auditing)
             continue;
         const Symbol *definition = symbol_find_default(loaded_symbols(*loaded), name);
-        if (definition)
+        /* A linker gives each version a symbol, for which dlsym has no address. */
+        if (definition && !text_equal(definition->name, definition->version))
             return (Binding){*loaded, definition};
     }
     return (Binding){0};

@@ -13,23 +13,10 @@ Change self_registration_change(const Loaded *library, const Callee *callee) {
     return change;
 }
 
-Change pass_self_registration(Trial *trial, const Doubts *doubts) {
-    (void)doubts;
-    bool *left = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
-    EACH (loaded, trial->closure->order)
-        left[(*loaded)->position] = trial_has_left(trial, *loaded);
-
-    /* A dropped entry cannot lean on a deferred library to bring it, since that may be absent. */
-    bool *lost = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
-    for (size_t i = 0; i < trial->file->needs.len; i++) {
-        const Loaded *library = trial->file->needs.at[i];
-        if (library && trial_member(trial, trial->file)->verdicts[i].fate == FATE_GOES)
-            lost[library->position] = !trial_is_early(trial, library);
-    }
-
+/* `lost` has the libraries whose constructors may not run, and `left` those that never matter. */
+static Change lost_registration(const Trial *trial, const bool *lost, const bool *left) {
     EACH (library, trial->concerned) {
-        if (!(left[(*library)->position] || lost[(*library)->position]) ||
-            !trial_member(trial, *library)->guarded ||
+        if (!lost[(*library)->position] || !trial_member(trial, *library)->guarded ||
             !traits_has_constructor(trial->closure, *library))
             continue;
         Callees reached = process_reach(trial->arena, trial->process, *library, left);
@@ -38,4 +25,28 @@ Change pass_self_registration(Trial *trial, const Doubts *doubts) {
                 return self_registration_change(*library, callee);
     }
     return (Change){0};
+}
+
+Change self_registration_before(const Trial *trial, const LateLoad *opened) {
+    bool *absent = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    EACH (loaded, trial->closure->order)
+        absent[(*loaded)->position] =
+            !trial_can_see(trial, opened, *loaded) && !trial_member(trial, *loaded)->at_start;
+    return lost_registration(trial, absent, absent);
+}
+
+Change pass_self_registration(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    bool *left = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    bool *lost = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    EACH (loaded, trial->closure->order)
+        lost[(*loaded)->position] = left[(*loaded)->position] = trial_has_left(trial, *loaded);
+
+    /* A dropped entry cannot lean on a deferred library to bring it, since that may be absent. */
+    for (size_t i = 0; i < trial->file->needs.len; i++) {
+        const Loaded *library = trial->file->needs.at[i];
+        if (library && trial_member(trial, trial->file)->verdicts[i].fate == FATE_GOES)
+            lost[library->position] = !trial_is_early(trial, library);
+    }
+    return lost_registration(trial, lost, left);
 }
