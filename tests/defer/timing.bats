@@ -208,6 +208,33 @@ FINALISED='static int alive = 1; int heavy(int n) { return alive; }
     refused 'link libuser.so with libbase.so' clang "${LINE[@]}" -luser -lbase
 }
 
+@test "an idle entry stays if what it brings registers itself, though a deferred library brings that too" {
+    heavy
+    library lib/libcodec.so 'void enlist(void); __attribute__((constructor)) static void up(void) { enlist(); }'
+    library lib/libidle.so '' -Llib -lcodec "-Wl,-rpath,$PWD/lib"
+    library lib/libheavy.so 'int heavy(int n) { return n; }' -Llib -lcodec "-Wl,-rpath,$PWD/lib"
+    object main.o 'int heavy(int); void enlist(void) { puts("enlisted"); } int main(void) { return heavy(0); }'
+    rules 'defer libheavy else 0 for heavy'
+    asneeded clang "${LINE[@]}" -lidle "$LATE" -o main
+    rm lib/libheavy.so
+    equal "$(./main)" enlisted
+}
+
+@test "a shared output is refused if it can register an exit handler before its library has loaded" {
+    mortal
+    library lib/libcaller.so 'void back(void); __attribute__((constructor)) static void up(void) { back(); }'
+    object user.o 'int heavy(int); static void bye(void) { printf("bye %d\n", heavy(0)); }
+        void back(void) { atexit(bye); } int user(void) { return 0; }'
+    local link=(clang -shared user.o -Llib -lcaller "${LINE[@]:1}")
+    plugin_host
+    "${link[@]}" -o plain.so
+    rules 'defer libheavy at start'
+    asneeded "${link[@]}" -o forced.so
+    equal "$(for file in plain forced; do ./host ./$file.so | grep bye; done | xargs)" 'bye 1 bye 0'
+    rules 'defer libheavy'
+    refused 'would run after those of libheavy.so' "${link[@]}"
+}
+
 @test "another library's destructor that calls the program back makes it load at start" {
     heavy
     library lib/libheavy.so "$FINALISED"

@@ -42,6 +42,19 @@ link() { asneeded clang -x c - -o app <<<"$(calls)"; }
     done
 }
 
+@test "a symlink on the way to the source leads to the rules above its target" {
+    local source
+    mkdir -p far/project/{src,doc} near/build
+    echo 'deny libc' >far/project/asneeded.rules
+    ln -s ../far/project/src near/link
+    cd near/build
+    for source in ../link ../link/../doc "$BATS_TEST_TMPDIR/near/link"; do
+        printf "#!/bin/sh\nsrcdir='%s'\n" "$source" >config.status
+        run -1 link
+        has far/project/asneeded.rules
+    done
+}
+
 @test "the source is found wherever its line lies in a large record" {
     mkdir src build
     echo 'deny libc' >src/asneeded.rules

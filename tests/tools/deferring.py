@@ -199,6 +199,8 @@ class Trial:
             return has_exit_code and symbol in facts(giver).exports and not needs(user, giver) and "destructor-order"
         if match := re.match(rf"a destructor of out calls (\w+), and {FILE} would be finalised first", reason):
             return self.line.shared and match[1] in facts("out").imports and "destructor-calls"
+        if match := re.match(rf"another library's constructor can call out, .* those of {FILE}", reason):
+            return self.line.shared and world.units[match[1]].constructor and "__cxa_atexit" in facts(match[1]).imports & facts("out").imports and "destructor-calls"
         if match := re.match(rf"{FILE} has a constructor, which can use (\w+) of", reason):
             unit = world.units[match[1]]
             reached = self.written.reach(match[1], self.written.started)

@@ -141,7 +141,7 @@ static bool release_needless(const Hearing *hearing, const Verdict *proposed, bo
 }
 
 /* These depend on one load alone, so one trial serves them all. "at call" accepts most. */
-static bool refuse_loads(const Hearing *hearing, const Trial *trial) {
+static bool refuse_loads(const Hearing *hearing, Trial *trial) {
     bool global =
         hearing->label && trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM;
     const Cause *outside = global ? NULL : local_plugin_causes(trial);
@@ -168,7 +168,7 @@ static bool hear_loads(const Hearing *hearing) {
         deferring = deferring || verdict_is_deferred(verdict);
     if (!deferring)
         return false;
-    const Trial *trial = trial_of(hearing);
+    Trial *trial = trial_of(hearing);
     bool refused = refuse_loads(hearing, trial);
     const Cause *causes = refused ? NULL : timing_causes(trial);
     for (size_t i = 0; causes && i < hearing->verdicts.len; i++) {

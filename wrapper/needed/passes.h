@@ -27,8 +27,8 @@ bool local_plugin_can_open(const Trial *trial, const LateLoad *load);
 Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded *caller,
                           Binding call);
 
-/* That a constructor of `library` can get to the callee. */
-Change self_registration_change(const Loaded *library, const Callee *callee);
+/* Whether its constructor can use what is there without it. Calls go on through the `absent`. */
+Change self_registration_of(const Trial *trial, const Loaded *library, const bool *absent);
 
 /* Whether one that is not loaded by then would have registered itself with what is opened. */
 Change self_registration_before(const Trial *trial, const LateLoad *opened);
@@ -40,7 +40,7 @@ Change self_registration_before(const Trial *trial, const LateLoad *opened);
 Cause *timing_causes(const Trial *trial);
 
 /* Likewise, why it would be finalised out of turn, whenever it loads. */
-Cause *timing_obstacles(const Trial *trial);
+Cause *timing_obstacles(Trial *trial);
 
 /* Whether it has destructors or exit handlers of its own. */
 bool timing_runs_at_exit(const Trial *trial, const Loaded *loaded);

@@ -198,6 +198,11 @@ static const ReasonRow rows[] = {
                           "a destructor of {file} calls {symbol}, and {library} would be finalised "
                           "first if dlopen loads a user of {file}",
                           .remedy = "if it never does, add \"at start\""},
+    [REASON_REGISTERED_LATE] =
+        {"undeferrable",
+         "another library's constructor can call {file}, and an exit handler that it "
+         "then registers would run after those of {library}",
+         .remedy = "if it registers none there, add \"at start\""},
     [REASON_FINALISED_EARLY] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",
          .remedy = "if those make no call of it, add \"at call\""},

@@ -86,6 +86,7 @@ typedef enum {
     REASON_FINALISED_EARLY,
     REASON_FINALISED_LATE,
     REASON_OVERTAKEN,
+    REASON_REGISTERED_LATE,
 
     /* A finished file cannot be pointed at a forwarder. */
     REASON_PRIVILEGED,

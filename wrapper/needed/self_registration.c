@@ -6,25 +6,30 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
-Change self_registration_change(const Loaded *library, const Callee *callee) {
-    Change change = change_of(REASON_CONSTRUCTOR, NULL, callee->symbol, library);
-    change.cause.other =
-        callee->from_host ? "the program that loads it" : loaded_name(callee->provider);
-    return change;
-}
-
-/* `lost` has the libraries whose constructors may not run, and `left` those that never matter. */
-static Change lost_registration(const Trial *trial, const bool *lost, const bool *left) {
-    EACH (library, trial->concerned) {
-        if (!lost[(*library)->position] || !trial_member(trial, *library)->guarded ||
-            !traits_has_constructor(trial->closure, *library))
+/* Nobody notices a constructor that uses only what is never loaded without it. */
+Change self_registration_of(const Trial *trial, const Loaded *library, const bool *absent) {
+    Callees reached = traits_has_constructor(trial->closure, library)
+                          ? process_reach(trial->arena, trial->process, library, absent)
+                          : (Callees){0};
+    EACH (callee, reached) {
+        if (absent[callee->provider->position] &&
+            trial_member(trial, callee->provider)->loads <= trial_member(trial, library)->loads)
             continue;
-        Callees reached = process_reach(trial->arena, trial->process, *library, left);
-        EACH (callee, reached)
-            if (!left[callee->provider->position] && callee->provider != *library)
-                return self_registration_change(*library, callee);
+        Change change = change_of(REASON_CONSTRUCTOR, NULL, callee->symbol, library);
+        change.cause.other =
+            callee->from_host ? "the program that loads it" : loaded_name(callee->provider);
+        return change;
     }
     return (Change){0};
+}
+
+static Change first_among(const Trial *trial, LoadedList libraries, const bool *absent) {
+    Change change = {0};
+    EACH (library, libraries)
+        if (!change.cause.reason && absent[(*library)->position] &&
+            trial_member(trial, *library)->guarded)
+            change = self_registration_of(trial, *library, absent);
+    return change;
 }
 
 Change self_registration_before(const Trial *trial, const LateLoad *opened) {
@@ -32,21 +37,37 @@ Change self_registration_before(const Trial *trial, const LateLoad *opened) {
     EACH (loaded, trial->closure->order)
         absent[(*loaded)->position] =
             !trial_can_see(trial, opened, *loaded) && !trial_member(trial, *loaded)->at_start;
-    return lost_registration(trial, absent, absent);
+    return first_among(trial, trial->concerned, absent);
 }
 
+/* A dropped entry cannot lean on a deferred library to bring its tree, since that may be absent. */
 Change pass_self_registration(Trial *trial, const Doubts *doubts) {
     (void)doubts;
-    bool *left = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
-    bool *lost = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    bool *absent = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    LoadedList left = {0}, dropped = {0};
     EACH (loaded, trial->closure->order)
-        lost[(*loaded)->position] = left[(*loaded)->position] = trial_has_left(trial, *loaded);
-
-    /* A dropped entry cannot lean on a deferred library to bring it, since that may be absent. */
-    for (size_t i = 0; i < trial->file->needs.len; i++) {
-        const Loaded *library = trial->file->needs.at[i];
-        if (library && trial_member(trial, trial->file)->verdicts[i].fate == FATE_GOES)
-            lost[library->position] = !trial_is_early(trial, library);
+        absent[(*loaded)->position] = !trial_is_early(trial, *loaded);
+    EACH (library, trial->concerned)
+        if (trial_has_left(trial, *library))
+            PUSH(trial->arena, &left, *library);
+    EACH (user, trial->closure->order) {
+        const Verdict *verdicts = trial->loads.len ? trial_member(trial, *user)->verdicts : NULL;
+        for (size_t i = 0; verdicts && i < (*user)->needs.len; i++)
+            if (verdicts[i].fate == FATE_GOES &&
+                (*user == trial->file || trial_is_early(trial, *user)))
+                PUSH(trial->arena, &dropped, (*user)->needs.at[i]);
     }
-    return lost_registration(trial, lost, left);
+
+    Change change = first_among(trial, left, absent);
+    if (change.cause.reason)
+        return change;
+    change = first_among(
+        trial, process_tree(trial->arena, trial->process, dropped, (LoadedList){0}), absent);
+    /* Keeping that entry is enough, and leaves the other deferred. */
+    EACH (library, dropped)
+        if (change.missed && *library &&
+            (*library == change.missed ||
+             process_leads_to(trial->process, *library, change.missed)))
+            return (Change){change.cause, *library};
+    return change;
 }

@@ -103,16 +103,6 @@ typedef struct {
     Cause registration;
 } Latecomer;
 
-/* Nobody notices a constructor that uses only what is never loaded without it. */
-static Cause self_registration(const Trial *trial, const Loaded *library, const bool *late) {
-    Callees reached = process_reach(trial->arena, trial->process, library, late);
-    EACH (callee, reached)
-        if (!late[callee->provider->position] ||
-            trial_member(trial, callee->provider)->loads > trial_member(trial, library)->loads)
-            return self_registration_change(library, callee).cause;
-    return (Cause){0};
-}
-
 static const Latecomer *latecomer(const Trial *trial, Latecomer *all, const Loaded *loaded,
                                   const bool *late) {
     Latecomer *one = &all[loaded->position];
@@ -120,8 +110,7 @@ static const Latecomer *latecomer(const Trial *trial, Latecomer *all, const Load
         return one;
     *one = (Latecomer){true, import_among(loaded, exit_registrars),
                        .code = traits_own_code(trial->closure, loaded)};
-    if (one->code.constructors || one->code.destructors)
-        one->registration = self_registration(trial, loaded, late);
+    one->registration = self_registration_of(trial, loaded, late).cause;
     return one;
 }
 
@@ -263,6 +252,18 @@ static Cause overtaken(const Trial *trial, const LateLoad *load) {
     return (Cause){0};
 }
 
+/* In a plugin, exit handlers run in the reverse order of their registration alone. */
+static Cause registered_late(Trial *trial, const LateLoad *load) {
+    const Rule *rule = load->verdict->rule;
+    if (trial->file->found.binary->kind == BINARY_LIBRARY && !(rule && rule->defer.timing))
+        EACH (loaded, load->brought)
+            if (runs_at_start(trial, *loaded) && import_among(*loaded, exit_registrars) &&
+                import_among(trial->file, exit_registrars) &&
+                timing_may_run_first(trial, trial->file))
+                return change_of(REASON_REGISTERED_LATE, NULL, NULL, *loaded).cause;
+    return (Cause){0};
+}
+
 /*
  * Under glibc, a plugin's first calls go to the loader even if the library has loaded at start. A
  * rule that says when, or what stands in, has been written for that library.
@@ -277,7 +278,7 @@ static Cause loses_dlerror(const Trial *trial, const LateLoad *load) {
     return change_of(REASON_PLUGIN_DLERROR, trial->file, NULL, NULL).cause;
 }
 
-Cause *timing_obstacles(const Trial *trial) {
+Cause *timing_obstacles(Trial *trial) {
     Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
     const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
     const bool *everywhere = all_positions(trial);
@@ -288,6 +289,7 @@ Cause *timing_obstacles(const Trial *trial) {
                           ? finalised_early(trial, *load)
                           : finalised_late(trial, *load, everywhere);
         cause = cause.reason ? cause : overtaken(trial, *load);
+        cause = cause.reason ? cause : registered_late(trial, *load);
         cause = cause.reason ? cause : loses_dlerror(trial, *load);
         causes[(*load)->verdict - verdicts] =
             cause.reason ? cause : started_early(trial, *load, everywhere);

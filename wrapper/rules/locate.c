@@ -12,10 +12,11 @@
 #include "os/file.h"
 #include "os/owner.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { WINDOW = 8192, LARGEST_INFO = 1 << 20 };
+enum { WINDOW = 4096, LARGEST_INFO = 1 << 20 };
 
 static const char file_name[] = "asneeded.rules";
 
@@ -33,7 +34,9 @@ static char *line_after(Arena *arena, const char *path, const char *key) {
     ssize_t got = WINDOW;
     for (off_t at = 0; !value && got == WINDOW && (got = pread(fd, window, WINDOW, at)) > 0;) {
         window[got] = '\0';
-        const char *found = strstr(window, key);
+        const char *found = window;
+        while (found && !text_after(found, key))
+            found = strchr(found + 1, '\n');
         if (found && (found == window || got < WINDOW || strchr(found + 1, '\n')))
             value = text_slice(arena, found + strlen(key), strcspn(found + strlen(key), "\r\n"));
         const char *last_line = strrchr(window, '\n');
@@ -101,13 +104,21 @@ static const char *rules_in(Arena *arena, const char *dir, const char *path, Err
     return refuse(error, path, path);
 }
 
+/* `build` is a real path, so only the steps that lead out of it need a look. */
+static const char *real_source(Arena *arena, const char *build, const char *source) {
+    const char *given = path_from(arena, build, source), *dir = path_clean(arena, given);
+    /* Cleaning would take a symlink out of "link/../src". */
+    if (!text_ends(dir, source + strspn(source, "./")))
+        return file_real_path(arena, given);
+    for (const char *step = dir; !path_is_under(build, step); step = path_dir(arena, step))
+        if (file_link_target(arena, step) || errno != EINVAL)
+            return file_real_path(arena, given);
+    return dir;
+}
+
 static const char *rules_of_source(Arena *arena, const char *build, const char *source,
                                    Error *error) {
-    const char *dir = path_from(arena, build, source);
-    /* Most sources hold their build, and then there is nothing to turn aside for. */
-    if (path_is_under(build, path_clean(arena, dir)))
-        return NULL;
-    dir = file_real_path(arena, dir);
+    const char *dir = real_source(arena, build, source);
     const char *found = NULL;
     for (; dir && !found && !error->message && !path_is_under(build, dir);
          dir = path_dir(arena, dir))

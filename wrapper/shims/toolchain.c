@@ -20,7 +20,8 @@ const char *const toolchain_variables[] = {"CC",  "CXX", "FC",       "F77",     
                                            "GCC", "GXX", "GFORTRAN", "CUDACXX", NULL};
 
 Strings toolchain_split(Arena *arena, const char *value) {
-    Strings parts = text_split(arena, value, tool_is_runnable(value) ? "" : " \t\n");
+    Strings parts = text_split(arena, value,
+                               !strpbrk(value, " \t\n") || tool_is_runnable(value) ? "" : " \t\n");
     Strings words = {0};
     EACH (part, parts)
         if (**part)
