@@ -48,7 +48,7 @@ link() { asneeded clang -x c - -o app <<<"$(calls)"; }
     echo 'deny libc' >far/project/asneeded.rules
     ln -s ../far/project/src near/link
     cd near/build
-    for source in ../link ../link/../doc "$BATS_TEST_TMPDIR/near/link"; do
+    for source in ../link ../link/../doc "${PWD%/*}/link"; do
         printf "#!/bin/sh\nsrcdir='%s'\n" "$source" >config.status
         run -1 link
         has far/project/asneeded.rules
