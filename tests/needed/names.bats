@@ -146,6 +146,14 @@ __attribute__((constructor)) static void start(void) { ((void (*)(void))dlsym(0,
     stays main.o
 }
 
+@test "a library that is opened by name stays if its exit handler would then overtake its destructor" {
+    library private/libcodec.so.1 'int atexit(void (*)(void)); static int alive; static void down(void) { alive = 0; }
+        __attribute__((constructor)) static void up(void) { alive = !atexit(down); }
+        __attribute__((destructor)) static void last(void) { if (!alive) _exit(1); write(1, "open_codec", 10); }'
+    object main.o 'void *dlopen(const char *, int); int main(void) { return !dlopen("libcodec.so.1", 2); }'
+    stays main.o
+}
+
 @test "the name of a symbol version holds nothing" {
     echo 'SPARE_1 { global: *; };' >versions
     library private/libspare.so "$(says unrelated)" -Wl,--version-script=versions

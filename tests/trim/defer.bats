@@ -355,3 +355,18 @@ int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu
     asneeded trim --defer t
     run -7 t/bin/app t/lib/plugin.so
 }
+
+@test "a load is refused if it would reorder two libraries that only a deferred entry kept in order" {
+    local here=(-Ltree "$HERE")
+    library tree/libbase.so 'int atexit(void (*)(void)); int alive = 1; static void down(void) { alive = 0; }
+        int base(void) { static int done; if (!done++) atexit(down); return alive; }'
+    library tree/libuser.so 'int atexit(void (*)(void)), base(void); static void bye(void) { printf("%d\n", base()); }
+        __attribute__((constructor)) static void up(void) { base(); atexit(bye); } int user(void) { return 0; }' "${here[@]}" -lbase
+    library tree/libtop.so 'int user(void); int top(void) { return user(); }' "${here[@]}" -luser
+    program tree/app 'extern int alive; int top(void), user(void); int main(void) { return top() + user() + !alive; }' \
+        "${here[@]}" -ltop -luser -lbase
+    equal "$(tree/app)" 1
+    asneeded trim --defer --rule 'warn defer libbase libtop' tree
+    lacks tree/libuser.so libbase
+    equal "$(tree/app)" 1
+}

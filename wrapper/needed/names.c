@@ -44,11 +44,19 @@ static bool any_runs_at_exit(const Trial *trial, LoadedList list) {
     return false;
 }
 
-/* What is loaded later ends sooner. NVIDIA's own runtime always opens its driver that way. */
+/*
+ * What is loaded later ends sooner, and its exit handlers come before any destructor. NVIDIA's own
+ * runtime always opens its driver that way.
+ */
 static bool ends_out_of_turn(const Trial *trial, const LateLoad *opened) {
     const NvidiaLibrary *known = nvidia_library(opened->name);
-    return !(known && known->driver) && any_runs_at_exit(trial, opened->brought) &&
-           any_runs_at_exit(trial, trial->early);
+    bool handlers = false, destructors = false;
+    EACH (loaded, opened->brought) {
+        handlers = handlers || timing_has_exit_handlers(*loaded);
+        destructors = destructors || traits_own_code(trial->closure, *loaded).destructors;
+    }
+    return !(known && known->driver) && (handlers || destructors) &&
+           ((handlers && destructors) || any_runs_at_exit(trial, trial->early));
 }
 
 static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *user,

@@ -42,6 +42,8 @@ Cause *timing_causes(const Trial *trial);
 /* Likewise, why it would be finalised out of turn, whenever it loads. */
 Cause *timing_obstacles(Trial *trial);
 
+bool timing_has_exit_handlers(const Loaded *loaded);
+
 /* Whether it has destructors or exit handlers of its own. */
 bool timing_runs_at_exit(const Trial *trial, const Loaded *loaded);
 

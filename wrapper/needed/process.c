@@ -12,7 +12,7 @@ Process *process_of(Arena *arena, const Closure *closure) {
     *process = (Process){arena,
                          closure,
                          .calls = NEW_ARRAY(arena, Callees *, count),
-                         .unordered = NEW_ARRAY(arena, Callees *, count),
+                         .calls_at_exit = NEW_ARRAY(arena, Callees *, count),
                          .trees = NEW_ARRAY(arena, uint8_t *, count),
                          .bound = NEW_ARRAY(arena, Bound *, count),
                          .walked = {NEW_ARRAY(arena, unsigned, count), 1},

@@ -29,13 +29,13 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Closure *closure;
-    LoadedList roots;    /* the first file, and whatever else no entry has brought in */
-    LoadedList runtimes; /* those of a language */
-    Callees **calls;     /* for each position, once it is known */
-    Callees **unordered; /* likewise, for timing.c */
-    uint8_t **trees;     /* likewise: a bit for each position that it leads to */
-    Bound **bound;       /* likewise, for each of its references */
-    NameFilter defined;  /* likewise: all that any object defines */
+    LoadedList roots;        /* the first file, and whatever else no entry has brought in */
+    LoadedList runtimes;     /* those of a language */
+    Callees **calls;         /* for each position, once it is known */
+    Callees **calls_at_exit; /* likewise, for timing.c */
+    uint8_t **trees;         /* likewise: a bit for each position that it leads to */
+    Bound **bound;           /* likewise, for each of its references */
+    NameFilter defined;      /* likewise: all that any object defines */
     Visited walked, called;
 } Process;
 

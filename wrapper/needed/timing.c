@@ -29,9 +29,12 @@ static bool runs_at_start(const Trial *trial, const Loaded *loaded) {
     return traits_own_code(trial->closure, loaded).constructors;
 }
 
+bool timing_has_exit_handlers(const Loaded *loaded) {
+    return !runtime_is_any(loaded) && import_among(loaded, exit_registrars);
+}
+
 bool timing_runs_at_exit(const Trial *trial, const Loaded *loaded) {
-    return traits_own_code(trial->closure, loaded).destructors ||
-           (!runtime_is_any(loaded) && import_among(loaded, exit_registrars));
+    return traits_own_code(trial->closure, loaded).destructors || timing_has_exit_handlers(loaded);
 }
 
 static const bool *all_positions(const Trial *trial) {
@@ -92,7 +95,7 @@ static Opener opener_of(const Trial *trial) {
     bool finalising = file->found.binary->kind == BINARY_LIBRARY ||
                       traits_own_code(trial->closure, file).destructors ||
                       reached_by(trial, timing_runs_at_exit)[file->position];
-    return (Opener){cause_in_opener(trial), finalising || import_among(file, exit_registrars),
+    return (Opener){cause_in_opener(trial), finalising || timing_has_exit_handlers(file),
                     finalising};
 }
 
@@ -108,7 +111,7 @@ static const Latecomer *latecomer(const Trial *trial, Latecomer *all, const Load
     Latecomer *one = &all[loaded->position];
     if (one->known || runtime_is_any(loaded))
         return one;
-    *one = (Latecomer){true, import_among(loaded, exit_registrars),
+    *one = (Latecomer){true, timing_has_exit_handlers(loaded),
                        .code = traits_own_code(trial->closure, loaded)};
     one->registration = self_registration_of(trial, loaded, late).cause;
     return one;
@@ -166,48 +169,49 @@ static Cause finalised_early(const Trial *trial, const LateLoad *load) {
     return (Cause){0};
 }
 
-/* Those with code at exit that the user's own can reach, and that no NEEDED entry orders it with.
- */
-static Callees unordered_callees(const Trial *trial, const Loaded *user, const bool *everywhere) {
+/* Those with code at exit that the user's own can reach, unless they need it in their turn. */
+static Callees callees_at_exit(const Trial *trial, const Loaded *user, const bool *everywhere) {
     Process *process = trial->process;
-    Callees *unordered = process->unordered[user->position];
-    if (unordered)
-        return *unordered;
-    unordered = process->unordered[user->position] = NEW(process->arena, Callees);
+    Callees *callees = process->calls_at_exit[user->position];
+    if (callees)
+        return *callees;
+    callees = process->calls_at_exit[user->position] = NEW(process->arena, Callees);
     Callees reached = user->parent && timing_runs_at_exit(trial, user)
                           ? process_reach(trial->arena, process, user, everywhere)
                           : (Callees){0};
     EACH (callee, reached)
         if (callee->provider->parent && callee->provider != user &&
             timing_runs_at_exit(trial, callee->provider) &&
-            !process_leads_to(process, user, callee->provider) &&
             !process_leads_to(process, callee->provider, user))
-            PUSH(process->arena, unordered, *callee);
-    return *unordered;
+            PUSH(process->arena, callees, *callee);
+    return *callees;
 }
 
 /*
  * At exit glibc sorts the objects anew, from the one that it loaded last. The load's whole tree
- * then comes after all else, also the part of it that was there from the start.
+ * then comes after all else, also the part of it that was there from the start. Only the order
+ * that NEEDED entries give is sure to last.
  */
 static Cause finalised_late(const Trial *trial, const LateLoad *load, const bool *everywhere) {
     bool moves_early = false;
     EACH (user, load->tree) {
-        Callees callees = unordered_callees(trial, *user, everywhere);
+        Callees callees = callees_at_exit(trial, *user, everywhere);
         EACH (callee, callees)
-            if (trial_can_see(trial, load, callee->provider))
+            if (trial_can_see(trial, load, callee->provider) &&
+                !trial_leads_to(trial, *user, callee->provider))
                 return change_of(REASON_FINALISED_LATE, *user, callee->symbol, callee->provider)
                     .cause;
         moves_early =
             moves_early || (trial_is_early(trial, *user) && timing_runs_at_exit(trial, *user));
     }
     for (size_t i = 0; moves_early && i < trial->early.len; i++) {
-        Callees callees = unordered_callees(trial, trial->early.at[i], everywhere);
+        const Loaded *user = trial->early.at[i];
+        Callees callees = callees_at_exit(trial, user, everywhere);
         EACH (callee, callees)
-            if (trial_is_early(trial, callee->provider) &&
+            if (!process_leads_to(trial->process, user, callee->provider) &&
+                trial_is_early(trial, callee->provider) &&
                 late_load_rank(trial, load, callee->provider) != SIZE_MAX)
-                return change_of(REASON_FINALISED_LATE, trial->early.at[i], callee->symbol,
-                                 callee->provider)
+                return change_of(REASON_FINALISED_LATE, user, callee->symbol, callee->provider)
                     .cause;
     }
     return (Cause){0};
@@ -257,9 +261,8 @@ static Cause registered_late(Trial *trial, const LateLoad *load) {
     const Rule *rule = load->verdict->rule;
     if (trial->file->found.binary->kind == BINARY_LIBRARY && !(rule && rule->defer.timing))
         EACH (loaded, load->brought)
-            if (runs_at_start(trial, *loaded) && import_among(*loaded, exit_registrars) &&
-                import_among(trial->file, exit_registrars) &&
-                timing_may_run_first(trial, trial->file))
+            if (runs_at_start(trial, *loaded) && timing_has_exit_handlers(*loaded) &&
+                timing_has_exit_handlers(trial->file) && timing_may_run_first(trial, trial->file))
                 return change_of(REASON_REGISTERED_LATE, NULL, NULL, *loaded).cause;
     return (Cause){0};
 }

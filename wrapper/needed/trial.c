@@ -33,6 +33,25 @@ Loaded *trial_need(const Trial *trial, const Loaded *user, size_t entry) {
     return verdicts && verdicts[entry].fate != FATE_STAYS ? NULL : user->needs.at[entry];
 }
 
+bool trial_leads_to(const Trial *trial, const Loaded *user, const Loaded *library) {
+    Member *member = trial_member(trial, user);
+    if (member->leads_to)
+        return member->leads_to[library->position];
+    member->leads_to = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    LoadedList tree = {0};
+    for (size_t next = 0;; user = tree.at[next++]) {
+        for (size_t i = 0; i < user->needs.len; i++) {
+            Loaded *need = trial_need(trial, user, i);
+            if (need && !member->leads_to[need->position]) {
+                member->leads_to[need->position] = true;
+                PUSH(trial->arena, &tree, need);
+            }
+        }
+        if (next == tree.len)
+            return member->leads_to[library->position];
+    }
+}
+
 static void note_misplaced(Trial *trial, const Loaded *requester, const Loaded *library) {
     if (!trial->misplaced.cause.reason && trial_member(trial, library)->concerned)
         trial->misplaced = change_of(REASON_PLACE, requester, NULL, library);

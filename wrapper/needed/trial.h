@@ -37,6 +37,7 @@ typedef struct {
     size_t rank_in_tree;     /* and where */
     LateLoads opened_by;     /* those of which it is the library */
     LateLoads opens;         /* those that its own stubs make */
+    bool *leads_to;          /* for each position, once trial_leads_to has been asked */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
     bool guarded;            /* one does on a way that has nothing that `drop` names */
@@ -79,6 +80,9 @@ bool trial_has_left(const Trial *trial, const Loaded *loaded);
 
 /* What this entry of `user` loads along with it; NULL if it goes or is deferred. */
 Loaded *trial_need(const Trial *trial, const Loaded *user, size_t entry);
+
+/* Whether the entries that stay lead from `user` to `library`. */
+bool trial_leads_to(const Trial *trial, const Loaded *user, const Loaded *library);
 
 /* Whether it is in the scope of an object that `load` brings, or with NULL of one at start-up. */
 bool trial_can_see(const Trial *trial, const LateLoad *load, const Loaded *loaded);
