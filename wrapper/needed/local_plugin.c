@@ -119,6 +119,7 @@ static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *us
                : is_under_opener(trial, load, provider)                  ? REASON_CALLS_BACK
                                                                          : REASON_OUT_OF_SIGHT;
     bool opens = provider == trial->file || provider == trial->closure->order.at[0];
+    /* For a mere copy of an inline function, only code that runs on unloading would show it. */
     bool shows = traits_own_code(trial->closure, provider).destructors;
     for (size_t i = 0; opens && !shows && !runtime_is_any(user) && i < trial->early.len; i++)
         shows = timing_runs_at_exit(trial, trial->early.at[i]);

@@ -145,7 +145,7 @@ static bool refuse_loads(const Hearing *hearing, Trial *trial) {
     bool global =
         hearing->label && trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM;
     const Cause *outside = global ? NULL : local_plugin_causes(trial);
-    const Cause *out_of_turn = timing_obstacles(trial);
+    const Cause *out_of_turn = late_order_causes(trial);
     bool any = false;
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load))
@@ -275,17 +275,17 @@ Verdicts needed_decide(Arena *arena, const Question *question) {
     heed_other_names(arena, question, verdicts);
 
     const Closure *closure = closure_with_deferred(question->closure);
+    bool shared = question->process && question->process->closure == closure;
     Layout layout = {0};
-    Hearing own = {
-        arena,
-        verdicts,
-        question->process && question->process->closure == closure ? question->process
-                                                                   : process_of(arena, closure),
-        question->set,
-        question->file ? closure_find(closure, question->file->found.binary) : closure->subject,
-        question->decided,
-        .plugins = question->plugins,
-        .layout = &layout};
+    Hearing own = {arena,
+                   verdicts,
+                   shared ? question->process : process_of(arena, closure),
+                   question->set,
+                   question->file ? closure_find(closure, question->file->found.binary)
+                                  : closure->subject,
+                   question->decided,
+                   .plugins = question->plugins,
+                   .layout = &layout};
     /* An entry that stays in one process may lean on one that was to go with it in another. */
     size_t count = question->others.len + 1;
     for (size_t turn = 0, content = 0; content < count && verdicts_leaving(verdicts);

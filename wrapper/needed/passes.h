@@ -39,8 +39,8 @@ Change self_registration_before(const Trial *trial, const LateLoad *opened);
  */
 Cause *timing_causes(const Trial *trial);
 
-/* Likewise, why it would be finalised out of turn, whenever it loads. */
-Cause *timing_obstacles(Trial *trial);
+/* Likewise, why code would run out of turn, whenever it loads. */
+Cause *late_order_causes(Trial *trial);
 
 bool timing_has_exit_handlers(const Loaded *loaded);
 

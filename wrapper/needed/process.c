@@ -258,7 +258,7 @@ Callees process_reach(Arena *arena, Process *process, const Loaded *start, const
     process->walked.round++;
     for (size_t next = 0; next <= reached.len; next++) {
         const Loaded *user = next ? reached.at[next - 1].provider : start;
-        if (next && (user == process->closure->subject || !through[user->position]))
+        if (next && (user == process->closure->subject || (through && !through[user->position])))
             continue;
         Callees calls = calls_of(process, user);
         EACH (call, calls)

@@ -32,7 +32,7 @@ typedef struct {
     LoadedList roots;        /* the first file, and whatever else no entry has brought in */
     LoadedList runtimes;     /* those of a language */
     Callees **calls;         /* for each position, once it is known */
-    Callees **calls_at_exit; /* likewise, for timing.c */
+    Callees **calls_at_exit; /* likewise, for late_order.c */
     uint8_t **trees;         /* likewise: a bit for each position that it leads to */
     Bound **bound;           /* likewise, for each of its references */
     NameFilter defined;      /* likewise: all that any object defines */
@@ -85,7 +85,8 @@ bool process_can_pass_on(Binding call);
 
 /*
  * Where calls from `start` can get to, but for the language runtimes. They go on only from the
- * objects for whose positions `through` is set, and never from the subject.
+ * objects for whose positions `through` is set, or from all if that is NULL, and never from the
+ * subject.
  */
 Callees process_reach(Arena *arena, Process *process, const Loaded *start, const bool *through);
 

@@ -76,6 +76,15 @@ bool traits_has_constructor(const Closure *closure, const Loaded *loaded) {
     return code.constructors || code.destructors;
 }
 
+const char *traits_import_among(const Loaded *loaded, const char *const *names) {
+    const SymbolTable *symbols = loaded_symbols(loaded);
+    for (size_t i = 0; symbols && i < symbols->references.len; i++)
+        if (symbol_is_import(symbols->references.at[i]) &&
+            text_among(symbols->references.at[i]->name, names))
+            return symbols->references.at[i]->name;
+    return NULL;
+}
+
 bool traits_is_allocator(const Loaded *loaded) {
     for (const char *const *name = allocator_functions; *name; name++) {
         Symbol symbol = symbol_named(*name, 0);

@@ -15,6 +15,9 @@ bool traits_has_constructor(const Closure *closure, const Loaded *loaded);
 /* The same, for each of the two. */
 OwnCode traits_own_code(const Closure *closure, const Loaded *loaded);
 
+/* One of these names that it imports, or NULL. */
+const char *traits_import_among(const Loaded *loaded, const char *const *names);
+
 /* Whether it exports a malloc or the like, which the loader would then call. */
 bool traits_is_allocator(const Loaded *loaded);
 
