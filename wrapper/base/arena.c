@@ -1,11 +1,9 @@
 #include "base/arena.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* AddressSanitizer sees an overrun only if each allocation is a block of its own. */
@@ -22,12 +20,8 @@
 
 enum { CHUNK_SIZE = 32768, ALIGNMENT = 8 };
 
-/* Faults on small pages are a quarter of the time that reading many symbol tables takes. */
-enum { HUGE_PAGE = 2 << 20, WORTH_HUGE_PAGES = 1 << 20 };
-
 struct Chunk {
     struct Chunk *older;
-    size_t mapped; /* 0 if it is from malloc */
     uint64_t data[];
 };
 
@@ -45,30 +39,10 @@ void arena_exhausted(void) {
     _Exit(2);
 }
 
-/* Not from malloc, whose heap would keep the advice, and then grow two megabytes at a touch. */
-static struct Chunk *map_huge_pages(size_t size) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size = (size + page - 1) / page * page;
-    char *start =
-        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    size_t skipped = -(uintptr_t)start % HUGE_PAGE;
-    munmap(start, skipped);
-    munmap(start + skipped + size, HUGE_PAGE - skipped);
-    madvise(start + skipped, size, MADV_HUGEPAGE);
-    return (void *)(start + skipped);
-}
-
 static char *add_chunk(Arena *arena, size_t size) {
-    if (size > PTRDIFF_MAX / 2)
-        arena_exhausted();
-    size += sizeof(struct Chunk);
-    bool huge = LARGEST_SHARED && size >= HUGE_PAGE;
-    struct Chunk *chunk = huge ? map_huge_pages(size) : malloc(size);
+    struct Chunk *chunk = size < PTRDIFF_MAX / 2 ? malloc(sizeof *chunk + size) : NULL;
     if (!chunk)
         arena_exhausted();
-    chunk->mapped = huge ? size : 0;
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     arena->size += size;
@@ -76,13 +50,12 @@ static char *add_chunk(Arena *arena, size_t size) {
 }
 
 void *arena_bytes(Arena *arena, size_t size) {
-    bool large = LARGEST_SHARED && arena->size >= WORTH_HUGE_PAGES;
-    if (size > (large ? HUGE_PAGE / 4 : LARGEST_SHARED))
+    if (size > LARGEST_SHARED)
         return add_chunk(arena, size);
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->next || size > arena->left) {
-        arena->left = large ? HUGE_PAGE - sizeof(struct Chunk) : CHUNK_SIZE;
-        arena->next = add_chunk(arena, arena->left);
+        arena->next = add_chunk(arena, CHUNK_SIZE);
+        arena->left = CHUNK_SIZE;
     }
     char *bytes = arena->next;
     arena->next += size;
@@ -110,10 +83,7 @@ void arena_adopt(Arena *arena, Arena *donor) {
 void arena_free(Arena *arena) {
     while (arena->chunks) {
         struct Chunk *older = arena->chunks->older;
-        if (arena->chunks->mapped)
-            munmap(arena->chunks, arena->chunks->mapped);
-        else
-            free(arena->chunks);
+        free(arena->chunks);
         arena->chunks = older;
     }
     *arena = (Arena){0};

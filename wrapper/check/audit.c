@@ -22,6 +22,9 @@ enum { FILES_WORTH_PROGRESS = 512 };
  */
 enum { BATCH_FILES = 1024, BATCH_BYTES = 64 << 20, MEMORY_BUDGET = 48 << 20 };
 
+/* Little of a larger file is symbols, and it is best read while many small ones are. */
+enum { LARGEST_SHARE = 8 << 20 };
+
 typedef struct {
     Audit *audit;
     Arena *arena; /* for what lasts */
@@ -234,7 +237,8 @@ static size_t read_batch(Run *run, WalkedFiles files, size_t first) {
     size_t end = first;
     for (uint64_t bytes = 0; end < files.len && end - first < BATCH_FILES && bytes < BATCH_BYTES;
          end++)
-        bytes += run->loader.store.with_symbols ? files.at[end].size : 0;
+        if (run->loader.store.with_symbols)
+            bytes += files.at[end].size < LARGEST_SHARE ? files.at[end].size : LARGEST_SHARE;
     preload(&run->loader, (WalkedFiles){&files.at[first], end - first, 0});
     return end;
 }

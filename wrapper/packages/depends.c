@@ -7,10 +7,10 @@
 #include "os/file.h"
 #include "packages/known.h"
 
-/* The packages in the prefix that own this library. Debian's may have the same names. */
+/* The packages in the prefix that own this library. Another prefix's may have the same names. */
 static Packages conda_owners(const DependsCheck *check, Arena *scratch, const char *path) {
     Packages found = {0};
-    Packages owners = owners_of(check->owners, path);
+    Packages owners = owners_in_conda(check->owners, path);
     EACH (owner, owners)
         if (installed_find(scratch, check->installed, (*owner)->name) == *owner)
             PUSH(scratch, &found, *owner);

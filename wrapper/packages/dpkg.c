@@ -44,15 +44,15 @@ static void read_list(Arena *arena, void *lists, size_t index) {
     arena_free(&scratch);
 }
 
-Packages dpkg_read(Arena *arena, const char *dir, Strings *errors) {
+static Packages read_lists(Arena *arena, const char *dir, bool multiarch, Strings *errors) {
     Strings names = {0};
-    if (!file_list(arena, dir, &names))
+    if (!file_list(arena, dir, &names) && multiarch)
         PUSH(arena, errors, text_format(arena, "%s cannot be read: %s", dir, strerror(errno)));
     VEC(List) lists = {0};
     EACH (name, names) {
-        if (!text_ends(*name, ".list"))
+        if (!text_ends(*name, ".list") || (strchr(*name, ':') != NULL) != multiarch)
             continue;
-        size_t stem = strchr(*name, ':') ? strcspn(*name, ":") : strlen(*name) - strlen(".list");
+        size_t stem = multiarch ? strcspn(*name, ":") : strlen(*name) - strlen(".list");
         PUSH(arena, &lists,
              (List){.package = {text_slice(arena, *name, stem),
                                 .record = path_join(arena, dir, *name)}});
@@ -69,4 +69,12 @@ Packages dpkg_read(Arena *arena, const char *dir, Strings *errors) {
             PUSH(arena, &packages, &list->package);
     }
     return packages;
+}
+
+Packages dpkg_read_multiarch(Arena *arena, const char *dir, Strings *errors) {
+    return read_lists(arena, dir, true, errors);
+}
+
+Packages dpkg_read_others(Arena *arena, const char *dir, Strings *errors) {
+    return read_lists(arena, dir, false, errors);
 }

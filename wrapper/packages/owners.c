@@ -13,7 +13,16 @@ typedef struct {
     Map claims; /* by a file's last component */
 } Database;
 
-typedef Packages Reader(Arena *arena, const char *dir, Strings *errors);
+typedef enum { CONDA, DPKG_MULTIARCH, DPKG_OTHERS } Kind;
+
+static const struct {
+    const char *records;
+    Packages (*read)(Arena *arena, const char *dir, Strings *errors);
+} kinds[] = {
+    [CONDA] = {"conda-meta", conda_read},
+    [DPKG_MULTIARCH] = {"var/lib/dpkg/info", dpkg_read_multiarch},
+    [DPKG_OTHERS] = {"var/lib/dpkg/info", dpkg_read_others},
+};
 
 /* NULL if there is no such directory. */
 static const char *real_dir(Owners *owners, const char *dir) {
@@ -37,23 +46,22 @@ static void index_claims(Arena *arena, Database *database) {
     }
 }
 
-/* NULL unless `root`, a real path, has the directory `records`. */
-static const Database *open_database(Owners *owners, const char *root, const char *records,
-                                     Reader *reader) {
+/* NULL unless `root`, a real path, has such records. */
+static const Database *open_database(Owners *owners, const char *root, Kind kind) {
     Arena *arena = owners->arena;
-    const char *dir = real_dir(owners, path_join(arena, root, records));
-    Database *database = dir ? map_get(&owners->databases, dir) : NULL;
+    const char *dir = real_dir(owners, path_join(arena, root, kinds[kind].records));
+    Database *database = dir ? map_get(&owners->databases[kind], dir) : NULL;
     if (dir && !database) {
         database = NEW(arena, Database);
-        *database = (Database){root, .packages = reader(arena, dir, &owners->errors)};
+        *database = (Database){root, .packages = kinds[kind].read(arena, dir, &owners->errors)};
         index_claims(arena, database);
-        map_put(arena, &owners->databases, dir, database);
+        map_put(arena, &owners->databases[kind], dir, database);
     }
     return database;
 }
 
 static const Database *open_prefix(Owners *owners, const char *prefix) {
-    return open_database(owners, prefix, "conda-meta", conda_read);
+    return open_database(owners, prefix, CONDA);
 }
 
 static const Database *nearest_prefix(Owners *owners, const char *dir) {
@@ -76,7 +84,7 @@ static bool add_claimants(Owners *owners, const Database *database, const char *
     return found->len > before;
 }
 
-static Packages look_up(Owners *owners, const char *path) {
+static Packages look_up(Owners *owners, const char *path, Kind last) {
     Arena *arena = owners->arena;
     Packages found = {0};
     for (int symlinks = 0; symlinks <= MOST_SYMLINKS; symlinks++) {
@@ -87,9 +95,9 @@ static Packages look_up(Owners *owners, const char *path) {
         const char *sysroot =
             owners->sysroot && path_is_under(dir, owners->sysroot) ? owners->sysroot : NULL;
         const char *root = sysroot ? sysroot : "/";
-        if (!add_claimants(owners, nearest_prefix(owners, dir), dir, name, &found))
-            add_claimants(owners, open_database(owners, root, "var/lib/dpkg/info", dpkg_read), dir,
-                          name, &found);
+        bool owned = add_claimants(owners, nearest_prefix(owners, dir), dir, name, &found);
+        for (Kind kind = DPKG_MULTIARCH; !owned && kind <= last; kind++)
+            owned = add_claimants(owners, open_database(owners, root, kind), dir, name, &found);
         const char *target = file_link_target(arena, path_join(arena, dir, name));
         if (!target)
             break;
@@ -98,20 +106,24 @@ static Packages look_up(Owners *owners, const char *path) {
     return found;
 }
 
-Packages owners_of(Owners *owners, const char *path) {
+static Packages remembered(Owners *owners, Map *answers, const char *path, Kind last) {
     if (!path)
         return (Packages){0};
-    Packages *answer = map_get(&owners->answers, path);
+    Packages *answer = map_get(answers, path);
     if (!answer) {
         answer = NEW(owners->arena, Packages);
-        *answer = look_up(owners, path);
-        map_put(owners->arena, &owners->answers, text_copy(owners->arena, path), answer);
+        *answer = look_up(owners, path, last);
+        map_put(owners->arena, answers, text_copy(owners->arena, path), answer);
     }
     return *answer;
 }
 
+Packages owners_in_conda(Owners *owners, const char *path) {
+    return remembered(owners, &owners->conda_answers, path, CONDA);
+}
+
 const char *owners_name(Owners *owners, const char *path) {
-    Packages packages = owners_of(owners, path);
+    Packages packages = remembered(owners, &owners->answers, path, DPKG_OTHERS);
     return packages.len ? packages.at[0]->name : NULL;
 }
 

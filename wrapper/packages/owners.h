@@ -20,9 +20,9 @@ typedef struct {
     Arena *arena;
     const char *sysroot; /* a real path, or NULL */
     Strings errors;      /* one for each damaged record so far, for the command to report */
-    Map databases;       /* by the directory of their records */
+    Map databases[3];    /* for each kind, by the directory of their records */
     Map real_dirs;
-    Map answers;
+    Map answers, conda_answers;
 } Owners;
 
 /*
@@ -32,10 +32,10 @@ typedef struct {
 const char *owners_name(Owners *owners, const char *path);
 
 /*
- * All that own `path` or a step on the way to its target, in that order: conda-forge's
- * libblas.so.3 is libblas's, and its target is libopenblas's.
+ * All conda packages that own `path` or a step on the way to its target, in that order:
+ * conda-forge's libblas.so.3 is libblas's, and its target is libopenblas's.
  */
-Packages owners_of(Owners *owners, const char *path);
+Packages owners_in_conda(Owners *owners, const char *path);
 
 /* Every package in a conda prefix. False if it is none. */
 bool owners_in_prefix(Owners *owners, const char *prefix, Packages *packages);
