@@ -32,6 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = fuzz_file(&arena, fuzz_bytes(&arena, data, size), &fd);
     check_binary(&arena, path);
     constant_uses_find(path, constants_read(&arena, path));
+    constants_segment(&arena, path);
     object_file_read(&arena, path);
     archive_read(&arena, path, true);
     Archive archive = archive_read(&arena, path, false);

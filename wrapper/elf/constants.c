@@ -107,6 +107,24 @@ Constants constants_read(Arena *arena, const char *path) {
     return reading.constants;
 }
 
+Bytes constants_segment(Arena *arena, const char *path) {
+    ImageFile file;
+    const GElf_Phdr *found = NULL;
+    bool after_code = false;
+    if (image_file_load(&file, path)) {
+        EACH (segment, file.image.segments) {
+            if (segment->p_type == PT_LOAD && segment->p_flags == PF_R && after_code)
+                found = segment;
+            after_code = segment->p_type == PT_LOAD && segment->p_flags & PF_X;
+        }
+    }
+    const char *bytes =
+        found ? image_file_bytes(&file.image, arena, found->p_offset, found->p_filesz) : NULL;
+    Bytes segment = {bytes, bytes ? (size_t)found->p_filesz : 0};
+    image_file_close(&file);
+    return segment;
+}
+
 Strings constants_libraries(Arena *arena, Constants constants) {
     Strings names = {0};
     for (const Constant *constant = constants.first; constant; constant = constant->next)

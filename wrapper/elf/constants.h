@@ -33,6 +33,9 @@ bool constant_is_used(const Constant *constant, size_t skipped);
 /* Those that start from so many characters in, up to `to`. */
 void constant_mark_used(Constant *constant, size_t from, size_t to);
 
+/* The segment after the code that has only constants, as -z separate-code makes it; or empty. */
+Bytes constants_segment(Arena *arena, const char *path);
+
 /* The libraries that whole strings name, without their directories. */
 Strings constants_libraries(Arena *arena, Constants constants);
 

@@ -4,12 +4,20 @@
 
 #include <unistd.h>
 
-bool image_file_open(ImageFile *file, const char *path) {
+static bool open_file(ImageFile *file, const char *path) {
     *file = (ImageFile){.image.scratch = &file->scratch};
     struct stat status = {0};
     file->image.fd = file_open(path, &status, &(Error){.arena = &file->scratch});
     file->image.size = (uint64_t)status.st_size;
-    return file->image.fd >= 0 && image_open(&file->image);
+    return file->image.fd >= 0;
+}
+
+bool image_file_open(ImageFile *file, const char *path) {
+    return open_file(file, path) && image_open(&file->image);
+}
+
+bool image_file_load(ImageFile *file, const char *path) {
+    return open_file(file, path) && image_load(&file->image);
 }
 
 void image_file_close(ImageFile *file) {

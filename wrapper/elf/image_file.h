@@ -11,6 +11,7 @@ typedef struct {
 
 /* The caller closes the file, whatever happens, and does not move it until then. */
 bool image_file_open(ImageFile *file, const char *path);
+bool image_file_load(ImageFile *file, const char *path); /* see image_load */
 void image_file_close(ImageFile *file);
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "loader/platform.h"
 
 #include "base/path.h"
+#include "elf/constants.h"
 #include "os/cpu.h"
 #include "os/file.h"
 #include "os/sysroot.h"
@@ -120,7 +121,10 @@ static void add_legacy_subdirs(Arena *arena, Platform *platform) {
 
 static void describe_glibc(Store *store, Platform *platform) {
     Arena *arena = store->arena;
-    Bytes loader = read_whole(store, platform->interpreter);
+    const char *path = platform->interpreter;
+    Bytes loader = path ? constants_segment(arena, store_openable(store, path)) : (Bytes){0};
+    if (!loader.data)
+        loader = read_whole(store, path);
     if (loader.data)
         platform->default_dirs = embedded_dirs(arena, loader);
     if (!platform->default_dirs.len)

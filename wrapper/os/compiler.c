@@ -175,24 +175,14 @@ static const char *ask_linker_words(Arena *arena, Strings words) {
     return answer ? strings_join(arena, wanted, "\n") : NULL;
 }
 
-static Strings linker_line(Arena *arena, Strings words) {
+Strings compiler_linker_line(Arena *arena, Strings words) {
     return text_split(
         arena,
         remembered(arena, linker_topic(arena, "linker line", words), words, ask_linker_words),
         "\n");
 }
 
-Strings compiler_library_dirs(Arena *arena, Strings words) {
-    Strings line = linker_line(arena, words);
-    Strings dirs = {0};
-    EACH (word, line)
-        if (text_after(*word, "-L"))
-            PUSH(arena, &dirs, text_after(*word, "-L"));
-    return dirs;
-}
-
-Strings compiler_linker_words(Arena *arena, Strings words) {
-    Strings line = linker_line(arena, words);
+Strings compiler_without_dirs(Arena *arena, Strings line) {
     Strings rest = {0};
     EACH (word, line)
         if (!text_after(*word, "-L"))

@@ -17,11 +17,14 @@ Compiler compiler_identify(Arena *arena, Strings words);
 /* "clang 16". */
 const char *compiler_describe(Arena *arena, Compiler compiler);
 
-/* The directories that the driver adds to the linker's search. Cached likewise. */
-Strings compiler_library_dirs(Arena *arena, Strings words);
+/*
+ * Of the words that the driver would give its linker: -LDIR, -lNAME, --as-needed and -plugin=PATH.
+ * Cached likewise.
+ */
+Strings compiler_linker_line(Arena *arena, Strings words);
 
-/* Of the words that the driver would give its linker: -lNAME, --as-needed and -plugin=PATH. */
-Strings compiler_linker_words(Arena *arena, Strings words);
+/* Such a line without its directories. */
+Strings compiler_without_dirs(Arena *arena, Strings line);
 
 typedef enum { LINKER_UNKNOWN, LINKER_GNU, LINKER_LLD } Linker;
 

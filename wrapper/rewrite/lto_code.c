@@ -50,7 +50,7 @@ static bool lacks_plugin(Arena *arena, Strings toolchain) {
     Strings words = {0};
     strings_append(arena, &words, toolchain);
     PUSH(arena, &words, "-flto");
-    Strings linker_words = compiler_linker_words(arena, words);
+    Strings linker_words = compiler_linker_line(arena, words);
     EACH (word, linker_words)
         if (text_after(*word, "-plugin=") && text_ends(*word, "/LLVMgold.so"))
             return !file_exists(text_after(*word, "-plugin="));

@@ -14,22 +14,25 @@
 #define MARKER_DIR "/dev"
 
 /* The compiler's answer to these words shows where the line's -L flags go among its own. */
-static Strings marked_toolchain(const Call *call) {
-    Strings words = call_toolchain(call);
-    PUSH(call->arena, &words, "-L" MARKER_DIR);
-    return words;
+static Strings marked_line(const Plan *plan) {
+    const Call *call = plan->call;
+    if (!plan->compilers_line->len && call->command->dialect != DIALECT_LD) {
+        Strings words = call_toolchain(call);
+        PUSH(call->arena, &words, "-L" MARKER_DIR);
+        *plan->compilers_line = compiler_linker_line(call->arena, words);
+    }
+    return *plan->compilers_line;
 }
 
-static SystemDirs compilers_dirs(const Call *call) {
+static SystemDirs compilers_dirs(const Plan *plan) {
     SystemDirs dirs = {0};
-    if (call->command->dialect == DIALECT_LD)
-        return dirs;
-    Strings answer = compiler_library_dirs(call->arena, marked_toolchain(call));
-    EACH (dir, answer) {
-        if (text_equal(*dir, MARKER_DIR))
+    Strings line = marked_line(plan);
+    EACH (word, line) {
+        const char *dir = text_after(*word, "-L");
+        if (text_equal(dir, MARKER_DIR))
             dirs.before_line = dirs.all.len;
-        else
-            PUSH(call->arena, &dirs.all, *dir);
+        else if (dir)
+            PUSH(plan->call->arena, &dirs.all, dir);
     }
     dirs.from_compiler = dirs.all.len;
     return dirs;
@@ -38,7 +41,7 @@ static SystemDirs compilers_dirs(const Call *call) {
 SystemDirs plan_system_dirs(const Plan *plan, Target target) {
     const Call *call = plan->call;
     Arena *arena = call->arena;
-    SystemDirs dirs = compilers_dirs(call);
+    SystemDirs dirs = compilers_dirs(plan);
     /* GNU ld's own, which it tries last. */
     const Architecture *architecture = target_architecture(target);
     const char *sysroot = command_value(arena, call->command, ROLE_SYSROOT);
@@ -156,7 +159,7 @@ Strings plan_drivers_words(const Plan *plan) {
     EACH (argument, call->command->arguments)
         if (argument->option.span == 1 && text_matches_any(argument->text, flags))
             PUSH(call->arena, &words, argument->text);
-    return compiler_linker_words(call->arena, words);
+    return compiler_without_dirs(call->arena, compiler_linker_line(call->arena, words));
 }
 
 static void plan_pins(Plan *plan, Store *store) {
@@ -173,8 +176,8 @@ static void plan_pins(Plan *plan, Store *store) {
 }
 
 /* Debian's gcc starts with the flag. Any other has it only around -lgcc_s and its like. */
-static bool driver_starts_as_needed(const Call *call) {
-    Strings words = compiler_linker_words(call->arena, marked_toolchain(call));
+static bool driver_starts_as_needed(const Plan *plan) {
+    Strings words = compiler_without_dirs(plan->call->arena, marked_line(plan));
     EACH (word, words)
         if (!text_after(*word, "-plugin="))
             return text_equal(*word, "--as-needed") && word + 1 < words.at + words.len &&
@@ -193,7 +196,7 @@ static const char *why_not_hoist(const Plan *plan) {
         return obstacle;
     if (!plan->repeatable)
         return "the output is also an input";
-    if (call->command->dialect != DIALECT_LD && driver_starts_as_needed(call))
+    if (driver_starts_as_needed(plan))
         return "the compiler puts --as-needed ahead itself";
     if (compiler_has_old_linker(call->arena, call_toolchain(call)))
         return "this linker cannot list its inputs";
@@ -275,8 +278,11 @@ const Plan *plan_link(const Call *call) {
     Arena *arena = call->arena;
     const Command *command = call->command;
     Plan *plan = NEW(arena, Plan);
-    *plan = (Plan){call, NEW(arena, LinkFiles), NEW(arena, LinkFiles),
+    *plan = (Plan){call,
+                   NEW(arena, LinkFiles),
+                   NEW(arena, LinkFiles),
                    call_rules(call, command_value(arena, command, ROLE_SONAME)),
+                   .compilers_line = NEW(arena, Strings),
                    .judged = !call->probe && judge_applies_to_links(call->rules) &&
                              !text_equal(command->output, "/dev/null")};
     *plan->files = (LinkFiles){arena, .loader.store = {.arena = arena, .with_symbols = true}};

@@ -17,7 +17,8 @@ typedef struct {
     LinkFiles *files;
     LinkFiles *outlines; /* the same without symbols, which most links can do without */
     RuleSet set;
-    const Inputs *inputs; /* without symbols */
+    const Inputs *inputs;    /* without symbols */
+    Strings *compilers_line; /* for plan.c, once it has been asked for */
     Scope scope;
     Way way;
     const char *way_reason; /* a clause, unless that is WAY_NONE */
@@ -57,7 +58,7 @@ SystemDirs plan_system_dirs(const Plan *plan, Target target);
 /* What the link can do with this code, which may mean asking the compiler. */
 LtoLink plan_lto(const Plan *plan, const Code *code);
 
-/* What the compiler adds to the linker's line, as compiler_linker_words gives it. */
+/* What the compiler adds to the linker's line, as compiler_without_dirs gives it. */
 Strings plan_drivers_words(const Plan *plan);
 
 /* Whether the toolchain adds this input, or finds it in a directory of its own. */
