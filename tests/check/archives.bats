@@ -180,6 +180,22 @@ END
     has 'empty.whl has no members' 'page.whl cannot be unpacked' 'hollow.conda is damaged'
 }
 
+@test "a package with no files is not damaged, but a stump or a run of zeros is" {
+    bsdtar --zstd -cf pkg-meta.tar.zst -T /dev/null
+    python3 -m zipfile -c meta.conda pkg-meta.tar.zst
+    printf '%s\n' 'Name: meta' 'Version: 1' 'Release: 1' 'Summary: none' 'License: none' '%description' '%files' >meta.spec
+    rpmbuild --quiet -bb -D "_topdir $PWD/top" meta.spec
+    mv top/RPMS/*/meta-*.rpm meta.rpm
+    for name in meta.{conda,rpm}; do
+        run -0 asneeded check "$name"
+        has "$name holds no program or shared library"
+    done
+    head -c 1000 meta.rpm >stump.rpm
+    head -c 10240 /dev/zero >zeros.whl
+    run -2 asneeded check stump.rpm zeros.whl
+    has 'stump.rpm has no members' 'zeros.whl has no members'
+}
+
 @test "no member is written outside the scratch directory" {
     mkdir outside
     tar_of up.tar 'add("../../../work/outside/up", b"x")'

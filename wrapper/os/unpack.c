@@ -26,6 +26,7 @@ enum { LARGEST_GIB = 32, MOST_MEMBERS = 500000, LONGEST_LINE = 3000 };
 typedef struct {
     uintmax_t members, bytes;
     bool has_devices;
+    bool may_be_empty;     /* as a metapackage's files are, unlike a stump or a run of zeros */
     const char *complaint; /* the first that is not a warning about a leading slash */
 } Listing;
 
@@ -56,7 +57,9 @@ static bool count_member(Listing *listing, const char *line, Error *error) {
            FAIL(error, "has more members than the limit of %d", MOST_MEMBERS);
 }
 
-/* Every line of a listing starts with a mode. A complaint starts with bsdtar's or a member's name.
+/*
+ * A member's line starts with a mode, and a complaint with bsdtar's or a member's name. The last
+ * line of a listing is like "Archive Format: tar,  Compression: zstd".
  */
 static void read_output(FILE *output, bool is_listing, Listing *listing, Error *error) {
     char *line = NULL;
@@ -64,7 +67,10 @@ static void read_output(FILE *output, bool is_listing, Listing *listing, Error *
     while (!error->message && getline(&line, &room, output) > 0) {
         line[strcspn(line, "\n")] = '\0';
         const char *own = text_after(line, "bsdtar: ");
-        if (is_listing && strspn(line, "-bcdhlpsrwxStT?") >= strlen("-rwxr-xr-x"))
+        const char *format = text_after(line, "Archive Format: ");
+        if (format)
+            listing->may_be_empty = !text_after(format, "Empty") && !text_ends(format, "none");
+        else if (is_listing && strspn(line, "-bcdhlpsrwxStT?") >= strlen("-rwxr-xr-x"))
             count_member(listing, line, error);
         else if (!listing->complaint && !(own && text_after(own, "Removing leading")))
             listing->complaint = text_copy(error->arena, own ? own : line);
@@ -121,9 +127,9 @@ bool unpack(const char *archive, const char *dir, Error *error) {
     static const char plainly[] = "-x -m --no-same-owner --no-same-permissions --no-acls "
                                   "--no-fflags --no-xattrs";
     Listing listing = {0};
-    if (!run_bsdtar("-t -v --numeric-owner", archive, NULL, &listing, error))
+    if (!run_bsdtar("-t -vv --numeric-owner", archive, NULL, &listing, error))
         return false;
-    if (!listing.members)
+    if (!listing.members && !listing.may_be_empty)
         return FAIL(error, "has no members");
     if (!file_make_directory(error->arena, dir))
         return FAIL(error, "cannot be unpacked in %s: %s", dir, strerror(errno));
