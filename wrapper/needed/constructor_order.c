@@ -76,11 +76,11 @@ static LoadedList order_by_moving(Graph graph) {
     return order;
 }
 
-/* For each position, the turn of that object among those that stay. */
-static size_t *turns_of(const Trial *trial, LoadedList order) {
+/* For each position, the turn of that object among the chosen ones. */
+static size_t *turns_of(const Trial *trial, LoadedList order, const bool *chosen) {
     size_t *turns = NEW_ARRAY(trial->arena, size_t, trial->closure->order.len), turn = 0;
     EACH (loaded, order)
-        if (trial_is_early(trial, *loaded))
+        if (chosen[(*loaded)->position])
             turns[(*loaded)->position] = turn++;
     return turns;
 }
@@ -109,14 +109,14 @@ static Change change_in_order(const Loaded *user, Callee callee, Callee other) {
     return (Change){cause, NULL};
 }
 
-static Change compare_orders(const Trial *trial, Ordering *ordering) {
-    LoadedList today = {trial->closure->order.at, trial->closure->order.len - trial->closure->late,
-                        0};
-    const size_t *was = turns_of(trial, ordering((Graph){trial, today, true}));
-    LoadedList order = ordering((Graph){trial, trial->early, false});
-    bool *early = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+/* `order` has objects that start together, at start-up or in one dlopen. */
+static Change compare_orders(const Trial *trial, LoadedList today, LoadedList order) {
+    bool *present = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
     EACH (loaded, order)
-        early[(*loaded)->position] = true;
+        present[(*loaded)->position] = true;
+    const size_t *was = turns_of(trial, today, present);
+    EACH (loaded, trial->early)
+        present[(*loaded)->position] = true;
 
     /* Only what has changed places with something is worth opening. */
     LoadedList moved = {0};
@@ -132,17 +132,51 @@ static Change compare_orders(const Trial *trial, Ordering *ordering) {
         const Loaded *user = moved.at[i];
         Callees reached = {0};
         if (has_swapped(moved, i, was))
-            reached = process_reach(trial->arena, trial->process, user, early);
+            reached = process_reach(trial->arena, trial->process, user, present);
         PUSH(trial->arena, &reached, (Callee){.provider = user});
         EACH (callee, reached) {
             Callee *other = &latest[callee->provider->position];
             if (other->provider && was[other->provider->position] > was[user->position])
                 return change_in_order(user, *callee, *other);
-            if (early[callee->provider->position])
+            if (present[callee->provider->position])
                 *other = (Callee){user, .symbol = callee->symbol};
         }
     }
     return (Change){0};
+}
+
+/* Of what a dlopen would start, those that are loaded at start-up today. */
+static bool starts_later(const Trial *trial, const Loaded *loaded) {
+    return !trial_is_early(trial, loaded) &&
+           loaded->position < trial->closure->order.len - trial->closure->late;
+}
+
+static bool may_reorder(const Trial *trial, const LateLoad *load) {
+    size_t constructors = 0;
+    bool concerned = false;
+    EACH (loaded, load->brought)
+        concerned = concerned || trial_member(trial, *loaded)->concerned;
+    EACH (loaded, load->brought)
+        constructors += concerned && starts_later(trial, *loaded) && constructs(trial, *loaded);
+    return constructors > 1;
+}
+
+static Change compare_all(const Trial *trial, Ordering *ordering, bool at_start_up,
+                          LateLoads loads) {
+    LoadedList objects = {trial->closure->order.at,
+                          trial->closure->order.len - trial->closure->late, 0};
+    LoadedList today = ordering((Graph){trial, objects, true});
+    Change change = {0};
+    if (at_start_up)
+        change = compare_orders(trial, today, ordering((Graph){trial, trial->early, false}));
+    for (size_t i = 0; i < loads.len && !change.cause.reason; i++) {
+        LoadedList sorted = ordering((Graph){trial, loads.at[i]->tree, false}), order = {0};
+        EACH (loaded, sorted)
+            if (starts_later(trial, *loaded))
+                PUSH(trial->arena, &order, *loaded);
+        change = compare_orders(trial, today, order);
+    }
+    return change;
 }
 
 /* What is linked against an older glibc may run on either kind. */
@@ -161,8 +195,14 @@ Change pass_constructor_order(Trial *trial, const Doubts *doubts) {
     bool any = false;
     EACH (library, trial->concerned)
         any = any || (trial_is_early(trial, *library) && !runtime_is_any(*library));
-    Change change = any ? compare_orders(trial, order_depth_first) : (Change){0};
-    return any && !change.cause.reason && may_run_on_older_glibc(trial->process)
-               ? compare_orders(trial, order_by_moving)
+    LateLoads loads = {0};
+    EACH (load, trial->loads)
+        if (may_reorder(trial, *load))
+            PUSH(trial->arena, &loads, *load);
+    if (!any && !loads.len)
+        return (Change){0};
+    Change change = compare_all(trial, order_depth_first, any, loads);
+    return !change.cause.reason && may_run_on_older_glibc(trial->process)
+               ? compare_all(trial, order_by_moving, any, loads)
                : change;
 }
