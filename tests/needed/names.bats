@@ -121,6 +121,20 @@ int main(int count, char **args) { return ((int (*)(void))dlsym(dlopen(args[1], 
     ./host ./out
 }
 
+@test "what an opened library leans on stays, although another file has dropped that library" {
+    local here=-Wl,-rpath,$PWD/tree
+    library tree/libhelper.so "$(says helper)"
+    library tree/libopened.so 'void helper(void); void opened(void) { helper(); }'
+    library tree/libinner.so "$(says inner)" -Ltree "$here" -lopened
+    library tree/libouter.so 'void inner(void); void outer(void) { inner(); }' -Ltree "$here" -linner -lhelper
+    program tree/app '#include <dlfcn.h>
+void outer(void); int main(void) { outer(); return !dlopen("libopened.so", RTLD_NOW); }' -Ltree "$here" -louter
+    tree/app
+    run -0 asneeded trim tree
+    tree/app
+    has 'libinner.so: dropped libopened.so' 'kept libhelper.so'
+}
+
 @test "a function that dlsym finds may pass the call on" {
     library private/libtracer.so 'void *dlsym(void *, const char *); char name[16] = "pen_codec";
 void open_codec(void) { __builtin_memmove(name + 1, name, 10); *name = 111; ((void (*)(void))dlsym((void *)-1, name))(); }

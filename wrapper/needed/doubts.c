@@ -6,11 +6,10 @@ bool doubts_may_have(const Doubts *doubts, uint32_t hash) {
     return doubts->names.words && name_filter_passes(doubts->names, hash);
 }
 
-static void add_leaver(Arena *arena, const Loaded *library, Hashes *hashes) {
+static void add_own_names(Arena *arena, const Loaded *library, Hashes *hashes) {
     PUSH(arena, hashes, symbol_hash(library->name));
     if (library->found.binary && library->found.binary->soname)
         PUSH(arena, hashes, symbol_hash(library->found.binary->soname));
-    hashes_add_definitions(arena, hashes, loaded_symbols(library));
 }
 
 /* The smaller of the two tables is looked up in the other. */
@@ -34,9 +33,15 @@ static void add_common_names(Arena *arena, const Loaded *a, const Loaded *b, Has
 static Hashes names_in_doubt(const Trial *trial, bool *any_moved) {
     Hashes hashes = {0};
     EACH (library, trial->concerned)
-        if (!trial_is_early(trial, *library))
-            add_leaver(trial->arena, *library, &hashes);
+        if (!trial_is_early(trial, *library)) {
+            add_own_names(trial->arena, *library, &hashes);
+            hashes_add_definitions(trial->arena, &hashes, loaded_symbols(*library));
+        }
     *any_moved = hashes.len > 0;
+    /* One that another file has dropped may still be opened by name, and lean on these. */
+    EACH (library, trial->closure->order)
+        if (*any_moved && trial_has_left(trial, *library))
+            add_own_names(trial->arena, *library, &hashes);
 
     size_t furthest = 0;
     for (size_t i = 0; i < trial->early.len; i++) {

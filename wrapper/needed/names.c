@@ -62,13 +62,23 @@ static bool ends_out_of_turn(const Trial *trial, const LateLoad *opened) {
 static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *user,
                               const LateLoad *load);
 
+static bool brings_guarded(const Trial *trial, const LateLoad *opened) {
+    EACH (loaded, opened->brought)
+        if (trial_member(trial, *loaded)->guarded)
+            return true;
+    return false;
+}
+
 /* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */
 static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *user,
                               const LateLoad *load, const char *name) {
     Loaded *library = map_get(&trial->closure->by_name, name);
-    if (!library || !library->found.binary || !trial_member(trial, library)->guarded ||
-        trial_is_early(trial, library) || trial_member(trial, library)->at_start ||
+    if (!library || !library->found.binary || trial_is_early(trial, library) ||
         late_load_rank(trial, load, library) != SIZE_MAX)
+        return (Change){0};
+    const Member *member = trial_member(trial, library);
+    bool left_before = !member->concerned && trial_has_left(trial, library);
+    if (member->at_start || !(member->guarded || left_before))
         return (Change){0};
     /* One dlopen is followed, and not a second one from what that brings. */
     if (load && !load->verdict)
@@ -76,6 +86,8 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
     DoubtList references = {0};
     const LateLoad *opened = trial_open(trial, user, library, name);
     doubts_add_load(trial, doubts, opened, &references);
+    if (!references.len && !brings_guarded(trial, opened))
+        return (Change){0};
     bool works = !trial->misplaced.cause.reason &&
                  !bindings_compare(trial, references).cause.reason &&
                  local_plugin_can_open(trial, opened);

@@ -103,7 +103,7 @@ static const ReasonRow rows[] = {
                       .yields_to_drop = true, .cured_at_start = true},
     [REASON_DLOPEN] =
         {"named",
-         "{user} can open {library} by name, which works only because it is loaded already",
+         "{user} can open {library} by name, which works only because of what is loaded already",
          DROP_IT, .yields_to_drop = true, .cured_at_start = true},
     [REASON_DLOPEN_LATE] = {"named",
                             "{user} can open {library} by name, and code would then run in "
