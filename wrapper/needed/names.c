@@ -88,10 +88,8 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
     doubts_add_load(trial, doubts, opened, &references);
     if (!references.len && !brings_guarded(trial, opened))
         return (Change){0};
-    bool works = !trial->misplaced.cause.reason &&
-                 !bindings_compare(trial, references).cause.reason &&
+    bool works = !opened->misplaced && !bindings_compare(trial, references).cause.reason &&
                  local_plugin_can_open(trial, opened);
-    trial->misplaced = (Change){0};
     EACH (loaded, opened->brought)
         works = works && !compare_strings(trial, doubts, *loaded, opened).cause.reason;
     if (works && !ends_out_of_turn(trial, opened))

@@ -149,8 +149,11 @@ static void open_library(Trial *trial, LateLoad *load) {
 const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name) {
     LateLoad *load = NEW(trial->arena, LateLoad);
     *load = (LateLoad){trial_member(trial, user)->moved, library, .name = name};
+    Change misplaced = trial->misplaced;
     trial->supposing = true;
     open_library(trial, load);
+    load->misplaced = trial->misplaced.cause.reason;
+    trial->misplaced = misplaced;
     trial->supposing = false;
     return load;
 }

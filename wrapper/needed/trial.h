@@ -23,6 +23,7 @@ typedef struct {
     const Verdict *verdict; /* of the deferred entry; NULL for a dlopen of the user's own */
     LoadedList tree;        /* the library and what it needs, as its handle is searched */
     LoadedList brought;     /* those of them that are not loaded at start-up */
+    bool misplaced;         /* for trial_open: something would not be found as it is today */
     bool noted;             /* the user defers it today already, as its dlopen note says */
 } LateLoad;
 
@@ -63,7 +64,7 @@ typedef struct {
 Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verdict *verdicts,
                   const Map *decided);
 
-/* What the user's own dlopen of `library` would bring. It may set `misplaced`. */
+/* What the user's own dlopen of `library` would bring. */
 const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name);
 
 Member *trial_member(const Trial *trial, const Loaded *loaded);
