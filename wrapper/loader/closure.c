@@ -208,6 +208,10 @@ const Closure *closure_with_deferred(const Closure *closure) {
     return whole;
 }
 
+LoadedList closure_at_start(const Closure *closure) {
+    return (LoadedList){closure->order.at, closure->order.len - closure->late, 0};
+}
+
 bool closure_has_gaps(const Closure *closure) {
     EACH (loaded, closure->order)
         if (!(*loaded)->found.binary)

@@ -41,6 +41,9 @@ Loaded *closure_find(const Closure *closure, const Binary *binary);
 /* The closure once all that `defer` has deferred, and that is found, has been loaded too. */
 const Closure *closure_with_deferred(const Closure *closure);
 
+/* The order without what closure_with_deferred has added. */
+LoadedList closure_at_start(const Closure *closure);
+
 /* Whether some library has not been found. */
 bool closure_has_gaps(const Closure *closure);
 

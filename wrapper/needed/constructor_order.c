@@ -148,7 +148,7 @@ static Change compare_orders(const Trial *trial, LoadedList today, LoadedList or
 /* Of what a dlopen would start, those that are loaded at start-up today. */
 static bool starts_later(const Trial *trial, const Loaded *loaded) {
     return !trial_is_early(trial, loaded) &&
-           loaded->position < trial->closure->order.len - trial->closure->late;
+           loaded->position < closure_at_start(trial->closure).len;
 }
 
 static bool may_reorder(const Trial *trial, const LateLoad *load) {
@@ -163,9 +163,7 @@ static bool may_reorder(const Trial *trial, const LateLoad *load) {
 
 static Change compare_all(const Trial *trial, Ordering *ordering, bool at_start_up,
                           LateLoads loads) {
-    LoadedList objects = {trial->closure->order.at,
-                          trial->closure->order.len - trial->closure->late, 0};
-    LoadedList today = ordering((Graph){trial, objects, true});
+    LoadedList today = ordering((Graph){trial, closure_at_start(trial->closure), true});
     Change change = {0};
     if (at_start_up)
         change = compare_orders(trial, today, ordering((Graph){trial, trial->early, false}));

@@ -22,7 +22,8 @@ Process *process_of(Arena *arena, const Closure *closure) {
             if (*need && (*need)->parent == *loaded && *need != closure->interpreter)
                 visited_add(&process->walked, *need);
     EACH (loaded, closure->order) {
-        if (visited_add(&process->walked, *loaded) && (*loaded)->position < count - closure->late)
+        if (visited_add(&process->walked, *loaded) &&
+            (*loaded)->position < closure_at_start(closure).len)
             PUSH(arena, &process->roots, *loaded);
         if (runtime_is_any(*loaded))
             PUSH(arena, &process->runtimes, *loaded);
