@@ -182,14 +182,6 @@ Strings compiler_linker_line(Arena *arena, Strings words) {
         "\n");
 }
 
-Strings compiler_without_dirs(Arena *arena, Strings line) {
-    Strings rest = {0};
-    EACH (word, line)
-        if (!text_after(*word, "-L"))
-            PUSH(arena, &rest, *word);
-    return rest;
-}
-
 static const char *first_line(Arena *arena, Strings words) {
     const char *answer = process_ask(arena, words);
     return answer ? text_split(arena, answer, "\n").at[0] : NULL;

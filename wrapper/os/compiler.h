@@ -23,9 +23,6 @@ const char *compiler_describe(Arena *arena, Compiler compiler);
  */
 Strings compiler_linker_line(Arena *arena, Strings words);
 
-/* Such a line without its directories. */
-Strings compiler_without_dirs(Arena *arena, Strings line);
-
 typedef enum { LINKER_UNKNOWN, LINKER_GNU, LINKER_LLD } Linker;
 
 /* What the driver's linker says it is. gold is LINKER_GNU too. */

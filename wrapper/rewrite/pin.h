@@ -12,7 +12,8 @@
  */
 void pin_at_end(Arena *arena, const char *library, const char *reason, Edits *edits);
 
-/* `drivers_words` are as from compiler_without_dirs, and `hints` tell where those libraries are. */
+/* `drivers_words` are as from compiler_linker_line, but for -L. `hints` tell where those libraries
+ * are. */
 Edits pin_edits(Store *store, const Inputs *inputs, Strings drivers_words, const Hints *hints,
                 const RuleSet *set);
 

@@ -24,6 +24,14 @@ static Strings marked_line(const Plan *plan) {
     return *plan->compilers_line;
 }
 
+static Strings without_dirs(Arena *arena, Strings line) {
+    Strings rest = {0};
+    EACH (word, line)
+        if (!text_after(*word, "-L"))
+            PUSH(arena, &rest, *word);
+    return rest;
+}
+
 static SystemDirs compilers_dirs(const Plan *plan) {
     SystemDirs dirs = {0};
     Strings line = marked_line(plan);
@@ -159,7 +167,7 @@ Strings plan_drivers_words(const Plan *plan) {
     EACH (argument, call->command->arguments)
         if (argument->option.span == 1 && text_matches_any(argument->text, flags))
             PUSH(call->arena, &words, argument->text);
-    return compiler_without_dirs(call->arena, compiler_linker_line(call->arena, words));
+    return without_dirs(call->arena, compiler_linker_line(call->arena, words));
 }
 
 static void plan_pins(Plan *plan, Store *store) {
@@ -177,7 +185,7 @@ static void plan_pins(Plan *plan, Store *store) {
 
 /* Debian's gcc starts with the flag. Any other has it only around -lgcc_s and its like. */
 static bool driver_starts_as_needed(const Plan *plan) {
-    Strings words = compiler_without_dirs(plan->call->arena, marked_line(plan));
+    Strings words = without_dirs(plan->call->arena, marked_line(plan));
     EACH (word, words)
         if (!text_after(*word, "-plugin="))
             return text_equal(*word, "--as-needed") && word + 1 < words.at + words.len &&

@@ -58,7 +58,7 @@ SystemDirs plan_system_dirs(const Plan *plan, Target target);
 /* What the link can do with this code, which may mean asking the compiler. */
 LtoLink plan_lto(const Plan *plan, const Code *code);
 
-/* What the compiler adds to the linker's line, as compiler_without_dirs gives it. */
+/* What the compiler adds to the linker's line, as compiler_linker_line gives it but for -L. */
 Strings plan_drivers_words(const Plan *plan);
 
 /* Whether the toolchain adds this input, or finds it in a directory of its own. */
