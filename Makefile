@@ -31,19 +31,18 @@ SOURCES := $(FIRST_SOURCES) $(filter-out $(FIRST_SOURCES),$(sort $(wildcard wrap
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 PRESETS := $(wildcard rules/*.rules)
 CMAKE_SCRIPTS := $(wildcard scripts/cmake/*.cmake)
-# What `defer` compiles into other people's programs. asneeded holds it as text.
+STAND_INS := $(wildcard rules/*/*.c)
+# What `defer` compiles into other people's programs.
 RUNTIME := $(sort $(wildcard wrapper/defer/runtime/*))
-STAND_INS := $(sort $(wildcard wrapper/defer/stand-ins/*.c))
-GENERATED = $(addprefix $(BUILD)/generated/,default_rules.inc runtime_files.inc stand_in_files.inc)
+GENERATED = $(addprefix $(BUILD)/generated/,data_files.inc runtime_files.inc)
 
 # CMake looks for the last four when the compiler's name starts with "asneeded-".
 ALIASES = cc c++ fc ld gcc g++ clang clang++ gfortran gcc-ar gcc-ranlib llvm-ar llvm-ranlib
 LINKER_SHIMS = ld ld.bfd ld.gold ld.lld ld.mold
 
-# The build directory has the shape of an installed tree, because presets are found from the program.
+# The build directory has the shape of an installed tree, so that the tests can use it as one.
 TREE = $(BUILD)/bin/asneeded $(ALIASES:%=$(BUILD)/bin/asneeded-%) \
-	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(PRESETS:%=$(BUILD)/share/asneeded/%) \
-	$(CMAKE_SCRIPTS:scripts/%=$(BUILD)/share/asneeded/%)
+	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(CMAKE_SCRIPTS:scripts/%=$(BUILD)/share/asneeded/%)
 
 .PHONY: all unit check lint install uninstall dist clean libraries fuzzers print-flags
 .DELETE_ON_ERROR:
@@ -63,18 +62,21 @@ $(BUILD)/%.o: %.c Makefile | libraries $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(OWN_FLAGS) -DASNEEDED_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/generated/default_rules.inc: rules/default.rules
-	@mkdir -p $(@D)
-	sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+# Builds the prerequisites into the program: for each, its path without the prefix $1, a NUL, its text and
+# a NUL. The result is an array, because C limits the length of a string.
+embed = { echo 'static const char $(basename $(@F))[] = {'; \
+	for file in $^; do [ -d $$file ] || { printf '%s\0' $${file\#$1}; cat $$file; printf '\0'; }; done | \
+	od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; } >$@
 
-# An array, because a string may not be this long. A folder's time shows that a file has come or gone.
+# A directory is a prerequisite because its time shows that a file has come or gone.
 $(BUILD)/generated/runtime_files.inc: $(RUNTIME) wrapper/defer/runtime
-$(BUILD)/generated/stand_in_files.inc: $(STAND_INS) $(wildcard wrapper/defer/stand-ins)
-$(BUILD)/generated/%_files.inc:
 	@mkdir -p $(@D)
-	{ echo 'static const char $*_files[] = {'; \
-		for file in $(filter $(RUNTIME) $(STAND_INS),$^); do printf '%s\0' "$${file##*/}"; cat "$$file"; printf '\0'; done | \
-		od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; } >$@
+	$(call embed,wrapper/defer/runtime/)
+
+# The rules come first, so that a link finds them without reading the rest.
+$(BUILD)/generated/data_files.inc: $(sort $(PRESETS)) $(sort $(CMAKE_SCRIPTS) $(STAND_INS) rules $(dir $(STAND_INS)))
+	@mkdir -p $(@D)
+	$(call embed,)
 
 $(BUILD)/bin/asneeded-%: | $(BUILD)/bin/asneeded
 	ln -sf asneeded $@
@@ -82,10 +84,6 @@ $(BUILD)/bin/asneeded-%: | $(BUILD)/bin/asneeded
 $(BUILD)/libexec/asneeded/%: | $(BUILD)/bin/asneeded
 	@mkdir -p $(@D)
 	ln -sf ../../bin/asneeded $@
-
-$(BUILD)/share/asneeded/rules/%: rules/%
-	@mkdir -p $(@D)
-	cp $< $@
 
 $(BUILD)/share/asneeded/cmake/%: scripts/cmake/%
 	@mkdir -p $(@D)
@@ -117,7 +115,7 @@ $(BUILD)/bin/fuzz-%: $(BUILD)/tests/fuzz/%.o $(OBJECTS)
 	$(LINK_no) -fsanitize=fuzzer
 
 # SOURCE:DESTINATION, for all that is installed beside the programs.
-DATA = $(foreach file,$(PRESETS),$(file):share/asneeded/$(file)) \
+DATA = $(foreach file,$(PRESETS) $(STAND_INS),$(file):share/asneeded/$(file)) \
 	docs/man/asneeded.1:share/man/man1/asneeded.1 \
 	docs/man/asneeded.rules.5:share/man/man5/asneeded.rules.5 \
 	$(foreach file,$(CMAKE_SCRIPTS),$(file):$(file:scripts/%=share/asneeded/%)) \
@@ -135,7 +133,8 @@ install: all
 
 uninstall:
 	@for pair in :bin/asneeded $(DATA) $(LINKS); do rm -f "$(ROOT)/$${pair#*:}" || exit; done
-	@for dir in share/asneeded/rules share/asneeded/cmake share/asneeded libexec/asneeded; do \
+	@for dir in $(addprefix share/asneeded/,$(sort $(dir $(STAND_INS))) rules) \
+		share/asneeded/cmake share/asneeded libexec/asneeded; do \
 		[ ! -d "$(ROOT)/$$dir" ] || rmdir --ignore-fail-on-non-empty "$(ROOT)/$$dir"; done
 
 dist:

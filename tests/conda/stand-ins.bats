@@ -34,7 +34,7 @@ call_all() {
     LD_LIBRARY_PATH=.:$PREFIX/lib without_cuda ./plain results >real
 
     # A floating-point result that was missed could look right by chance.
-    clang -c -DASNEEDED_STATUS=1 "$ROOT/wrapper/defer/stand-ins/$(basename "$1" .so).c" -o stand-in.o
+    clang -c -DASNEEDED_{STATUS,MAJOR,MINOR,PATCH}=1 "$ROOT/rules/stand-ins/$(basename "$1" .so).c" -o stand-in.o
     equal "$(awk '$2 != "status" { print $1 }' ours | grep -Fxvf <(nm -j --defined-only stand-in.o))" ''
 }
 

@@ -1,6 +1,9 @@
 #include "defer/fallbacks.h"
 
+#include "base/path.h"
 #include "elf/extend.h"
+
+#include <stdlib.h>
 
 typedef struct {
     Workshop *shop;
@@ -10,19 +13,37 @@ typedef struct {
     Buffer functions, array;
 } Builder;
 
+/*
+ * A stand-in answers version queries with the release that the output is linked against. The name
+ * of the library's real file gives it: libcudart.so.12.9.79. What a name does not give is 0.
+ */
+static Strings stand_in_flags(Arena *arena, const StubLibrary *library) {
+    static const char *const parts[] = {"MAJOR", "MINOR", "PATCH"};
+    const char *suffix = library->file ? library_suffix(path_base(library->file)) : NULL;
+    if (!suffix || text_equal(suffix, ".so"))
+        suffix = library_suffix(path_base(library->name));
+    Strings numbers = text_split(arena, suffix ? suffix + strlen(".so") : "", ".");
+    Strings flags = strings_of(
+        arena, text_format(arena, "-DASNEEDED_STATUS=%lld", library->rule->defer.status));
+    for (size_t i = 0; i < COUNT(parts); i++)
+        PUSH(arena, &flags,
+             text_format(arena, "-DASNEEDED_%s=%lu", parts[i],
+                         i + 1 < numbers.len ? strtoul(numbers.at[i + 1], NULL, 10) : 0));
+    return flags;
+}
+
 /* `functions` gets the new name for each name that the file defines. */
-static bool compile_stand_in(Builder *builder, const char *source, const Rule *rule, Map *functions,
-                             Error *error) {
+static bool compile_stand_in(Builder *builder, const char *source, const StubLibrary *library,
+                             Map *functions, Error *error) {
+    const Rule *rule = library->rule;
     Workshop *shop = builder->shop;
     Arena *arena = shop->arena;
     size_t number = builder->result->objects.len;
     const char *object = text_format(arena, "stand-in-%zu.o", number);
     const char *prefix = text_format(arena, "asneeded_stand_in_%zu_", number);
-    Strings flags =
-        strings_of(arena, text_format(arena, "-DASNEEDED_STATUS=%lld", rule->defer.status));
     Strings names = {0};
     Error cause = {.arena = arena};
-    if (!workshop_compile(shop, flags, source, object, &cause) ||
+    if (!workshop_compile(shop, stand_in_flags(arena, library), source, object, &cause) ||
         !extend_by_renaming(arena, workshop_path(shop, object), prefix, &names, &cause)) {
         builder->result->bad_rule = rule->defer.stand_in ? rule : NULL;
         return FAIL(error, "its stand-in does not compile: %s", cause.message);
@@ -38,17 +59,19 @@ static const Map *stand_in_functions(Builder *builder, const StubLibrary *librar
     Arena *arena = builder->shop->arena;
     const char *source = library->rule->defer.stand_in;
     const char *built_in = spec_built_in(arena, library);
+    const char *key = source || !built_in ? source : library->name;
+    Map *functions = NEW(arena, Map);
+    if (!key)
+        return functions;
+    if (!map_add(arena, &builder->stand_ins, key, functions))
+        return map_get(&builder->stand_ins, key);
     if (built_in) {
         const char *name = text_format(arena, "stand-in-%zu.c", builder->result->objects.len);
         if (!workshop_write(builder->shop, name, built_in, error))
             return NULL;
         source = workshop_path(builder->shop, name);
     }
-    Map *functions = NEW(arena, Map);
-    if (source && !map_add(arena, &builder->stand_ins, source, functions))
-        return map_get(&builder->stand_ins, source);
-    return !source || compile_stand_in(builder, source, library->rule, functions, error) ? functions
-                                                                                         : NULL;
+    return compile_stand_in(builder, source, library, functions, error) ? functions : NULL;
 }
 
 /* `rest` completes the function's declaration or definition. */

@@ -1,6 +1,7 @@
 #include "defer/spec.h"
 
-#include "defer/workshop.h"
+#include "os/file.h"
+#include "rules/built_in.h"
 
 static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
@@ -26,6 +27,7 @@ static StubLibrary library_for(Arena *arena, const Closure *closure, size_t entr
     const Loaded *library = closure->subject->needs.at[entry];
     StubLibrary stubs = {verdict->library, verdict->rule, verdict->fate == FATE_AT_START,
                          .calls_back = verdict->calls_back};
+    stubs.file = library->found.path ? file_real_path(arena, library->found.path) : NULL;
     EACH (import, verdict->taken) {
         const Symbol *function = *import;
         Strings labels = {0};
@@ -60,7 +62,10 @@ static bool has_bare_number(const DeferOptions *options) {
 }
 
 const char *spec_built_in(Arena *arena, const StubLibrary *library) {
-    return has_bare_number(&library->rule->defer) ? workshop_built_in(arena, library->name) : NULL;
+    const DeferOptions *options = &library->rule->defer;
+    const char *path =
+        text_format(arena, "rules/stand-ins/%s.c", library_stem(arena, library->name));
+    return has_bare_number(options) ? built_in_text(path) : options->stand_in_text;
 }
 
 const char *spec_warning(Arena *arena, const StubLibrary *library) {

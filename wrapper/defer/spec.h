@@ -17,7 +17,8 @@ typedef struct {
     const char *name; /* as NEEDED has it */
     const Rule *rule;
     bool at_start;
-    bool calls_back; /* its own dependencies alone would give it other symbols */
+    bool calls_back;  /* its own dependencies alone would give it other symbols */
+    const char *file; /* its real path on this machine, or NULL */
     VEC(StubFunction) functions;
 } StubLibrary;
 
@@ -34,7 +35,7 @@ typedef struct {
 /* For those of the subject's entries that the verdicts defer. */
 StubSpec spec_for(Arena *arena, const Closure *closure, Verdicts verdicts, Matcher *matcher);
 
-/* The text of the built-in stand-in that a bare "else N" means for this library, or NULL. */
+/* The text of the library's stand-in if that is built in, as for a bare "else N"; or NULL. */
 const char *spec_built_in(Arena *arena, const StubLibrary *library);
 
 /* A sentence if its "else N" may pass for a pointer, or NULL. */

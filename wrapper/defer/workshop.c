@@ -3,25 +3,15 @@
 #include "base/path.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "rules/pattern.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-/* Each is a run of files: a name, a NUL, its text and a NUL. */
+/* For each file, runtime_files holds its name, a NUL, its text and a NUL. */
 #include "runtime_files.inc"
-#include "stand_in_files.inc"
 
 static const char *after(const char *text) {
     return text + strlen(text) + 1;
-}
-
-const char *workshop_built_in(Arena *arena, const char *library) {
-    const char *wanted = text_concat(arena, library_stem(arena, library), ".c");
-    for (const char *name = stand_in_files; *name; name = after(after(name)))
-        if (text_equal(name, wanted))
-            return after(name);
-    return NULL;
 }
 
 const char *workshop_path(const Workshop *shop, const char *name) {

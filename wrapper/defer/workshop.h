@@ -12,9 +12,6 @@ typedef struct {
     Strings said;  /* the lines that the last compile has printed */
 } Workshop;
 
-/* The text of stand-ins/STEM.c for this library, or NULL. */
-const char *workshop_built_in(Arena *arena, const char *library);
-
 const char *workshop_path(const Workshop *shop, const char *name);
 
 bool workshop_write(const Workshop *shop, const char *name, const char *text, Error *error);

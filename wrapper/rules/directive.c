@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/spelling.h"
 #include "os/file.h"
+#include "rules/built_in.h"
 #include "rules/version.h"
 
 #include <ctype.h>
@@ -92,7 +93,22 @@ static const char *without_link_flag(Arena *arena, const Word *word) {
 /* Each of these refuses a word that could never match, with which the rule would do nothing. */
 typedef bool AddWord(const Cursor *cursor, const Word *word, Rule *rule);
 
+static bool add_list(const Cursor *cursor, const char *name, Rule *rule) {
+    const Patterns *list = map_get(&cursor->source->rules->lists, name);
+    if (!list)
+        return reject(cursor, "there is no list @%s; a line \"vendor %s LIB...\" must come first",
+                      name, name);
+    enum { MOST_COPIED = 1000000 };
+    if ((cursor->source->rules->copied += list->len) > MOST_COPIED)
+        return reject(cursor, "the lists stand for more names than the limit of %d", MOST_COPIED);
+    EACH (pattern, *list)
+        PUSH(cursor->arena, &rule->patterns, *pattern);
+    return true;
+}
+
 static bool add_library(const Cursor *cursor, const Word *word, Rule *rule) {
+    if (!word->is_regex && word->pattern[0] == '@')
+        return add_list(cursor, word->pattern + 1, rule);
     const char *text = without_link_flag(cursor->arena, word);
     bool plain = !word->is_regex;
     const char *deferred = rule->kind == RULE_ONLY ? text_after(text, DEFERRED_PREFIX) : NULL;
@@ -237,15 +253,22 @@ static bool take_functions(Cursor *cursor, DeferOptions *options) {
     return list.patterns.len || reject(cursor, "\"for\" needs at least one function");
 }
 
+/* The user's own file comes first, and then a preset's stand-in of that name. */
+static bool set_stand_in(const Cursor *cursor, const char *name, DeferOptions *options) {
+    const char *dir = cursor->source->stand_ins;
+    const char *path = dir ? path_from(cursor->arena, dir, name) : name;
+    bool own = dir && file_is_regular(path);
+    options->stand_in = own ? path : name;
+    options->stand_in_text = own ? NULL : built_in_text(text_concat(cursor->arena, "rules/", name));
+    return own || options->stand_in_text || reject(cursor, "there is no file %s", path);
+}
+
 static bool take_fallback(Cursor *cursor, DeferOptions *options) {
     const Word *word = take(cursor);
     const char *text = word && !word->is_regex ? word->text : "";
     options->has_fallback = true;
-    if (text_ends(text, ".c")) {
-        options->stand_in = path_from(cursor->arena, cursor->source->dir, text);
-        return file_is_regular(options->stand_in) ||
-               reject(cursor, "there is no file %s", options->stand_in);
-    }
+    if (text_ends(text, ".c"))
+        return set_stand_in(cursor, text, options);
     char *end = NULL;
     errno = 0;
     /* Not base 0, in which 010 is eight. */
@@ -284,6 +307,29 @@ static bool take_libraries_and_options(Cursor *cursor, Rule *rule) {
     return true;
 }
 
+/* Two presets may include the same list, so each pattern is added to it once. */
+static bool take_vendor(Cursor *cursor, Rule *rule) {
+    Arena *arena = cursor->arena;
+    Map *lists = &cursor->source->rules->lists;
+    const Word *name = take(cursor);
+    while (list_goes_on(cursor))
+        if (!add_library(cursor, take(cursor), rule))
+            return false;
+    if (comes_next(cursor, "for") && !take_functions(cursor, &rule->defer))
+        return false;
+    if (!rule->patterns.len || take(cursor))
+        return reject(cursor, "write vendor NAME LIB... [for FUNCTION...]");
+    rule->name = name->text;
+    map_add(arena, lists, rule->name, NEW(arena, Patterns));
+    Patterns *list = map_get(lists, rule->name);
+    EACH (pattern, rule->patterns) {
+        const char *key = text_concat(arena, text_concat(arena, rule->name, "\n"), pattern->text);
+        if (map_add(arena, &cursor->source->rules->listed, key, NULL))
+            PUSH(arena, list, *pattern);
+    }
+    return true;
+}
+
 typedef struct {
     const char *name;
     const char *mode; /* a second word that chooses among the rows of one name, or NULL */
@@ -314,6 +360,7 @@ static const Directive directives[] = {
     {"pin", NULL, RULE_PIN, .take = take_libraries},
     {"drop", NULL, RULE_DROP, .take = take_libraries},
     {"defer", NULL, RULE_DEFER, take_libraries_and_options, .can_warn = true},
+    {"vendor", NULL, RULE_VENDOR, .take = take_vendor},
     {"add-rpath", NULL, RULE_ADD_RPATH, .take = take_libraries},
     {"drop-rpath", NULL, RULE_DROP_RPATH, .take = take_directories},
     {"probe", NULL, RULE_PROBE, take_files, .not_in_section = true},

@@ -9,8 +9,9 @@
 typedef struct {
     Error *error;
     Rules *rules;
-    const char *file; /* for messages */
-    const char *dir;  /* where relative paths start */
+    const char *file;      /* for messages */
+    const char *dir;       /* where relative paths start */
+    const char *stand_ins; /* where a stand-in's path starts; NULL in a built-in preset */
     bool in_section;
     bool warn; /* it is included under `warn` */
 } Source;

@@ -4,22 +4,18 @@
 #include "base/spelling.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "rules/built_in.h"
 #include "rules/directive.h"
 
 enum { LARGEST = 8 << 20, DEEPEST = 16, MOST_INCLUDES = 1000 };
 
 static const char preset_suffix[] = ".rules";
 
-static const char default_rules[] =
-#include "default_rules.inc"
-    ;
-
 typedef struct {
     Arena *arena;
     Rules *rules;
     Error *error;
     Strings open_files; /* the includes that are being read, outermost first */
-    const char *presets;
     size_t includes, bytes;
 } Loading;
 
@@ -41,23 +37,29 @@ static bool add_file(Loading *loading, Source source, const char *path, Section 
     return added;
 }
 
-static const char *preset_dir(Loading *loading) {
-    Arena *arena = loading->arena;
-    if (!loading->presets) {
-        const char *program = environment_program(arena);
-        loading->presets =
-            path_join(arena, path_dir(arena, program ? program : ""), "../share/asneeded/rules");
-    }
-    return loading->presets;
+/* Where a site or a package can add presets of its own. */
+static const char *installed_presets(Arena *arena) {
+    const char *program = environment_program(arena);
+    return path_join(arena, path_dir(arena, program ? program : ""), "../share/asneeded/rules");
 }
 
-static const char *preset_hint(Loading *loading, const char *name) {
+static bool fail_for_preset(Loading *loading, const char *blame, const char *name) {
     Arena *arena = loading->arena;
-    Strings presets = {0};
-    file_list(arena, preset_dir(loading), &presets);
-    EACH (preset, presets)
-        *preset = text_slice(arena, *preset, strcspn(*preset, "."));
-    return spelling_hint(arena, name, presets);
+    Strings files = {0}, presets = {0};
+    file_list(arena, installed_presets(arena), &files);
+    strings_append(arena, &files, built_in_list(arena, "rules"));
+    EACH (file, files)
+        if (text_ends(*file, preset_suffix))
+            strings_add_once(arena, &presets, text_slice(arena, *file, strcspn(*file, ".")));
+    strings_sort(presets);
+    const char *hint = spelling_hint(arena, name, presets);
+    return FAIL(loading->error, "%s: \"%s\" is neither a preset nor a file%s The presets are %s",
+                blame, name, *hint ? hint : ".", strings_join(arena, presets, ", "));
+}
+
+static Bytes built_in_preset(Arena *arena, const char *file) {
+    const char *text = built_in_text(text_concat(arena, "rules/", file));
+    return (Bytes){text, text ? strlen(text) : 0};
 }
 
 static bool include(Loading *loading, Source source, const Rule *rule, const Line *line,
@@ -69,24 +71,25 @@ static bool include(Loading *loading, Source source, const Rule *rule, const Lin
     if (++loading->includes > MOST_INCLUDES)
         return FAIL(loading->error, "%s: there are more includes than the limit of %d", blame,
                     MOST_INCLUDES);
-    const char *path = rule->path;
-    source.file = path;
+    source.file = rule->path;
     source.warn = rule->warn;
-    source.dir = path_dir(arena, path);
-    if (!strpbrk(rule->name, "/.")) {
-        const char *name = text_concat(arena, rule->name, preset_suffix);
-        const char *preset = path_join(arena, preset_dir(loading), name);
-        if (file_exists(preset)) {
-            path = preset;
-            source.file = name;
-            /* A preset's paths come from variables, as in PREFIX=./env. */
-            source.dir = ".";
-        } else if (!file_exists(path)) {
-            return FAIL(loading->error, "%s: \"%s\" is neither a preset nor a file%s", blame,
-                        rule->name, preset_hint(loading, rule->name));
-        }
-    }
-    return add_file(loading, source, path, section, blame);
+    source.dir = source.stand_ins = path_dir(arena, rule->path);
+    if (strpbrk(rule->name, "/."))
+        return add_file(loading, source, rule->path, section, blame);
+
+    Source preset = source;
+    preset.file = text_concat(arena, rule->name, preset_suffix);
+    preset.dir = "."; /* A preset's paths come from variables, as in PREFIX=./env. */
+    preset.stand_ins = NULL;
+    Bytes text = built_in_preset(arena, preset.file);
+    if (text.data)
+        return add_text(loading, preset, text, section);
+    preset.stand_ins = installed_presets(arena);
+    const char *installed = path_join(arena, preset.stand_ins, preset.file);
+    if (file_exists(installed))
+        return add_file(loading, preset, installed, section, blame);
+    return file_exists(rule->path) ? add_file(loading, source, rule->path, section, blame)
+                                   : fail_for_preset(loading, blame, rule->name);
 }
 
 /* Rules keep the order of their lines, so what follows an included section needs a new one. */
@@ -142,7 +145,7 @@ static bool add_text(Loading *loading, Source source, Bytes text, Section *secti
 static bool add_outermost(Rules *rules, const char *name, const char *dir, Bytes text,
                           Error *error) {
     Loading loading = {.arena = error->arena, .rules = rules, .error = error};
-    Source source = {error, rules, name, dir, false, false};
+    Source source = {error, rules, name, dir, .stand_ins = dir};
     return add_text(&loading, source, text, rules_add_section(rules, (Patterns){0}));
 }
 
@@ -177,6 +180,6 @@ void rules_forbid_by_default(Rules *rules, const char *fault, bool warn) {
 void rules_add_built_in(Rules *rules) {
     Error *error = &rules->matcher.error;
     Loading loading = {.arena = rules->arena, .rules = rules, .error = error};
-    add_text(&loading, (Source){error, rules, "default.rules", ".", false, false},
-             (Bytes){default_rules, sizeof default_rules - 1}, rules->sections.at[0]);
+    Source source = {error, rules, "default.rules", .dir = "."};
+    add_text(&loading, source, built_in_preset(rules->arena, source.file), rules->sections.at[0]);
 }

@@ -22,6 +22,7 @@ typedef enum {
     RULE_PIN,
     RULE_DROP,
     RULE_DEFER,
+    RULE_VENDOR,
     RULE_ADD_RPATH,
     RULE_DROP_RPATH,
     RULE_PROBE,
@@ -39,11 +40,12 @@ typedef enum { TIMING_UNSAID, TIMING_AT_START, TIMING_AT_CALL } Timing;
 /* What may follow the libraries of a `defer`. */
 typedef struct {
     Timing timing;
-    const char *condition; /* the SONAME after "if", or NULL */
-    bool has_fallback;     /* there is an "else" */
-    const char *stand_in;  /* the path of the file after it, or NULL for a number */
-    long long status;      /* that number */
-    Patterns functions;    /* those after "for" */
+    const char *condition;     /* the SONAME after "if", or NULL */
+    bool has_fallback;         /* there is an "else" */
+    const char *stand_in;      /* the path of the file after it, or NULL for a number */
+    const char *stand_in_text; /* that file's text if it is built in, and so has no real path */
+    long long status;          /* that number */
+    Patterns functions;        /* those after "for" */
 } DeferOptions;
 
 #define RULE_BIT(kind) (1U << (kind))
@@ -54,10 +56,10 @@ typedef struct {
     const char *origin; /* file:line */
     Patterns patterns;  /* for max-version, the versions */
     const char *path;   /* within and host */
-    const char *name;   /* that path as it was written */
+    const char *name;   /* that path as it was written, or the name of a vendor's list */
     unsigned value;     /* as-needed's AsNeededMode, or lto's LtoMode */
     Strings faults;     /* forbid and tolerate */
-    DeferOptions defer;
+    DeferOptions defer; /* `vendor` uses only its functions */
 } Rule;
 
 typedef VEC(const Rule *) RuleList;
@@ -80,6 +82,9 @@ typedef struct {
     Strings faults;    /* the names that `forbid` and `tolerate` take */
     Strings forbidden; /* those of them that are forbidden anywhere */
     Patterns probes;
+    Map lists;     /* the name that `vendor` lines give, to all their Patterns */
+    Map listed;    /* each such name with each of its patterns */
+    size_t copied; /* how many patterns all uses of "@NAME" have stood for */
 } Rules;
 
 /* In the order of their lines. */
