@@ -38,3 +38,25 @@ hidden_cuda() {
     run -0 asneeded clang -shared main.o -L. -lmid -o out
     equal "$output" ''
 }
+
+@test "a denied library that loads at start behind an optional one gets a warning, and why shows the path" {
+    library libsqueeze.so.5 "$(says squeeze) __attribute__((constructor)) static void up(void) { squeeze(); }"
+    library libservice.so.0 'void squeeze(void); void notify(void) { squeeze(); }' ./libsqueeze.so.5 "-Wl,-rpath,$PWD"
+    object main.o 'void notify(void); int main(int count, char **words) { if (count > 1) notify(); }'
+    link() { asneeded clang main.o ./libservice.so.0 "-Wl,-rpath,$PWD" -o app; }
+    rules 'deny libsqueeze' 'defer libservice at start'
+    run -0 link
+    has 'warning: app loads libsqueeze.so.5 at start' '"defer libservice at call"' '"deny libservice"'
+    equal "$(./app)" squeeze
+    equal "$(of_findings '.severity, .chain[]' app)" 'warning app libservice.so.0 libsqueeze.so.5'
+    equal "$(findings --rule 'deny libservice' app)" ''
+    run -0 asneeded why app libsqueeze
+    has 'app -> libservice.so.0 -> libsqueeze.so.5' 'loaded at start'
+    has_no 'does not load'
+
+    rules 'deny libsqueeze' 'defer libservice at call'
+    run -0 link
+    equal "$output$(./app)$(findings app)" ''
+    run -0 asneeded why --format json app libsqueeze
+    equal "$(jq -r '.behind_deferred[] | "\(.at) \(.chain[1])"' <<<"$output")" 'call libservice.so.0'
+}

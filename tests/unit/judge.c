@@ -96,8 +96,8 @@ static const char *verdict(Arena *arena, const Row *row, bool at_link_time) {
     Strings words = {0};
     EACH (finding, findings)
         PUSH(arena, &words,
-             text_format(arena, "%s:%s%s", finding->fault, finding->library ? finding->library : "",
-                         finding->warning ? "?" : ""));
+             text_format(arena, "%s:%s%s", fault_name(finding->fault),
+                         finding->library ? finding->library : "", finding->warning ? "?" : ""));
     return strings_join(arena, words, " ");
 }
 

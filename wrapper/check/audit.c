@@ -89,7 +89,7 @@ static void keep_verdict(Run *run, Arena *scratch, const char *path, const Closu
     bool lacks_machine = findings.len && roots_lack_machine(scratch, closure, set);
     bool is_judged = true;
     EACH (finding, findings) {
-        if (lacks_machine && text_equal(finding->fault, "missing")) {
+        if (lacks_machine && finding->fault == FAULT_MISSING) {
             is_judged = false;
             continue;
         }
@@ -144,7 +144,7 @@ static void judge_dynamic_file(Run *run, Arena *scratch, const WalkedFile *file,
     if (!closure)
         return;
     users_note(&run->context.users, file->path, closure);
-    if (closure == alone && rules_forbidding(&set, "undefined") &&
+    if (closure == alone && rules_forbidding(&set, FAULT_UNDEFINED) &&
         host_search_applies(scratch, alone)) {
         host_search_add(&run->search, scratch, alone);
         PUSH(run->arena, &run->postponed, *file);
@@ -152,7 +152,7 @@ static void judge_dynamic_file(Run *run, Arena *scratch, const WalkedFile *file,
     }
     /* What a library shows its plugins depends on who loads it. */
     if (closure != alone && closure->order.at[0]->found.binary->kind == BINARY_LIBRARY &&
-        rules_forbidding(&set, "undefined")) {
+        rules_forbidding(&set, FAULT_UNDEFINED)) {
         PUSH(run->arena, &run->postponed, *file);
         return;
     }
@@ -187,7 +187,7 @@ static void offer_as_host(Run *run, Arena *scratch, const WalkedFile *file, cons
 /* NULL if the file lacks no symbol in `closure`, or no host has all that it lacks. */
 static const Closure *search_for_host(Run *run, Arena *scratch, const Closure *alone,
                                       const Closure *closure, const RuleSet *set) {
-    if (!rules_forbidding(set, "undefined") || !host_search_applies(scratch, alone) ||
+    if (!rules_forbidding(set, FAULT_UNDEFINED) || !host_search_applies(scratch, alone) ||
         !binding_unresolved(scratch, closure, closure->subject).len)
         return NULL;
     const Closure *hosted =

@@ -34,9 +34,12 @@ static bool parse_finding(Arena *arena, const json_object *object, KnownFinding 
     /* Release 0.1.0 wrote no such member: any word of its message may be one. */
     if (!json_texts(arena, object, "versions", &versions))
         versions = text_split(arena, predicate, " ,");
-    *known = (KnownFinding){
-        file,    fault,    about_of(json_text(arena, object, "library"), predicate, symbols),
-        symbols, versions, text_equal(json_text(arena, object, "severity"), "warning")};
+    *known = (KnownFinding){file,
+                            fault_named(fault),
+                            about_of(json_text(arena, object, "library"), predicate, symbols),
+                            symbols,
+                            versions,
+                            text_equal(json_text(arena, object, "severity"), "warning")};
     return true;
 }
 
@@ -97,12 +100,12 @@ static Strings endings_of(Arena *arena, const Map *roots, const char *file) {
 }
 
 /* `unmatched` names the tree itself, whose name is what a move changes. */
-static const char *subject_of(const char *fault, const char *file) {
-    return text_equal(fault, "unmatched") ? "." : file;
+static const char *subject_of(Fault fault, const char *file) {
+    return fault == FAULT_UNMATCHED ? "." : file;
 }
 
-static const char *key_of(Arena *arena, const char *ending, const char *fault, const char *about) {
-    return text_format(arena, "%s\n%s\n%s", ending, fault, visible(arena, about));
+static const char *key_of(Arena *arena, const char *ending, Fault fault, const char *about) {
+    return text_format(arena, "%s\n%d\n%s", ending, (int)fault, visible(arena, about));
 }
 
 static void add_checked_file(Matching *matching, const char *file) {

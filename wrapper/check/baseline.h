@@ -12,7 +12,8 @@
 #include "judge/finding.h"
 
 typedef struct {
-    const char *file, *fault;
+    const char *file;
+    Fault fault;       /* FAULT_COUNT for one that a later release wrote, which excuses nothing */
     const char *about; /* the library; or all that was said, if there is no library and no symbol */
     Strings symbols, versions;
     bool warning;

@@ -7,16 +7,17 @@
 enum { USERS_TRIED = 16 };
 
 static bool is_own_undefined(const Finding *finding) {
-    return text_equal(finding->fault, "undefined") && !finding->library;
+    return finding->fault == FAULT_UNDEFINED && !finding->library;
 }
 
 /* Those that depend on which files are loaded for a name, and on what else is loaded. */
 static size_t count_contextual(Findings findings) {
-    static const char *const faults[] = {"missing", "version",    "undefined",
-                                         "outside", "unloadable", NULL};
+    const unsigned faults = FAULT_BIT(FAULT_MISSING) | FAULT_BIT(FAULT_VERSION) |
+                            FAULT_BIT(FAULT_UNDEFINED) | FAULT_BIT(FAULT_OUTSIDE) |
+                            FAULT_BIT(FAULT_UNLOADABLE);
     size_t count = 0;
     EACH (finding, findings)
-        count += text_among(finding->fault, faults);
+        count += (faults & FAULT_BIT(finding->fault)) != 0;
     return count;
 }
 
@@ -119,7 +120,7 @@ static const char *copy_in_tree(Context *context, const Closure *closure, const 
 void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure,
                           Findings findings) {
     EACH (finding, findings) {
-        const char *copy = text_equal(finding->fault, "missing") && !finding->library_path
+        const char *copy = finding->fault == FAULT_MISSING && !finding->library_path
                                ? copy_in_tree(context, closure, finding->library)
                                : NULL;
         if (!copy || finding->warning)

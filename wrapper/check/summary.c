@@ -2,7 +2,7 @@
 
 #include "output/escape.h"
 #include "output/findings.h"
-#include "output/lines.h"
+#include "output/json.h"
 
 static void write_audit(Buffer *out, const void *result) {
     const Audit *audit = result;
@@ -31,15 +31,16 @@ static void write_audit(Buffer *out, const void *result) {
 
 static void write_audit_json(Buffer *out, const void *result) {
     const Audit *audit = result;
-    buffer_format(out, "{\"version\":1,\"checked\":%zu,\"findings\":", audit->checked);
+    json_open_result(out);
+    json_put_count(out, "checked", audit->checked);
     write_findings_json(out, audit->findings);
     if (audit->baselined)
-        buffer_format(out, ",\"baselined\":%zu", audit->baselined);
+        json_put_count(out, "baselined", audit->baselined);
     Strings not_judged = {0};
     strings_append(out->arena, &not_judged, audit->walk.foreign);
     strings_append(out->arena, &not_judged, audit->other_machine);
-    write_foreign_json(out, not_judged);
-    write_json_end(out, audit->errors);
+    json_put_texts_if_any(out, "not_judged", not_judged);
+    json_close_result(out, audit->errors);
 }
 
 const Format audit_formats[] = {{"text", write_audit}, {"json", write_audit_json}, {0}};

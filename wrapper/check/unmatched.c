@@ -1,16 +1,14 @@
 #include "check/unmatched.h"
 
-static const char fault[] = "unmatched";
-
 void unmatched_everything(Arena *arena, Rules *rules, const char *where, bool for_other_machine,
                           Findings *findings) {
     RuleSet general = rules_select(arena, rules, NULL, NULL);
-    const Rule *rule = rules_switching(general.rules, fault);
+    const Rule *rule = rules_switching(general.rules, FAULT_UNMATCHED);
     if (rule && rule->kind == RULE_TOLERATE)
         return;
     Finding finding = {
         .file = where,
-        .fault = fault,
+        .fault = FAULT_UNMATCHED,
         .warning = !rule || rule->warn,
         .chain = strings_of(arena, where),
         .rule = rule ? rule->origin : "default",
@@ -27,10 +25,10 @@ void unmatched_everything(Arena *arena, Rules *rules, const char *where, bool fo
 void unmatched_sections(Arena *arena, Rules *rules, const bool *matched, const char *where,
                         Findings *findings) {
     RuleSet general = rules_select(arena, rules, NULL, NULL);
-    const Rule *general_rule = rules_switching(general.rules, fault);
+    const Rule *general_rule = rules_switching(general.rules, FAULT_UNMATCHED);
     for (size_t i = 0; i < rules->sections.len; i++) {
         const Section *section = rules->sections.at[i];
-        const Rule *own = rules_switching(section->rules, fault);
+        const Rule *own = rules_switching(section->rules, FAULT_UNMATCHED);
         const Rule *rule = own ? own : general_rule;
         if (matched[i] || !section->origin || !rule || rule->kind != RULE_FORBID)
             continue;
@@ -39,7 +37,7 @@ void unmatched_sections(Arena *arena, Rules *rules, const bool *matched, const c
             PUSH(arena, &words, pattern->text);
         Finding finding = {
             .file = where,
-            .fault = fault,
+            .fault = FAULT_UNMATCHED,
             .warning = rule->warn,
             .chain = strings_of(arena, where),
             .rule = section->origin,

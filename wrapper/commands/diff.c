@@ -1,7 +1,6 @@
 #include "inspect/diff.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "inspect/diff_formats.h"
 
 int command_diff(Arena *arena, Strings args) {
     static const Usage usage = {"diff OLD NEW", "", diff_formats, 2, 2, false};

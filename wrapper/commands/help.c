@@ -59,7 +59,7 @@ static const char help[] =
     "  defer LIB... [at start | at call] [if SONAME] [else N [for FUNCTION...] | else FILE.c]\n"
     "faults for forbid and tolerate:  missing version unloadable unused undefined\n"
     "                                 conflict clash unsafe-rpath unmatched uncovered\n"
-    "                                 unlisted-deferred undeclared surplus\n"
+    "                                 unlisted-deferred undeclared surplus absent\n"
     "\n"
     "exit status: the real tool's; 1 if a rule is broken or diff finds a difference; 2 for\n"
     "bad usage, bad rules or a file that cannot be judged; 126 or 127 if the real tool\n"

@@ -1,7 +1,6 @@
 #include "inspect/report.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "inspect/report_formats.h"
 #include "output/message.h"
 
 int command_report(Arena *arena, Strings args) {

@@ -1,7 +1,6 @@
 #include "inspect/tree.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "inspect/tree_formats.h"
 #include "output/message.h"
 
 int command_tree(Arena *arena, Strings args) {

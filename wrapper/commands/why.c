@@ -1,7 +1,6 @@
 #include "inspect/why.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "inspect/why_formats.h"
 #include "judge/judge.h"
 #include "output/message.h"
 

@@ -3,6 +3,7 @@
 #define ASNEEDED_INSPECT_DIFF_H
 
 #include "loader/store.h"
+#include "output/format.h"
 
 /* Either side is NULL if there is none. */
 typedef struct {
@@ -28,5 +29,8 @@ typedef struct {
 Diff diff_paths(Store *store, const char *old, const char *new);
 
 bool transition_is_change(Transition transition);
+
+/* What `diff` can print. Each format takes a Diff. */
+extern const Format diff_formats[];
 
 #endif

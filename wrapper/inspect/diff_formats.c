@@ -1,7 +1,5 @@
-#include "inspect/diff_formats.h"
-
 #include "inspect/diff.h"
-#include "output/escape.h"
+#include "output/json.h"
 #include "output/lines.h"
 
 static const char *status_of(const FileDiff *file) {
@@ -52,15 +50,15 @@ static void write_diff(Buffer *out, const void *result) {
     write_foreign(out, diff->foreign);
 }
 
-static void write_transition_json(Buffer *out, Transition transition) {
+static void write_transition_json(Buffer *out, const char *key, Transition transition) {
     if (!transition_is_change(transition)) {
-        buffer_add(out, "null");
+        json_put_text(out, key, NULL);
         return;
     }
-    buffer_char(out, '{');
-    write_json_member(out, "old", transition.old);
-    write_json_member(out, "new", transition.new);
-    buffer_char(out, '}');
+    json_open_object(out, key);
+    json_put_text(out, "old", transition.old);
+    json_put_text(out, "new", transition.new);
+    json_close_object(out);
 }
 
 /* A second member says which of them are deferred, if any are. */
@@ -68,43 +66,36 @@ static void write_libraries_json(Buffer *out, const char *key, Strings needed, S
     Strings all = {0};
     strings_append(out->arena, &all, needed);
     strings_append(out->arena, &all, deferred);
-    write_json_key(out, key);
-    write_json_list(out, all);
-    if (deferred.len) {
-        write_json_key(out, text_concat(out->arena, key, "_deferred"));
-        write_json_list(out, deferred);
-    }
+    json_put_texts(out, key, all);
+    json_put_texts_if_any(out, text_concat(out->arena, key, "_deferred"), deferred);
 }
 
 static void write_file_json(Buffer *out, const FileDiff *file) {
-    buffer_char(out, '{');
-    write_json_member(out, "file", name_of(file));
+    json_open_object(out, NULL);
+    json_put_text(out, "file", name_of(file));
     write_libraries_json(out, "gained", file->gained, file->gained_deferred);
     write_libraries_json(out, "lost", file->lost, file->lost_deferred);
-    write_json_member(out, "status", status_of(file));
-    write_json_member(out, "old_file", file->file.old);
-    write_json_key(out, "rpath");
-    write_transition_json(out, file->rpath);
-    write_json_key(out, "runpath");
-    write_transition_json(out, file->runpath);
-    buffer_add(out, ",\"versions\":[");
-    EACH (version, file->versions) {
-        write_json_comma(out);
-        write_transition_json(out, *version);
-    }
-    buffer_add(out, "]}");
+    json_put_text(out, "status", status_of(file));
+    json_put_text(out, "old_file", file->file.old);
+    write_transition_json(out, "rpath", file->rpath);
+    write_transition_json(out, "runpath", file->runpath);
+    json_open_array(out, "versions");
+    EACH (version, file->versions)
+        write_transition_json(out, NULL, *version);
+    json_close_array(out);
+    json_close_object(out);
 }
 
 static void write_diff_json(Buffer *out, const void *result) {
     const Diff *diff = result;
-    buffer_add(out, "{\"version\":1,\"files\":[");
-    EACH (file, diff->files) {
-        write_json_comma(out);
+    json_open_result(out);
+    json_open_array(out, "files");
+    EACH (file, diff->files)
         write_file_json(out, file);
-    }
-    buffer_format(out, "],\"compared\":%zu", diff->compared);
-    write_foreign_json(out, diff->foreign);
-    write_json_end(out, diff->errors);
+    json_close_array(out);
+    json_put_count(out, "compared", diff->compared);
+    json_put_texts_if_any(out, "not_judged", diff->foreign);
+    json_close_result(out, diff->errors);
 }
 
 const Format diff_formats[] = {{"text", write_diff}, {"json", write_diff_json}, {0}};

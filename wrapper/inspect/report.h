@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "output/format.h"
 
 /* One thing that happened, to however many outputs. */
 typedef struct {
@@ -35,5 +36,9 @@ typedef struct {
 } Report;
 
 Report report_from_logs(Arena *arena, Strings paths);
+
+/* What `report` can print. Each format takes a Report. Long JSON is written to standard output as
+ * it is made. */
+extern const Format report_formats[];
 
 #endif

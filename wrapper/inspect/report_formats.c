@@ -1,9 +1,7 @@
-#include "inspect/report_formats.h"
-
 #include "base/path.h"
 #include "inspect/report.h"
 #include "os/file.h"
-#include "output/escape.h"
+#include "output/json.h"
 #include "output/lines.h"
 
 #include <unistd.h>
@@ -76,60 +74,56 @@ static void spill(Buffer *out) {
 }
 
 static void write_outputs_json(Buffer *out, Strings outputs) {
-    write_json_key(out, "outputs");
-    buffer_char(out, '[');
+    json_open_array(out, "outputs");
     EACH (output, outputs) {
-        write_json_comma(out);
-        write_json_string(out, *output);
+        json_put_text(out, NULL, *output);
         spill(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 /* `subject` and `reason` are the names of those members, or NULL to leave one out. */
 static void write_tallies_json(Buffer *out, const char *name, const Tallies *tallies,
                                const char *subject, const char *reason) {
-    write_json_key(out, name);
-    buffer_char(out, '[');
+    json_open_array(out, name);
     EACH (tally, tallies->all) {
-        write_json_comma(out);
-        buffer_char(out, '{');
+        json_open_object(out, NULL);
         if (subject)
-            write_json_member(out, subject, (*tally)->subject);
+            json_put_text(out, subject, (*tally)->subject);
         if (reason)
-            write_json_member(out, reason, (*tally)->reason);
+            json_put_text(out, reason, (*tally)->reason);
         write_outputs_json(out, (*tally)->outputs);
-        buffer_char(out, '}');
+        json_close_object(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 static void write_report_json(Buffer *out, const void *result) {
     const Report *report = result;
-    buffer_format(out, "{\"version\":1,\"links\":%zu,\"probes\":%zu,\"repeated\":%zu",
-                  report->links, report->probes, report->repeated);
+    json_open_result(out);
+    json_put_count(out, "links", report->links);
+    json_put_count(out, "probes", report->probes);
+    json_put_count(out, "repeated", report->repeated);
     write_tallies_json(out, "dropped", &report->dropped, "library", NULL);
     write_tallies_json(out, "kept", &report->kept, "library", "reason");
-    buffer_add(out, ",\"findings\":[");
+    json_open_array(out, "findings");
     EACH (finding, report->findings) {
-        write_json_comma(out);
-        buffer_add(out, *finding);
+        json_put_raw(out, NULL, *finding);
         spill(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
     write_tallies_json(out, "deferred", &report->deferred, "library", NULL);
     write_tallies_json(out, "unregistered", &report->unregistered, "library", "reason");
-    write_json_key(out, "idle_defers");
-    write_json_list(out, report->idle_defers);
+    json_put_texts(out, "idle_defers", report->idle_defers);
     write_tallies_json(out, "warnings", &report->cautions, NULL, "message");
     write_tallies_json(out, "lto_lost", &report->lto_lost, "flag", "reason");
     write_tallies_json(out, "repeats", &report->repeats, NULL, "reason");
-    buffer_format(out,
-                  ",\"failed\":%zu,\"dry_runs\":%zu,\"cut_off\":%zu,\"cpu_us\":%.0f"
-                  ",\"repeat_cpu_us\":%.0f",
-                  report->failed, report->dry_runs, report->cut_off, report->own_time,
-                  report->repeat_time);
-    write_json_end(out, report->errors);
+    json_put_count(out, "failed", report->failed);
+    json_put_count(out, "dry_runs", report->dry_runs);
+    json_put_count(out, "cut_off", report->cut_off);
+    json_put_raw(out, "cpu_us", text_format(out->arena, "%.0f", report->own_time));
+    json_put_raw(out, "repeat_cpu_us", text_format(out->arena, "%.0f", report->repeat_time));
+    json_close_result(out, report->errors);
 }
 
 const Format report_formats[] = {{"text", write_report}, {"json", write_report_json}, {0}};

@@ -3,6 +3,7 @@
 #define ASNEEDED_INSPECT_TREE_H
 
 #include "inspect/deferred.h"
+#include "output/format.h"
 
 typedef struct {
     const char *file;
@@ -21,5 +22,8 @@ Trees trees_describe(Loader *loader, Strings files);
 
 /* What to call a member of the tree's closure. */
 const char *tree_name(const Tree *tree, const Loaded *loaded);
+
+/* What `tree` can print. Each format takes Trees. */
+extern const Format tree_formats[];
 
 #endif

@@ -1,8 +1,7 @@
-#include "inspect/tree_formats.h"
-
 #include "base/path.h"
 #include "inspect/tree.h"
 #include "output/escape.h"
+#include "output/json.h"
 
 static void write_remark(Buffer *out, const char *remark) {
     buffer_add(out, out->colour ? " \033[2m" : " ");
@@ -63,34 +62,36 @@ static void write_libraries_json(Buffer *out, const Tree *tree) {
         const Loaded *library = *entry;
         if (!library->parent)
             continue;
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", library->name);
-        write_json_member(out, "path", library->found.path);
-        write_json_member(out, "needed_by", tree_name(tree, library->parent));
-        write_json_member(out, "found_by",
-                          library->found.path ? found_by_name(library->found.by) : NULL);
-        write_json_member(out, "package", tree->packages[library->position]);
-        buffer_char(out, '}');
+        json_open_object(out, NULL);
+        json_put_text(out, "name", library->name);
+        json_put_text(out, "path", library->found.path);
+        json_put_text(out, "needed_by", tree_name(tree, library->parent));
+        json_put_text(out, "found_by",
+                      library->found.path ? found_by_name(library->found.by) : NULL);
+        json_put_text(out, "package", tree->packages[library->position]);
+        json_close_object(out);
     }
 }
 
 static void write_trees_json(Buffer *out, const void *result) {
     Trees trees = *(const Trees *)result;
-    buffer_add(out, "{\"version\":1,\"files\":[");
+    json_open_result(out);
+    json_open_array(out, "files");
     EACH (tree, trees.all) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "file", tree->file);
-        buffer_add(out, ",\"libraries\":[");
+        json_open_object(out, NULL);
+        json_put_text(out, "file", tree->file);
+        json_open_array(out, "libraries");
         if (tree->closure)
             write_libraries_json(out, tree);
-        buffer_add(out, "],\"deferred\":[");
+        json_close_array(out);
+        json_open_array(out, "deferred");
         EACH (deferred, tree->deferred)
             write_deferred_json(out, deferred, tree_name(tree, deferred->user));
-        buffer_add(out, "]}");
+        json_close_array(out);
+        json_close_object(out);
     }
-    buffer_add(out, "]}\n");
+    json_close_array(out);
+    json_close_result(out, (Strings){0});
 }
 
 static const char *quoted(Arena *arena, const char *text) {

@@ -5,13 +5,6 @@
 #include "check/hosts.h"
 #include "inspect/entries.h"
 
-static bool needs_directly(const Loaded *user, const Loaded *library) {
-    EACH (need, user->needs)
-        if (*need == library)
-            return true;
-    return false;
-}
-
 /* With two MPI libraries, libsolver needs libmpich, but gets the first one's MPI_Init. */
 static void add_diverted(Arena *arena, const Tree *tree, const Loaded *user, WhyLibrary *library) {
     const Closure *closure = tree->closure;
@@ -55,7 +48,7 @@ static WhyLibrary describe(Arena *arena, Rules *rules, const Tree *tree, const L
                                                : binding_expected(arena, closure, *user, loaded);
         if (symbols.len)
             PUSH(arena, &library.uses, (Use){tree_name(tree, *user), symbols, NULL});
-        if (!loaded_symbols(*user) || !needs_directly(*user, loaded))
+        if (!loaded_symbols(*user) || !loaded_needs(*user, loaded))
             continue;
         add_diverted(arena, tree, *user, &library);
         if (!symbols.len && loaded->found.binary)
@@ -99,6 +92,33 @@ static bool goes_by(Matcher *matcher, Pattern *pattern, Strings files) {
     return false;
 }
 
+static bool is_optional(const void *context, const DlopenEntry *entry, const Loaded *library) {
+    (void)context, (void)library;
+    return entry->at_start;
+}
+
+static bool is_any(const void *context, const DlopenEntry *entry, const Loaded *library) {
+    (void)context, (void)entry, (void)library;
+    return true;
+}
+
+static void find_behind_deferred(Arena *arena, const Tree *tree, Matcher *matcher, Pattern *pattern,
+                                 Why *why) {
+    const Closure *whole = closure_with_deferred(tree->closure);
+    Loaded **at_start = closure_reached_through(arena, whole, is_optional, NULL);
+    Loaded **ever = closure_reached_through(arena, whole, is_any, NULL);
+    for (size_t i = closure_at_start(whole).len; i < whole->order.len; i++) {
+        const Loaded *library = whole->order.at[i];
+        Loaded **way = at_start[i] ? at_start : ever;
+        const Loaded *deferred = way[i] ? closure_first_deferred(whole, way, library) : NULL;
+        if (deferred && deferred != library &&
+            goes_by(matcher, pattern, strings_of(arena, library->name)))
+            PUSH(arena, &why->behind,
+                 (BehindDeferred){library, deferred->name,
+                                  closure_chain(arena, whole, way, library), way == at_start});
+    }
+}
+
 bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, Why *why,
              Error *error) {
     *why = (Why){tree->file, .wanted = wanted};
@@ -115,6 +135,7 @@ bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, W
     EACH (deferred, tree->deferred)
         if (goes_by(&matcher, &pattern, deferred->entry.sonames))
             PUSH(arena, &why->deferred, *deferred);
+    find_behind_deferred(arena, tree, &matcher, &pattern, why);
     find_host(arena, tree->closure, why);
     error->message = matcher.error.message ? matcher.error.message : rules->matcher.error.message;
     return !error->message;

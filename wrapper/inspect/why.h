@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "inspect/tree.h"
 #include "needed/verdict.h"
+#include "output/format.h"
 
 typedef struct {
     const char *user;
@@ -23,17 +24,29 @@ typedef struct {
     Uses diverted;    /* its own users' references to its symbols that another library gets */
 } WhyLibrary;
 
+/* A library that is loaded only because a deferred library needs it. */
+typedef struct {
+    const Loaded *loaded;
+    const char *deferred; /* the first deferred library in the chain */
+    Strings chain;
+    bool at_start;
+} BehindDeferred;
+
 typedef struct {
     const char *file;
-    const char *wanted;        /* the library as the user named it */
-    VEC(WhyLibrary) libraries; /* those that go by that name */
-    DeferredList deferred;     /* likewise */
-    const char *host;          /* if the file is a plugin and its host is known; else NULL */
-    Strings from_host;         /* what it lacks without one */
+    const char *wanted;         /* the library as the user named it */
+    VEC(WhyLibrary) libraries;  /* those that go by that name */
+    DeferredList deferred;      /* likewise */
+    VEC(BehindDeferred) behind; /* likewise */
+    const char *host;           /* if the file is a plugin and its host is known; else NULL */
+    Strings from_host;          /* what it lacks without one */
 } Why;
 
 /* The tree's closure must have symbols. */
 bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, Why *why,
              Error *error);
+
+/* What `why` can print. Each format takes a Why. */
+extern const Format why_formats[];
 
 #endif

@@ -1,8 +1,6 @@
-#include "inspect/why_formats.h"
-
 #include "inspect/why.h"
-#include "output/escape.h"
 #include "output/findings.h"
+#include "output/json.h"
 #include "output/lines.h"
 
 enum { SYMBOLS_SHOWN = 8 };
@@ -44,8 +42,12 @@ static void write_library(Buffer *out, const WhyLibrary *library) {
 
 static void write_deferred(Buffer *out, const Why *why, const Deferred *deferred) {
     const DlopenEntry *entry = &deferred->entry;
-    write_linef(out, "%s may load %s later: it is deferred", user_of(why, deferred),
-                deferred->name);
+    if (entry->at_start)
+        write_linef(out, "%s loads %s at start if that is installed: it is deferred",
+                    user_of(why, deferred), deferred->name);
+    else
+        write_linef(out, "%s may load %s later: it is deferred", user_of(why, deferred),
+                    deferred->name);
     if (deferred->found.path)
         write_place(out, deferred->found, deferred->package);
     else
@@ -55,15 +57,38 @@ static void write_deferred(Buffer *out, const Why *why, const Deferred *deferred
                     entry->description ? entry->description : entry->feature);
 }
 
+static void write_behind(Buffer *out, const BehindDeferred *behind) {
+    write_linef(out, "%s", strings_join(out->arena, behind->chain, " -> "));
+    if (behind->loaded->found.path)
+        write_place(out, behind->loaded->found, NULL);
+    if (behind->at_start)
+        write_linef(out, "  it is loaded at start wherever the optional %s is installed",
+                    behind->deferred);
+    else
+        write_linef(out, "  it is loaded with the deferred %s, at the first call",
+                    behind->deferred);
+}
+
+static bool loads_at_start(const Why *why) {
+    bool loads = why->libraries.len;
+    EACH (deferred, why->deferred)
+        loads = loads || deferred->entry.at_start;
+    EACH (behind, why->behind)
+        loads = loads || behind->at_start;
+    return loads;
+}
+
 static void write_why(Buffer *out, const void *result) {
     const Why *why = result;
-    if (!why->libraries.len)
+    if (!loads_at_start(why))
         write_linef(out, "%s does not load %s%s", why->file, why->wanted,
-                    why->deferred.len ? " at start-up" : "");
+                    why->deferred.len || why->behind.len ? " at start-up" : "");
     EACH (library, why->libraries)
         write_library(out, library);
     EACH (deferred, why->deferred)
         write_deferred(out, why, deferred);
+    EACH (behind, why->behind)
+        write_behind(out, behind);
     if (why->host) {
         write_linef(out, "%s is a plugin, and %s is its host", why->file, why->host);
         write_linef(out, "  there it finds all that it lacks: %s", some_of(out, why->from_host));
@@ -71,58 +96,63 @@ static void write_why(Buffer *out, const void *result) {
 }
 
 static void write_uses_json(Buffer *out, const char *key, Uses uses) {
-    write_json_key(out, key);
-    buffer_char(out, '[');
+    json_open_array(out, key);
     EACH (use, uses) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", use->user);
-        write_json_key(out, "symbols");
-        write_json_list(out, use->symbols);
+        json_open_object(out, NULL);
+        json_put_text(out, "name", use->user);
+        json_put_texts(out, "symbols", use->symbols);
         if (use->provider)
-            write_json_member(out, "provider", use->provider);
-        buffer_char(out, '}');
+            json_put_text(out, "provider", use->provider);
+        json_close_object(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 static void write_entries_json(Buffer *out, Verdicts entries) {
-    buffer_add(out, ",\"idle\":[");
+    json_open_array(out, "idle");
     EACH (verdict, entries) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", verdict->file);
-        write_json_member(out, "remedy", verdict->fate == FATE_GOES ? "drop" : NULL);
+        json_open_object(out, NULL);
+        json_put_text(out, "name", verdict->file);
+        json_put_text(out, "remedy", verdict->fate == FATE_GOES ? "drop" : NULL);
         write_reason_json(out, verdict);
-        buffer_char(out, '}');
+        json_close_object(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 static void write_why_json(Buffer *out, const void *result) {
     const Why *why = result;
-    buffer_add(out, "{\"version\":1");
-    write_json_member(out, "file", why->file);
-    buffer_add(out, ",\"libraries\":[");
+    json_open_result(out);
+    json_put_text(out, "file", why->file);
+    json_open_array(out, "libraries");
     EACH (library, why->libraries) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", library->loaded->name);
-        write_json_member(out, "path", library->loaded->found.path);
-        write_json_key(out, "chain");
-        write_json_list(out, library->chain);
+        json_open_object(out, NULL);
+        json_put_text(out, "name", library->loaded->name);
+        json_put_text(out, "path", library->loaded->found.path);
+        json_put_texts(out, "chain", library->chain);
         write_uses_json(out, "users", library->uses);
         write_uses_json(out, "diverted", library->diverted);
         write_entries_json(out, library->entries);
-        write_json_member(out, "package", library->package);
-        buffer_char(out, '}');
+        json_put_text(out, "package", library->package);
+        json_close_object(out);
     }
-    buffer_add(out, "],\"deferred\":[");
+    json_close_array(out);
+    json_open_array(out, "deferred");
     EACH (deferred, why->deferred)
         write_deferred_json(out, deferred, user_of(why, deferred));
-    buffer_char(out, ']');
-    write_json_member(out, "host", why->host);
-    buffer_add(out, "}\n");
+    json_close_array(out);
+    json_open_array(out, "behind_deferred");
+    EACH (behind, why->behind) {
+        json_open_object(out, NULL);
+        json_put_text(out, "name", behind->loaded->name);
+        json_put_text(out, "path", behind->loaded->found.path);
+        json_put_texts(out, "chain", behind->chain);
+        json_put_text(out, "at", behind->at_start ? "start" : "call");
+        json_close_object(out);
+    }
+    json_close_array(out);
+    json_put_text(out, "host", why->host);
+    json_close_result(out, (Strings){0});
 }
 
 const Format why_formats[] = {{"text", write_why}, {"json", write_why_json}, {0}};

@@ -1,6 +1,6 @@
 /*
- * Every fault, and the function that finds it. To add one, write its function, and declare it and
- * give it a row here. For use inside judge/ only.
+ * The function that finds each fault. To add a fault, name it in rules/fault.h, write its function,
+ * and give it a row here. For use inside judge/ only.
  */
 #ifndef ASNEEDED_JUDGE_CHECKS_H
 #define ASNEEDED_JUDGE_CHECKS_H
@@ -34,13 +34,13 @@ CheckFunction check_undefined, check_unused, check_clash;
 /* glibc_floor.c: a part of check_undefined. */
 CheckFunction check_undefined_at_floor;
 
-/* deferred.c: `missing`, `version` and `unloadable` again, for what is loaded later. */
+/* deferred.c: `absent`; and `missing`, `version` and `unloadable` again, for deferred libraries. */
 CheckFunction check_deferred;
 
 typedef enum { STARTS_OFF, STARTS_AS_WARNING, STARTS_ON } Default;
 
 typedef struct {
-    const char *fault;
+    Fault fault;
     CheckFunction *function; /* NULL if it is found in a set of files, and so by check/ */
     unsigned directives;     /* RULE_BIT of those that turn it on. With none, `forbid` does */
     Default starts;
@@ -51,26 +51,26 @@ typedef struct {
 
 /* A file's findings are shown in this order. */
 static const Check checks[] = {
-    {"denied", check_denied, .directives = RULE_BIT(RULE_DENY), .at_link_time = true},
-    {"unlisted", check_unlisted, .directives = RULE_BIT(RULE_ONLY), .at_link_time = true},
-    {"unlisted-deferred", check_unlisted_deferred, .at_link_time = true},
-    {"uncovered", check_uncovered, .starts = STARTS_OFF},
-    {"required", check_required, .directives = RULE_BIT(RULE_REQUIRE), .at_link_time = true},
-    {"too-new", check_too_new, .directives = RULE_BIT(RULE_MAX_VERSION), .at_link_time = true,
+    {FAULT_DENIED, check_denied, .directives = RULE_BIT(RULE_DENY), .at_link_time = true},
+    {FAULT_UNLISTED, check_unlisted, .directives = RULE_BIT(RULE_ONLY), .at_link_time = true},
+    {FAULT_UNLISTED_DEFERRED, check_unlisted_deferred, .at_link_time = true},
+    {FAULT_UNCOVERED, check_uncovered, .starts = STARTS_OFF},
+    {FAULT_REQUIRED, check_required, .directives = RULE_BIT(RULE_REQUIRE), .at_link_time = true},
+    {FAULT_TOO_NEW, check_too_new, .directives = RULE_BIT(RULE_MAX_VERSION), .at_link_time = true,
      .needs_symbols = true},
-    {"missing", check_missing, .starts = STARTS_ON, .for_deferred = true},
-    {"version", check_version, .starts = STARTS_ON, .for_deferred = true},
-    {"unloadable", check_unloadable, .starts = STARTS_ON, .for_deferred = true},
-    {"outside", check_outside, .directives = RULE_BIT(RULE_WITHIN)},
-    {"rpath", check_rpath, .directives = RULE_BIT(RULE_RPATH_DENY) | RULE_BIT(RULE_RPATH_ONLY)},
-    {"unsafe-rpath", check_unsafe_rpath, .starts = STARTS_AS_WARNING},
-    {"conflict", check_conflict, .starts = STARTS_OFF},
-    {"clash", check_clash, .starts = STARTS_OFF, .needs_symbols = true},
-    {"unused", check_unused, .starts = STARTS_OFF, .needs_symbols = true},
-    {"undefined", check_undefined, .starts = STARTS_OFF, .needs_symbols = true},
-    {"unmatched", NULL, .starts = STARTS_OFF},
-    {"undeclared", NULL, .starts = STARTS_ON},
-    {"surplus", NULL, .starts = STARTS_AS_WARNING},
+    {FAULT_MISSING, check_missing, .starts = STARTS_ON, .for_deferred = true},
+    {FAULT_VERSION, check_version, .starts = STARTS_ON, .for_deferred = true},
+    {FAULT_UNLOADABLE, check_unloadable, .starts = STARTS_ON, .for_deferred = true},
+    {FAULT_OUTSIDE, check_outside, .directives = RULE_BIT(RULE_WITHIN)},
+    {FAULT_RPATH, check_rpath, .directives = RULE_BIT(RULE_RPATH_DENY) | RULE_BIT(RULE_RPATH_ONLY)},
+    {FAULT_UNSAFE_RPATH, check_unsafe_rpath, .starts = STARTS_AS_WARNING},
+    {FAULT_CONFLICT, check_conflict, .starts = STARTS_OFF},
+    {FAULT_CLASH, check_clash, .starts = STARTS_OFF, .needs_symbols = true},
+    {FAULT_UNUSED, check_unused, .starts = STARTS_OFF, .needs_symbols = true},
+    {FAULT_UNDEFINED, check_undefined, .starts = STARTS_OFF, .needs_symbols = true},
+    {FAULT_UNMATCHED, NULL, .starts = STARTS_OFF},
+    {FAULT_UNDECLARED, NULL, .starts = STARTS_ON},
+    {FAULT_SURPLUS, NULL, .starts = STARTS_AS_WARNING},
 };
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * A deferred library with no fall-back is still required: the first call ends the process if it
  * cannot be loaded. With one, its absence is foreseen, but a copy that is there and of no use is
- * worth a warning.
+ * worth a warning. Under `forbid absent` the library must load, so all of these are errors.
  */
 #include "judge/deferred.h"
 
@@ -21,7 +21,7 @@ Found deferred_find(const Closure *closure, Loaded *user, const char *name) {
                                           : search_library(&closure->search, user, name);
 }
 
-static bool turn_to(Inspection *in, const char *fault) {
+static bool turn_to(Inspection *in, Fault fault) {
     in->fault = fault;
     in->forbid = rules_forbidding(in->set, fault);
     return in->forbid;
@@ -34,16 +34,19 @@ static Finding *report(const Deferring *deferring, const char *name, Found found
                                          inspection_predicate(in, deferring->user, what));
     finding->library = name;
     finding->library_path = found.path ? found.path : found.unusable;
-    finding->warning =
-        finding->warning || deferring->entry->has_fallback || text_equal(in->fault, "missing");
+    if (!rules_forbidding(in->set, FAULT_ABSENT))
+        finding->warning =
+            finding->warning || deferring->entry->has_fallback || in->fault == FAULT_MISSING;
     PUSH(in->arena, &finding->chain, name);
     return finding;
 }
 
 static void report_absent(const Deferring *deferring, const char *name, Found found) {
     Inspection *in = deferring->in;
-    if (deferring->entry->has_fallback || !turn_to(in, "missing") ||
-        rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_needed_names(in, name)))
+    /* `forbid absent` asks about this very machine, so `system` is no excuse. */
+    if (!turn_to(in, FAULT_ABSENT) &&
+        (deferring->entry->has_fallback || !turn_to(in, FAULT_MISSING) ||
+         rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_needed_names(in, name))))
         return;
     const char *library = deferring->entry->sonames.at[0];
     Finding *finding =
@@ -51,10 +54,15 @@ static void report_absent(const Deferring *deferring, const char *name, Found fo
                text_equal(name, library)
                    ? text_format(in->arena, "defers %s, which is not found", name)
                    : text_format(in->arena, "defers %s if %s, which is not found", library, name));
-    PUSH(in->arena, &finding->notes, "there is no fall-back, so the first call ends the process");
+    PUSH(in->arena, &finding->notes,
+         deferring->entry->has_fallback
+             ? "the file would silently use its fall-back"
+             : "there is no fall-back, so the first call ends the process");
     finding->advice =
-        "install it, give its \"defer\" line an \"else\", or mark it \"system\" if the "
-        "target machine has it";
+        in->fault == FAULT_ABSENT
+            ? "install it, or name its directory with --library-path if LD_LIBRARY_PATH will"
+            : "install it, give its \"defer\" line an \"else\", or mark it \"system\" if the "
+              "target machine has it";
 }
 
 static void check_versions(const Deferring *deferring, Found found) {
@@ -69,7 +77,7 @@ static void check_versions(const Deferring *deferring, Found found) {
         if (!defined)
             PUSH(in->arena, &lacking, *version);
     }
-    if (!lacking.len || in->closure->search.platform->musl || !turn_to(in, "version"))
+    if (!lacking.len || in->closure->search.platform->musl || !turn_to(in, FAULT_VERSION))
         return;
     const char *name = deferring->entry->sonames.at[0];
     strings_sort(lacking);
@@ -119,7 +127,8 @@ static void check_loading(Deferring *deferring, Found found) {
         inner.reached.len--;
     }
     for (const Check *check = checks; check < checks + COUNT(checks); check++) {
-        bool foreseen = deferring->entry->has_fallback && check->function == check_missing;
+        bool foreseen = deferring->entry->has_fallback && check->fault == FAULT_MISSING &&
+                        !rules_forbidding(in->set, FAULT_ABSENT);
         if (!check->for_deferred || foreseen || !turn_to(&inner, check->fault))
             continue;
         inner.findings.len = 0;

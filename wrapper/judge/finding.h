@@ -2,11 +2,11 @@
 #ifndef ASNEEDED_JUDGE_FINDING_H
 #define ASNEEDED_JUDGE_FINDING_H
 
-#include "base/text.h"
+#include "rules/fault.h"
 
 typedef struct {
     const char *file;
-    const char *fault;
+    Fault fault;
     bool warning;
     const char *library;      /* NULL if the finding is about none */
     const char *library_path; /* where it was found, even if unusable; or NULL */

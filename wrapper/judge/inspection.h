@@ -13,7 +13,7 @@ typedef struct {
     bool at_link_time;
     Loaded **reached_from; /* see closure_reached_from */
     LoadedList reached;    /* the libraries that the subject leads to, in load order */
-    const char *fault;     /* the one that is being checked */
+    Fault fault;           /* the one that is being checked */
     const Rule *forbid;    /* the rule that turned it on, if `forbid` does that */
     Findings findings;
 } Inspection;

@@ -5,12 +5,9 @@
 
 Rules *judge_bare_rules(Arena *arena) {
     Rules *rules = rules_create(arena);
-    for (const Check *check = checks; check < checks + COUNT(checks); check++) {
-        if (!check->directives)
-            PUSH(arena, &rules->faults, check->fault);
+    for (const Check *check = checks; check < checks + COUNT(checks); check++)
         if (check->starts != STARTS_OFF)
             rules_forbid_by_default(rules, check->fault, check->starts == STARTS_AS_WARNING);
-    }
     return rules;
 }
 
@@ -21,7 +18,7 @@ Rules *judge_default_rules(Arena *arena) {
 }
 
 static bool is_on_anywhere(const Rules *rules, const Check *check) {
-    return rules->kinds & check->directives || strings_have(rules->forbidden, check->fault);
+    return rules->kinds & check->directives || rules->forbidden & FAULT_BIT(check->fault);
 }
 
 bool judge_applies_to_links(const Rules *rules) {

@@ -3,7 +3,7 @@
 
 /* If a "missing" finding will fail the file for this library, a warning would add nothing. */
 static bool fails_as_missing(const Inspection *in, const Loaded *library) {
-    const Rule *rule = in->at_link_time ? NULL : rules_forbidding(in->set, "missing");
+    const Rule *rule = in->at_link_time ? NULL : rules_forbidding(in->set, FAULT_MISSING);
     return rule && !rule->warn && !library->auditing &&
            !inspection_system_libraries(in)[library->position];
 }
@@ -40,6 +40,52 @@ static void report_denied(Inspection *in, const Rule *rule, const Loaded *librar
         finding->advice = deferral;
 }
 
+/* NULL unless a `deny` is in force for the library. */
+static const Rule *denying_rule(const Inspection *in, const Loaded *library) {
+    const Rule *rule = rules_naming(in->set, RULE_BIT(RULE_DENY) | RULE_BIT(RULE_ALLOW),
+                                    inspection_names(in, library));
+    return rule && rule->kind == RULE_DENY ? rule : NULL;
+}
+
+/* Deferring a denied library satisfies `deny`, for that library and for all that it needs. */
+static bool is_optional_and_allowed(const void *inspection, const DlopenEntry *entry,
+                                    const Loaded *library) {
+    return entry->at_start && !denying_rule(inspection, library);
+}
+
+/* With "defer libsystemd" and "deny liblzma", liblzma's constructors still run at every start. */
+static void warn_of_denied_behind_optional(Inspection *in) {
+    Arena *arena = in->arena;
+    const Closure *whole = closure_with_deferred(in->closure);
+    if (whole == in->closure)
+        return;
+    Loaded **needed_from = closure_reached_from(arena, whole);
+    Loaded **reached_from = closure_reached_through(arena, whole, is_optional_and_allowed, in);
+    EACH (entry, whole->order) {
+        const Loaded *library = *entry;
+        const Rule *rule = reached_from[library->position] && !needed_from[library->position]
+                               ? denying_rule(in, library)
+                               : NULL;
+        const Loaded *optional = rule ? closure_first_deferred(whole, reached_from, library) : NULL;
+        if (!optional)
+            continue;
+        Finding *finding = inspection_report(
+            in, rule, NULL,
+            text_format(arena, "loads %s at start wherever the optional %s is installed",
+                        library->name, optional->name));
+        finding->warning = true;
+        finding->library = library->name;
+        finding->library_path = library->found.path;
+        finding->chain = closure_chain(arena, whole, reached_from, library);
+        const char *stem = library_stem(arena, optional->name);
+        finding->advice =
+            text_format(arena,
+                        "\"defer %s at call\" loads both only when %s is called; if it is enough "
+                        "that the file starts without them, \"deny %s\" too",
+                        stem, stem, stem);
+    }
+}
+
 void check_denied(Inspection *in) {
     EACH (entry, in->reached) {
         const Loaded *library = *entry;
@@ -51,6 +97,7 @@ void check_denied(Inspection *in) {
                  !fails_as_missing(in, library))
             warn_of_unseen(in, library);
     }
+    warn_of_denied_behind_optional(in);
 }
 
 /* The last `only`, unless it or a later `allow` names the library. */

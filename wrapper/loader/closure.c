@@ -219,18 +219,31 @@ bool closure_has_gaps(const Closure *closure) {
     return false;
 }
 
+static void reach(Arena *arena, LoadedList *queue, Loaded **reached_from, Loaded *from,
+                  Loaded *library) {
+    if (library && library != queue->at[0] && !reached_from[library->position]) {
+        reached_from[library->position] = from;
+        PUSH(arena, queue, library);
+    }
+}
+
 Loaded **closure_reached_from(Arena *arena, const Closure *closure) {
+    return closure_reached_through(arena, closure, NULL, NULL);
+}
+
+Loaded **closure_reached_through(Arena *arena, const Closure *closure, DeferredFilter *follows,
+                                 const void *context) {
     Loaded **reached_from = NEW_ARRAY(arena, Loaded *, closure->order.len);
     LoadedList queue = {0};
     PUSH(arena, &queue, closure->subject);
     for (size_t next = 0; next < queue.len; next++) {
         Loaded *from = queue.at[next];
-        EACH (need, from->needs) {
-            if (*need && *need != closure->subject && !reached_from[(*need)->position]) {
-                reached_from[(*need)->position] = from;
-                PUSH(arena, &queue, *need);
-            }
-        }
+        EACH (need, from->needs)
+            reach(arena, &queue, reached_from, from, *need);
+        for (size_t i = 0; follows && i < from->deferred.len; i++)
+            if (from->deferred.at[i] &&
+                follows(context, &from->found.binary->dlopen.entries.at[i], from->deferred.at[i]))
+                reach(arena, &queue, reached_from, from, from->deferred.at[i]);
     }
     EACH (loaded, closure->order)
         if ((*loaded)->auditing && !closure->subject->parent)
@@ -239,6 +252,22 @@ Loaded **closure_reached_from(Arena *arena, const Closure *closure) {
     if (interpreter && !closure->subject->parent && !reached_from[interpreter->position])
         reached_from[interpreter->position] = closure->subject;
     return reached_from;
+}
+
+bool loaded_needs(const Loaded *user, const Loaded *library) {
+    EACH (need, user->needs)
+        if (*need == library)
+            return true;
+    return false;
+}
+
+const Loaded *closure_first_deferred(const Closure *closure, Loaded *const *reached_from,
+                                     const Loaded *library) {
+    const Loaded *first = NULL;
+    for (; library != closure->subject; library = reached_from[library->position])
+        if (!loaded_needs(reached_from[library->position], library))
+            first = library;
+    return first;
 }
 
 Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *reached_from,

@@ -53,6 +53,20 @@ void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const 
 /* For each position, who leads to it on a shortest way from the subject; NULL if nobody does. */
 Loaded **closure_reached_from(Arena *arena, const Closure *closure);
 
+typedef bool DeferredFilter(const void *context, const DlopenEntry *entry, const Loaded *library);
+
+/* The same for a closure_with_deferred, also through the deferred libraries that `follows` accepts.
+ */
+Loaded **closure_reached_through(Arena *arena, const Closure *closure, DeferredFilter *follows,
+                                 const void *context);
+
+/* The first library on that way to `library` that is deferred and not needed; NULL if none is. */
+const Loaded *closure_first_deferred(const Closure *closure, Loaded *const *reached_from,
+                                     const Loaded *library);
+
+/* Whether one of the DT_NEEDED entries of `user` loads `library`. */
+bool loaded_needs(const Loaded *user, const Loaded *library);
+
 /* The names from the subject, by its path, to `library`. */
 Strings closure_chain(Arena *arena, const Closure *closure, Loaded *const *reached_from,
                       const Loaded *library);

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "output/escape.h"
+#include "output/json.h"
 #include "output/message.h"
 
 enum { NAMES_SHOWN = 3, SYMBOLS_SHOWN = 5 };
@@ -25,8 +26,9 @@ static void write_group(Buffer *out, const Group *group) {
     Arena *arena = out->arena;
     const Finding *finding = group->first;
     write_message(out, finding->warning ? LEVEL_WARNING : LEVEL_ERROR,
-                  text_format(arena, "%s [%s%s%s]", message_of(arena, finding), finding->fault,
-                              finding->rule ? ", " : "", finding->rule ? finding->rule : ""));
+                  text_format(arena, "%s [%s%s%s]", message_of(arena, finding),
+                              fault_name(finding->fault), finding->rule ? ", " : "",
+                              finding->rule ? finding->rule : ""));
     if (finding->chain.len > 2)
         write_detail(out, "", strings_join(arena, finding->chain, " -> "));
     if (finding->package && finding->library_path)
@@ -52,7 +54,7 @@ void write_findings(Buffer *out, Findings findings) {
     VEC(Group *) groups = {0};
     EACH (finding, findings) {
         const char *cause =
-            text_format(arena, "%d %s %s %s %s", finding->warning, finding->fault,
+            text_format(arena, "%d %s %s %s %s", finding->warning, fault_name(finding->fault),
                         finding->rule ? finding->rule : "",
                         finding->package ? finding->package : "", finding->predicate);
         Group *group = map_get(&by_cause, cause);
@@ -70,31 +72,25 @@ void write_findings(Buffer *out, Findings findings) {
 }
 
 void write_findings_json(Buffer *out, Findings findings) {
-    buffer_char(out, '[');
+    json_open_array(out, "findings");
     EACH (finding, findings) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "file", finding->file);
-        write_json_member(out, "fault", finding->fault);
-        write_json_member(out, "severity", finding->warning ? "warning" : "error");
-        write_json_member(out, "library", finding->library);
-        write_json_key(out, "chain");
-        write_json_list(out, finding->chain);
-        write_json_key(out, "symbols");
-        write_json_list(out, finding->symbols);
-        if (finding->versions.len) {
-            write_json_key(out, "versions");
-            write_json_list(out, finding->versions);
-        }
-        write_json_member(out, "rule", finding->rule);
-        write_json_member(out, "message", message_of(out->arena, finding));
-        write_json_member(out, "package", finding->package);
-        buffer_char(out, '}');
+        json_open_object(out, NULL);
+        json_put_text(out, "file", finding->file);
+        json_put_text(out, "fault", fault_name(finding->fault));
+        json_put_text(out, "severity", finding->warning ? "warning" : "error");
+        json_put_text(out, "library", finding->library);
+        json_put_texts(out, "chain", finding->chain);
+        json_put_texts(out, "symbols", finding->symbols);
+        json_put_texts_if_any(out, "versions", finding->versions);
+        json_put_text(out, "rule", finding->rule);
+        json_put_text(out, "message", message_of(out->arena, finding));
+        json_put_text(out, "package", finding->package);
+        json_close_object(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 void write_reason_json(Buffer *out, const Verdict *verdict) {
-    write_json_member(out, "code", verdict_code(verdict));
-    write_json_member(out, "reason", verdict_text(out->arena, verdict));
+    json_put_text(out, "code", verdict_code(verdict));
+    json_put_text(out, "reason", verdict_text(out->arena, verdict));
 }

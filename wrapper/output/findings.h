@@ -8,7 +8,7 @@
 /* One entry for each cause, however many files it affects. */
 void write_findings(Buffer *out, Findings findings);
 
-/* A JSON array. */
+/* The member "findings" of a JSON object. */
 void write_findings_json(Buffer *out, Findings findings);
 
 /* The members of an object that say why an entry goes or stays. */

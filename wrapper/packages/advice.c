@@ -324,27 +324,27 @@ static void advise_unmatched(Recipe *recipe, Finding *finding) {
 }
 
 static const struct {
-    const char *fault;
+    Fault fault;
     void (*advise)(Recipe *recipe, Finding *finding);
 } advisers[] = {
-    {"missing", advise_missing},     {"outside", advise_absent},
-    {"rpath", advise_rpath},         {"too-new", advise_floor},
-    {"undefined", advise_undefined}, {"undeclared", advise_undeclared},
-    {"unmatched", advise_unmatched}, {"unsafe-rpath", advise_rpath},
-    {"version", advise_version},
+    {FAULT_MISSING, advise_missing},     {FAULT_OUTSIDE, advise_absent},
+    {FAULT_RPATH, advise_rpath},         {FAULT_TOO_NEW, advise_floor},
+    {FAULT_UNDEFINED, advise_undefined}, {FAULT_UNDECLARED, advise_undeclared},
+    {FAULT_UNMATCHED, advise_unmatched}, {FAULT_UNSAFE_RPATH, advise_rpath},
+    {FAULT_VERSION, advise_version},
 };
 
 Packages recipe_advise(Recipe *recipe, Findings findings) {
     Strings undefined = {0};
     EACH (finding, findings)
-        if (text_equal(finding->fault, "undefined"))
+        if (finding->fault == FAULT_UNDEFINED)
             strings_append(recipe->owners->arena, &undefined, finding->symbols);
     recipe->definers = definers_open(&recipe->loader->store, recipe->installed, undefined);
     if (findings.len)
         index_releases(recipe);
     EACH (finding, findings)
         for (size_t i = 0; i < COUNT(advisers) && !finding->advice_is_final; i++)
-            if (text_equal(advisers[i].fault, finding->fault))
+            if (advisers[i].fault == finding->fault)
                 advisers[i].advise(recipe, finding);
     return recipe->to_link;
 }

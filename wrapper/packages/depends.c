@@ -93,7 +93,7 @@ static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, 
     const char *verb = edge.deferred ? "defers" : "needs";
     if (!owners.len)
         return (Finding){
-            .fault = "undeclared",
+            .fault = FAULT_UNDECLARED,
             .predicate =
                 text_format(scratch, "%s %s, which no package has installed", verb, edge.name),
             .advice = "install it with this package, or add a package that has it to the "
@@ -101,7 +101,7 @@ static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, 
         };
     const char *package = owners.at[0]->name;
     return (Finding){
-        .fault = "undeclared",
+        .fault = FAULT_UNDECLARED,
         .package = package,
         .predicate = text_format(scratch, "%s %s from %s, which %s does not depend on", verb,
                                  edge.name, package, check->installed->package->name),
@@ -119,13 +119,13 @@ static void judge_edge(DependsCheck *check, Arena *scratch, const Closure *closu
     if (!edge.path ||
         rules_naming(set, RULE_BIT(RULE_SYSTEM), matcher_names(set->matcher, edge.name)))
         return;
-    const Rule *rule = rules_forbidding(set, "undeclared");
+    const Rule *rule = rules_forbidding(set, FAULT_UNDECLARED);
     if (rule && (owners.len || lies_in_prefix(check, closure, edge.path)))
         report(check, closure, rule, edge, undeclared(check, scratch, edge, owners));
     else if (rule && edge.deferred)
         report(check, closure, rule, edge,
                (Finding){
-                   .fault = "undeclared",
+                   .fault = FAULT_UNDECLARED,
                    .library_path = edge.path,
                    .predicate = text_format(
                        scratch, "defers %s, which is found only outside the prefix", edge.name),
@@ -191,7 +191,7 @@ static bool is_kept(const DependsCheck *check, const RuleSet *set, const Package
 
 void depends_judge_surplus(DependsCheck *check, const RuleSet *set) {
     Arena *arena = check->owners->arena;
-    const Rule *rule = rules_forbidding(set, "surplus");
+    const Rule *rule = rules_forbidding(set, FAULT_SURPLUS);
     /* A package with no binary has its dependencies for the sake of others. */
     if (!rule || !check->files)
         return;
@@ -211,7 +211,7 @@ void depends_judge_surplus(DependsCheck *check, const RuleSet *set) {
         PUSH(arena, check->findings,
              (Finding){
                  .file = check->installed->package->name,
-                 .fault = "surplus",
+                 .fault = FAULT_SURPLUS,
                  .warning = rule->warn,
                  .package = name,
                  .rule = rule->origin,

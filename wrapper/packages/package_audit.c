@@ -44,13 +44,12 @@ static void visit(void *visitor, Arena *scratch, const Closure *closure, const R
 static Findings without_consequences(Arena *arena, Findings findings) {
     Map outside = {0};
     EACH (finding, findings)
-        if (text_equal(finding->fault, "outside"))
+        if (finding->fault == FAULT_OUTSIDE)
             map_add(arena, &outside, strings_join(arena, finding->chain, "\n"), NULL);
     Findings causes = {0};
     EACH (finding, findings) {
         Strings way = {finding->chain.at, finding->chain.len ? finding->chain.len - 1 : 0, 0};
-        if (!text_equal(finding->fault, "outside") ||
-            !map_has(&outside, strings_join(arena, way, "\n")))
+        if (finding->fault != FAULT_OUTSIDE || !map_has(&outside, strings_join(arena, way, "\n")))
             PUSH(arena, &causes, *finding);
     }
     return causes;

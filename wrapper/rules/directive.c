@@ -178,10 +178,10 @@ static bool take_files(Cursor *cursor, Rule *rule) {
 
 static bool take_faults(Cursor *cursor, Rule *rule) {
     do {
-        const char *fault = take_choice(cursor, "fault", cursor->source->rules->faults);
+        const char *fault = take_choice(cursor, "fault", fault_switchable_names(cursor->arena));
         if (!fault)
             return false;
-        PUSH(cursor->arena, &rule->faults, fault);
+        rule->faults |= FAULT_BIT(fault_named(fault));
     } while (has_more(cursor));
     return true;
 }

@@ -170,10 +170,10 @@ Rules *rules_create(Arena *arena) {
     return rules;
 }
 
-void rules_forbid_by_default(Rules *rules, const char *fault, bool warn) {
+void rules_forbid_by_default(Rules *rules, Fault fault, bool warn) {
     Arena *arena = rules->arena;
     Rule *rule = NEW(arena, Rule);
-    *rule = (Rule){RULE_FORBID, warn, "default", .faults = strings_of(arena, fault)};
+    *rule = (Rule){RULE_FORBID, warn, "default", .faults = FAULT_BIT(fault)};
     rules_add_rule(rules, rules->sections.at[0], rule);
 }
 

@@ -4,11 +4,11 @@
 
 #include "rules/rules.h"
 
-/* No rule, and no fault that one could name. Most callers want judge_default_rules. */
+/* It has no rule yet. Most callers want judge_default_rules. */
 Rules *rules_create(Arena *arena);
 
 /* As if a `forbid` line, or a `warn forbid` line, came next. */
-void rules_forbid_by_default(Rules *rules, const char *fault, bool warn);
+void rules_forbid_by_default(Rules *rules, Fault fault, bool warn);
 
 /* The program's own copy of default.rules. It goes ahead of all files, even those read already. */
 void rules_add_built_in(Rules *rules);

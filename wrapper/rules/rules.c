@@ -49,8 +49,7 @@ void rules_add_rule(Rules *rules, Section *section, const Rule *rule) {
     PUSH(arena, &section->rules, rule);
     rules->kinds |= RULE_BIT(rule->kind);
     if (rule->kind == RULE_FORBID)
-        EACH (fault, rule->faults)
-            strings_add_once(arena, &rules->forbidden, *fault);
+        rules->forbidden |= rule->faults;
     if (rule->kind == RULE_PROBE)
         EACH (pattern, rule->patterns)
             PUSH(arena, &rules->probes, *pattern);
@@ -132,14 +131,14 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
     return NULL;
 }
 
-const Rule *rules_switching(RuleList rules, const char *fault) {
+const Rule *rules_switching(RuleList rules, Fault fault) {
     for (size_t i = rules.len; i-- > 0;)
-        if (rules.at[i]->faults.len && strings_have(rules.at[i]->faults, fault))
+        if (rules.at[i]->faults & FAULT_BIT(fault))
             return rules.at[i];
     return NULL;
 }
 
-const Rule *rules_forbidding(const RuleSet *set, const char *fault) {
+const Rule *rules_forbidding(const RuleSet *set, Fault fault) {
     const Rule *rule = rules_switching(set->rules, fault);
     return rule && rule->kind == RULE_FORBID ? rule : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef ASNEEDED_RULES_RULES_H
 #define ASNEEDED_RULES_RULES_H
 
+#include "rules/fault.h"
 #include "rules/pattern.h"
 
 typedef enum {
@@ -58,7 +59,7 @@ typedef struct {
     const char *path;   /* within and host */
     const char *name;   /* that path as it was written, or the name of a vendor's list */
     unsigned value;     /* as-needed's AsNeededMode, or lto's LtoMode */
-    Strings faults;     /* forbid and tolerate */
+    unsigned faults;    /* FAULT_BIT of each that a `forbid` or `tolerate` names */
     DeferOptions defer; /* `vendor` uses only its functions */
 } Rule;
 
@@ -78,9 +79,8 @@ typedef struct {
     Map sections_by_name; /* to Indexes, so that a snapshot's thousands are not all tried */
     Indexes other_sections;
     bool has_headings;
-    unsigned kinds;    /* RULE_BIT of each kind of rule that there is */
-    Strings faults;    /* the names that `forbid` and `tolerate` take */
-    Strings forbidden; /* those of them that are forbidden anywhere */
+    unsigned kinds;     /* RULE_BIT of each kind of rule that there is */
+    unsigned forbidden; /* FAULT_BIT of each fault that is forbidden anywhere */
     Patterns probes;
     Map lists;     /* the name that `vendor` lines give, to all their Patterns */
     Map listed;    /* each such name with each of its patterns */
@@ -111,10 +111,10 @@ const Rule *rules_last(const RuleSet *set, unsigned kinds);
 const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
 
 /* The last `forbid` or `tolerate` that names this fault, or NULL. */
-const Rule *rules_switching(RuleList rules, const char *fault);
+const Rule *rules_switching(RuleList rules, Fault fault);
 
 /* The `forbid` that is in force for this fault, or NULL. */
-const Rule *rules_forbidding(const RuleSet *set, const char *fault);
+const Rule *rules_forbidding(const RuleSet *set, Fault fault);
 
 /* Whether a `probe` line names the output at this absolute path. */
 bool rules_name_probe(Arena *arena, Rules *rules, const char *path);

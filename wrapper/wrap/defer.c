@@ -10,7 +10,7 @@ static Finding refusal(const Attempt *written, const Verdict *verdict, const cha
     const Loaded *library = map_get(&written->result.closure->by_name, verdict->library);
     Finding finding = {
         .file = written->result.command->output,
-        .fault = "undeferrable",
+        .fault = FAULT_UNDEFERRABLE,
         .warning = verdict->rule->warn,
         .library = verdict->library,
         .library_path = library ? library->found.path : NULL,

@@ -147,7 +147,7 @@ static Attempt relink(Supervisor *supervisor, const Attempt *written, const Stub
 static Finding bad_stand_in(const Call *call, const Stubs *stubs) {
     return (Finding){
         .file = call->command->output,
-        .fault = "undeferrable",
+        .fault = FAULT_UNDEFERRABLE,
         .rule = stubs->bad_rule->origin,
         .predicate = text_format(call->arena, "has a stand-in that does not compile: %s",
                                  stubs->bad_rule->defer.stand_in),

@@ -52,7 +52,7 @@ static void find_lost_code(const Attempt *attempt, Findings *findings) {
     EACH (part, lost) {
         Finding finding = {
             .file = attempt->result.command->output,
-            .fault = "lost-code",
+            .fault = FAULT_LOST_CODE,
             .predicate = text_format(arena, "would lack the code of %s", part_label(arena, *part)),
             .advice = lto_code_unreadable(arena, *part, &link),
         };

@@ -139,7 +139,6 @@ static void write_link_json(Buffer *out, const Record *record) {
              text_format(out->arena, "it cannot be judged: %s", record->problem));
     buffer_add(out, "],\"warnings\":");
     write_json_list(out, warnings);
-    buffer_add(out, ",\"findings\":");
     write_findings_json(out, record->findings);
     write_defer_rules_json(out, record);
 }

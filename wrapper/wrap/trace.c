@@ -70,12 +70,12 @@ static void trace_library(const LinkResult *result, const RuleSet *set, Finding 
 void trace_finding(const LinkResult *result, const RuleSet *set, Finding *finding) {
     const Closure *closure = result->closure;
     const Loaded *library = finding->library ? map_get(&closure->by_name, finding->library) : NULL;
-    if (text_equal(finding->fault, "too-new")) {
+    if (finding->fault == FAULT_TOO_NEW) {
         Strings names = {0};
         EACH (label, finding->symbols)
             PUSH(result->arena, &names, text_split(result->arena, *label, "@").at[0]);
         trace_users(result, finding, names);
-    } else if (!text_equal(finding->fault, "required") && library && library->found.binary &&
+    } else if (finding->fault != FAULT_REQUIRED && library && library->found.binary &&
                library->parent) {
         trace_library(result, set, finding, library);
     }
