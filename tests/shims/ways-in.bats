@@ -131,3 +131,19 @@ load ../helpers
     equal "$(jq -r '"\(.kind):\(.edits | length):\(.links)"' log | xargs)" 'compile:1:null link:0:1 link:1:1'
     equal "$(tail -1 log | jq -r '.libraries[] | select(.fate == "dropped").name')" libidle.so
 }
+
+@test "a compiler of two words is asked its questions, and builds stubs, with both words" {
+    # shellcheck disable=SC2016
+    script bin/zig '[[ $1 == cc ]] || { echo "no such command: $1" >&2; exit 1; }; exec clang "${@:2}"'
+    PATH=$PWD/bin:$PATH
+    ordinary
+    rules 'defer libused'
+    run ! zig cc -flto=4 "${ORDINARY[@]}" -o out
+    # shellcheck disable=SC2016
+    for command in 'ASNEEDED_CC="zig cc" asneeded-cc' 'asneeded zig cc' 'CC="zig cc" asneeded run zig cc'; do
+        rm -f out
+        eval "$command"' -flto=4 "${ORDINARY[@]}" -o out'
+        lacks out libused
+        equal "$(./out)" used
+    done
+}

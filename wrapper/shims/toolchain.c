@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/compiler.h"
 #include "os/environment.h"
+#include "os/file.h"
 #include "shims/tool.h"
 
 typedef struct {
@@ -38,12 +39,30 @@ bool toolchain_drives_linker(Strings words) {
     return toolchain_is_linker(words.at[tool_count_launchers(words)]);
 }
 
+/*
+ * In "zig cc" and "python3 -m ziglang cc", the last word chooses the compiler. No compiler has an
+ * input of such a name ahead of all others, unless there is a file of that name.
+ */
+static size_t subcommand_length(Strings words) {
+    static const char *const names[] = {"cc", "c++", "gcc", "g++", "clang", "clang++", NULL};
+    size_t length = words.len > 3 && text_equal(words.at[1], "-m") ? 3 : 1;
+    bool chooses = length < words.len && text_among(words.at[length], names) &&
+                   (length > 1 || text_after(path_base(words.at[0]), "zig") ||
+                    !file_is_regular(words.at[length]));
+    return chooses ? length : 0;
+}
+
 Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_linker) {
     size_t launchers = tool_count_launchers(words);
     const char *name = words.at[launchers];
     const char *path =
         launchers ? tool_find(arena, name, &(Error){.arena = arena}).path : tool.path;
-    return (Invocation){tool, words, is_linker, path ? path : name, .launchers = launchers};
+    return (Invocation){tool,
+                        words,
+                        is_linker,
+                        path ? path : name,
+                        .launchers = launchers,
+                        .subcommand = subcommand_length(strings_after(words, launchers))};
 }
 
 bool toolchain_is_companion(const char *name) {

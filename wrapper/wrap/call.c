@@ -13,9 +13,23 @@
 /* Well below the 128 KiB that Linux allows one argument. */
 enum { LONGEST_INLINE = 32768 };
 
-static Strings words_with_roles(Arena *arena, const char *compiler, const Command *command,
-                                Roles roles) {
-    Strings words = strings_of(arena, compiler);
+static const Roles toolchain_roles =
+    ROLE_BIT(ROLE_TARGET) | ROLE_BIT(ROLE_SYSROOT) | ROLE_BIT(ROLE_LINKER_CHOICE);
+
+/* How many of the invocation's words come before the compiler's arguments. */
+static size_t leading_words(const Invocation *invocation) {
+    return invocation->launchers + 1 + invocation->subcommand;
+}
+
+static Strings compiler_words(const Call *call) {
+    const Invocation *invocation = &call->invocation;
+    Strings words = strings_of(call->arena, invocation->compiler);
+    for (size_t i = invocation->launchers + 1; i < leading_words(invocation); i++)
+        PUSH(call->arena, &words, invocation->words.at[i]);
+    return words;
+}
+
+static Strings words_with_roles(Arena *arena, Strings words, const Command *command, Roles roles) {
     EACH (argument, command->arguments)
         if (ROLE_BIT(argument->option.role) & (roles | ROLE_BIT(ROLE_COMPILER_CHOICE)))
             argument_words(arena, argument, &words);
@@ -23,19 +37,17 @@ static Strings words_with_roles(Arena *arena, const char *compiler, const Comman
 }
 
 Strings call_compiler(const Call *call) {
-    return words_with_roles(call->arena, call->invocation.compiler, call->stripped, 0);
+    return words_with_roles(call->arena, compiler_words(call), call->stripped, 0);
 }
 
 Strings call_toolchain_of(Arena *arena, const char *compiler, const Command *command) {
-    return words_with_roles(arena, compiler, command,
-                            ROLE_BIT(ROLE_TARGET) | ROLE_BIT(ROLE_SYSROOT) |
-                                ROLE_BIT(ROLE_LINKER_CHOICE));
+    return words_with_roles(arena, strings_of(arena, compiler), command, toolchain_roles);
 }
 
 Strings call_toolchain(const Call *call) {
     const Command *driver = call->invocation.driver;
-    return call_toolchain_of(call->arena, call->invocation.compiler,
-                             driver ? driver : call->stripped);
+    return words_with_roles(call->arena, compiler_words(call), driver ? driver : call->stripped,
+                            toolchain_roles);
 }
 
 RuleSet call_rules(const Call *call, const char *soname) {
@@ -123,7 +135,7 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
         (call->rules_file && !rules_add_file(call->rules, call->rules_file, false, error)))
         return NULL;
     call->given = call->stripped = call->command =
-        command_parse(arena, strings_after(invocation.words, invocation.launchers + 1),
+        command_parse(arena, strings_after(invocation.words, leading_words(&invocation)),
                       dialect_of(arena, &invocation));
     repair_flags(call);
     /* They are all about libraries, and reading them would be most of our work in a compile. */
@@ -147,7 +159,7 @@ const Call *call_as_given(const Call *call) {
 Strings call_words(const Call *call, Edits edits) {
     Arena *arena = call->arena;
     Strings argv = strings_of(arena, call->invocation.tool.name);
-    for (size_t i = 1; i <= call->invocation.launchers; i++)
+    for (size_t i = 1; i < leading_words(&call->invocation); i++)
         PUSH(arena, &argv, call->invocation.words.at[i]);
     strings_append(arena, &argv, edits_apply(arena, call->command, edits));
     return argv;
@@ -160,7 +172,7 @@ Strings call_argv(const Call *call, Edits edits) {
     Strings argv = call_words(call, edits);
     if (!call->given->expansion.files)
         return argv;
-    size_t prefix = call->invocation.launchers + 1;
+    size_t prefix = leading_words(&call->invocation);
     const char *text = response_write(arena, strings_after(argv, prefix));
     const char *file = strlen(text) > LONGEST_INLINE ? file_in_memory(arena, text, true) : NULL;
     if (file) {

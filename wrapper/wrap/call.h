@@ -14,6 +14,7 @@ typedef struct {
     bool is_linker;
     const char *compiler; /* the path of the program behind any launchers */
     size_t launchers;     /* how many of the words come before its name */
+    size_t subcommand;    /* how many words after its name are part of it, as in "zig cc" */
     const Command
         *driver;     /* if the net has caught this linker, the line that `compiler` was given */
     Nesting nesting; /* what the tool will inherit, unless its link is watched */
@@ -46,7 +47,8 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error);
 /* The call with no repair at all. */
 const Call *call_as_given(const Call *call);
 
-/* The compiler's path alone, and with the flags that choose its linker and libraries. */
+/* The words that run the compiler, alone and with the flags that choose its linker and libraries.
+ */
 Strings call_compiler(const Call *call);
 Strings call_toolchain(const Call *call);
 Strings call_toolchain_of(Arena *arena, const char *compiler, const Command *command);
