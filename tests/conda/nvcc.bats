@@ -37,3 +37,14 @@ setup() {
         [[ ! -e app ]]
     done
 }
+
+@test "a flag of the host compiler is passed on with -Xcompiler, and nvcc's own are not" {
+    echo 'int main(void) { return _REENTRANT + __SANITIZE_ADDRESS__; }' >flags.c
+    flags=(-pthread -Wall -Werror -fexceptions '-fsanitize=undefined,address' -Wno-deprecated-gpu-targets -fmad=true)
+    run ! "$NVCC" "${flags[@]}" -c flags.c
+    asneeded "$NVCC" "${flags[@]}" -c flags.c
+    run -0 asneeded explain "$NVCC" "${flags[@]}" -c flags.c
+    has ' -Wno-deprecated-gpu-targets -fmad=true '
+    asneeded "$NVCC" -pthread "${LINE[@]}" -o out
+    equal "$(LD_LIBRARY_PATH=. ./out)" used
+}

@@ -28,6 +28,12 @@ void argument_words(Arena *arena, const Argument *argument, Strings *words) {
         PUSH(arena, words, argument->option.value);
 }
 
+const char *argument_text(Arena *arena, const Argument *argument) {
+    Strings words = {0};
+    argument_words(arena, argument, &words);
+    return strings_join(arena, words, " ");
+}
+
 static void add_link_word(Parser *parser, const char *text, Carriage carriage) {
     Command *command = parser->command;
     PUSH(parser->arena, &command->line.words,
@@ -48,13 +54,15 @@ static void add_linker_words(Parser *parser, const char *word) {
 static void add_input(Parser *parser, const char *name) {
     const char *dot = strrchr(path_base(name), '.');
     const char *suffix = dot ? dot + 1 : "";
-    if (parser->language ? text_ends(parser->language, "-header")
-                         : text_among(suffix, header_suffixes))
+    bool header = parser->language ? text_ends(parser->language, "-header")
+                                   : text_among(suffix, header_suffixes);
+    bool source = !header && (parser->language || text_among(suffix, source_suffixes));
+    if (header)
         parser->has_header = true;
-    else if (parser->language || text_among(suffix, source_suffixes))
-        add_link_word(parser, name, CARRIED_AS_SOURCE);
     else
-        add_link_word(parser, name, CARRIED_AS_FILE);
+        add_link_word(parser, name, source ? CARRIED_AS_SOURCE : CARRIED_AS_FILE);
+    if (header || source)
+        PUSH(parser->arena, &parser->command->sources, (SourceFile){suffix, parser->language});
 }
 
 /* The roles that mean the same to a driver and to a linker. */

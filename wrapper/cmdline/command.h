@@ -13,10 +13,17 @@ typedef struct {
     Option option;
 } Argument;
 
+/* A file that the driver will compile, or precompile. */
+typedef struct {
+    const char *suffix;   /* without its dot */
+    const char *language; /* from -x, or NULL */
+} SourceFile;
+
 typedef struct {
     Dialect dialect;
     Strings words;           /* as given, without the program's name */
     VEC(Argument) arguments; /* with response files expanded */
+    VEC(SourceFile) sources;
     Expansion expansion;
     LinkLine line;
     Mode mode;
@@ -40,6 +47,9 @@ Strings command_symbols(Arena *arena, const Command *command);
 
 /* The first option, the driver's or the linker's, that has one of these roles; or NULL. */
 const char *command_option(const Command *command, Roles roles);
+
+/* The one or two words of an argument, with a space between them. */
+const char *argument_text(Arena *arena, const Argument *argument);
 
 /* Appends the one or two words of an argument. */
 void argument_words(Arena *arena, const Argument *argument, Strings *words);

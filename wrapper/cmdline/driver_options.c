@@ -287,7 +287,7 @@ static const Row nvcc[] = {
     {"-G", FLAG, ROLE_UNMODELLED},
     {"-Ofc", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"-V", FLAG, ROLE_QUERY},
-    {"-Werror", SEPARATE | EQUALS, ROLE_UNMODELLED},
+    {"-Werror", OPTIONAL | EQUALS, ROLE_UNMODELLED},
     {"-Xarchive", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"-Xcompiler", SEPARATE | EQUALS, ROLE_UNMODELLED},
     {"-Xlinker", SEPARATE | EQUALS, ROLE_LINKER_LIST},

@@ -140,7 +140,7 @@ const char *edit_describe(Arena *arena, const Command *command, const Edit *edit
                                          : item_words(arena, &command->line, edit->item);
     switch (edit->kind) {
     case EDIT_REMOVE:
-        return text_format(arena, "remove %s", edit->argument->text);
+        return text_format(arena, "remove %s", argument_text(arena, edit->argument));
     case EDIT_REPLACE:
         return text_format(arena, "replace %s by %s", edit->argument->text, edit->text);
     case EDIT_APPEND:

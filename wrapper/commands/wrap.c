@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "os/environment.h"
 #include "os/process.h"
+#include "os/supervisor.h"
 #include "output/message.h"
 #include "shims/cmake.h"
 #include "shims/cross.h"
@@ -13,6 +14,8 @@
 #include "shims/toolchain.h"
 #include "wrap/link.h"
 #include "wrap/record_formats.h"
+
+#include <sys/wait.h>
 
 int command_no_tool(bool exists, const Error *error, const char *hint) {
     say(error->arena, LEVEL_ERROR, "%s%s", error->message, exists ? "" : hint);
@@ -58,7 +61,17 @@ static int carry_out(const Call *call) {
         Record record = record_of_call(call, plan);
         record_publish(&record);
     }
-    process_exec(call->arena, invocation->tool.path, call_argv(call, (Edits){0}));
+    Strings argv = call_argv(call, (Edits){0});
+    Supervisor supervisor;
+    /* Only a call that a note might explain is waited for. Any other becomes the compiler. */
+    if (!call->foreign.suspect || call->probe || call->dry_run ||
+        !supervisor_start(&supervisor, call->arena))
+        process_exec(call->arena, invocation->tool.path, argv);
+    int status = supervisor_run(&supervisor, invocation->tool.path, argv, false).status;
+    supervisor_release(&supervisor, NULL);
+    if (WIFEXITED(status) && status != 0 && !supervisor_interrupt(&supervisor))
+        call_explain_failure(call);
+    return process_mirror(status);
 }
 
 /* In a cross build, a compiler that was given no shim may be the build machine's. */

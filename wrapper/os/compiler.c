@@ -33,11 +33,30 @@ static const struct {
 
 /* Through these, one wrapper script or masquerade can stand for different compilers. */
 static const char *const selectors[] = {
-    "PATH",          "LIBRARY_PATH",    "MPICH_CC",    "MPICH_CXX",    "MPICH_FC",
-    "OMPI_CC",       "OMPI_CXX",        "OMPI_FC",     "I_MPI_CC",     "I_MPI_CXX",
-    "I_MPI_FC",      "PE_ENV",          "SPACK_CC",    "SPACK_CXX",    "SPACK_FC",
-    "REALGCC",       "CCACHE_COMPILER", "ASNEEDED_CC", "ASNEEDED_CXX", "ASNEEDED_FC",
-    "COMPILER_PATH", "GCC_EXEC_PREFIX",
+    "PATH",
+    "LIBRARY_PATH",
+    "MPICH_CC",
+    "MPICH_CXX",
+    "MPICH_FC",
+    "OMPI_CC",
+    "OMPI_CXX",
+    "OMPI_FC",
+    "I_MPI_CC",
+    "I_MPI_CXX",
+    "I_MPI_FC",
+    "PE_ENV",
+    "SPACK_CC",
+    "SPACK_CXX",
+    "SPACK_FC",
+    "REALGCC",
+    "CCACHE_COMPILER",
+    "ASNEEDED_CC",
+    "ASNEEDED_CXX",
+    "ASNEEDED_FC",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+    "NVCC_PREPEND_FLAGS",
+    "NVCC_APPEND_FLAGS",
 };
 
 static const char *ask(Arena *arena, Strings words, const char *question) {

@@ -71,13 +71,18 @@ typedef struct {
 
 static const Flag *flag_of(const char *word) {
     for (size_t i = 0; text_after(word, "-f") && i < COUNT(flags); i++)
-        if (word[2] == flags[i].glob[2] && fnmatch(flags[i].glob, word, 0) == 0)
+        if (strncmp(word, flags[i].glob, strlen("-flto")) == 0 &&
+            fnmatch(flags[i].glob, word, 0) == 0)
             return &flags[i];
     return NULL;
 }
 
 static bool enables(const Flag *flag) {
     return flag->effect == ENABLES || flag->effect == ENABLES_BY_NAME;
+}
+
+bool lto_is_flag(const char *word) {
+    return flag_of(word);
 }
 
 bool lto_has_flags(const Command *command) {

@@ -6,6 +6,8 @@
 #include "os/compiler.h"
 #include "rules/rules.h"
 
+bool lto_is_flag(const char *word);
+
 /* Whether there is any flag that makes it worth asking which compiler this is. */
 bool lto_has_flags(const Command *command);
 

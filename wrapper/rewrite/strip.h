@@ -8,4 +8,7 @@
 /* A flag goes with its value. "-Wl,FLAG" also finds FLAG in a longer list, and after -Xlinker. */
 Edits strip_edits(Arena *arena, const Command *command, const RuleSet *set);
 
+/* The `strip foreign` of this set, or NULL. */
+const Rule *strip_foreign_rule(const RuleSet *set);
+
 #endif

@@ -127,8 +127,14 @@ static bool add_version(const Cursor *cursor, const Word *word, Rule *rule) {
 }
 
 static bool add_flag(const Cursor *cursor, const Word *word, Rule *rule) {
+    if (!word->is_regex && strcasecmp(word->text, "foreign") == 0) {
+        rule->foreign = true;
+        return true;
+    }
     if (!word->is_regex && word->pattern[0] != '-')
-        return reject(cursor, "\"%s\" is not a flag; write the flag alone, without its value",
+        return reject(cursor,
+                      "\"%s\" is not a flag, nor the word foreign; write the flag alone, or in "
+                      "quotes together with its value",
                       word->pattern);
     return add_pattern(cursor, word, word->pattern, rule);
 }
@@ -151,7 +157,7 @@ static bool take_words(Cursor *cursor, AddWord *add, Rule *rule) {
     while (has_more(cursor))
         if (!add(cursor, take(cursor), rule))
             return false;
-    return rule->patterns.len ||
+    return rule->patterns.len || rule->foreign ||
            reject(cursor, "\"%s\" needs at least one name", cursor->directive);
 }
 

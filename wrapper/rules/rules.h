@@ -60,6 +60,7 @@ typedef struct {
     const char *name;   /* that path as it was written, or the name of a vendor's list */
     unsigned value;     /* as-needed's AsNeededMode, or lto's LtoMode */
     unsigned faults;    /* FAULT_BIT of each that a `forbid` or `tolerate` names */
+    bool foreign;       /* strip has that word among its flags */
     DeferOptions defer; /* `vendor` uses only its functions */
 } Rule;
 

@@ -61,6 +61,7 @@ Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_
                         words,
                         is_linker,
                         path ? path : name,
+                        path ? file_follow(arena, path) : NULL,
                         .launchers = launchers,
                         .subcommand = subcommand_length(strings_after(words, launchers))};
 }

@@ -5,7 +5,7 @@
 #include "judge/judge.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "rewrite/respell.h"
+#include "output/message.h"
 #include "rewrite/strip.h"
 #include "rules/load.h"
 #include "rules/locate.h"
@@ -50,6 +50,12 @@ Strings call_toolchain(const Call *call) {
                             toolchain_roles);
 }
 
+void call_explain_failure(const Call *call) {
+    if (call->foreign.suspect && !call->probe && !call->dry_run)
+        say_each(call->arena, LEVEL_NOTE,
+                 foreign_notes(call->arena, call->command, call_toolchain(call)));
+}
+
 RuleSet call_rules(const Call *call, const char *soname) {
     return rules_select(call->arena, call->rules, call->output, soname);
 }
@@ -92,18 +98,20 @@ static void repair_flags(Call *call) {
     /* A probe must find the compiler as the build will, so it loses the same flags. */
     call->strips = strip_edits(call->arena, call->given, &everywhere);
     call->stripped = edited(call, call->given, call->strips);
-    call->repairs =
-        edits_join(call->arena, repair_lto(call), respell_edits(call->arena, call->stripped));
+    if (!call->invocation.is_linker)
+        call->foreign = foreign_repair(call->arena, call->stripped, call_toolchain(call),
+                                       call->invocation.file, strip_foreign_rule(&everywhere));
+    call->repairs = edits_join(call->arena, repair_lto(call), call->foreign.edits);
     call->command = edited(call, call->stripped, call->repairs);
 }
 
 /* A symlink such as cc may lead to a compiler with a dialect of its own. */
-static Dialect dialect_of(Arena *arena, const Invocation *invocation) {
+static Dialect dialect_of(const Invocation *invocation) {
     if (invocation->is_linker)
         return DIALECT_LD;
     Dialect dialect = dialect_of_compiler(invocation->compiler);
-    const char *real = dialect == DIALECT_GCC ? file_follow(arena, invocation->compiler) : NULL;
-    return real ? dialect_of_compiler(real) : dialect;
+    return dialect == DIALECT_GCC && invocation->file ? dialect_of_compiler(invocation->file)
+                                                      : dialect;
 }
 
 static void locate_output(Call *call) {
@@ -136,13 +144,14 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
         return NULL;
     call->given = call->stripped = call->command =
         command_parse(arena, strings_after(invocation.words, leading_words(&invocation)),
-                      dialect_of(arena, &invocation));
+                      dialect_of(&invocation));
     repair_flags(call);
     /* They are all about libraries, and reading them would be most of our work in a compile. */
     if (call->command->mode == MODE_LINK)
         rules_add_built_in(call->rules);
     /* Most calls are compiles with nothing to repair, and nothing is said or logged of those. */
-    if (call->given->mode == MODE_LINK || call->command != call->given || call->given->unclear)
+    if (call->given->mode == MODE_LINK || call->command != call->given || call->given->unclear ||
+        call->foreign.suspect)
         locate_output(call);
     error->message = call->rules->matcher.error.message;
     return error->message ? NULL : call;

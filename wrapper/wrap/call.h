@@ -4,6 +4,7 @@
 
 #include "os/nesting.h"
 #include "os/process.h"
+#include "rewrite/foreign.h"
 #include "rewrite/lto.h"
 #include "rules/rules.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     Strings words; /* the tool's name, and then its arguments */
     bool is_linker;
     const char *compiler; /* the path of the program behind any launchers */
+    const char *file;     /* where the symlinks of `compiler` lead, or NULL */
     size_t launchers;     /* how many of the words come before its name */
     size_t subcommand;    /* how many words after its name are part of it, as in "zig cc" */
     const Command
@@ -28,6 +30,7 @@ typedef struct {
     const Command *stripped;
     Edits repairs; /* lead from `stripped` to `command` */
     const Command *command;
+    ForeignRepair foreign; /* its edits are among the repairs */
     Rules *rules;
     const char *rules_file; /* NULL if there is none */
     LtoMode lto;
@@ -52,6 +55,9 @@ const Call *call_as_given(const Call *call);
 Strings call_compiler(const Call *call);
 Strings call_toolchain(const Call *call);
 Strings call_toolchain_of(Arena *arena, const char *compiler, const Command *command);
+
+/* After a failure, says which flags are to blame, if the call is suspect. */
+void call_explain_failure(const Call *call);
 
 /* The rules for the output, given its SONAME. */
 RuleSet call_rules(const Call *call, const char *soname);

@@ -89,7 +89,10 @@ static void tell(const Attempt *attempt, const Record *record, int status) {
         EACH (remark, attempt->plan->remarks)
             say(arena, LEVEL_NOTE, "%s: %s", output, *remark);
     }
-    const char *note = WIFEXITED(status) && status != 0 ? explain_failure(attempt->plan) : NULL;
+    bool failed = WIFEXITED(status) && status != 0;
+    if (failed)
+        call_explain_failure(call);
+    const char *note = failed ? explain_failure(attempt->plan) : NULL;
     if (note)
         say(arena, LEVEL_NOTE, "%s", note);
     Buffer text = {.arena = arena, .colour = environment_wants_colour(STDERR_FILENO)};

@@ -14,6 +14,7 @@ Record record_of_call(const Call *call, const Plan *plan) {
     add_steps(&record, call->given, call->strips);
     add_steps(&record, call->stripped, call->repairs);
     add_steps(&record, call->command, edits);
+    strings_append(arena, &record.notes, call->foreign.notes);
     if (call->given->unclear)
         PUSH(arena, &record.notes, text_format(arena, "not edited: %s", call->given->unclear));
     if (plan) {
