@@ -18,16 +18,27 @@ const char *cublasGetStatusString(int status) {
     return status ? "cuBLAS or the CUDA driver is not installed" : "success";
 }
 
-/* The properties are the parts of the version number. */
-int cublasGetProperty(int property, int *value) {
-    (void)property;
-    if (value)
-        *value = 0;
+int cublasGetProperty(unsigned part, int *value) {
+    static const int parts[] = {ASNEEDED_MAJOR, ASNEEDED_MINOR, ASNEEDED_PATCH};
+    if (value && part < 3)
+        *value = parts[part];
     return 0;
 }
 
-unsigned long cublasGetCudartVersion(void) {
+int cublasGetVersion(int *version) {
+    if (version)
+        *version = ASNEEDED_MAJOR * 10000 + ASNEEDED_MINOR * 100 + ASNEEDED_PATCH;
     return 0;
+}
+
+int cublasGetVersion_v2(void *handle, int *version) {
+    (void)handle;
+    return cublasGetVersion(version);
+}
+
+/* The library's name shows the major version of its toolkit, but not the minor one. */
+unsigned long cublasGetCudartVersion(void) {
+    return ASNEEDED_MAJOR * 1000UL;
 }
 
 /*

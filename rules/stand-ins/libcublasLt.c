@@ -10,20 +10,20 @@ const char *cublasLtGetStatusString(int status) {
     return status ? "cuBLASLt or the CUDA driver is not installed" : "success";
 }
 
-/* The properties are the parts of the version number. */
-int cublasLtGetProperty(int property, int *value) {
-    (void)property;
-    if (value)
-        *value = 0;
+int cublasLtGetProperty(unsigned part, int *value) {
+    static const int parts[] = {ASNEEDED_MAJOR, ASNEEDED_MINOR, ASNEEDED_PATCH};
+    if (value && part < 3)
+        *value = parts[part];
     return 0;
 }
 
+/* The library's name shows the major version of its toolkit, but not the minor one. */
 unsigned long cublasLtGetCudartVersion(void) {
-    return 0;
+    return ASNEEDED_MAJOR * 1000UL;
 }
 
 unsigned long cublasLtGetVersion(void) {
-    return 0;
+    return ASNEEDED_MAJOR * 10000UL + ASNEEDED_MINOR * 100UL + ASNEEDED_PATCH;
 }
 
 /* It returns the mask that was in force before. */

@@ -1,9 +1,11 @@
 /*
  * Stands in for the CUDA runtime, and behaves as that does on a machine with no driver.
  *
- * Like the other files here, it is not a part of asneeded but is compiled into an output, with no
- * headers. A function that it does not define returns ASNEEDED_STATUS, which also serves for one
- * that returns nothing. Arguments that a function ignores are left out.
+ * Like the other files here, it is compiled into an output, with no headers, under a rule that ends
+ * in "else N". A function that it does not define returns N, which is ASNEEDED_STATUS here. So it
+ * must define every function that returns something other than a status or nothing. Parameters
+ * that a function ignores are left out at the end. ASNEEDED_MAJOR, ASNEEDED_MINOR and
+ * ASNEEDED_PATCH are the version of the library that the output is linked against.
  */
 
 typedef struct {
@@ -25,7 +27,9 @@ int cudaDriverGetVersion(int *version) {
 }
 
 int cudaRuntimeGetVersion(int *version) {
-    return cudaDriverGetVersion(version);
+    if (version)
+        *version = ASNEEDED_MAJOR * 1000 + ASNEEDED_MINOR * 10;
+    return 0;
 }
 
 int cudaGetExportTable(const void **table) {

@@ -24,7 +24,7 @@ const char *pncclGetLastError(void) {
 
 int ncclGetVersion(int *version) {
     if (version)
-        *version = 0;
+        *version = ASNEEDED_MAJOR * 10000 + ASNEEDED_MINOR * 100 + ASNEEDED_PATCH;
     return 0;
 }
 

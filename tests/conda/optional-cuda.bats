@@ -4,7 +4,7 @@ load conda
 load ../defer
 
 setup_file() {
-    conda_environment "$BATS_FILE_TMPDIR/cuda" cuda-nvcc-{tools,impl} cuda-{cudart,driver}-dev libcublas-dev
+    conda_environment "$BATS_FILE_TMPDIR/cuda" cuda-version=13.2 cuda-nvcc-{tools,impl} cuda-{cudart,driver}-dev libcublas-dev
 }
 
 setup() {

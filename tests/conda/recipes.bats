@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load conda
+load ../defer
 
 setup_file() {
     type -P micromamba >/dev/null || return 0
@@ -174,6 +175,20 @@ echo "int main(void) { return 0; }" | gcc -x c - -o "$PREFIX/bin/single"'
     echo 'deny libcudart' >recipe/asneeded.rules
     run ! rattler recipe failed -c "$CHANNEL"
     has 'libgpu.so needs libcudart'
+}
+
+@test "the example recipe makes one package that runs with and without CUDA" {
+    rattler "$ROOT/examples/optional-cuda" out -c "$CHANNEL"
+    conda_environment "$PWD/env" -c "file://$PWD/out" squares
+    equal "$(find env -name '*cuda*')" ''
+    run -0 without_cuda env/bin/squares
+    equal "$output" $'using the processor: CUDA or its driver is not installed\n328350'
+
+    # The real libcudart finds this driver too old, and says so in its own words.
+    conda_environment "$PWD/with-cuda" -c "file://$PWD/out" squares cuda-cudart
+    library driver/libcuda.so.1 'int cuDriverGetVersion(int *version) { *version = 1000; return 0; }'
+    LD_LIBRARY_PATH=driver run -0 without_cuda with-cuda/bin/squares
+    has 'driver version is insufficient' 328350
 }
 
 @test "the package brings no other and no library, and does the demo's job, also when moved" {

@@ -1,11 +1,18 @@
 #!/usr/bin/env bats
-# Holds each built-in stand-in against NVIDIA's newest headers and libraries. A function that they gain, and
-# that returns no status, fails here until its stand-in has it.
+# Holds the stand-ins against the headers and libraries of CUDA 13 and HIP 6. The versions are pinned, so that
+# a new release cannot fail these tests. gromacs.bats does the same for CUDA 12.
 load conda
 load ../defer
+load ../presets
 
 setup_file() {
-    conda_environment "$BATS_FILE_TMPDIR/cuda" cuda-{cudart,driver,nvml}-dev cuda-crt libcublas-dev nccl
+    conda_environment "$BATS_FILE_TMPDIR/cuda" cuda-version=13.2 cuda-{cudart,driver,nvml}-dev cuda-crt \
+        libcublas-dev=13.3 nccl=2.29
+    # The libraries of these would take gigabytes.
+    conda_environment "$BATS_FILE_TMPDIR/headers" --no-deps cuda-{cupti-dev,nvrtc-dev,nvvm-impl}=13.2 \
+        lib{nvfatbin,nvjitlink}-dev=13.2 libcufft-dev=12.2 libcufile-dev=1.17 libcurand-dev=10.4 libcusolver-dev=12.1 \
+        libcusparse-dev=12.7 libnpp-dev=13.1 libnvjpeg-dev=13.0 libcudnn-dev=9.20 cutensor=2.5
+    conda_environment "$BATS_FILE_TMPDIR/rocm" hip-runtime-amd=6.3.3 rocm-smi=7.0.2
 }
 
 setup() {
@@ -48,8 +55,6 @@ returns() {
 # The other functions give what the real ones do, but for these lines.
 differs_from_real() { equal "$(grep -v ' status ' ours | grep -Fxvf real | xargs)" "$*"; }
 
-NO_VERSION='value 0000000000000000'
-
 @test "libcudart's stand-in covers its headers" {
     call_all "$TOOLKIT/lib/libcudart.so" cudaError_t cuda_runtime_api.h
     returns 100 300 cudaDriverGetVersion cudaRuntimeGetVersion
@@ -71,12 +76,12 @@ NO_VERSION='value 0000000000000000'
 
 @test "libcublas's stand-in covers its headers, also the old one" {
     call_all "$TOOLKIT/lib/libcublas.so" cublasStatus_t cublasXt.h
-    returns 1 400 cublasGetProperty
-    differs_from_real "cublasGetCudartVersion $NO_VERSION"
+    returns 1 400 cublasGetProperty cublasGetVersion_v2
+    differs_from_real
 
     # Here the real library's results are uninitialised memory, and cublasGetError has the failure.
     call_all "$TOOLKIT/lib/libcublas.so" cublasStatus_t cublas.h
-    returns 1 400 cublasGetProperty
+    returns 1 400 cublasGetProperty cublasGetVersion{,_v2}
     grep -x 'cublasSdot value 00000000' ours
     run -1 grep -vE ' (status .|text readable|value 0+)$' ours
 }
@@ -84,7 +89,7 @@ NO_VERSION='value 0000000000000000'
 @test "libcublasLt's stand-in covers its headers" {
     call_all "$TOOLKIT/lib/libcublasLt.so" cublasStatus_t cublasLt.h
     returns 1 40 cublasLtGetProperty
-    differs_from_real "cublasLtGetCudartVersion $NO_VERSION" "cublasLtGetVersion $NO_VERSION"
+    differs_from_real
 }
 
 @test "libnccl's stand-in covers its headers, and ends the process where it has no answer" {
@@ -96,4 +101,27 @@ NO_VERSION='value 0000000000000000'
         grep "^cannot call $name: " said
     done
     differs_from_real "${fatal[@]}"
+}
+
+@test "the toolkit's stand-ins agree with the headers of CUDA 13, and have every function that returns no status" {
+    local more=$BATS_FILE_TMPDIR/headers
+    export CPATH=$TOOLKIT/include:$PREFIX/include:$more/targets/x86_64-linux/include:$more/include:$more/nvvm/include
+    toolkit_agrees
+    agrees stand-ins/libcudnn.c cudnn.h --functions cudnn --status cudnnStatus_t
+    agrees optional-cuda/cutensor.c cutensor.h
+}
+
+@test "the stand-ins for ROCm agree with the headers of HIP 6, and answer as its libraries do" {
+    local rocm=$BATS_FILE_TMPDIR/rocm
+    hip_agrees "-I$rocm/include"
+    no_device /dev/kfd
+    rules 'include optional-rocm'
+    local line=(gcc -w "-I$rocm/include" "$FIXTURES/presets/rocm.c" "-L$rocm/lib"
+        -lamdhip64 -lhsa-runtime64 -lrocm_smi64)
+    LD_LIBRARY_PATH=$rocm/lib "${line[@]}" -o plain
+    LD_LIBRARY_PATH=$rocm/lib asneeded "${line[@]}" -o probe
+    LD_LIBRARY_PATH=$rocm/lib ./plain >real
+    grep -x 'version = 603.*' real
+    LD_LIBRARY_PATH=$rocm/lib ./probe | diff real -
+    without 'libamdhip64 libhsa-runtime64 librocm_smi64' ./probe | diff real -
 }
