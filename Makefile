@@ -3,21 +3,35 @@ VERSION = 0.2.0
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-BUILD ?= build
+# Not from the environment, where conda sets BUILD to the name of the build machine.
+BUILD = build
 # Whether libelf, PCRE2 and json-c are linked into the program: yes, no, or auto for wherever that works.
 STATIC ?= auto
+
+# dash and zsh do not expand the tilde in "make install PREFIX=~/.local".
+from_home = $(if $(filter ~ ~/%,$(firstword $1)),$(subst =~,$(HOME),=$1),$1)
+override PREFIX := $(call from_home,$(PREFIX))
+override DESTDIR := $(call from_home,$(DESTDIR))
 
 PACKAGES = libelf libpcre2-8 json-c
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 # libc stays shared, so that tools which work through LD_PRELOAD still see the compiler being run.
 STATIC_LIBS = -Wl,-Bstatic $(filter-out -lc -ldl -lm -lpthread -lrt,\
-	$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) -Wl,-Bdynamic
+	$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) $(ICONV) -Wl,-Bdynamic
+
+# Where GNU libiconv's header takes the place of the C library's, as in conda, its library must follow.
+ICONV = $(if $(shell $(CC) $(CPPFLAGS) $(CFLAGS) $(PACKAGE_CFLAGS) -E -dM -include iconv.h -xc /dev/null | \
+	grep 'define _LIBICONV_VERSION'),-liconv)
 
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^
-LINK_no = $(LINK) $(PACKAGE_LIBS) $(LDLIBS)
+LINK_no = $(LINK) $(PACKAGE_LIBS) $(ICONV) $(LDLIBS)
 LINK_yes = $(LINK) $(STATIC_LIBS) $(LDLIBS)
-LINK_auto = $(LINK_yes) 2>/dev/null || $(LINK_no)
+LINK_auto = $(LINK_yes) 2>$(BUILD)/static.log || { \
+	echo "note: asneeded is linked with the shared libelf, PCRE2 and json-c, because their archives do not link:"; \
+	grep -m 1 -E 'cannot find|unable to find|not found|undefined' $(BUILD)/static.log; \
+	echo "It works the same, but starts a little later. All the errors are in $(BUILD)/static.log."; \
+	$(LINK_no); } >&2
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef -Wvla \
 	-Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
@@ -44,23 +58,40 @@ LINKER_SHIMS = ld ld.bfd ld.gold ld.lld ld.mold
 TREE = $(BUILD)/bin/asneeded $(ALIASES:%=$(BUILD)/bin/asneeded-%) \
 	$(LINKER_SHIMS:%=$(BUILD)/libexec/asneeded/%) $(CMAKE_SCRIPTS:scripts/%=$(BUILD)/share/asneeded/%)
 
-.PHONY: all unit check lint install uninstall dist clean libraries fuzzers print-flags
+.PHONY: all unit check lint install uninstall dist clean libraries fuzzers print-flags print-version
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(TREE)
 
+# pkg-config's own message names the cause, which may be a package that one of ours requires.
 libraries:
-	@$(PKG_CONFIG) --exists $(PACKAGES) || { echo "asneeded needs pkg-config, libelf, PCRE2 and json-c" \
-		"(Debian: pkg-config libelf-dev libpcre2-dev libjson-c-dev)" >&2; exit 1; }
+	@command -v $(firstword $(CC)) >/dev/null || { echo "asneeded needs a C compiler, and there is no $(CC)" >&2; exit 1; }
+	@command -v $(firstword $(PKG_CONFIG)) >/dev/null || { echo "asneeded needs $(PKG_CONFIG), which is not installed" >&2; exit 1; }
+	@$(PKG_CONFIG) --print-errors --short-errors --cflags $(PACKAGES) >/dev/null || { \
+		echo "Install the development files of the package that is named above. asneeded needs these:"; \
+		echo "  Debian:       libelf-dev libpcre2-dev libjson-c-dev"; \
+		echo "  Fedora:       elfutils-libelf-devel pcre2-devel json-c-devel"; \
+		echo "  conda-forge:  elfutils pcre2 json-c zlib"; exit 1; } >&2
 
 $(BUILD)/bin/asneeded: $(BUILD)/wrapper/main.o $(OBJECTS)
 	@mkdir -p $(@D)
 	$(or $(LINK_$(STATIC)),$(error STATIC can be auto, yes or no))
 
+COMPILE = $(CC) $(OWN_FLAGS) -DASNEEDED_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS)
+
 $(BUILD)/%.o: %.c Makefile | libraries $(GENERATED)
 	@mkdir -p $(@D)
-	$(CC) $(OWN_FLAGS) -DASNEEDED_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# For clangd and other tools.
+json = "$(subst ",\",$(subst \,\\,$1))"
+shell_word = '$(subst ','\'',$1)'
+compile_commands.json: Makefile $(wildcard wrapper/*/) | $(GENERATED)
+	@for file in wrapper/main.c $(SOURCES) $(wildcard tests/unit/*.c tests/fuzz/*.c); do \
+		printf '{"directory": %s, "file": "%s", "command": %s%s"},\n' $(call shell_word,$(call json,$(CURDIR))) $$file \
+			$(call shell_word,$(subst @FILE",,$(call json,$(COMPILE) -c @FILE))) $$file; \
+	done | sed '1s/^/[/; $$s/,$$/]/' >$@
 
 # Builds the prerequisites into the program: for each, its path without the prefix $1, a NUL, its text and
 # a NUL. The result is an array, because C limits the length of a string.
@@ -104,6 +135,9 @@ check: all unit
 lint:
 	scripts/lint
 
+print-version:
+	@echo $(VERSION)
+
 # For scripts/lint.
 print-flags: $(GENERATED)
 	@echo $(OWN_FLAGS)
@@ -141,9 +175,9 @@ dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file $(BUILD)/asneeded-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
 		--exclude=__pycache__ --transform 's,^,asneeded-$(VERSION)/,S' Makefile README.md CHANGELOG.md asneeded.rules \
-		.clang-format .clang-tidy docs examples rules scripts tests wrapper
+		.clang-format .clang-tidy $(wildcard .ci .github) docs examples rules scripts tests wrapper
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) compile_commands.json
 
 -include $(wildcard $(BUILD)/wrapper/*.d $(BUILD)/wrapper/*/*.d $(BUILD)/tests/*/*.d)

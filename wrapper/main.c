@@ -43,7 +43,7 @@ static int run_command(Arena *arena, Strings args) {
 static int run_role(Arena *arena, Strings words) {
     const char *name = path_base(words.at[0]);
     Strings args = strings_after(words, 1);
-    if (text_equal(name, "asneeded"))
+    if (text_equal(name, "asneeded") || command_is_renamed_copy(arena, words.at[0]))
         return run_command(arena, args);
     const char *alias = text_after(name, "asneeded-");
     return alias ? command_alias(arena, alias, args) : command_shim(arena, name, args);

@@ -9,8 +9,7 @@ build:
   number: 0
   skip: not linux
   script:
-    # elfutils brings libiconv, whose iconv.h takes the place of glibc's.
-    - make -j"${CPU_COUNT}" BUILD=conda-build STATIC=yes LDLIBS=-l:libiconv.a PREFIX="${PREFIX}" install
+    - make -j"${CPU_COUNT}" BUILD=conda-build STATIC=yes PREFIX="${PREFIX}" install
     # Activation scripts run in the order of their names, and the compilers' set CC.
     - install -D -m 644 scripts/conda/activate.sh "${PREFIX}/etc/conda/activate.d/zzz-asneeded.sh"
     - install -D -m 644 scripts/conda/deactivate.sh "${PREFIX}/etc/conda/deactivate.d/zzz-asneeded.sh"

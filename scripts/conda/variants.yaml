@@ -1,4 +1,4 @@
 c_stdlib:
   - sysroot
 c_stdlib_version:
-  - "2.28"
+  - "2.17"

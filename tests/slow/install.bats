@@ -62,14 +62,49 @@ setup() {
     # This pkg-config names a library that has no archive, so make falls back to shared ones.
     # shellcheck disable=SC2016
     script pkg-config '[[ $1 != --static ]] || echo -lnowhere; exec /usr/bin/pkg-config "$@"'
-    build PKG_CONFIG="$PWD/pkg-config"
+    run -0 build PKG_CONFIG="$PWD/pkg-config"
+    has 'linked with the shared libelf' 'cannot find -lnowhere'
     run -127 link
     has 'undefined symbol: elf'
     rm own/bin/asneeded
     run -2 build PKG_CONFIG="$PWD/pkg-config" STATIC=yes
     has -lnowhere
-    build
+    run -0 build
+    has_no shared
     link
     lacks out libidle
     equal "$(./out)" used
+}
+
+@test "make install expands a tilde that the shell has left, as dash does" {
+    HOME=$PWD/home make -s -C "$ROOT" install BUILD="$BUILD" 'PREFIX=~/my tools'
+    'home/my tools/bin/asneeded' --version
+    [[ ! -e $ROOT/\~ ]]
+}
+
+@test "make names the dependency that is missing, also one that libelf requires" {
+    local check=(env "PKG_CONFIG_LIBDIR=$PWD/found" PKG_CONFIG_PATH= make -s -C "$ROOT" libraries)
+    mkdir found
+    local package
+    for package in libelf libpcre2-8 json-c; do
+        printf 'Name: x\nDescription: x\nVersion: 1\n' >"found/$package.pc"
+    done
+    "${check[@]}"
+    echo 'Requires.private: libneedle' >>found/libelf.pc
+    run -2 "${check[@]}"
+    has libneedle
+    run -2 "${check[@]}" PKG_CONFIG=no-pkg-config
+    has 'needs no-pkg-config, which is not installed'
+    run -2 "${check[@]}" CC=no-cc
+    has 'there is no no-cc'
+}
+
+@test "compile_commands.json has a command that compiles each source file" {
+    mkdir 'a "tree"'
+    cp -r "$ROOT"/{Makefile,wrapper,rules,scripts} 'a "tree"'
+    make -s -C 'a "tree"' compile_commands.json
+    local commands='a "tree"/compile_commands.json'
+    equal "$(jq -r '.[].file' "$commands" | sort)" "$(cd "$ROOT" && printf '%s\n' wrapper/main.c wrapper/*/*.c | sort)"
+    (cd "$(jq -r '.[0].directory' "$commands")" && eval "$(jq -r '.[] | select(.file == "wrapper/commands/version.c").command' compile_commands.json)")
+    ls 'a "tree"/version.o'
 }

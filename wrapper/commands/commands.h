@@ -24,6 +24,12 @@ int command_run(Arena *arena, Strings args);
 int command_help(Arena *arena, Strings args);
 int command_version(Arena *arena, Strings args);
 
+/*
+ * Whether the program's own file has this name, as a download may, and the name is not that of a
+ * tool to stand for. A symlink always stands for the tool that it is named after.
+ */
+bool command_is_renamed_copy(Arena *arena, const char *invoked_as);
+
 /* As "asneeded-NAME". */
 int command_alias(Arena *arena, const char *name, Strings args);
 

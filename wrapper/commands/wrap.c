@@ -2,6 +2,7 @@
 #include "base/spelling.h"
 #include "commands/commands.h"
 #include "os/environment.h"
+#include "os/file.h"
 #include "os/process.h"
 #include "os/supervisor.h"
 #include "output/message.h"
@@ -112,16 +113,30 @@ static int wrap(Arena *arena, Invocation invocation, Duty duty, const char *net)
     return carry_out(call);
 }
 
-/* "asneeded setup" must not run whatever program has that name. */
-static bool is_guessed_command(Strings words) {
+static bool is_compiler_name(const char *name) {
     static const char *const compilers[] = {
         "*cc",       "*cc-*", "*CC",  "*++*",    "*cxx",   "*clang*", "*flang*",
         "*fortran*", "*fort", "*f77", "*f9[05]", "c[89]9", "*icx",    "*icp[cx]",
         "*ifx",      "nvc",   "ftn",  "*cc.*",   NULL,
     };
-    const char *word = words.at[0];
-    return words.len == 1 && !strchr(word, '/') && !text_matches_any(word, compilers) &&
-           !toolchain_is_linker(word);
+    return text_matches_any(name, compilers) || toolchain_is_linker(name);
+}
+
+/* "asneeded setup" must not run whatever program has that name. */
+static bool is_guessed_command(Strings words) {
+    return words.len == 1 && !strchr(words.at[0], '/') && !is_compiler_name(words.at[0]);
+}
+
+bool command_is_renamed_copy(Arena *arena, const char *invoked_as) {
+    const char *name = path_base(invoked_as);
+    const char *alias = text_after(name, "asneeded-"), *tool = alias ? alias : name;
+    if (is_compiler_name(tool) || text_equal(alias, "fc") || toolchain_is_companion(tool) ||
+        cmake_is_name(tool))
+        return false;
+    /* After "ld.so PROGRAM", the kernel knows only the loader's path. */
+    const char *program =
+        name != invoked_as ? file_follow(arena, invoked_as) : environment_program(arena);
+    return program && text_equal(path_base(program), name);
 }
 
 int command_launch(Arena *arena, Strings words, Strings commands) {

@@ -9,6 +9,7 @@
 #define ASNEEDED_ELF_IMAGE_H
 
 #include "base/text.h"
+#include "elf/newer_names.h"
 #include "elf/symbol.h"
 #include "elf/target.h"
 

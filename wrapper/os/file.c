@@ -5,8 +5,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/memfd.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 bool file_exists(const char *path) {
@@ -218,7 +219,8 @@ const char *file_temporary(Arena *arena, const char *dir) {
 }
 
 const char *file_in_memory(Arena *arena, const char *contents, bool inherited) {
-    int fd = file_above_standard(memfd_create("asneeded", MFD_CLOEXEC));
+    /* glibc has a function for this only since 2.27. */
+    int fd = file_above_standard((int)syscall(SYS_memfd_create, "asneeded", MFD_CLOEXEC));
     if (fd < 0)
         return NULL;
     /* Not "self", which is the child; and not getpid(), which /proc's namespace may not share. */

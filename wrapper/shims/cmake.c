@@ -7,11 +7,15 @@
 #include "base/path.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "rules/built_in.h"
 #include "shims/directory.h"
 #include "shims/mirror.h"
 #include "shims/net.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
+
+#include <errno.h>
+#include <stdio.h>
 
 bool cmake_is_name(const char *program) {
     return text_among(path_base(program), (const char *const[]){"cmake", "cmake3", "ccmake", NULL});
@@ -75,9 +79,56 @@ static bool configures(Strings words) {
     return words.len > 1;
 }
 
+static const char *scripts_beside(Arena *arena, const char *program) {
+    return path_clean(arena, path_join(arena, path_dir(arena, program), "../share/asneeded/cmake"));
+}
+
+static const char *script_text(Arena *arena, const char *name) {
+    return built_in_text(path_join(arena, "scripts/cmake", name));
+}
+
+/* Another cmake may be reading the file, so it appears whole. */
+static bool add_script(Arena *arena, const char *dir, const char *name, Error *error) {
+    const char *path = path_join(arena, dir, name);
+    if (file_exists(path))
+        return true;
+    const char *temporary = file_make_directory(arena, dir) ? file_temporary(arena, dir) : NULL;
+    return (temporary && file_write(temporary, script_text(arena, name), 0) &&
+            rename(temporary, path) == 0) ||
+           FAIL(error, "%s cannot be written: %s", path, strerror(errno));
+}
+
+/*
+ * The path of asneeded in a tree that also has its CMake scripts, which find it as
+ * ../../../bin/asneeded. For a copy of the program that stands alone, such a tree is made beside
+ * the shims.
+ */
+static const char *program_with_scripts(Arena *arena, Error *error) {
+    const char *program = shims_program(arena, error);
+    if (!program ||
+        (text_ends(program, "/bin/asneeded") && file_is_directory(scripts_beside(arena, program))))
+        return program;
+    Strings names = built_in_list(arena, "scripts/cmake"), texts = {0};
+    EACH (name, names)
+        PUSH(arena, &texts, script_text(arena, *name));
+    const char *root = shims_default_root(arena, error);
+    const char *tree =
+        root ? shims_make(arena, root, (Shims){.more = strings_join(arena, texts, "")}, error)
+             : NULL;
+    const char *bin = tree ? path_join(arena, tree, "bin") : NULL;
+    if (!bin || !shims_add_directory(arena, bin, error) ||
+        !shims_add_link(arena, bin, "asneeded", program, error))
+        return NULL;
+    program = path_join(arena, bin, "asneeded");
+    EACH (name, names)
+        if (!add_script(arena, scripts_beside(arena, program), *name, error))
+            return NULL;
+    return program;
+}
+
 Strings cmake_prepare(Arena *arena, Strings words, Error *error) {
     static const char *const languages[] = {"C", "CXX", "Fortran", "CUDA"};
-    const char *program = shims_program(arena, error);
+    const char *program = program_with_scripts(arena, error);
     if (!program)
         return (Strings){0};
     environment_set(arena, "PATH", strings_join(arena, shims_plain_path(arena), ":"));
@@ -95,9 +146,7 @@ Strings cmake_prepare(Arena *arena, Strings words, Error *error) {
                                   unmasked(arena, equals + 1))
                     : *word);
     }
-    const char *script = path_clean(
-        arena, path_join(arena, path_dir(arena, program), "../share/asneeded/cmake/run.cmake"));
-    if (configures(words) && file_exists(script))
-        PUSH(arena, &plain, text_concat(arena, "-C", script));
+    if (configures(words))
+        PUSH(arena, &plain, text_format(arena, "-C%s/run.cmake", scripts_beside(arena, program)));
     return plain;
 }
