@@ -16,7 +16,7 @@ _asneeded() {
     *:trim:*:-*) choices="$rules $loader --defer --dry-run" ;;
     *:diff:*:-* | *:report:*:-*) choices=--format ;;
     *:tree:*:-*) choices="$loader --destdir" ;;
-    2:env:*:-* | 2:run:*:-*) choices=--dir ;;
+    2:env:*:-* | 2:run:*:-*) choices="--dir --rules --rule" ;;
     2:explain:* | *:run:--:*)
         mapfile -t COMPREPLY < <(compgen -c -- "$word")
         return

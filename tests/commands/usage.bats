@@ -87,7 +87,7 @@ zsh_offers() {
     has snapshot --sysroot --dir ASNEEDED_LOG
     asneeded --help >help
     # The wrapper's word to its own children is nothing that a user sets.
-    covers <(cat help && echo ASNEEDED_NESTING) "${names[@]}"
+    covers <(cat help && echo ASNEEDED_{NESTING,RUN,ADDED_RULES}) "${names[@]}"
     covers "$ROOT/docs/man/asneeded.1" "${names[@]}"
     run ! covers help --no-such-option
 }

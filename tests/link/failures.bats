@@ -46,3 +46,17 @@ setup() {
         has 'note: main.o uses used' 'an earlier -L'
     done
 }
+
+@test "a linker that does not search the system's directories gets the -rpath-link that cures it" {
+    library libpack.so 'const char *zlibVersion(void); void pack(void) { zlibVersion(); }' -lz
+    object pack.o "$(calls pack)"
+    mkdir empty
+    script compat/ld "exec ld.bfd --sysroot='$PWD/empty' \"\$@\""
+    run -1 asneeded gcc -B compat pack.o -L. -lpack -o out
+    has 'note: this linker does not search' libz.so.1
+    gcc -B compat pack.o -L. -lpack -o out "${lines[-1]##* }"
+    for cause in pack.o -onowhere/out; do
+        run -1 asneeded gcc pack.o -L. -lpack "$cause"
+        has_no note:
+    done
+}

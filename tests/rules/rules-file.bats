@@ -146,3 +146,18 @@ END
         equal "$heading: $(findings --rule "[$heading]" --rule 'deny bfd' site)" "$heading: "
     done
 }
+
+@test "a section matches a link by the name that its user knows" {
+    object main.o "$(calls)"
+    for pair in my-app:deps/my_app-0123456789abcdef my_cool-app:deps/my_cool_app-0123456789abcdef \
+        fast:fast.cpython-311-x86_64-linux-gnu.so fast.so:fast.abi3.so addon:addon.node; do
+        mkdir -p deps
+        rules "[${pair%:*}]" 'deny libc'
+        run -1 asneeded clang main.o -o "${pair#*:}"
+        has '[denied'
+        asneeded clang main.o -o "other-${pair##*[:/]}"
+    done
+    rules '[my-app fast]' 'deny libc'
+    asneeded clang main.o -o my_app-0123
+    asneeded clang main.o -o fast.other.so
+}

@@ -76,3 +76,39 @@ project() {
     run ! asneeded run sh -c 'cmake -S src -B target && cmake --build target'
     has '[denied'
 }
+
+@test "a project that turns on ccache unless a launcher is set still does, and its compiles are repaired" {
+    script cache "echo \"\$*\" >>'$PWD/cached'; exec ccache \"\$@\""
+    export CCACHE_DIR=$PWD/ccache
+    for choice in $'if(NOT CMAKE_C_COMPILER_LAUNCHER)\nset(CMAKE_C_COMPILER_LAUNCHER '"$PWD"$'/cache)\nendif()' \
+        "set(CMAKE_C_COMPILER_LAUNCHER $PWD/cache CACHE STRING \"\")" \
+        'set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)'; do
+        project C main.c "$choice" 'add_compile_options(-flto=thin)'
+        rm -rf build ccache
+        asneeded run cmake -S src -B build
+        touch src/CMakeLists.txt
+        asneeded run cmake --build build
+        ccache --print-stats | grep -qP '^cache_miss\t1$'
+    done
+    run ! grep -E 'asneeded |lto' cached
+}
+
+@test "the hooks of CMake mean what they mean without run, and a tree that is configured already is taken over" {
+    mkdir -p src/cmake
+    calls >src/main.c
+    echo 'message("mine is read")' >src/cmake/mine.cmake
+    for hook in CMAKE_PROJECT_INCLUDE_BEFORE CMAKE_PROJECT_INCLUDE CMAKE_PROJECT_TOP_LEVEL_INCLUDES CMAKE_TOOLCHAIN_FILE; do
+        printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' "set($hook \${CMAKE_SOURCE_DIR}/cmake/mine.cmake CACHE FILEPATH \"\")" \
+            'project(p C)' 'add_executable(app main.c)' 'target_compile_options(app PRIVATE -flto=thin)' >src/CMakeLists.txt
+        run -0 asneeded run cmake -S src -B $hook
+        has 'mine is read'
+        has_no asneeded:
+        cmake --build $hook
+    done
+    project C main.c 'add_compile_options(-flto=thin)'
+    cmake -S src -B build
+    run ! cmake --build build
+    run -0 asneeded run cmake -S src -B build -DCMAKE_PROJECT_INCLUDE_BEFORE=cmake/mine.cmake
+    has 'mine is read'
+    cmake --build build
+}

@@ -37,9 +37,9 @@ setup() {
 @test "using the shims twice changes nothing" {
     script 'my tools/cc' 'exec clang "$@"'
     export CC="$PWD/my tools/cc" CXX=/usr/bin/g++ CC_FOR_BUILD=gcc
-    once=$(asneeded run env | grep -v ^_= | sort)
-    equal "$(asneeded run asneeded run env | grep -v ^_= | sort)" "$once"
-    equal "$(eval "$(asneeded env)" && eval "$(asneeded env)" && env | grep -v ^_= | sort)" "$once"
+    once=$(asneeded run env | grep -vE '^(_|ASNEEDED_RUN)=' | sort)
+    equal "$(asneeded run asneeded run env | grep -vE '^(_|ASNEEDED_RUN)=' | sort)" "$once"
+    equal "$(eval "$(asneeded env)" && eval "$(asneeded env)" && env | grep -vE '^(_|ASNEEDED_RUN)=' | sort)" "$once"
 }
 
 @test "a compiler's neighbours are found beside its shim" {

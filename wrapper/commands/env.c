@@ -1,17 +1,17 @@
 #include "commands/commands.h"
-#include "commands/usage.h"
+#include "commands/run.h"
 #include "output/escape.h"
 #include "output/message.h"
-#include "shims/masquerade.h"
 
 int command_env(Arena *arena, Strings args) {
-    static const Usage usage = {"env [--dir DIR]", "--dir=", NULL, 0, 0, false};
+    static const Usage usage = {
+        "env [--dir DIR] [--rules FILE] [--rule LINE]", "--dir= " RULES_OPTIONS, NULL, 0, 0, false};
     Options options;
     if (!usage_parse(arena, &usage, args, &options))
         return EXIT_TROUBLE;
     Error error = {.arena = arena};
     Variables variables = {0};
-    if (!masquerade(arena, usage_value(&options, "--dir"), (Strings){0}, &variables, &error))
+    if (!run_enter_build(&options, &variables, &error))
         return command_trouble(&error);
     Buffer out = {.arena = arena};
     EACH (variable, variables) {

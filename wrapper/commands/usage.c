@@ -123,9 +123,9 @@ bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *option
 bool usage_add_rules(Arena *arena, const Options *options, Rules *rules) {
     Error error = {.arena = arena};
     Strings files = usage_values(options, "--rules");
-    const char *usual = files.len ? NULL : rules_locate(arena, &error);
-    if (usual)
-        rules_add_file(rules, usual, false, &error);
+    const char *usual = NULL;
+    if (!files.len)
+        rules_add_usual(rules, &usual, &error);
     EACH (file, files)
         if (**file && !error.message)
             rules_add_file(rules, *file, true, &error);

@@ -13,6 +13,7 @@
 #include "shims/net.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
+#include "shims/watch.h"
 #include "wrap/link.h"
 #include "wrap/record_formats.h"
 
@@ -86,6 +87,7 @@ typedef enum {
     HANDLE,
     HANDLE_UNLESS_FOR_BUILD,
     PASS_THROUGH,
+    SPARE, /* the same, for the build machine's compiler in a cross build */
 } Duty;
 
 /* `net` is what net_lift gave. */
@@ -102,15 +104,28 @@ static int wrap(Arena *arena, Invocation invocation, Duty duty, const char *net)
     nesting_pass_on(invocation.nesting);
     EACH (word, invocation.words)
         *word = mirror_undo(arena, net, *word);
-    if (duty == PASS_THROUGH || environment_flag("ASNEEDED_DISABLE"))
+    if (net)
+        toolchain_unmask_for_cache(arena, &invocation);
+    if (duty == SPARE)
+        watch_note_link();
+    if (duty == PASS_THROUGH || duty == SPARE || environment_flag("ASNEEDED_DISABLE"))
         pass_through(arena, invocation.tool, invocation.words);
     Error error = {.arena = arena};
     const Call *call = call_prepare(arena, invocation, &error);
     if (!call)
         return refuse(&invocation, &error);
+    if (call->given->mode == MODE_LINK && !call->probe)
+        watch_note_link();
     if (duty == HANDLE_UNLESS_FOR_BUILD && is_for_build(call, net))
         pass_through(arena, invocation.tool, invocation.words);
     return carry_out(call);
+}
+
+/* The shim of a cache handles only compilers that have shims, so the job is not left to it. */
+static Tool find_first_tool(Arena *arena, const char *name, Error *error) {
+    Tool tool = tool_find(arena, name, error);
+    const char *real = tool.path && tool_is_cache(name) ? tool_pinned(arena, tool.path) : NULL;
+    return real ? (Tool){real, real} : tool;
 }
 
 static bool is_compiler_name(const char *name) {
@@ -147,7 +162,7 @@ int command_launch(Arena *arena, Strings words, Strings commands) {
                   *hint ? hint : "; see asneeded --help");
         return command_trouble(&error);
     }
-    Tool tool = tool_find(arena, words.at[0], &error);
+    Tool tool = find_first_tool(arena, words.at[0], &error);
     if (!tool.path)
         return command_no_tool(tool.name, &error, spelling_hint(arena, words.at[0], commands));
     /* Another of our names knows better what it stands for, and does the whole job. */
@@ -161,7 +176,7 @@ int command_alias(Arena *arena, const char *name, Strings args) {
     Strings words = toolchain_command(arena, name);
     strings_append(arena, &words, args);
     Error error = {.arena = arena};
-    Tool tool = tool_find(arena, words.at[0], &error);
+    Tool tool = find_first_tool(arena, words.at[0], &error);
     if (!tool.path)
         return command_no_tool(tool.name, &error,
                                text_format(arena, ", which asneeded-%s stands for", name));
@@ -201,7 +216,9 @@ int command_shim(Arena *arena, const char *name, Strings args) {
         return wrap_caught(arena, words);
     bool for_cmake = cmake_is_name(name);
     bool for_linker = toolchain_is_linker(name);
-    const char *net = for_cmake ? NULL : net_lift(arena);
+    /* A cache may turn out to have other work, in which links still have to be caught. */
+    bool keeps_net = for_cmake || tool_is_cache(name);
+    const char *net = keeps_net ? NULL : net_lift(arena);
     /* That is where gcc would have looked next. A cross gcc's linker is not the ld on PATH. */
     Strings first_dirs = for_linker ? environment_dirs(arena, "COMPILER_PATH") : (Strings){0};
     Error error = {.arena = arena};
@@ -210,6 +227,9 @@ int command_shim(Arena *arena, const char *name, Strings args) {
         return command_no_tool(tool.name, &error, "");
     if (for_cmake)
         return run_cmake(arena, tool, words);
-    return wrap(arena, toolchain_invocation(arena, tool, words, for_linker),
-                shims_is_sparing(environment_invoked_path()) ? PASS_THROUGH : HANDLE, net);
+    Invocation invocation = toolchain_invocation(arena, tool, words, for_linker);
+    if (toolchain_is_other_work(arena, &invocation))
+        return wrap(arena, invocation, PASS_THROUGH, net);
+    return wrap(arena, invocation, shims_is_sparing(environment_invoked_path()) ? SPARE : HANDLE,
+                keeps_net ? net_lift(arena) : net);
 }

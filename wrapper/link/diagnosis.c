@@ -46,14 +46,17 @@ static bool resolves_objects(const Command *command) {
     return !says(command, "-shared") || says(command, "*defs") || says(command, "*-no-undefined");
 }
 
+static bool resolves_libraries(const Command *command) {
+    return says(command, "*-no-allow-shlib-undefined") ||
+           (!says(command, "-shared") && !says(command, "*-allow-shlib-undefined"));
+}
+
 /* Only those that fail the link. A shared library may have any, and conda allows a library's. */
 static Gaps find_gaps(const LinkResult *result, InputList libraries) {
     const Command *command = result->command;
     Code *code = result_code(result, READ_REACHED);
-    bool program = !says(command, "-shared");
     bool in_objects = resolves_objects(command);
-    bool in_libraries = says(command, "*-no-allow-shlib-undefined") ||
-                        (program && !says(command, "*-allow-shlib-undefined"));
+    bool in_libraries = resolves_libraries(command);
     Gaps gaps = {0};
     EACH (part, code->reached)
         EACH (symbol, (*part)->object->symbols)
@@ -167,25 +170,39 @@ static const char *indirect_definer(const LinkResult *result, Strings dirs, Stri
     return NULL;
 }
 
-const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
-                                 Strings drivers_words) {
+static LoadedList indirect_libraries(const LinkResult *result) {
+    LoadedList indirect = {0};
+    const Closure *closure = result->closure;
+    EACH (entry, closure->order) {
+        Loaded *library = *entry;
+        if (library->found.binary && library->parent && library->parent != closure->subject &&
+            !runtime_is_libc(library) && flag_for(result->arena, library->name))
+            PUSH(result->arena, &indirect, library);
+    }
+    return indirect;
+}
+
+Diagnosis diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
+                               Strings drivers_words) {
     Arena *arena = files->arena;
     Inputs *inputs = inputs_resolve(&files->loader.store, command, hints);
     InputList libraries = {0};
     EACH (input, inputs->all) {
         /* Then the link has failed for that. */
         if (input->kind == INPUT_UNKNOWN)
-            return NULL;
+            return (Diagnosis){0};
         if (input->kind == INPUT_SHARED)
             PUSH(arena, &libraries, input);
     }
     if (!libraries.len)
-        return NULL;
+        return (Diagnosis){0};
     LinkResult result = result_before_link(files, command, inputs, libraries);
     Gaps gaps = find_gaps(&result, libraries);
     Strings dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
     const char *note = lost_support(&result, dirs, gaps);
     strings_append(arena, &dirs, hints->system_dirs.all);
     const char *copy = hidden_copy(&result, libraries, dirs, gaps);
-    return copy ? copy : note ? note : indirect_definer(&result, dirs, drivers_words);
+    note = copy ? copy : note ? note : indirect_definer(&result, dirs, drivers_words);
+    bool may_be_missed = !note && !gaps.len && resolves_libraries(command);
+    return (Diagnosis){note, may_be_missed ? indirect_libraries(&result) : (LoadedList){0}};
 }

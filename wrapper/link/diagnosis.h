@@ -4,8 +4,17 @@
 
 #include "link/result.h"
 
-/* One sentence, or NULL. */
-const char *diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
-                                 Strings drivers_words);
+typedef struct {
+    const char *note; /* one sentence, or NULL */
+
+    /*
+     * With no note: if every symbol has a definition, these are the libraries that only other
+     * libraries need. The linker may have missed them.
+     */
+    LoadedList indirect;
+} Diagnosis;
+
+Diagnosis diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
+                               Strings drivers_words);
 
 #endif

@@ -4,6 +4,12 @@
 
 #include "base/text.h"
 
+typedef struct {
+    const char *name, *value;
+} Variable;
+
+typedef VEC(Variable) Variables;
+
 /* NULL if the variable is unset or empty. */
 const char *environment_value(const char *name);
 

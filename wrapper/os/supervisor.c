@@ -39,6 +39,10 @@ bool supervisor_start(Supervisor *supervisor, Arena *arena) {
     return true;
 }
 
+void supervisor_disown_orphans(void) {
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
 static void end_at_once(int number) {
     if (unfinished_file)
         unlink(unfinished_file);

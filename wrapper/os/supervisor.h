@@ -24,6 +24,9 @@ typedef struct {
 /* From here on, signals that end a process are held until they are asked for. */
 bool supervisor_start(Supervisor *supervisor, Arena *arena);
 
+/* For a child that is a whole build: the processes that it leaves behind are its own business. */
+void supervisor_disown_orphans(void);
+
 /*
  * For long work that makes no other file: from here on, such a signal deletes `file`, if that is
  * not NULL, and ends the process at once. That lasts until the next hold or run.

@@ -118,7 +118,7 @@ static const struct {
      " Wunused-const-variable=* Wunused-but-set-parameter=* Warith-conversion Wsync-nand"
      " Wlto-type-mismatch Wmissing-profile Wcoverage-mismatch Wnormalized Wbool-compare"
      " Wbuiltin-declaration-mismatch Wmemset-elt-size Wmultistatement-macros Wreturn-local-addr"
-     " Wenum-int-mismatch Wanalyzer-* Wvla-larger-than Wvla-parameter"
+     " Wenum-int-mismatch Wanalyzer-* Wvla-larger-than Wvla-parameter Wcomplain-wrong-lang"
      " Wflex-array-member-not-at-end fanalyzer* fmax-errors fdiagnostics-urls"
      " fdiagnostics-plain-output fdiagnostics-show-caret fdiagnostics-path-format"
      " fdiagnostics-generate-patch ftrack-macro-expansion "},

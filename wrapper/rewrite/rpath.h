@@ -8,6 +8,7 @@
 
 typedef struct {
     const RuleSet *set;
+    const Inputs *inputs;
     const char *directory;   /* the working directory, or NULL */
     const char *ld_run_path; /* the variable, or NULL */
 } RpathContext;

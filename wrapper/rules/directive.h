@@ -12,7 +12,7 @@ typedef struct {
     const char *file;      /* for messages */
     const char *dir;       /* where relative paths start */
     const char *stand_ins; /* where a stand-in's path starts; NULL in a built-in preset */
-    bool in_section;
+    bool in_section, in_preset;
     bool warn; /* it is included under `warn` */
 } Source;
 

@@ -81,6 +81,7 @@ static bool include(Loading *loading, Source source, const Rule *rule, const Lin
     preset.file = text_concat(arena, rule->name, preset_suffix);
     preset.dir = "."; /* A preset's paths come from variables, as in PREFIX=./env. */
     preset.stand_ins = NULL;
+    preset.in_preset = true;
     Bytes text = built_in_preset(arena, preset.file);
     if (text.data)
         return add_text(loading, preset, text, section);
@@ -135,6 +136,8 @@ static bool add_text(Loading *loading, Source source, Bytes text, Section *secti
             section = rules_add_section(loading->rules, patterns);
             section->origin = text_place(loading->arena, source.file, line.number);
             source.in_section = true;
+            if (!source.in_preset && !loading->rules->own_heading)
+                loading->rules->own_heading = section->origin;
         } else {
             return false;
         }
@@ -142,15 +145,14 @@ static bool add_text(Loading *loading, Source source, Bytes text, Section *secti
     return !loading->error->message;
 }
 
-static bool add_outermost(Rules *rules, const char *name, const char *dir, Bytes text,
-                          Error *error) {
+bool rules_add_text_in(Rules *rules, const char *name, const char *dir, Bytes text, Error *error) {
     Loading loading = {.arena = error->arena, .rules = rules, .error = error};
     Source source = {error, rules, name, dir, .stand_ins = dir};
     return add_text(&loading, source, text, rules_add_section(rules, (Patterns){0}));
 }
 
 bool rules_add_text(Rules *rules, const char *name, Bytes text, Error *error) {
-    return add_outermost(rules, name, ".", text, error);
+    return rules_add_text_in(rules, name, ".", text, error);
 }
 
 bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *error) {
@@ -160,7 +162,7 @@ bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *err
         return true;
     if (!(may_be_pipe ? file_read_stream : file_read)(error->arena, path, LARGEST, &text, &cause))
         return FAIL(error, "the rules file %s %s", path, cause.message);
-    return add_outermost(rules, path, path_dir(error->arena, path), text, error);
+    return rules_add_text_in(rules, path, path_dir(error->arena, path), text, error);
 }
 
 Rules *rules_create(Arena *arena) {

@@ -19,4 +19,7 @@ bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *err
 /* `name` stands for the text in messages. Relative paths start at the working directory. */
 bool rules_add_text(Rules *rules, const char *name, Bytes text, Error *error);
 
+/* The same, but relative paths start at `dir`. */
+bool rules_add_text_in(Rules *rules, const char *name, const char *dir, Bytes text, Error *error);
+
 #endif

@@ -55,6 +55,34 @@ void rules_add_rule(Rules *rules, Section *section, const Rule *rule) {
             PUSH(arena, &rules->probes, *pattern);
 }
 
+/*
+ * cargo links the program my-app as deps/my_app-HASH. Any of its underscores may have been a dash,
+ * so each mixture counts for the first few, and the rest go with the last of those.
+ */
+static void add_cargo_names(Arena *arena, const char *name, Strings *names) {
+    enum { HASH_DIGITS = 16, MIXED = 4 };
+    const char *dash = strrchr(name, '-');
+    if (!dash || strlen(dash + 1) != HASH_DIGITS ||
+        strspn(dash + 1, "0123456789abcdef") != HASH_DIGITS)
+        return;
+    for (unsigned dashes = 0; dashes < 1U << MIXED; dashes++) {
+        char *variant = text_slice(arena, name, (size_t)(dash - name));
+        unsigned bit = 0;
+        for (char *at = variant; (at = strchr(at, '_')); at++, bit += bit + 1 < MIXED)
+            *at = dashes >> bit & 1 ? '-' : '_';
+        strings_add_once(arena, names, variant);
+    }
+}
+
+/* The module "fast" for fast.cpython-311-x86_64-linux-gnu.so or fast.node; or NULL. */
+static const char *module_name(Arena *arena, const char *name) {
+    static const char *const endings[] = {".cpython-*.so", ".abi3*.so", ".pypy*.so",
+                                          ".graalpy*.so",  ".node",     NULL};
+    const char *dot = strchr(name, '.');
+    return dot && text_matches_any(dot, endings) ? text_slice(arena, name, (size_t)(dot - name))
+                                                 : NULL;
+}
+
 /* libtool links lt-NAME to run in the build tree, and libNAME.so.1.0.0T to install. */
 static Strings file_names(Arena *arena, const char *path, const char *soname) {
     const char *name = path_base(path);
@@ -64,6 +92,10 @@ static Strings file_names(Arena *arena, const char *path, const char *soname) {
     if (text_ends(name, "T") && strstr(name, ".so"))
         strings_append(arena, &names,
                        library_names(arena, text_slice(arena, name, strlen(name) - 1)));
+    add_cargo_names(arena, name, &names);
+    const char *module = module_name(arena, name);
+    if (module)
+        strings_append(arena, &names, library_names(arena, text_concat(arena, module, ".so")));
     if (soname)
         strings_append(arena, &names, library_names(arena, soname));
     return names;

@@ -80,8 +80,9 @@ typedef struct {
     Map sections_by_name; /* to Indexes, so that a snapshot's thousands are not all tried */
     Indexes other_sections;
     bool has_headings;
-    unsigned kinds;     /* RULE_BIT of each kind of rule that there is */
-    unsigned forbidden; /* FAULT_BIT of each fault that is forbidden anywhere */
+    const char *own_heading; /* the origin of the first that is not a preset's, or NULL */
+    unsigned kinds;          /* RULE_BIT of each kind of rule that there is */
+    unsigned forbidden;      /* FAULT_BIT of each fault that is forbidden anywhere */
     Patterns probes;
     Map lists;     /* the name that `vendor` lines give, to all their Patterns */
     Map listed;    /* each such name with each of its patterns */

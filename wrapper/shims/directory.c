@@ -21,14 +21,21 @@ static bool is_private(const char *dir, mode_t foreign_writers) {
            !(status.st_mode & foreign_writers);
 }
 
+bool shims_is_plain_path(const char *path) {
+    return !strpbrk(path, " \t\n\"'\\$`;&|<>()*?[]{}#:,");
+}
+
 const char *shims_default_root(Arena *arena, Error *error) {
     const char *cache = cache_directory(arena);
     const char *root = cache ? path_join(arena, cache, "shims") : NULL;
     /* A umask of 002 is usual where each user has a group of their own. */
-    if (root && file_make_directory(arena, cache) && is_private(cache, S_IWOTH) &&
-        file_make_directory(arena, root) && is_private(root, S_IWOTH) && access(root, W_OK) == 0)
+    if (root && shims_is_plain_path(root) && file_make_directory(arena, cache) &&
+        is_private(cache, S_IWOTH) && file_make_directory(arena, root) &&
+        is_private(root, S_IWOTH) && access(root, W_OK) == 0)
         return root;
-    root = text_format(arena, "%s/asneeded-%lu", environment_temporary_dir(), owner_user());
+    const char *temporary = file_absolute(arena, environment_temporary_dir());
+    root = text_format(arena, "%s/asneeded-%lu",
+                       shims_is_plain_path(temporary) ? temporary : "/tmp", owner_user());
     mkdir(root, 0700);
     if (is_private(root, S_IWGRP | S_IWOTH))
         return root;

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* Builds put a compiler's path into shell lines with no quotes. Whether this one survives that. */
+bool shims_is_plain_path(const char *path);
+
 /* Where such directories go unless the user says otherwise. */
 const char *shims_default_root(Arena *arena, Error *error);
 

@@ -75,7 +75,7 @@ static void shim_usual_names(Masquerade *m, const char *target) {
         Strings names = {0};
         file_list(m->arena, *dir, &names);
         EACH (name, names)
-            if (cmake_is_name(*name) ||
+            if (cmake_is_name(*name) || tool_is_cache(*name) ||
                 (is_compiler_name(m->arena, *name) && text_after(*name, prefix)))
                 shim_on_path(m, *name);
     }
@@ -113,20 +113,31 @@ static const char *shimmed_name(Masquerade *m, const char *real, bool sparing) {
     const char *dir = shims_make(
         arena, m->root, (Shims){{&real, 1, 1}, neighbours_of(arena, real), .sparing = sparing},
         m->error);
+    if (dir && !shims_is_plain_path(dir) && shims_is_plain_path(real))
+        error_set(m->error,
+                  "a shell would misread the path of the shim for %s, in %s; name another place "
+                  "with --dir",
+                  real, dir);
     return dir ? path_join(arena, dir, name) : NULL;
 }
 
-/* Points the variable's compiler at a shim. */
+/* Points the variable's compiler at a shim, and also a cache that comes before it. */
 static void redirect(Masquerade *m, const char *variable, bool sparing) {
     const char *value = environment_value(variable);
     Strings words = value ? toolchain_split(m->arena, value) : (Strings){0};
-    const char **compiler = words.len ? &words.at[tool_count_launchers(words)] : NULL;
-    const char *real = compiler ? real_tool(m->arena, *compiler) : NULL;
-    const char *name = real ? shimmed_name(m, real, sparing) : NULL;
-    if (name && !text_equal(name, *compiler)) {
-        *compiler = name;
-        PUSH(m->arena, m->variables, (Variable){variable, strings_join(m->arena, words, " ")});
+    size_t compiler = tool_count_launchers(words);
+    bool changed = false;
+    for (size_t i = 0; i <= compiler && i < words.len; i++) {
+        const char *real =
+            i == compiler || tool_is_cache(words.at[i]) ? real_tool(m->arena, words.at[i]) : NULL;
+        const char *name = real ? shimmed_name(m, real, sparing && i == compiler) : NULL;
+        if (name && !text_equal(name, words.at[i])) {
+            words.at[i] = name;
+            changed = true;
+        }
     }
+    if (changed)
+        PUSH(m->arena, m->variables, (Variable){variable, strings_join(m->arena, words, " ")});
 }
 
 static bool make_shims(Masquerade *m, const char *target) {

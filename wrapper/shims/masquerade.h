@@ -3,12 +3,7 @@
 #define ASNEEDED_SHIMS_MASQUERADE_H
 
 #include "base/error.h"
-
-typedef struct {
-    const char *name, *value;
-} Variable;
-
-typedef VEC(Variable) Variables;
+#include "os/environment.h"
 
 /*
  * Makes the shims under `root`, or in the usual place if that is NULL, and gives the variables to

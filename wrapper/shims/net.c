@@ -59,9 +59,13 @@ static Strings linker_names(Arena *arena) {
     return linkers;
 }
 
+const char *net_directory(Arena *arena, const char *dir) {
+    return text_concat(arena, dir, NET);
+}
+
 const char *net_spread(Arena *arena, const char *dir, const char *target, Error *error) {
     const char *program = shims_program(arena, error);
-    const char *net = text_concat(arena, dir, NET);
+    const char *net = net_directory(arena, dir);
     bool made = program && shims_add_directory(arena, net, error) &&
                 shims_add_link(arena, net, "collect2", program, error) &&
                 shims_add_link(arena, net, "real-ld", program, error) &&

@@ -11,6 +11,9 @@
  */
 const char *net_spread(Arena *arena, const char *dir, const char *target, Error *error);
 
+/* Where the net of that directory lies. */
+const char *net_directory(Arena *arena, const char *dir);
+
 /* The directory of shims whose net is in this process's environment, or NULL. */
 const char *net_find(Arena *arena);
 

@@ -6,9 +6,23 @@
 
 #include <unistd.h>
 
-static const char *const launchers[] = {
-    "asneeded", "buildcache", "ccache", "distcc", "env", "icecc", "nice", "sccache", "time", NULL,
-};
+bool tool_is_cache(const char *path) {
+    static const char *const names[] = {"buildcache", "ccache", "distcc", "icecc", "sccache", NULL};
+    return text_among(path_base(path), names);
+}
+
+static bool is_launcher(const char *path) {
+    static const char *const names[] = {"asneeded", "env", "nice", "time", NULL};
+    return tool_is_cache(path) || text_among(path_base(path), names);
+}
+
+/* A launcher that we do not know, such as a project's own script, is known by what follows it. */
+static bool is_launched(const char *word) {
+    static const char *const names[] = {"*cc",    "*cc-[0-9]*",    "*++",       "*++-[0-9]*",
+                                        "*clang", "*clang-[0-9]*", "*fortran*", NULL};
+    return word[0] == '/' && (is_launcher(word) || text_matches_any(path_base(word), names)) &&
+           !strchr(path_base(word), '.') && tool_is_runnable(word);
+}
 
 bool tool_is_runnable(const char *path) {
     return access(path, X_OK) == 0 && file_is_regular(path);
@@ -23,7 +37,7 @@ bool tool_is_asneeded(Arena *arena, const char *path) {
 size_t tool_count_launchers(Strings words) {
     size_t count = 0;
     while (count + 1 < words.len && words.at[count + 1][0] != '-' &&
-           (text_among(path_base(words.at[count]), launchers) ||
+           (is_launcher(words.at[count]) || is_launched(words.at[count + 1]) ||
             (count > 0 && strchr(words.at[count], '='))))
         count++;
     return count;

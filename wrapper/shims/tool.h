@@ -28,6 +28,9 @@ const char *tool_without_shims(Arena *arena, const char *name);
 bool tool_is_runnable(const char *path);
 bool tool_is_asneeded(Arena *arena, const char *path);
 
+/* Whether it is ccache, distcc or their like, which look for the compiler themselves. */
+bool tool_is_cache(const char *path);
+
 /* How many leading words are launchers such as ccache. The compiler is the next word. */
 size_t tool_count_launchers(Strings words);
 

@@ -4,6 +4,7 @@
 #include "os/compiler.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "shims/directory.h"
 #include "shims/tool.h"
 
 typedef struct {
@@ -64,6 +65,37 @@ Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_
                         path ? file_follow(arena, path) : NULL,
                         .launchers = launchers,
                         .subcommand = subcommand_length(strings_after(words, launchers))};
+}
+
+static const char *shimmed_compiler(Arena *arena, const Invocation *invocation) {
+    bool shimmed = invocation->launchers && !shims_is_sparing(invocation->compiler);
+    return shimmed ? tool_pinned(arena, invocation->compiler) : NULL;
+}
+
+void toolchain_unmask_for_cache(Arena *arena, Invocation *invocation) {
+    bool has_cache = false;
+    for (size_t i = 0; i < invocation->launchers; i++)
+        has_cache = has_cache || tool_is_cache(invocation->words.at[i]);
+    const char *real = has_cache ? shimmed_compiler(arena, invocation) : NULL;
+    const char *file = real ? file_follow(arena, real) : invocation->file;
+    /* A symlink to ccache with a compiler's name looks that name up on PATH. */
+    if (!real && !(file && tool_is_cache(file)))
+        return;
+    environment_set(arena, "PATH", strings_join(arena, shims_plain_path(arena), ":"));
+    if (!real)
+        return;
+    const char **word = &invocation->words.at[invocation->launchers];
+    const char *found = tool_find(arena, *word, &(Error){.arena = arena}).path;
+    if (!found || !file_is_same(found, real))
+        *word = real;
+    invocation->compiler = real;
+    invocation->file = file;
+}
+
+bool toolchain_is_other_work(Arena *arena, const Invocation *invocation) {
+    const char *name = invocation->words.at[0];
+    return tool_is_cache(name) ? !shimmed_compiler(arena, invocation)
+                               : text_equal(name, "zig") && !invocation->subcommand;
 }
 
 bool toolchain_is_companion(const char *name) {

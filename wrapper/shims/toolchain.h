@@ -21,6 +21,15 @@ bool toolchain_drives_linker(Strings words);
 /* `words` starts with the tool's name. */
 Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_linker);
 
+/*
+ * A cache that found a shim would hash asneeded in place of the compiler, and distcc would send the
+ * shim's path to its server. So if the invocation runs one, this leads it to the real compiler.
+ */
+void toolchain_unmask_for_cache(Arena *arena, Invocation *invocation);
+
+/* Whether the shim of a cache, or of zig, has been called for anything but a wrapped compiler. */
+bool toolchain_is_other_work(Arena *arena, const Invocation *invocation);
+
 /* Whether NAME is an archiver, which is run with no repair. */
 bool toolchain_is_companion(const char *name);
 

@@ -135,12 +135,10 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
     *call = (Call){.arena = arena,
                    .invocation = invocation,
                    .rules = judge_bare_rules(arena),
-                   .rules_file = rules_locate(arena, error),
                    .dry_run = environment_flag("ASNEEDED_DRY_RUN"),
                    .recorded =
                        environment_value("ASNEEDED_LOG") || environment_flag("ASNEEDED_VERBOSE")};
-    if (error->message ||
-        (call->rules_file && !rules_add_file(call->rules, call->rules_file, false, error)))
+    if (!rules_add_usual(call->rules, &call->rules_file, error))
         return NULL;
     call->given = call->stripped = call->command =
         command_parse(arena, strings_after(invocation.words, leading_words(&invocation)),

@@ -1,6 +1,7 @@
 /* Data goes one way here: from a Plan to an Attempt, perhaps to another Plan, and to the end. */
 #include "wrap/link.h"
 
+#include "base/path.h"
 #include "link/brackets.h"
 #include "link/diagnosis.h"
 #include "os/environment.h"
@@ -55,6 +56,49 @@ static const Attempt *attempt_to_report(Supervisor *supervisor, const Attempt *l
                : last;
 }
 
+/* Whether the link works with this linker option, or with none. It writes no output. */
+static bool links_with(const Plan *plan, const char *option) {
+    const Call *call = plan->call;
+    Edits edits = edits_join(call->arena, plan->lto_flags, (Edits){0});
+    const char *words[] = {"-o", "/dev/null", option};
+    for (size_t i = 0; i < COUNT(words) && words[i]; i++)
+        PUSH(call->arena, &edits, (Edit){EDIT_LINKER_LAST, .text = words[i]});
+    Strings argv = call_argv(call, edits);
+    argv.at[0] = call->invocation.tool.path;
+    return process_ask(call->arena, argv);
+}
+
+/*
+ * A linker from another prefix, such as conda's compiler_compat/ld, does not search the system's
+ * directories for what the line's libraries need. The files cannot show that, so the cure is tried.
+ */
+static const char *explain_missed_library(const Plan *plan, LoadedList indirect) {
+    const Call *call = plan->call;
+    Arena *arena = call->arena;
+    const Command *command = call->command;
+    Strings own = command_values(arena, command, ROLE_RPATH);
+    strings_append(arena, &own, command_values(arena, command, ROLE_RPATH_LINK));
+    own = text_split(arena, strings_join(arena, own, ":"), ":");
+    Strings dirs = {0}, names = {0};
+    EACH (library, indirect) {
+        const char *dir = path_dir(arena, (*library)->found.path);
+        if (!strings_have(own, dir)) {
+            strings_add_once(arena, &dirs, dir);
+            PUSH(arena, &names, (*library)->name);
+        }
+    }
+    if (!dirs.len || !plan->repeatable || command->unclear)
+        return NULL;
+    const char *cure = text_concat(arena, "-rpath-link=", strings_join(arena, dirs, ":"));
+    if (!links_with(plan, cure) || links_with(plan, NULL))
+        return NULL;
+    return text_format(
+        arena,
+        "this linker does not search the system's directories for the libraries that other "
+        "libraries need (%s); the link works with %s%s",
+        strings_summary(arena, names, 3), command->dialect == DIALECT_LD ? "" : "-Wl,", cure);
+}
+
 /* The linker's own message for all of these is "undefined reference" at best. */
 static const char *explain_failure(const Plan *plan) {
     const Call *call = plan->call;
@@ -69,10 +113,12 @@ static const char *explain_failure(const Plan *plan) {
         }
     }
     Hints hints = {.system_dirs = plan_system_dirs(plan, (Target){0})};
-    const char *note =
+    Diagnosis diagnosis =
         diagnosis_of_failure(plan->files, call->command, &hints, plan_drivers_words(plan));
-    return note ? note
-                : brackets_torn_group(call->arena, &call->command->line, plan_users_inputs(plan));
+    const char *note = diagnosis.note;
+    if (!note)
+        note = brackets_torn_group(call->arena, &call->command->line, plan_users_inputs(plan));
+    return note ? note : explain_missed_library(plan, diagnosis.indirect);
 }
 
 static void tell(const Attempt *attempt, const Record *record, int status) {

@@ -118,7 +118,8 @@ InputList plan_users_inputs(const Plan *plan) {
 
 Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings) {
     const Call *call = plan->call;
-    RpathContext context = {&plan->set, call->directory, environment_value("LD_RUN_PATH")};
+    RpathContext context = {&plan->set, plan->inputs, call->directory,
+                            environment_value("LD_RUN_PATH")};
     InputList all = {0};
     for (size_t i = 0; i < needed.len; i++)
         if (!plan_is_supplied(plan, needed.at[i]))
@@ -264,6 +265,19 @@ static void warn_of_late_strips(Plan *plan) {
                              edit->argument->text, edit->reason, call->invocation.compiler));
 }
 
+/* Go links every program as a.out in a directory of its own, and renames it afterwards. */
+static void warn_of_hidden_name(Plan *plan) {
+    static const char *const hidden[] = {"*/go-build*/exe/a.out*", "*/go-link-*/a.out*", NULL};
+    const Call *call = plan->call;
+    if (call->rules->own_heading && text_matches_any(call->output, hidden))
+        PUSH(call->arena, &plan->warnings,
+             text_format(call->arena,
+                         "Go does not tell the linker the program's name, so sections such as the "
+                         "one at %s cannot "
+                         "apply to this link; run \"asneeded check\" on the finished program",
+                         call->rules->own_heading));
+}
+
 static bool writes_a_file(const Command *command) {
     return !file_is_stream_name(command->output) &&
            (!file_exists(command->output) || file_is_regular(command->output));
@@ -309,6 +323,7 @@ const Plan *plan_link(const Call *call) {
     const char *torn = brackets_torn_whole_archive(arena, &command->line, plan_users_inputs(plan));
     if (torn)
         PUSH(arena, &plan->warnings, torn);
+    warn_of_hidden_name(plan);
     if (call->invocation.driver)
         warn_of_late_strips(plan);
     if (command->unclear)

@@ -6,7 +6,9 @@
 #include "os/journal.h"
 #include "output/escape.h"
 #include "output/findings.h"
+#include "output/json.h"
 #include "output/message.h"
+#include "rules/locate.h"
 
 #include <unistd.h>
 
@@ -50,6 +52,8 @@ static void write_verbose(Buffer *out, const Record *record) {
         PUSH(out->arena, &lines,
              call->rules_file ? text_format(out->arena, "the rules are in %s", rules_path(call))
                               : "there is no rules file");
+    if (link && !call->nested && rules_added(out->arena).len)
+        PUSH(out->arena, &lines, "the rules that \"run\" or \"env\" was given apply");
     EACH (line, lines)
         write_message(out, LEVEL_PLAIN, text_format(out->arena, "%s%s", subject, *line));
 }
@@ -102,43 +106,43 @@ static void write_defer_rules_json(Buffer *out, const Record *record) {
     if (!(call->rules->kinds & RULE_BIT(RULE_DEFER)) || !call->output)
         return;
     RuleSet set = call_rules(call, command_value(out->arena, call->command, ROLE_SONAME));
-    buffer_add(out, ",\"defer_rules\":[");
+    json_open_array(out, "defer_rules");
     EACH (section, call->rules->sections) {
         EACH (rule, (*section)->rules) {
             if ((*rule)->kind != RULE_DEFER)
                 continue;
-            write_json_comma(out);
-            buffer_char(out, '{');
-            write_json_member(out, "rule", rule_place(out->arena, *rule));
-            buffer_format(out, ",\"matched\":%s}",
-                          names_a_library(record, &set, *rule) ? "true" : "false");
+            json_open_object(out, NULL);
+            json_put_text(out, "rule", rule_place(out->arena, *rule));
+            json_put_flag(out, "matched", names_a_library(record, &set, *rule));
+            json_close_object(out);
         }
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 static void write_link_json(Buffer *out, const Record *record) {
-    write_json_member(out, "way", way_name(record->way));
-    write_json_member(out, "way_reason", record->way_reason);
-    buffer_format(out, ",\"links\":%u,\"status\":%d,\"repeat_cpu_us\":%ld,\"libraries\":[",
-                  record->links, record->status, record->repeat_time);
+    json_put_text(out, "way", way_name(record->way));
+    json_put_text(out, "way_reason", record->way_reason);
+    json_put_count(out, "links", record->links);
+    json_put_number(out, "status", record->status);
+    json_put_number(out, "repeat_cpu_us", record->repeat_time);
+    json_open_array(out, "libraries");
     EACH (library, record->libraries) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", library->name);
-        write_json_member(out, "fate", library->fate);
-        write_json_member(out, "by", library->by);
-        write_json_member(out, "code", library->code);
-        write_json_member(out, "reason", library->reason);
-        buffer_char(out, '}');
+        json_open_object(out, NULL);
+        json_put_text(out, "name", library->name);
+        json_put_text(out, "fate", library->fate);
+        json_put_text(out, "by", library->by);
+        json_put_text(out, "code", library->code);
+        json_put_text(out, "reason", library->reason);
+        json_close_object(out);
     }
+    json_close_array(out);
     Strings warnings = {0};
     strings_append(out->arena, &warnings, record->warnings);
     if (record->problem)
         PUSH(out->arena, &warnings,
              text_format(out->arena, "it cannot be judged: %s", record->problem));
-    buffer_add(out, "],\"warnings\":");
-    write_json_list(out, warnings);
+    json_put_texts(out, "warnings", warnings);
     write_findings_json(out, record->findings);
     write_defer_rules_json(out, record);
 }
@@ -147,30 +151,28 @@ static void write_json(Buffer *out, const Record *record) {
     const Call *call = record->call;
     const Command *command = call->given;
     bool link = command->mode == MODE_LINK;
-    buffer_add(out, "{\"version\":1");
-    write_json_member(out, "kind", link ? "link" : "compile");
-    write_json_member(out, "directory", call->directory);
-    write_json_member(out, "output", link || command->output_named ? command->output : NULL);
-    write_json_member(out, "rules", rules_path(call));
-    buffer_format(out, ",\"probe\":%s,\"dry_run\":%s,\"given\":", call->probe ? "true" : "false",
-                  call->dry_run ? "true" : "false");
-    write_json_list(out, call->invocation.words);
-    write_json_key(out, "command");
-    write_json_list(out, record->argv);
-    buffer_add(out, ",\"edits\":[");
+    json_open_result(out);
+    json_put_text(out, "kind", link ? "link" : "compile");
+    json_put_text(out, "directory", call->directory);
+    json_put_text(out, "output", link || command->output_named ? command->output : NULL);
+    json_put_text(out, "rules", rules_path(call));
+    json_put_flag(out, "probe", call->probe);
+    json_put_flag(out, "dry_run", call->dry_run);
+    json_put_texts(out, "given", call->invocation.words);
+    json_put_texts(out, "command", record->argv);
+    json_open_array(out, "edits");
     EACH (step, record->steps) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "edit", step->what);
-        write_json_member(out, "reason", step->reason);
-        buffer_char(out, '}');
+        json_open_object(out, NULL);
+        json_put_text(out, "edit", step->what);
+        json_put_text(out, "reason", step->reason);
+        json_close_object(out);
     }
-    buffer_add(out, "],\"notes\":");
-    write_json_list(out, record->notes);
-    buffer_format(out, ",\"cpu_us\":%ld", process_cpu_time(false));
+    json_close_array(out);
+    json_put_texts(out, "notes", record->notes);
+    json_put_number(out, "cpu_us", process_cpu_time(false));
     if (link)
         write_link_json(out, record);
-    buffer_char(out, '}');
+    json_close_object(out);
 }
 
 void record_publish(const Record *record) {
