@@ -18,6 +18,16 @@ static const struct {
     {"--help", command_help},       {"-h", command_help},       {"--version", command_version},
 };
 
+/* What follows a compiler or a command that is to be run is not asneeded's to read. */
+static bool asks_for_help(Strings args) {
+    bool takes_command = text_equal(args.at[0], "run") || text_equal(args.at[0], "explain");
+    for (size_t i = 1; i < args.len && !text_equal(args.at[i], "--") && (i == 1 || !takes_command);
+         i++)
+        if (text_equal(args.at[i], "--help") || text_equal(args.at[i], "-h"))
+            return true;
+    return false;
+}
+
 static int run_command(Arena *arena, Strings args) {
     if (!args.len) {
         say(arena, LEVEL_ERROR, "a command or a compiler must follow; see asneeded --help");
@@ -25,11 +35,9 @@ static int run_command(Arena *arena, Strings args) {
     }
     Strings names = {0};
     for (size_t i = 0; i < COUNT(commands); i++) {
-        if (text_equal(args.at[0], commands[i].name)) {
-            bool help =
-                args.len > 1 && (text_equal(args.at[1], "--help") || text_equal(args.at[1], "-h"));
-            return (help ? command_help : commands[i].run)(arena, strings_after(args, 1));
-        }
+        if (text_equal(args.at[0], commands[i].name))
+            return asks_for_help(args) ? command_help(arena, strings_of(arena, args.at[0]))
+                                       : commands[i].run(arena, strings_after(args, 1));
         PUSH(arena, &names, commands[i].name);
     }
     if (args.at[0][0] != '-')

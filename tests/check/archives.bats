@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016
 load ../helpers
 load ../findings
+load ../archives
 
 setup() {
     isolate "$BATS_TEST_TMPDIR"
@@ -14,32 +15,6 @@ teardown() { equal "$(find "$TMPDIR" -name 'asneeded-*')" ''; }
 stage() {
     library lib/usr/lib/libown.so.1 "$(says own)"
     program app/usr/bin/app "$(calls own)" lib/usr/lib/libown.so.1
-}
-
-# Each takes a directory, and makes DIR.FORMAT of it.
-deb() {
-    mkdir -p "$1/DEBIAN"
-    printf '%s\n' "Package: $1" 'Version: 1' 'Architecture: all' 'Maintainer: none' 'Description: none' >"$1/DEBIAN/control"
-    dpkg-deb -b "${@:2}" "$1" "$1.deb"
-    rm -r "$1/DEBIAN"
-}
-
-rpm() {
-    printf '%s\n' "Name: $1" 'Version: 1' 'Release: 1' 'Summary: none' 'License: none' 'AutoReqProv: no' \
-        '%description' '%install' "cp -a $PWD/$1/usr %{buildroot}" '%files' /usr >"$1.spec"
-    rpmbuild --quiet -bb -D "_topdir $PWD/top" -D '__os_install_post %nil' -D '_build_id_links none' "$1.spec"
-    mv top/RPMS/*/"$1"-*.rpm "$1.rpm"
-}
-
-conda() {
-    bsdtar -C "$1" --zstd -cf "pkg-$1.tar.zst" .
-    python3 -m zipfile -c "$1.conda" "pkg-$1.tar.zst"
-}
-
-# wheel TAG: of the directory w.
-wheel() {
-    WHEEL=demo-1-cp311-abi3-$1.whl
-    (cd w && python3 -m zipfile -c "../$WHEEL" ./*)
 }
 
 # tar_of FILE PYTHON: `add(name, data, **fields)` adds a member.
@@ -93,7 +68,7 @@ END
     program app/bin/app "$(calls dep)" env/lib/libdep.so.1 '-Wl,-rpath,$ORIGIN/../lib'
     conda app
     program app/info/test/helper "$(calls dep)" env/lib/libdep.so.1
-    touch app/info/index.json
+    echo '{}' >app/info/index.json
     tar -C app -cjf app.tar.bz2 bin info
     for package in app.conda app.tar.bz2; do
         CONDA_PREFIX="env" run -0 asneeded check --rule 'include conda' $package
@@ -256,4 +231,118 @@ END
     has 'without bsdtar; install libarchive-tools'
     run -2 env TMPDIR="$PWD/absent" asneeded check app.tar
     has "cannot make a scratch directory in $PWD/absent"
+}
+
+@test "an archive that its installer refuses is not passed, though bsdtar would unpack it" {
+    stage
+    cp /bin/true good
+    tar -cf header.tar good app/usr/bin/app
+    printf X | dd of=header.tar bs=1 seek=$((512 + ($(stat -c %s good) + 511) / 512 * 512)) conv=notrunc status=none
+    run -2 tar -tf header.tar
+    tar -czf checksum.tar.gz good
+    printf XXXX | dd of=checksum.tar.gz bs=1 seek=$(($(stat -c %s checksum.tar.gz) - 8)) conv=notrunc status=none
+    run -2 tar -tzf checksum.tar.gz
+    mkdir w && cp good w
+    wheel linux_x86_64
+    run -0 asneeded check "$WHEEL"
+    truncate -s -30 "$WHEEL"
+    run ! unzip -tq "$WHEEL"
+    for name in header.tar checksum.tar.gz "$WHEEL"; do
+        bsdtar -tf "$name"
+        run -2 asneeded check "$name"
+        has "$name cannot be unpacked"
+    done
+}
+
+# format_6 FILE: gives an rpm the lead and the payload of format 6, whose entries have only a number.
+format_6() {
+    python3 - "$1" <<'END'
+import gzip, struct, sys
+data = bytearray(open(sys.argv[1], "rb").read())
+def after_header(at): return at + 16 + 16 * struct.unpack_from(">I", data, at + 8)[0] + struct.unpack_from(">I", data, at + 12)[0]
+start = after_header((after_header(96) + 7) // 8 * 8)
+cpio, stripped, at, index = gzip.decompress(data[start:]), b"", 0, 0
+while True:
+    size, name = int(cpio[at + 54:at + 62], 16), int(cpio[at + 94:at + 102], 16)
+    if cpio[at + 110:].startswith(b"TRAILER!!!"):
+        break
+    body = (at + 110 + name + 3) // 4 * 4
+    at = (body + size + 3) // 4 * 4
+    stripped += b"07070X%08x\0\0" % index + cpio[body:at]
+    index += 1
+data[4] = 4
+open(sys.argv[1], "wb").write(data[:start] + gzip.compress(stripped + cpio[at:]))
+END
+}
+
+@test "rpm's format 6 is read through rpm2archive, and is named as the cause without it" {
+    stage
+    rpm app
+    format_6 app.rpm
+    run ! bsdtar -tf app.rpm
+    equal "$(of_findings '.file, .library' app.rpm)" 'app.rpm/usr/bin/app libown.so.1'
+    mkdir few && ln -s "$(command -v bsdtar)" few
+    run -2 env PATH="$BUILD/bin:$PWD/few" asneeded check app.rpm
+    has "rpm's format 6" rpm2archive
+}
+
+@test "a conda package's placeholder becomes the prefix, by paths.json or by has_prefix" {
+    hold=/build/_h_env$(printf '_placehold%.0s' {1..24})
+    library app/lib/libown.so.1 "$(says own)"
+    library env/lib/deep/libdep.so.1 "$(says dep)"
+    program app/bin/app "$(calls own dep)" app/lib/libown.so.1 env/lib/deep/libdep.so.1 "-Wl,-rpath,$hold/lib:$hold/lib/deep"
+    mkdir app/info
+    echo '{}' >app/info/index.json
+    export PREFIX=$PWD/env
+    conda app
+    equal "$(findings app.conda)" 'missing:libown.so.1 missing:libdep.so.1'
+    echo "$hold binary bin/app" >app/info/has_prefix
+    tar -C app -cjf app.tar.bz2 info bin lib
+    equal "$(findings --rule 'include conda' app.tar.bz2)" ''
+
+    # A path that leads out of the package is not edited.
+    cp app/bin/app outside
+    jq -n --arg hold "$hold" --arg out "../../../work/outside" \
+        '{paths: [("bin/app", $out) | {_path: ., file_mode: "binary", prefix_placeholder: $hold}]}' >app/info/paths.json
+    rm app/info/has_prefix
+    conda app
+    equal "$(findings --rule 'include conda' app.conda)" ''
+    cmp app/bin/app outside
+    PREFIX='' run -1 asneeded check app.conda
+    has 'needs libdep.so.1' '$PREFIX/lib/deep'
+    has_no libown "$TMPDIR"
+}
+
+@test "a conda package is held to its __glibc bound, and may need NVIDIA's driver" {
+    library driver/libcuda.so.1 ''
+    library app/lib/libx.so 'long getrandom(void *, long, int); long f(void) { return getrandom(0, 0, 0); }' driver/libcuda.so.1
+    mkdir app/info
+    for pair in 2.17:too-new:libc.so.6 2.28:; do
+        echo "{\"depends\": [\"__glibc >=${pair%%:*},<3.0.a0\"]}" >app/info/index.json
+        conda app
+        equal "$(findings app.conda)" "${pair#*:}"
+    done
+}
+
+@test "tree, why and diff look into an archive, or at one member" {
+    program old/bin/app 'int main(void) {}'
+    library new/lib/libown.so.1 'char *zlibVersion(void); void own(void) { zlibVersion(); }' -lz
+    program new/bin/app "$(calls own)" new/lib/libown.so.1 '-Wl,-rpath,$ORIGIN/../lib'
+    new='a "new".tar.gz'
+    tar -C old -czf old.tar.gz bin
+    tar -C new -czf "$new" bin lib
+    for format in text json dot list; do
+        run -0 asneeded tree --format $format "$new"
+        has .tar.gz/lib/libown.so.1 libz.so.1
+        has_no "$TMPDIR"
+    done
+    equal "$(asneeded tree --format json "$new" | jq -r '.files[].file')" "$new/bin/app"$'\n'"$new/lib/libown.so.1"
+    equal "$(asneeded tree --format json "$new/bin/app" | jq -r '.files[].file')" "$new/bin/app"
+    run -0 asneeded why "$new" libz
+    has "$new/bin/app -> libown.so.1 -> libz.so.1" "$new/lib/libown.so.1 -> libz.so.1" 'uses zlibVersion'
+    run -1 asneeded diff old.tar.gz "$new"
+    has '+ libown.so.1' 'lib/libown.so.1 (added)'
+    run -0 asneeded diff new "$new"
+    run -2 asneeded tree "$new/bin/absent"
+    has "$new/bin/absent cannot be read"
 }

@@ -13,7 +13,18 @@ load ../helpers
     [[ ! -e ran ]]
     asneeded setup --version
     rm ran
-    asneeded bin/setup
+}
+
+@test "a file that is named as for ldd is not run, and the message points to tree and check" {
+    program app 'int creat(const char *, int); int main(void) { return creat("ran", 0600) < 0; }'
+    library libx.so.1 ''
+    for words in ./app app ./libx.so.1 "./app $PWD/app" './libx.so.1 ./libx.so.1'; do
+        read -ra words <<<"$words"
+        run -2 asneeded "${words[@]}"
+        has "asneeded tree ${words[0]}" "asneeded check ${words[0]}"
+    done
+    [[ ! -e ran ]]
+    asneeded ./app libx.so.1 -o out
     rm ran
 }
 
@@ -85,11 +96,24 @@ zsh_offers() {
     )
     run echo "${names[@]}"
     has snapshot --sysroot --dir ASNEEDED_LOG
-    asneeded --help >help
+    for command in $(commands); do asneeded "$command" --help; done >help
     # The wrapper's word to its own children is nothing that a user sets.
     covers <(cat help && echo ASNEEDED_{NESTING,RUN,ADDED_RULES}) "${names[@]}"
     covers "$ROOT/docs/man/asneeded.1" "${names[@]}"
     run ! covers help --no-such-option
+}
+
+@test "each command has its own help, with just its options and an example" {
+    for command in $(with_options); do
+        run -0 asneeded "$command" --help
+        has "usage: asneeded $command" 'example:'
+        has_no ASNEEDED_CXX
+        equal "$command: $(grep -oP '^  \K--[a-z-]+' <<<"$output" | sort)" "$command: $(options_of "$command")"
+        equal "$(asneeded help "$command")" "$output"
+    done
+    equal "$(asneeded check --strict . --help)" "$(asneeded help check)"
+    run -2 asneeded help chekc
+    has 'did you mean "check"'
 }
 
 @test "the help and the rules' man page name every directive and fault" {
@@ -108,7 +132,7 @@ zsh_offers() {
     local command taken
     equal "$(bash_offers '' | grep -v '^-')" "$(commands)"
     equal "$(zsh_offers '' | cut -d: -f1 | grep -v '^-' | sort)" "$(commands)"
-    [[ $(options_of tree) == *--sysroot* && $(options_of tree) != *--rules* ]]
+    [[ $(options_of tree) == *--sysroot* && $(options_of tree) != *--strict* ]]
     for command in $(with_options); do
         taken=$(options_of "$command")
         equal "$command: $(bash_offers "$command" --)" "$command: $taken"

@@ -17,7 +17,7 @@ static void check_binary(Arena *arena, const char *path) {
     EACH (entry, full->dlopen.entries)
         REQUIRE(entry->sonames.len > 0 && *entry->sonames.at[0]);
     ImportedVariable variable = {"data", full->versions.needs.at, 0};
-    lookup_sizes(arena, path, full, (ImportedVariables){&variable, 1, 1});
+    lookup_symbols(arena, path, full, (ImportedVariables){&variable, 1, 1});
     binary_run_path(arena, full);
     EACH (reference, full->symbols->references) {
         symbol_find(full->symbols, *reference);

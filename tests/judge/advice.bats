@@ -94,3 +94,55 @@ mended() { equal "$(./app >/dev/null && findings app)" ''; }
     library libmid.so '' ./libv.so.2 "-Wl,-rpath,$PWD"
     mended
 }
+
+@test "undefined: the advice names the runtime that the link forgot" {
+    echo 'int f(void) { int s = 0; _Pragma("omp parallel reduction(+:s)") s++; return s; }' >omp.c
+    printf '#include <string>\nint f(const char *s) { return std::string(s).size(); }\n' >cxx.cc
+    echo 'double cos(double); double f(double x) { return cos(x); }' >math.c
+    gcc -fopenmp -fPIC -c omp.c cxx.cc math.c
+    rules 'forbid undefined'
+    for pair in omp:-fopenmp cxx:-lstdc++ math:-lm; do
+        gcc -shared "${pair%:*}.o" -o libx.so
+        run -1 asneeded check libx.so
+        equal "$(grep 'link it with' <<<"$output")" "  link it with ${pair#*:}"
+        gcc -shared "${pair%:*}.o" "${pair#*:}" -Wl,-z,defs -o libx.so
+        equal "$(findings libx.so)" ''
+    done
+}
+
+@test "undefined: a mismatch of _GLIBCXX_USE_CXX11_ABI is named, and the library is not called unused" {
+    rules 'forbid undefined unused' 'keep libm libgcc_s libstdc++'
+    # cxx FILE ABI CODE FLAGS...
+    cxx() { clang++ -w -shared -fPIC -include string "-D_GLIBCXX_USE_CXX11_ABI=$2" -xc++ - -o "$1" "${@:4}" <<<"$3"; }
+    for function in 'int put(const std::string &s)|put("a")' 'std::string get()|get()'; do
+        user="namespace geo { ${function%|*}; } void f() { geo::${function#*|}; }"
+        for abi in 0 1; do
+            cxx libcore.so $abi "namespace geo { ${function%|*} { return {}; } }"
+            cxx ext.so $((1 - abi)) "$user" -L. -lcore "-Wl,-rpath,$PWD"
+            ldd -r ext.so | grep 'undefined symbol: _ZN3geo'
+            equal "$(findings ext.so)" undefined:null
+            run -1 asneeded check ext.so
+            has "compile the file with -D_GLIBCXX_USE_CXX11_ABI=$abi"
+            cxx ext.so $abi "$user" -L. -lcore "-Wl,-rpath,$PWD"
+            equal "$(findings ext.so)" ''
+        done
+    done
+    cxx libcore.so 1 'namespace geo { int put(int) { return 0; } }'
+    cxx ext.so 1 'namespace geo { int put(std::string); } void f() { geo::put("a"); }' -L. -lcore "-Wl,-rpath,$PWD"
+    run -1 asneeded check ext.so
+    has 'does not use it'
+    has_no CXX11_ABI
+}
+
+@test "denied: a link advises add-rpath only where that adds a directory" {
+    object main.o 'char *zlibVersion(void); int main(void) { return !zlibVersion(); }'
+    rules 'deny libz'
+    run -1 asneeded clang main.o -L/usr/lib/x86_64-linux-gnu -lz -o app
+    has_no add-rpath
+    library own/libz.so 'char *zlibVersion(void) { return "own"; }'
+    run -1 asneeded clang main.o -Lown -lz -o app
+    has 'use "add-rpath libz"'
+    rules 'add-rpath libz'
+    asneeded clang main.o -Lown -lz -o app
+    equal "$(run_path app)" "$PWD/own"
+}

@@ -485,3 +485,13 @@ int main(int argc, char **argv) { return !dlopen(argv[1], 2); }" -rdynamic
     run -2 asneeded check "${check[@]}"
     has 'libfar1:amd64.list ends in the middle of a line'
 }
+
+@test "the advice for a library of an undeclared package that is not used is to drop it" {
+    two_packages
+    record app bin/app top "$FLOOR"
+    in_bin app "$(calls top)" -l:libtop.so.1 -l:libbase.so.1
+    run -1 asneeded check --package app
+    equal "$(edit_for undeclared)" 'link it with --as-needed, or with "drop libbase" in the rules'
+    in_bin app "$(calls top)" -Wl,--as-needed -l:libtop.so.1 -l:libbase.so.1
+    run -0 asneeded check --package app
+}

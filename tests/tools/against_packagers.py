@@ -2,12 +2,18 @@
 """Compares `asneeded check` of real packages with the real loader and the packagers' own tools.
 
     against_packagers.py ARCHIVE...
+    against_packagers.py --wheels [--quick]
 
 Each library that check calls missing must be missing for the loader too, although that is shown
 every directory of the package. A .deb is also given to dpkg-shlibdeps, and a wheel to `auditwheel
 show`: check must report each library that they miss, and each glibc version that they find above
 the wheel's tag or above 2.17. For conda packages, set PREFIX.
+OLD_LOADER may name the loader of a glibc before 2.35, to confirm what only that one refuses.
 Times are processor times on the unpacked files.
+
+With --wheels it makes wheels that break, or just keep, each of auditwheel's rules: check must fail
+just those for which `auditwheel show` gives no tag as old as the wheel's. The rules are read from
+auditwheel's own policy files. --quick takes x86-64 alone, and three of its tags.
 """
 
 import json
@@ -19,6 +25,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import wheel_rules
 
 LOADER = "/lib64/ld-linux-x86-64.so.2"
 ALWAYS_THERE = {"libc.so.6", "libm.so.6", "libresolv.so.2", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"}
@@ -58,6 +66,8 @@ def is_confirmed(finding: dict, file: Path, dirs: list[str]) -> bool:
     library = finding["library"]
     if finding["fault"] == "too-new":
         return all(version in run(["readelf", "-V", file]) for version in finding["versions"])
+    if finding["fault"] == "unloadable" and (old := os.environ.get("OLD_LOADER")):
+        return "aligned" in run([old, "--list", file])
     said = run(["env", "LD_TRACE_LOADED_OBJECTS=1", LOADER, "--library-path", ":".join(dirs), file])
     if finding["fault"] == "outside":
         return bool(re.search(rf"{re.escape(library)} => /(usr/)?lib", said))
@@ -124,6 +134,8 @@ def compare(archive: Path, top: Path, ratios: dict[str, list[float]]) -> int:
 
 
 def main() -> int:
+    if "--wheels" in sys.argv:
+        return wheel_rules.compare_all("--quick" in sys.argv) > 0
     ratios: dict[str, list[float]] = {}
     disagreements = 0
     for archive in sys.argv[1:]:

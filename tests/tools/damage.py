@@ -98,8 +98,9 @@ HARMLESS = {
     "note-alignment": lambda elf: elf.put(elf.dice.choice(elf.segments(PT_NOTE)) + ALIGNMENT, 2),
 }
 
-# For files that have these. No processor has the level that the second asks for.
+# For particular files or loaders. No processor has the level that the last asks for.
 OTHERS = {
+    "overaligned": lambda elf: elf.put(elf.segments(PT_LOAD)[-1] + ALIGNMENT, 1 << 21),  # fatal before glibc 2.35
     "no-textrel": unmark_text_relocations,
     "isa-level": lambda elf: elf.put(elf.data.index(struct.pack("<II", 0xC0008002, 4)) + 8, 1 << 4, "I"),
 }

@@ -6,8 +6,7 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours each count as one step. */
-static size_t distance(Arena *arena, const char *a, const char *b) {
+size_t spelling_distance(Arena *arena, const char *a, const char *b) {
     size_t rows = strlen(a) + 1;
     size_t columns = strlen(b) + 1;
     size_t *steps = NEW_ARRAY(arena, size_t, (rows * columns));
@@ -32,7 +31,7 @@ const char *spelling_hint(Arena *arena, const char *word, Strings choices) {
     const char *nearest = NULL;
     size_t fewest = strlen(word) / 2 + 1;
     EACH (choice, choices) {
-        size_t steps = distance(arena, word, *choice);
+        size_t steps = spelling_distance(arena, word, *choice);
         if (steps < fewest) {
             fewest = steps;
             nearest = *choice;

@@ -21,7 +21,8 @@ typedef struct {
     Arena *arena;
     char *data;
     size_t len, cap;
-    bool colour; /* the text is for a terminal that takes escape sequences */
+    Strings renames; /* see rename_paths: it applies to all that is written escaped */
+    bool colour;     /* the text is for a terminal that takes escape sequences */
 } Buffer;
 
 /* Either string may be NULL, which equals only NULL. */

@@ -11,6 +11,7 @@
 #include "os/file.h"
 #include "os/magic.h"
 #include "output/message.h"
+#include "rules/load.h"
 
 #include <unistd.h>
 
@@ -49,13 +50,55 @@ static void give_up_on_file(Run *run, const char *message) {
     PUSH(run->arena, &run->audit->errors, message);
 }
 
-/* A section such as [/usr/bin/app] means a staged file by the path that it is staged for. */
+bool audit_exclude(Audit *audit, const char *pattern, Error *error) {
+    Arena *arena = audit->loader->store.arena;
+    if (!*pattern || strpbrk(pattern, "\r\n"))
+        return FAIL(error, "--exclude takes a pattern of one line, such as 'vendor/**'");
+    /* Quotes keep it one word, and leave its wildcards in force. */
+    const char *heading = text_format(
+        arena, "[\"%s\"]", strings_join(arena, text_split(arena, pattern, "\""), "\"'\"'\""));
+    audit->exclusions = audit->exclusions ? audit->exclusions : rules_create(arena);
+    return rules_add_text(audit->exclusions, "--exclude", (Bytes){heading, strlen(heading)}, error);
+}
+
+bool audit_is_excluded(const Audit *audit, Arena *scratch, const char *path, const char *soname) {
+    Indexes sections = audit->exclusions
+                           ? rules_for_file(scratch, audit->exclusions, path, soname).sections
+                           : (Indexes){0};
+    EACH (section, sections)
+        if (audit->exclusions->sections.at[*section]->patterns.len)
+            return true;
+    return false;
+}
+
+Finding *audited_file_report(Arena *scratch, AuditedFile *file, Fault fault, const char *library,
+                             const char *predicate) {
+    Finding finding = {file->path,         fault,
+                       .library = library, .chain = strings_of(scratch, file->path),
+                       .rule = "default",  .predicate = predicate};
+    if (library)
+        PUSH(scratch, &finding.chain, library);
+    PUSH(scratch, &file->findings, finding);
+    return &file->findings.at[file->findings.len - 1];
+}
+
+bool audited_file_has(const AuditedFile *file, Fault fault, const char *library) {
+    EACH (finding, file->findings)
+        if (finding->fault == fault && text_equal(finding->library, library))
+            return true;
+    return false;
+}
+
 static const char *path_for_rules(Run *run, Arena *scratch, const char *path) {
-    Store *store = &run->loader.store;
-    const char *place = store->layers.len ? overlay_locate(store_overlay(store), path) : NULL;
-    const Layer *layer = place ? overlay_layer_of(store->layers, place) : NULL;
-    return path_clean(scratch, layer ? path_join(scratch, layer->at, place + strlen(layer->dir))
-                                     : path_from(scratch, run->directory, path));
+    return hosts_path_for_rules(scratch, &run->loader.store, run->directory, path);
+}
+
+/* A staged file goes by where it lies, and by where it will be installed. */
+static bool is_excluded(Run *run, Arena *scratch, const char *path, const Binary *binary) {
+    const Audit *audit = run->audit;
+    return audit->exclusions &&
+           (audit_is_excluded(audit, scratch, path_for_rules(run, scratch, path), binary->soname) ||
+            (run->tree.layers.len && audit_is_excluded(audit, scratch, path, NULL)));
 }
 
 static RuleSet select_rules(Run *run, Arena *scratch, const char *path, const Binary *binary) {
@@ -63,7 +106,8 @@ static RuleSet select_rules(Run *run, Arena *scratch, const char *path, const Bi
                                binary->soname);
     EACH (section, set.sections)
         run->audit->matched[*section] = true;
-    if (!run->tree.rules.len)
+    if (!run->tree.rules.len ||
+        (run->tree.machine.machine && !target_equal(run->tree.machine, binary->target)))
         return set;
     RuleList own = set.rules;
     set.rules = (RuleList){0};
@@ -79,7 +123,7 @@ static RuleSet select_rules(Run *run, Arena *scratch, const char *path, const Bi
 static Findings judge_closure(const Run *run, Arena *scratch, const Closure *closure,
                               const RuleSet *set) {
     Closure seen = *closure;
-    seen.python_is_absent = run->tree.is_wheel;
+    seen.target_system = run->tree.target_system;
     return seen.too_large ? (Findings){0} : judge(scratch, &seen, set, false);
 }
 
@@ -88,7 +132,12 @@ static void keep_verdict(Run *run, Arena *scratch, const char *path, const Closu
     Audit *audit = run->audit;
     bool lacks_machine = findings.len && roots_lack_machine(scratch, closure, set);
     bool is_judged = true;
-    EACH (finding, findings) {
+    AuditedFile file = {path, closure->subject->found.binary, closure, set, findings};
+    if (run->tree.visit && !closure->too_large)
+        run->tree.visit(run->tree.visitor, scratch, &file);
+    if (set->kinds & RULE_BIT(RULE_MAX_VERSION))
+        unmatched_note_versions(run->arena, file.binary, &audit->versions);
+    EACH (finding, file.findings) {
         if (lacks_machine && finding->fault == FAULT_MISSING) {
             is_judged = false;
             continue;
@@ -99,8 +148,6 @@ static void keep_verdict(Run *run, Arena *scratch, const char *path, const Closu
         finding->file = path;
         PUSH(run->arena, &audit->findings, finding_copy(run->arena, finding));
     }
-    if (audit->visit && !closure->too_large)
-        audit->visit(audit->visitor, scratch, closure, set);
     const char *problem = closure_problem(scratch, closure);
     if (!problem)
         problem = set->matcher->error.message;
@@ -112,28 +159,14 @@ static void keep_verdict(Run *run, Arena *scratch, const char *path, const Closu
         PUSH(run->arena, &audit->other_machine, path);
 }
 
-static const Closure *load_by_rule(Run *run, Arena *scratch, const Closure *alone,
-                                   const Rule *rule) {
-    const char *host = host_by_rule(scratch, &run->context.files, alone, rule);
-    const Closure *hosted = host_load(scratch, alone, host, (Strings){0});
-    if (!hosted)
-        give_up_on_file(run, text_format(scratch, "%s: the host %s %s", rule->origin, rule->name,
-                                         host ? "is for another machine"
-                                              : "is not found, or is not a dynamic ELF file"));
-    return hosted;
-}
-
-/* The file inside the host that its rules or its name give, or else `alone`. NULL on an error. */
+/* NULL after an error. */
 static const Closure *in_known_host(Run *run, Arena *scratch, const Closure *alone,
                                     const RuleSet *set) {
-    const Rule *rule = rules_last(set, RULE_BIT(RULE_HOST));
-    if (rule)
-        return load_by_rule(run, scratch, alone, rule);
-    const Closure *hosted =
-        host_is_python_by_name(alone->subject->found.path)
-            ? host_load(scratch, alone, host_python(scratch, alone), (Strings){0})
-            : NULL;
-    return hosted ? hosted : alone;
+    Error error = {.arena = scratch};
+    const Closure *closure = host_load_known(&run->context.files, alone, set, &error);
+    if (!closure)
+        give_up_on_file(run, error.message);
+    return closure;
 }
 
 static void judge_dynamic_file(Run *run, Arena *scratch, const WalkedFile *file,
@@ -163,13 +196,34 @@ static void judge_dynamic_file(Run *run, Arena *scratch, const WalkedFile *file,
         keep_verdict(run, scratch, file->path, closure, &set, findings);
 }
 
+static void judge_static_file(Run *run, Arena *scratch, const WalkedFile *walked,
+                              const Binary *binary) {
+    RuleSet set = select_rules(run, scratch, walked->path, binary);
+    AuditedFile file = {walked->path, binary, .set = &set};
+    if (run->tree.visit)
+        run->tree.visit(run->tree.visitor, scratch, &file);
+    EACH (finding, file.findings)
+        PUSH(run->arena, &run->audit->findings, finding_copy(run->arena, finding));
+    run->audit->checked++;
+}
+
+/* It still counts as a user of the libraries that are judged, and its sections still match it. */
+static void pass_over(Run *run, Arena *scratch, const WalkedFile *file, const Binary *binary) {
+    run->audit->excluded++;
+    select_rules(run, scratch, file->path, binary);
+    if (binary_is_dynamic(binary))
+        users_note(&run->context.users, file->path,
+                   closure_load(scratch, &run->loader, file->path, binary));
+}
+
 static void judge_file(Run *run, Arena *scratch, const WalkedFile *file, const Binary *binary) {
     Audit *audit = run->audit;
-    if (binary_is_dynamic(binary)) {
+    if (is_excluded(run, scratch, file->path, binary)) {
+        pass_over(run, scratch, file, binary);
+    } else if (binary_is_dynamic(binary)) {
         judge_dynamic_file(run, scratch, file, binary);
     } else if (binary->kind == BINARY_STATIC) {
-        select_rules(run, scratch, file->path, binary);
-        audit->checked++;
+        judge_static_file(run, scratch, file, binary);
     } else if (file->named && !audit->listed && binary->foreign && magic_package_at(file->path)) {
         PUSH(run->arena, &audit->archives, file->path);
     } else if (binary_is_unjudgeable(binary, file->named && !audit->listed)) {
@@ -212,7 +266,7 @@ static void judge_postponed(Run *run, Arena *scratch, const WalkedFile *file,
     if (hosted == alone) {
         closure = context_best_process(context, scratch, alone, &set);
         /* Python loads nothing on a module's behalf. */
-        awaits_dlopen = private_is_library(scratch, closure) &&
+        awaits_dlopen = !run->tree.needs_own_run_paths && private_is_library(scratch, closure) &&
                         !host_is_python_by_name(closure->order.at[0]->found.path);
         hosted = search_for_host(run, scratch, alone, closure, &set);
     }
@@ -273,14 +327,18 @@ Walk audit_tree(Audit *audit, AuditedTree tree) {
     Store *store = &run.loader.store;
     store->layers = tree.layers;
     store->with_symbols =
-        store->with_symbols || tree.rules.len || judge_needs_symbols(audit->rules);
+        store->with_symbols || tree.with_symbols || judge_needs_symbols(audit->rules);
     if (!audit->matched)
         audit->matched = NEW_ARRAY(arena, bool, audit->rules->sections.len);
 
     walk = walk_paths(arena, store_overlay(store), tree.paths);
     EACH (file, walk.files)
         PUSH(arena, &audit->walk.files, *file);
-    strings_append(arena, &audit->walk.foreign, walk.foreign);
+    EACH (path, walk.foreign)
+        if (audit_is_excluded(audit, arena, *path, NULL))
+            audit->excluded++;
+        else
+            PUSH(arena, &audit->walk.foreign, *path);
     strings_append(arena, &audit->errors, walk.errors);
     audit->unjudged += walk.errors.len;
 
@@ -297,15 +355,13 @@ Walk audit_tree(Audit *audit, AuditedTree tree) {
 
 void audit_finish(Audit *audit, const char *where) {
     Arena *arena = audit->loader->store.arena;
-    if (!audit->checked && !audit->errors.len)
+    if (!audit->checked && !audit->errors.len) {
         unmatched_everything(arena, audit->rules, where, audit->other_machine.len,
                              &audit->findings);
-    else
-        unmatched_sections(arena, audit->rules, audit->matched, where, &audit->findings);
-}
-
-void audit_paths(Audit *audit, Strings paths) {
-    Store *store = &audit->loader->store;
-    audit_tree(audit, (AuditedTree){paths, .layers = store->layers});
-    audit_finish(audit, audit->listed ? "the package" : strings_summary(store->arena, paths, 1));
+        return;
+    }
+    unmatched_sections(arena, audit->rules, audit->matched, where, &audit->findings);
+    if (audit->checked)
+        unmatched_limits(arena, audit->rules, audit->matched, audit->versions, where,
+                         &audit->findings);
 }

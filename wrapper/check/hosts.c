@@ -160,3 +160,26 @@ Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings
     closure_add_plugin(arena, closure, plugin->path, plugin->binary);
     return closure;
 }
+
+const Closure *host_load_known(FileIndex *files, const Closure *alone, const RuleSet *set,
+                               Error *error) {
+    Arena *arena = error->arena;
+    const Rule *rule = rules_last(set, RULE_BIT(RULE_HOST));
+    if (!rule && !host_is_python_by_name(alone->subject->found.path))
+        return alone;
+    const char *host = rule ? host_by_rule(arena, files, alone, rule) : host_python(arena, alone);
+    const Closure *hosted = host_load(arena, alone, host, (Strings){0});
+    if (hosted || !rule)
+        return hosted ? hosted : alone;
+    error_set(error, "%s: the host %s %s", rule->origin, rule->name,
+              host ? "is for another machine" : "is not found, or is not a dynamic ELF file");
+    return NULL;
+}
+
+const char *hosts_path_for_rules(Arena *arena, Store *store, const char *directory,
+                                 const char *path) {
+    const char *place = store->layers.len ? overlay_locate(store_overlay(store), path) : NULL;
+    const Layer *layer = place ? overlay_layer_of(store->layers, place) : NULL;
+    return path_clean(arena, layer ? path_join(arena, layer->at, place + strlen(layer->dir))
+                                   : path_from(arena, directory, path));
+}

@@ -40,4 +40,15 @@ Closure *host_load_in_module(Arena *arena, const Closure *alone, const Binary *h
 /* The host's process once it has loaded `others` and then the plugin. NULL if it cannot. */
 Closure *host_load(Arena *arena, const Closure *alone, const char *host, Strings others);
 
+/*
+ * The file inside the host that a `host` rule or its own name gives, or else `alone`. NULL if the
+ * rule's host cannot be loaded. The result lies in the error's arena.
+ */
+const Closure *host_load_known(FileIndex *files, const Closure *alone, const RuleSet *set,
+                               Error *error);
+
+/* The path that selects a file's rules: a section [/usr/bin/app] also means DESTDIR/usr/bin/app. */
+const char *hosts_path_for_rules(Arena *arena, Store *store, const char *directory,
+                                 const char *path);
+
 #endif

@@ -1,5 +1,8 @@
 #include "check/unmatched.h"
 
+#include "base/spelling.h"
+#include "rules/version.h"
+
 void unmatched_everything(Arena *arena, Rules *rules, const char *where, bool for_other_machine,
                           Findings *findings) {
     RuleSet general = rules_select(arena, rules, NULL, NULL);
@@ -46,5 +49,65 @@ void unmatched_sections(Arena *arena, Rules *rules, const bool *matched, const c
             .advice = "mend the heading, or write \"tolerate unmatched\" in the section",
         };
         PUSH(arena, findings, finding);
+    }
+}
+
+static bool is_familiar(Strings versions, const char *version) {
+    EACH (other, versions)
+        if (version_same_family(*other, version))
+            return true;
+    return version_is_well_known(version);
+}
+
+static void note_version(Arena *arena, const char *version, Strings *versions) {
+    if (version_is_numbered(version) && !is_familiar(*versions, version))
+        PUSH(arena, versions, text_copy(arena, version));
+}
+
+void unmatched_note_versions(Arena *arena, const Binary *binary, Strings *versions) {
+    EACH (need, binary->versions.needs)
+        note_version(arena, need->version, versions);
+    EACH (entry, binary->dlopen.entries)
+        EACH (version, entry->versions)
+            note_version(arena, *version, versions);
+}
+
+static void check_limit(Arena *arena, const Rule *rule, Strings versions, const char *where,
+                        Findings *findings) {
+    EACH (limit, rule->patterns) {
+        if (is_familiar(versions, limit->text))
+            continue;
+        Finding finding = {
+            .file = where,
+            .fault = FAULT_UNMATCHED,
+            .warning = true,
+            .chain = strings_of(arena, where),
+            .rule = rule->origin,
+            .predicate = text_format(
+                arena, "needs no version of the family of %s, so that limit has no effect",
+                limit->text),
+            .advice = text_format(arena, "correct the name, or write \"tolerate unmatched\"%s",
+                                  spelling_hint(arena, limit->text, versions)),
+        };
+        PUSH(arena, findings, finding);
+    }
+}
+
+void unmatched_limits(Arena *arena, Rules *rules, const bool *matched, Strings versions,
+                      const char *where, Findings *findings) {
+    if (!(rules->kinds & RULE_BIT(RULE_MAX_VERSION)))
+        return;
+    const Rule *general =
+        rules_switching(rules_select(arena, rules, NULL, NULL).rules, FAULT_UNMATCHED);
+    for (size_t i = 0; i < rules->sections.len; i++) {
+        RuleList list = rules->sections.at[i]->rules;
+        const Rule *own =
+            rules->sections.at[i]->patterns.len ? rules_switching(list, FAULT_UNMATCHED) : NULL;
+        const Rule *switching = own ? own : general;
+        if (!matched[i] || (switching && switching->kind == RULE_TOLERATE))
+            continue;
+        EACH (rule, list)
+            if ((*rule)->kind == RULE_MAX_VERSION)
+                check_limit(arena, *rule, versions, where, findings);
     }
 }

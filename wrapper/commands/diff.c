@@ -1,4 +1,5 @@
 #include "inspect/diff.h"
+#include "check/archives.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
 
@@ -7,6 +8,11 @@ int command_diff(Arena *arena, Strings args) {
     Options options;
     if (!usage_parse(arena, &usage, args, &options))
         return EXIT_TROUBLE;
-    Diff diff = diff_paths(&options.loader.store, options.operands.at[0], options.operands.at[1]);
+    Archives archives;
+    Operands sides = archives_open(&options.loader.store, options.operands, &archives);
+    options.renames = archives.renames;
+    if (archives.errors.len)
+        return usage_finish(arena, &options, NULL, archives.errors, EXIT_TROUBLE);
+    Diff diff = diff_paths(&options.loader.store, sides.at[0].path, sides.at[1].path);
     return usage_finish(arena, &options, &diff, diff.errors, diff.files.len ? EXIT_DIFFERENT : 0);
 }

@@ -6,6 +6,7 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/sysroot.h"
+#include "output/escape.h"
 #include "output/message.h"
 #include "rules/load.h"
 #include "rules/locate.h"
@@ -120,29 +121,36 @@ bool usage_parse(Arena *arena, const Usage *usage, Strings args, Options *option
     return !error.message;
 }
 
-bool usage_add_rules(Arena *arena, const Options *options, Rules *rules) {
-    Error error = {.arena = arena};
+bool usage_read_rules(const Options *options, Rules *rules, Error *error) {
+    Arena *arena = error->arena;
     Strings files = usage_values(options, "--rules");
     const char *usual = NULL;
     if (!files.len)
-        rules_add_usual(rules, &usual, &error);
+        rules_add_usual(rules, &usual, error);
     EACH (file, files)
-        if (**file && !error.message)
-            rules_add_file(rules, *file, true, &error);
+        if (**file && !error->message)
+            rules_add_file(rules, *file, true, error);
     const char *lines = strings_join(arena, usage_values(options, "--rule"), "\n");
-    if (*lines && !error.message)
-        rules_add_text(rules, "--rule", (Bytes){lines, strlen(lines)}, &error);
-    if (error.message)
+    if (*lines && !error->message)
+        rules_add_text(rules, "--rule", (Bytes){lines, strlen(lines)}, error);
+    return !error->message;
+}
+
+bool usage_add_rules(Arena *arena, const Options *options, Rules *rules) {
+    Error error = {.arena = arena};
+    if (!usage_read_rules(options, rules, &error))
         say(arena, LEVEL_ERROR, "%s", error.message);
     return !error.message;
 }
 
 int usage_finish(Arena *arena, const Options *options, const void *result, Strings errors,
                  int code) {
-    Buffer out = {.arena = arena, .colour = environment_wants_colour(STDOUT_FILENO)};
+    Buffer out = {.arena = arena,
+                  .renames = options->renames,
+                  .colour = environment_wants_colour(STDOUT_FILENO)};
     if (result)
         options->format->write(&out, result);
     EACH (error, errors)
-        say(arena, LEVEL_ERROR, "%s", *error);
+        say(arena, LEVEL_ERROR, "%s", rename_paths(arena, options->renames, *error));
     return emit(&out) && !errors.len ? code : EXIT_TROUBLE;
 }

@@ -22,7 +22,8 @@ typedef struct {
     Strings operands;
     Map values; /* an option's name to the Strings that it was given */
     const Format *format;
-    Loader loader; /* set up by LOADER_OPTIONS */
+    Strings renames; /* for rename_paths: a command that unpacks archives sets them */
+    Loader loader;   /* set up by LOADER_OPTIONS */
 } Options;
 
 /* On failure it has said why. */
@@ -34,7 +35,10 @@ Strings usage_values(const Options *options, const char *name);
 /* The last of them, or NULL. */
 const char *usage_value(const Options *options, const char *name);
 
-/* Adds what RULES_OPTIONS name, or else the usual rules file. On failure it has said why. */
+/* Adds what RULES_OPTIONS name, or else the usual rules file. */
+bool usage_read_rules(const Options *options, Rules *rules, Error *error);
+
+/* The same, but on failure it has said why. */
 bool usage_add_rules(Arena *arena, const Options *options, Rules *rules);
 
 /*

@@ -12,13 +12,15 @@ int command_why(Arena *arena, Strings args) {
     if (!usage_parse(arena, &usage, args, &options) || !usage_add_rules(arena, &options, rules))
         return EXIT_TROUBLE;
     options.loader.store.with_symbols = true;
-    Trees trees = trees_describe(&options.loader, strings_of(arena, options.operands.at[0]));
+    Trees trees = trees_describe(&options.loader, rules, strings_of(arena, options.operands.at[0]));
+    options.renames = trees.renames;
     say_each(arena, LEVEL_WARNING, trees.warnings);
 
     Why why;
     Error error = {.arena = arena};
     bool answered =
-        trees.all.len && why_ask(arena, rules, trees.all.at, options.operands.at[1], &why, &error);
+        trees.all.len && why_ask(arena, rules, &trees, options.operands.at[1], &why, &error);
+    why.file = options.operands.at[0];
     if (error.message)
         PUSH(arena, &trees.errors, error.message);
     return usage_finish(arena, &options, answered ? &why : NULL, trees.errors, 0);

@@ -154,8 +154,26 @@ bool command_is_renamed_copy(Arena *arena, const char *invoked_as) {
     return program && text_equal(path_base(program), name);
 }
 
+/* "asneeded ./app", or a list of programs, is typed as for ldd. No compiler is called like that. */
+static bool is_file_to_inspect(Arena *arena, Strings words) {
+    const char *first = words.at[0];
+    if (words.len == 1)
+        return strchr(first, '/') ? file_exists(first)
+                                  : !is_compiler_name(first) && file_is_regular(first);
+    return words.at[1][0] != '-' && !is_compiler_name(path_base(first)) && file_is_regular(first) &&
+           (library_suffix(path_base(first)) ||
+            binary_read(arena, words.at[1], false)->kind == BINARY_PROGRAM);
+}
+
 int command_launch(Arena *arena, Strings words, Strings commands) {
     Error error = {.arena = arena};
+    if (is_file_to_inspect(arena, words)) {
+        error_set(&error,
+                  "%s is not run; \"asneeded tree %s\" shows what it loads, and \"asneeded check "
+                  "%s\" judges it",
+                  words.at[0], words.at[0], words.at[0]);
+        return command_trouble(&error);
+    }
     if (is_guessed_command(words)) {
         const char *hint = spelling_hint(arena, words.at[0], commands);
         error_set(&error, "\"%s\" is neither a command nor a compiler%s", words.at[0],

@@ -68,6 +68,7 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
     Notes notes = notes_read(arena, image);
     binary->dlopen = notes.dlopen;
     binary->x86_levels = notes.x86_levels;
+    binary->indirect_access = notes.indirect_access;
     const GElf_Phdr *interpreter = image_segment(image, PT_INTERP);
     if (interpreter)
         binary->interpreter =

@@ -39,6 +39,7 @@ typedef struct {
     DlopenNotes dlopen;
     LoadFacts loading;
     uint32_t x86_levels;        /* bit 1 if it is marked as needing x86-64-v2, and so on */
+    bool indirect_access;       /* it was built with -mno-direct-extern-access */
     bool packed_relocations;    /* DT_RELR */
     bool fixed_address;         /* ET_EXEC */
     bool no_default_dirs;       /* DF_1_NODEFLIB */

@@ -114,6 +114,9 @@ static void check_segments(Scan *scan) {
         if ((segment->p_vaddr - segment->p_offset) % PAGE && (is_library || segment->p_filesz))
             add_flaw(scan, segment->p_filesz ? BOTH : GLIBC,
                      "has a segment whose address and offset in the file are not aligned alike");
+        uint64_t align = segment->p_align;
+        if (is_library && (align % PAGE || (segment->p_vaddr - segment->p_offset) & (align - 1)))
+            scan->facts.misaligned_before_2_35 = true;
         if (segment->p_filesz > segment->p_memsz && !is_library)
             add_flaw(scan, BOTH, "has a segment that is larger in the file than in memory");
         last_end = page_end(segment);

@@ -22,7 +22,8 @@ typedef struct {
     Flaws flaws;
     ImportedVariables copied;       /* by copy relocations, but for those of glibc and libstdc++ */
     ImportedVariables initial_exec; /* thread-local ones that it wants in static TLS */
-    bool own_initial_exec;          /* it wants its own there */
+    bool misaligned_before_2_35; /* glibc held a library's segments to their p_align until then */
+    bool own_initial_exec;       /* it wants its own there */
 } LoadFacts;
 
 #endif

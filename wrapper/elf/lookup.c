@@ -10,7 +10,7 @@ typedef struct {
     Image *image;
     const Binary *library;
     const ImportedVariable *variable;
-    uint64_t size;
+    LookupResult result;
 } Lookup;
 
 /* 0 once the image is damaged. */
@@ -38,7 +38,8 @@ static bool try_symbol(Lookup *lookup, uint32_t symbol) {
         !text_equal(image_name(image, image->scratch, entry.st_name), lookup->variable->name) ||
         !has_wanted_version(lookup, symbol))
         return false;
-    lookup->size = entry.st_size;
+    lookup->result =
+        (LookupResult){true, GELF_ST_VISIBILITY(entry.st_other) == STV_PROTECTED, entry.st_size};
     return true;
 }
 
@@ -68,25 +69,25 @@ static void search_hash(Lookup *lookup, uint64_t table) {
         symbol = word_at(image, table, 2 + (uint64_t)count + symbol);
 }
 
-uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *library,
-                       ImportedVariables variables) {
-    uint64_t *sizes = NEW_ARRAY(arena, uint64_t, variables.len);
+LookupResult *lookup_symbols(Arena *arena, const char *path, const Binary *library,
+                             ImportedVariables variables) {
+    LookupResult *results = NEW_ARRAY(arena, LookupResult, variables.len);
     Arena scratch = {0};
     struct stat status = {0};
     int fd = file_open(path, &status, &(Error){.arena = &scratch});
     Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
     bool opened = fd >= 0 && image_load(&image);
     for (size_t i = 0; i < variables.len; i++) {
-        Lookup lookup = {&image, library, &variables.at[i], LOOKUP_UNDEFINED};
+        Lookup lookup = {&image, library, &variables.at[i], {0}};
         if (opened && image_tag(&image, DT_GNU_HASH))
             search_gnu_hash(&lookup, image_tag(&image, DT_GNU_HASH));
         else if (opened && image_tag(&image, DT_HASH))
             search_hash(&lookup, image_tag(&image, DT_HASH));
-        sizes[i] = lookup.size;
+        results[i] = lookup.result;
     }
     image_close(&image);
     if (fd >= 0)
         close(fd);
     arena_free(&scratch);
-    return sizes;
+    return results;
 }

@@ -4,10 +4,14 @@
 
 #include "elf/binary.h"
 
-#define LOOKUP_UNDEFINED UINT64_MAX
+typedef struct {
+    bool defined;
+    bool is_protected; /* STV_PROTECTED */
+    uint64_t size;
+} LookupResult;
 
-/* The size that `library`, which is at `path`, gives each of the variables, or LOOKUP_UNDEFINED. */
-uint64_t *lookup_sizes(Arena *arena, const char *path, const Binary *library,
-                       ImportedVariables variables);
+/* How `library`, which is at `path`, defines each of the names. */
+LookupResult *lookup_symbols(Arena *arena, const char *path, const Binary *library,
+                             ImportedVariables variables);
 
 #endif

@@ -7,6 +7,7 @@ enum {
     PROPERTY_HEADER = 8,
 };
 
+#define PROPERTY_NEEDED 0xb0008000U /* its bit 0 is INDIRECT_EXTERN_ACCESS */
 #define PROPERTY_X86_LEVELS 0xc0008002U
 
 typedef struct {
@@ -21,7 +22,7 @@ static uint64_t round_up(uint64_t size, uint64_t alignment) {
 }
 
 /* glibc believes a list of properties only as far as it is sorted and whole. */
-static uint32_t x86_levels(const Image *image, Bytes list, uint64_t alignment) {
+static uint32_t property(const Image *image, Bytes list, uint64_t alignment, uint32_t wanted) {
     uint32_t last = 0;
     for (uint64_t at = 0; list.len % alignment == 0 && at + PROPERTY_HEADER <= list.len;) {
         uint32_t type = image_word(image, list.data + at);
@@ -29,7 +30,7 @@ static uint32_t x86_levels(const Image *image, Bytes list, uint64_t alignment) {
         at += PROPERTY_HEADER;
         if (type < last || size > list.len - at)
             break;
-        if (type == PROPERTY_X86_LEVELS)
+        if (type == wanted)
             return size == 4 ? image_word(image, list.data + at) : 0;
         last = type;
         at += round_up(size, alignment);
@@ -45,11 +46,15 @@ static void read_note(Reader *reader, const char *note, Bytes content, uint64_t 
         return;
     if (type == NOTE_DLOPEN && memcmp(note + NOTE_HEADER, "FDO", 4) == 0)
         dlopen_note_parse(reader->arena, content, &reader->notes.dlopen);
+    if (type != NOTE_PROPERTIES || memcmp(note + NOTE_HEADER, "GNU", 4) != 0 ||
+        alignment != (target.wide ? 8 : 4))
+        return;
     /* An old linker leaves one for each object, and glibc then believes none. */
-    if (type == NOTE_PROPERTIES && memcmp(note + NOTE_HEADER, "GNU", 4) == 0 &&
-        target.machine == EM_X86_64 && alignment == (target.wide ? 8 : 4))
-        reader->notes.x86_levels =
-            reader->property_notes++ ? 0 : x86_levels(image, content, alignment);
+    if (reader->property_notes++)
+        content.len = 0;
+    reader->notes.indirect_access = property(image, content, alignment, PROPERTY_NEEDED) & 1;
+    if (target.machine == EM_X86_64)
+        reader->notes.x86_levels = property(image, content, alignment, PROPERTY_X86_LEVELS);
 }
 
 static void read_segment(Reader *reader, const GElf_Phdr *segment) {

@@ -7,7 +7,8 @@
 
 typedef struct {
     DlopenNotes dlopen;
-    uint32_t x86_levels; /* see Binary */
+    uint32_t x86_levels;  /* see Binary */
+    bool indirect_access; /* likewise */
 } Notes;
 
 /* A damaged note does not make the file a damaged one. */

@@ -121,7 +121,7 @@ Diff diff_paths(Store *store, const char *old, const char *new) {
         return diff;
     if (file_is_directory(old) != file_is_directory(new)) {
         PUSH(arena, &diff.errors,
-             text_format(arena, "of %s and %s, only one is a directory", old, new));
+             text_format(arena, "of %s and %s, only one is a directory or an archive", old, new));
         return diff;
     }
     if (file_is_directory(old))

@@ -1,36 +1,113 @@
 #include "inspect/tree.h"
 
+#include "check/archives.h"
+#include "check/hosts.h"
+#include "os/file.h"
+#include "output/escape.h"
+
+typedef struct {
+    Arena *arena;
+    Rules *rules;
+    Owners owners;
+    Trees trees;
+} Describing;
+
 const char *tree_name(const Tree *tree, const Loaded *loaded) {
-    return loaded->parent ? loaded->name : tree->file;
+    return loaded == tree->closure->subject ? tree->file
+           : loaded->parent                 ? loaded->name
+                                            : loaded->found.path;
 }
 
-static void describe_closure(Loader *loader, Owners *owners, Trees *trees, Tree *tree,
-                             const Binary *binary) {
-    Arena *arena = loader->store.arena;
-    const Closure *closure = tree->closure = closure_load(arena, loader, tree->file, binary);
+const char *tree_host(const Tree *tree) {
+    return tree->closure != tree->alone ? tree->closure->order.at[0]->found.path : NULL;
+}
+
+bool tree_shows(const Tree *tree, const Loaded *loaded) {
+    return loaded == tree->closure->subject || tree->parents[loaded->position];
+}
+
+/* A host may have loaded a library of the same name already, or lend its RPATH. */
+static const Closure *in_host(Describing *describing, FileIndex *files, const Closure *alone) {
+    Arena *arena = describing->arena;
+    const Found *file = &alone->subject->found;
+    const char *path = hosts_path_for_rules(arena, &alone->search.loader->store,
+                                            file_absolute(arena, "."), file->path);
+    RuleSet set = rules_select(arena, describing->rules, path, file->binary->soname);
+    Error error = {.arena = arena};
+    const Closure *closure = host_load_known(files, alone, &set, &error);
+    if (!closure)
+        strings_add_once(arena, &describing->trees.warnings, error.message);
+    return closure && closure->subject->parent ? closure : alone;
+}
+
+static void describe_closure(Describing *describing, Tree *tree) {
+    Arena *arena = describing->arena;
+    const Closure *closure = tree->closure;
     const char *problem = closure_problem(arena, closure);
     if (problem)
-        strings_add_once(arena, &trees->errors, problem);
-
+        strings_add_once(arena, &describing->trees.errors, problem);
+    tree->parents = closure_reached_from(arena, closure);
     tree->packages = NEW_ARRAY(arena, const char *, closure->order.len);
-    EACH (loaded, closure->order)
-        if ((*loaded)->parent)
-            tree->packages[(*loaded)->position] = owners_name(owners, (*loaded)->found.path);
-    tree->deferred = deferred_list(arena, closure, owners, &trees->warnings);
+    EACH (loaded, closure->order) {
+        size_t position = (*loaded)->position;
+        if (!tree_host(tree))
+            tree->parents[position] = (*loaded)->parent;
+        if (tree->parents[position])
+            tree->packages[position] = owners_name(&describing->owners, (*loaded)->found.path);
+    }
+    DeferredList all =
+        deferred_list(arena, closure, &describing->owners, &describing->trees.warnings);
+    EACH (deferred, all)
+        if (tree_shows(tree, deferred->user))
+            PUSH(arena, &tree->deferred, *deferred);
 }
 
-Trees trees_describe(Loader *loader, Strings files) {
-    Arena *arena = loader->store.arena;
-    Owners owners = {arena, .sysroot = loader->store.sysroot};
-    Trees trees = {0};
-    EACH (file, files) {
-        const Binary *binary = store_named(&loader->store, *file, &trees.errors);
-        Tree tree = {.file = *file};
-        if (binary && binary_is_dynamic(binary))
-            describe_closure(loader, &owners, &trees, &tree, binary);
-        if (binary)
-            PUSH(arena, &trees.all, tree);
+static void describe_file(Describing *describing, Loader *loader, FileIndex *files,
+                          const char *path) {
+    const Binary *binary = store_named(&loader->store, path, &describing->trees.errors);
+    Tree tree = {.file = path};
+    if (binary && binary_is_dynamic(binary)) {
+        tree.alone = closure_load(describing->arena, loader, path, binary);
+        tree.closure = in_host(describing, files, tree.alone);
+        describe_closure(describing, &tree);
     }
-    strings_append(arena, &trees.errors, owners.errors);
-    return trees;
+    if (binary)
+        PUSH(describing->arena, &describing->trees.all, tree);
+}
+
+static void describe_members(Describing *describing, const Loader *outer, const Archives *archives,
+                             Operand operand) {
+    Arena *arena = describing->arena;
+    Loader *loader = NEW(arena, Loader);
+    *loader = loader_like(outer, arena);
+    loader->store.layers = archives_layers(archives, operand.archive, &outer->store);
+    Walk walk = walk_paths(arena, store_overlay(&loader->store), strings_of(arena, operand.path));
+    strings_append(arena, &describing->trees.errors, walk.errors);
+    FileIndex files = {arena, .walk = &walk};
+    EACH (file, walk.files)
+        describe_file(describing, loader, &files, file->path);
+    if (!walk.files.len && !walk.errors.len)
+        PUSH(arena, &describing->trees.warnings,
+             text_concat(arena, operand.path, " holds no program or shared library"));
+}
+
+Trees trees_describe(Loader *loader, Rules *rules, Strings operands) {
+    Arena *arena = loader->store.arena;
+    Describing describing = {arena, rules, .owners = {arena, .sysroot = loader->store.sysroot}};
+    Trees *trees = &describing.trees;
+    Archives archives;
+    Operands opened = archives_open(&loader->store, operands, &archives);
+    trees->errors = archives.errors;
+    trees->warnings = archives.remarks;
+    trees->renames = archives.renames;
+    FileIndex none = {arena, .walk = NEW(arena, Walk)};
+    EACH (operand, opened)
+        if (operand->archive)
+            describe_members(&describing, loader, &archives, *operand);
+        else
+            describe_file(&describing, loader, &none, operand->path);
+    strings_append(arena, &trees->errors, describing.owners.errors);
+    EACH (warning, trees->warnings)
+        *warning = rename_paths(arena, trees->renames, *warning);
+    return *trees;
 }

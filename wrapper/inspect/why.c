@@ -44,6 +44,8 @@ static WhyLibrary describe(Arena *arena, Rules *rules, const Tree *tree, const L
         loaded, tree->packages[loaded->position],
         .chain = closure_chain(arena, closure, closure_reached_from(arena, closure), loaded)};
     EACH (user, closure->order) {
+        if (!tree_shows(tree, *user))
+            continue;
         Strings symbols = loaded->found.binary ? binding_uses(arena, closure, *user, loaded)
                                                : binding_expected(arena, closure, *user, loaded);
         if (symbols.len)
@@ -72,12 +74,14 @@ static const Closure *try_host(Arena *arena, const Closure *alone, const char *h
 }
 
 /* A plugin does not load its host, so "why plugin.so perl" is taken to ask whether that is it. */
-static void find_host(Arena *arena, const Closure *alone, Why *why) {
+static void find_host(Arena *arena, const Tree *tree, Why *why) {
+    const Closure *alone = tree->alone;
+    why->host = tree_host(tree);
     if (!host_search_applies(arena, alone))
         return;
-    const Closure *hosted =
-        host_search_try(&(HostSearch){.arena = arena}, arena, alone, host_python(arena, alone));
-    if (!hosted && !why->libraries.len)
+    const Closure *hosted = host_search_try(&(HostSearch){.arena = arena}, arena, alone,
+                                            why->host ? why->host : host_python(arena, alone));
+    if (!hosted && !why->host && !why->libraries.len)
         hosted = try_host(arena, alone, host_by_name(arena, alone, why->wanted));
     if (!hosted)
         return;
@@ -92,11 +96,6 @@ static bool goes_by(Matcher *matcher, Pattern *pattern, Strings files) {
     return false;
 }
 
-static bool is_optional(const void *context, const DlopenEntry *entry, const Loaded *library) {
-    (void)context, (void)library;
-    return entry->at_start;
-}
-
 static bool is_any(const void *context, const DlopenEntry *entry, const Loaded *library) {
     (void)context, (void)entry, (void)library;
     return true;
@@ -105,7 +104,7 @@ static bool is_any(const void *context, const DlopenEntry *entry, const Loaded *
 static void find_behind_deferred(Arena *arena, const Tree *tree, Matcher *matcher, Pattern *pattern,
                                  Why *why) {
     const Closure *whole = closure_with_deferred(tree->closure);
-    Loaded **at_start = closure_reached_through(arena, whole, is_optional, NULL);
+    Loaded **at_start = closure_reached_through(arena, whole, deferred_is_optional, NULL);
     Loaded **ever = closure_reached_through(arena, whole, is_any, NULL);
     for (size_t i = closure_at_start(whole).len; i < whole->order.len; i++) {
         const Loaded *library = whole->order.at[i];
@@ -119,24 +118,29 @@ static void find_behind_deferred(Arena *arena, const Tree *tree, Matcher *matche
     }
 }
 
-bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, Why *why,
+bool why_ask(Arena *arena, Rules *rules, const Trees *trees, const char *wanted, Why *why,
              Error *error) {
-    *why = (Why){tree->file, .wanted = wanted};
+    *why = (Why){.wanted = wanted};
     Matcher matcher = {.error.arena = arena};
     const char *regex = text_after(wanted, "re:");
     Pattern pattern = {regex ? regex : library_pattern(arena, path_base(wanted)), .origin = wanted};
     if (!pattern_compile(&matcher, &pattern, regex, error))
         return false;
-    if (!tree->closure)
-        return true;
-    EACH (loaded, tree->closure->order)
-        if ((*loaded)->parent && goes_by(&matcher, &pattern, strings_of(arena, (*loaded)->name)))
-            PUSH(arena, &why->libraries, describe(arena, rules, tree, *loaded));
-    EACH (deferred, tree->deferred)
-        if (goes_by(&matcher, &pattern, deferred->entry.sonames))
-            PUSH(arena, &why->deferred, *deferred);
-    find_behind_deferred(arena, tree, &matcher, &pattern, why);
-    find_host(arena, tree->closure, why);
+    EACH (tree, trees->all) {
+        if (!tree->closure)
+            continue;
+        EACH (loaded, tree->closure->order)
+            if (tree->parents[(*loaded)->position] &&
+                goes_by(&matcher, &pattern, strings_of(arena, (*loaded)->name)))
+                PUSH(arena, &why->libraries, describe(arena, rules, tree, *loaded));
+        EACH (deferred, tree->deferred)
+            if (goes_by(&matcher, &pattern, deferred->entry.sonames))
+                PUSH(arena, &why->deferred,
+                     (WhyDeferred){*deferred, tree_name(tree, deferred->user)});
+        find_behind_deferred(arena, tree, &matcher, &pattern, why);
+        if (trees->all.len == 1)
+            find_host(arena, tree, why);
+    }
     error->message = matcher.error.message ? matcher.error.message : rules->matcher.error.message;
     return !error->message;
 }

@@ -24,6 +24,11 @@ typedef struct {
     Uses diverted;    /* its own users' references to its symbols that another library gets */
 } WhyLibrary;
 
+typedef struct {
+    Deferred library;
+    const char *user;
+} WhyDeferred;
+
 /* A library that is loaded only because a deferred library needs it. */
 typedef struct {
     const Loaded *loaded;
@@ -36,14 +41,14 @@ typedef struct {
     const char *file;
     const char *wanted;         /* the library as the user named it */
     VEC(WhyLibrary) libraries;  /* those that go by that name */
-    DeferredList deferred;      /* likewise */
+    VEC(WhyDeferred) deferred;  /* likewise */
     VEC(BehindDeferred) behind; /* likewise */
     const char *host;           /* if the file is a plugin and its host is known; else NULL */
-    Strings from_host;          /* what it lacks without one */
+    Strings from_host;          /* what it lacks without one, if the host has all of that */
 } Why;
 
-/* The tree's closure must have symbols. */
-bool why_ask(Arena *arena, Rules *rules, const Tree *tree, const char *wanted, Why *why,
+/* Answers for all of the trees, whose closures must have symbols. The caller sets `file`. */
+bool why_ask(Arena *arena, Rules *rules, const Trees *trees, const char *wanted, Why *why,
              Error *error);
 
 /* What `why` can print. Each format takes a Why. */

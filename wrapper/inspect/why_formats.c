@@ -1,4 +1,5 @@
 #include "inspect/why.h"
+#include "output/demangle.h"
 #include "output/findings.h"
 #include "output/json.h"
 #include "output/lines.h"
@@ -7,10 +8,6 @@ enum { SYMBOLS_SHOWN = 8 };
 
 static const char *some_of(const Buffer *out, Strings symbols) {
     return strings_summary(out->arena, symbols, SYMBOLS_SHOWN);
-}
-
-static const char *user_of(const Why *why, const Deferred *deferred) {
-    return deferred->user->parent ? deferred->user->name : why->file;
 }
 
 static void write_place(Buffer *out, Found found, const char *package) {
@@ -40,14 +37,13 @@ static void write_library(Buffer *out, const WhyLibrary *library) {
                     verdict_text(out->arena, verdict));
 }
 
-static void write_deferred(Buffer *out, const Why *why, const Deferred *deferred) {
+static void write_deferred(Buffer *out, const char *user, const Deferred *deferred) {
     const DlopenEntry *entry = &deferred->entry;
     if (entry->at_start)
-        write_linef(out, "%s loads %s at start if that is installed: it is deferred",
-                    user_of(why, deferred), deferred->name);
-    else
-        write_linef(out, "%s may load %s later: it is deferred", user_of(why, deferred),
+        write_linef(out, "%s loads %s at start if that is installed: it is deferred", user,
                     deferred->name);
+    else
+        write_linef(out, "%s may load %s later: it is deferred", user, deferred->name);
     if (deferred->found.path)
         write_place(out, deferred->found, deferred->package);
     else
@@ -72,7 +68,7 @@ static void write_behind(Buffer *out, const BehindDeferred *behind) {
 static bool loads_at_start(const Why *why) {
     bool loads = why->libraries.len;
     EACH (deferred, why->deferred)
-        loads = loads || deferred->entry.at_start;
+        loads = loads || deferred->library.entry.at_start;
     EACH (behind, why->behind)
         loads = loads || behind->at_start;
     return loads;
@@ -86,13 +82,14 @@ static void write_why(Buffer *out, const void *result) {
     EACH (library, why->libraries)
         write_library(out, library);
     EACH (deferred, why->deferred)
-        write_deferred(out, why, deferred);
+        write_deferred(out, deferred->user, &deferred->library);
     EACH (behind, why->behind)
         write_behind(out, behind);
-    if (why->host) {
+    if (why->host)
         write_linef(out, "%s is a plugin, and %s is its host", why->file, why->host);
+    if (why->from_host.len)
         write_linef(out, "  there it finds all that it lacks: %s", some_of(out, why->from_host));
-    }
+    demangle_buffer(out);
 }
 
 static void write_uses_json(Buffer *out, const char *key, Uses uses) {
@@ -139,7 +136,7 @@ static void write_why_json(Buffer *out, const void *result) {
     json_close_array(out);
     json_open_array(out, "deferred");
     EACH (deferred, why->deferred)
-        write_deferred_json(out, deferred, user_of(why, deferred));
+        write_deferred_json(out, &deferred->library, deferred->user);
     json_close_array(out);
     json_open_array(out, "behind_deferred");
     EACH (behind, why->behind) {

@@ -6,6 +6,7 @@
 #define ASNEEDED_JUDGE_CHECKS_H
 
 #include "judge/inspection.h"
+#include "loader/binding.h"
 
 typedef void CheckFunction(Inspection *in);
 
@@ -25,11 +26,33 @@ void version_explain(Arena *arena, Finding *finding, Found library, Strings lack
 /* The last `max-version` for this version's family, and the limit that it sets. */
 const Rule *version_limit(const RuleSet *set, const char *version, const char **limit);
 
-/* unloadable.c: whether the loader takes them. */
+/* Whether a limit of the package governs this version of `library`, so that the copy here does not.
+ */
+bool version_is_targets(const Closure *closure, const Loaded *library, const char *version);
+
+/* Whether the file has DT_RELR, and does not need the version that keeps an old glibc from loading
+ * it. */
+bool has_unmarked_relr(const Binary *binary);
+
+/* NULL if the library defines no version of that family. */
+const char *version_newest(const Versions *versions, const char *family);
+
+/* unloadable.c and old_loaders.c: whether the loader takes them. */
 CheckFunction check_unloadable;
+void check_old_loaders(Inspection *in, const Loaded *file);
 
 /* undefined.c, unused.c and clash.c: what is taken from them. */
 CheckFunction check_undefined, check_unused, check_clash;
+
+/* symbol_advice.c: those of `unresolved` that `library` defines for libstdc++'s other string ABI.
+ */
+References cxx_abi_mismatches(Arena *arena, References unresolved, const Loaded *library);
+
+/* Whether the mangled name is of the ABI that _GLIBCXX_USE_CXX11_ABI=1 selects. */
+bool cxx_abi_is_new(const char *symbol);
+
+/* The flag that links the language runtime or the part of glibc that has the symbol, or NULL. */
+const char *runtime_link_flag(const Closure *closure, const char *symbol);
 
 /* glibc_floor.c: a part of check_undefined. */
 CheckFunction check_undefined_at_floor;
@@ -69,7 +92,7 @@ static const Check checks[] = {
     {FAULT_UNUSED, check_unused, .starts = STARTS_OFF, .needs_symbols = true},
     {FAULT_UNDEFINED, check_undefined, .starts = STARTS_OFF, .needs_symbols = true},
     {FAULT_UNMATCHED, NULL, .starts = STARTS_OFF},
-    {FAULT_UNDECLARED, NULL, .starts = STARTS_ON},
+    {FAULT_UNDECLARED, NULL, .starts = STARTS_AS_WARNING},
     {FAULT_SURPLUS, NULL, .starts = STARTS_AS_WARNING},
 };
 

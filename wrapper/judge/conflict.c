@@ -58,9 +58,10 @@ static bool is_named(const Inspection *in, const Loaded *loaded, const char *nam
 static bool unwinds_exceptions(const Inspection *in, const Loaded *library) {
     ImportedVariable function = {.name = "_Unwind_RaiseException"};
     return library->found.binary &&
-           *lookup_sizes(
-               in->arena, store_openable(&in->closure->search.loader->store, library->found.path),
-               library->found.binary, (ImportedVariables){&function, 1, 1}) != LOOKUP_UNDEFINED;
+           lookup_symbols(in->arena,
+                          store_openable(&in->closure->search.loader->store, library->found.path),
+                          library->found.binary, (ImportedVariables){&function, 1, 1})
+               ->defined;
 }
 
 /*

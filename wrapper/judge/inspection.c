@@ -1,5 +1,7 @@
 #include "judge/inspection.h"
 
+#include "base/path.h"
+#include "loader/runtime.h"
 #include "needed/process.h"
 
 Inspection inspection_start(Arena *arena, const Closure *closure, const RuleSet *set,
@@ -55,6 +57,13 @@ Strings inspection_names(const Inspection *in, const Loaded *library) {
     return !soname || text_equal(soname, library->name) ? names : with_names_of(in, names, soname);
 }
 
+/* Every machine has glibc's or musl's loader, but only in the usual directories. */
+static bool is_private_libc_loader(const Inspection *in) {
+    const char *path = in->closure->search.platform->named_interpreter;
+    return runtime_flags(path) &&
+           !platform_is_default_dir(path_clean(in->arena, path_dir(in->arena, path)));
+}
+
 const bool *inspection_system_libraries(const Inspection *in) {
     const Closure *closure = in->closure;
     bool *system = NEW_ARRAY(in->arena, bool, closure->order.len);
@@ -81,7 +90,8 @@ const bool *inspection_system_libraries(const Inspection *in) {
                 rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, *loaded));
     const Loaded *interpreter = closure->interpreter;
     if (interpreter &&
-        !rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, interpreter)))
+        (is_private_libc_loader(in) ||
+         !rules_naming(in->set, RULE_BIT(RULE_SYSTEM), inspection_names(in, interpreter))))
         system[interpreter->position] = false;
     return system;
 }

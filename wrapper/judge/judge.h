@@ -21,4 +21,11 @@ bool judge_needs_symbols(const Rules *rules);
 /* With `at_link_time`, only by the rules that can fail a link. */
 Findings judge(Arena *arena, const Closure *closure, const RuleSet *set, bool at_link_time);
 
+/* For each dependency of the subject, whether it could be dropped. The closure must have symbols.
+ */
+const bool *judge_unused_entries(Arena *arena, const Closure *closure, const RuleSet *set);
+
+/* The flag, such as -lm, that links the part of glibc that defines the symbol; or NULL. */
+const char *judge_glibc_link_flag(const Closure *closure, const char *symbol);
+
 #endif

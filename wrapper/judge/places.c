@@ -47,7 +47,14 @@ static void report_missing(Inspection *in, const Rule *rule, const Loaded *libra
     } else if (strchr(library->name, '/') && search_is_relative(library->name)) {
         PUSH(in->arena, &finding->notes,
              "its path is relative, so it is found from one working directory only");
-    } else if (!strchr(library->name, '/') && library != in->closure->interpreter) {
+    } else if (library == in->closure->interpreter) {
+        finding->advice =
+            "install that interpreter, or link the program without its --dynamic-linker flag";
+        finding->advice_is_final = true;
+    } else if (strchr(library->name, '/')) {
+        finding->advice =
+            "install it at that path; or give the library a SONAME, and link the file again";
+    } else {
         PUSH(in->arena, &finding->notes,
              text_format(in->arena, "looked in %s",
                          strings_join(in->arena, search_describe(search, library->parent), ", ")));

@@ -3,6 +3,8 @@
 #include "judge/checks.h"
 #include "loader/binding.h"
 
+enum { SYMBOLS_LOOKED_AT = 256 };
+
 /* For each position, whether that library is absent, or needs one that is, however indirectly. */
 static const bool *find_incomplete(const Inspection *in) {
     LoadedList order = in->closure->order;
@@ -67,8 +69,59 @@ static void explain_scope(Inspection *in, Finding *finding, const Loaded *provid
     finding->warning = finding->warning || (module != provider && loaded_calls_dlopen(module));
 }
 
+static bool explain_cxx_abi(Inspection *in, Finding *finding, const Loaded *user,
+                            References references) {
+    Arena *arena = in->arena;
+    EACH (library, user->needs) {
+        References mismatches =
+            *library ? cxx_abi_mismatches(arena, references, *library) : (References){0};
+        if (!mismatches.len)
+            continue;
+        bool user_is_new = cxx_abi_is_new(mismatches.at[0]->name);
+        PUSH(arena, &finding->notes,
+             text_format(arena,
+                         "%s has %s only for the other std::string: it was compiled with "
+                         "_GLIBCXX_USE_CXX11_ABI=%d",
+                         (*library)->name,
+                         strings_summary(arena, binding_labels(arena, mismatches), 1),
+                         !user_is_new));
+        finding->advice =
+            text_format(arena, "compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d too",
+                        finding->library ? finding->library : "the file", !user_is_new);
+        finding->advice_is_final = true;
+        return true;
+    }
+    return false;
+}
+
+static void advise_runtimes(Inspection *in, Finding *finding, References references) {
+    Arena *arena = in->arena;
+    Strings flags = {0};
+    const char *other = NULL;
+    for (size_t i = 0; i < references.len && i < SYMBOLS_LOOKED_AT; i++) {
+        const Symbol *reference = references.at[i];
+        const char *flag =
+            reference->version ? NULL : runtime_link_flag(in->closure, reference->name);
+        if (flag)
+            strings_add_once(arena, &flags, flag);
+        else if (!other)
+            other = reference->name;
+    }
+    /* libc++ has the C++ ABI's functions too. */
+    Strings advised = {0};
+    EACH (flag, flags)
+        if (!text_equal(*flag, "-lstdc++") || !strings_have(flags, "-lc++"))
+            PUSH(arena, &advised, *flag);
+    strings_sort(advised);
+    if (advised.len)
+        finding->advice =
+            text_format(arena, "link %s with %s%s", finding->library ? finding->library : "it",
+                        strings_join(arena, advised, " "),
+                        other ? text_format(arena, "; for %s, %s", other, finding->advice) : "");
+}
+
 static bool is_pythons(const Closure *closure, const Symbol *reference) {
-    return closure->python_is_absent &&
+    return closure->target_system.any_python &&
            (text_after(reference->name, "Py") || text_after(reference->name, "_Py"));
 }
 
@@ -86,15 +139,19 @@ static void check_user(Inspection *in, const Loaded *user, const bool *incomplet
         const VersionNeed *need = symbol_version_need(loaded_symbols(user), *reference);
         const Loaded *expected = need ? map_get(&in->closure->by_name, need->library) : NULL;
         if (incomplete[(expected ? expected : user)->position] ||
-            is_pythons(in->closure, *reference))
+            is_pythons(in->closure, *reference) ||
+            (expected && version_is_targets(in->closure, expected, need->version)))
             continue;
         References *list = binding_hidden_provider(in->closure, *reference) ? &hidden
                            : absent && !expected                            ? &doubtful
                                                                             : &certain;
         PUSH(in->arena, list, *reference);
     }
-    if (certain.len)
-        report(in, user, certain);
+    if (certain.len) {
+        Finding *finding = report(in, user, certain);
+        if (!explain_cxx_abi(in, finding, user, certain))
+            advise_runtimes(in, finding, certain);
+    }
     if (hidden.len)
         explain_scope(in, report(in, user, hidden),
                       binding_hidden_provider(in->closure, hidden.at[0]));

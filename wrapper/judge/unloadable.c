@@ -30,7 +30,8 @@ static void check_flaws(Inspection *in, const Loaded *file) {
 static void check_processor(Inspection *in, const Loaded *file) {
     uint32_t levels = file->found.binary->x86_levels;
     int level = in->closure->search.platform->cpu_level;
-    if (level && levels >> level && !strstr(in->closure->subject->found.path, "glibc-hwcaps/"))
+    if (level && levels >> level && !in->closure->target_system.names_processor &&
+        !strstr(in->closure->subject->found.path, "glibc-hwcaps/"))
         report(in, file,
                text_format(in->arena, "is marked for x86-64-v%d, and this processor is x86-64-v%d",
                            32 - __builtin_clz(levels), level),
@@ -40,26 +41,26 @@ static void check_processor(Inspection *in, const Loaded *file) {
 
 typedef struct {
     const Loaded *provider; /* NULL if none was found */
-    uint64_t size;
+    LookupResult symbol;
 } Definition;
 
 /* The programs of one package tend to ask the same. */
-static const uint64_t *sizes_in(Inspection *in, const Loaded *library,
-                                ImportedVariables variables) {
+static const LookupResult *look_up(Inspection *in, const Loaded *library,
+                                   ImportedVariables variables) {
     Loader *loader = in->closure->search.loader;
     Buffer question = {.arena = in->arena};
     buffer_add(&question, library->found.path);
     EACH (variable, variables)
         buffer_format(&question, "\n%s@%s", variable->name,
                       variable->need ? variable->need->version : "");
-    uint64_t *sizes = map_get(&loader->sizes, buffer_text(&question));
-    if (!sizes) {
+    LookupResult *results = map_get(&loader->lookups, buffer_text(&question));
+    if (!results) {
         Arena *lasting = loader->store.arena;
-        sizes = lookup_sizes(lasting, store_openable(&loader->store, library->found.path),
-                             library->found.binary, variables);
-        map_put(lasting, &loader->sizes, text_copy(lasting, buffer_text(&question)), sizes);
+        results = lookup_symbols(lasting, store_openable(&loader->store, library->found.path),
+                                 library->found.binary, variables);
+        map_put(lasting, &loader->lookups, text_copy(lasting, buffer_text(&question)), results);
     }
-    return sizes;
+    return results;
 }
 
 /* Opens as few files as it can: a version names its library, and all of glibc's have versions. */
@@ -80,12 +81,53 @@ static const Definition *find_definitions(Inspection *in, const Loaded *user,
         }
         if (!wanted)
             continue;
-        const uint64_t *sizes = sizes_in(in, library, variables);
+        const LookupResult *results = look_up(in, library, variables);
         for (size_t i = 0; i < variables.len; i++)
-            if (!definitions[i].provider && sizes[i] != LOOKUP_UNDEFINED)
-                definitions[i] = (Definition){library, sizes[i]};
+            if (!definitions[i].provider && results[i].defined)
+                definitions[i] = (Definition){library, results[i]};
     }
     return definitions;
+}
+
+/*
+ * A library uses its own definition of a protected symbol, and the program another. glibc prints a
+ * warning, and refuses to start if the library was built with -mno-direct-extern-access.
+ */
+static void report_protected(Inspection *in, const Loaded *library, const char *what,
+                             const char *symbol) {
+    Finding *finding =
+        inspection_report(in, in->forbid, in->reached_from[library->position] ? library : NULL,
+                          text_format(in->arena, "%s %s of %s", what, symbol, library->name));
+    finding->symbols = strings_of(in->arena, symbol);
+    finding->warning = finding->warning || !library->found.binary->indirect_access ||
+                       in->closure->search.platform->musl;
+    finding->advice = "compile the program with -fPIC";
+}
+
+/* Only the symbol table shows these, so it is read only where glibc would refuse the program. */
+static void check_function_addresses(Inspection *in, const Loaded *program, LoadedList files) {
+    bool may_be_refused = false;
+    EACH (file, files)
+        may_be_refused |= *file != program && (*file)->found.binary->indirect_access;
+    if (!may_be_refused)
+        return;
+    const SymbolTable *symbols =
+        binary_read(in->arena,
+                    store_openable(&in->closure->search.loader->store, program->found.path), true)
+            ->symbols;
+    ImportedVariables functions = {0};
+    for (size_t i = 0; symbols && i < symbols->all.len; i++) {
+        const Symbol *symbol = &symbols->all.at[i];
+        if (symbol->flags & SYMBOL_ADDRESSED)
+            PUSH(in->arena, &functions,
+                 (ImportedVariable){symbol->name, symbol_version_need(symbols, symbol), 0});
+    }
+    const Definition *definitions = find_definitions(in, program, functions);
+    for (size_t i = 0; i < functions.len; i++)
+        if (definitions[i].provider && definitions[i].symbol.is_protected)
+            report_protected(in, definitions[i].provider,
+                             "has its own address for the protected function",
+                             functions.at[i].name);
 }
 
 /* The library then uses the copy too, and runs over its end. musl starts it without a word. */
@@ -94,13 +136,16 @@ static void check_copies(Inspection *in, const Loaded *program) {
     const Definition *definitions = find_definitions(in, program, copied);
     for (size_t i = 0; i < copied.len; i++) {
         const Loaded *library = definitions[i].provider;
-        if (!library || definitions[i].size <= copied.at[i].size)
+        if (library && definitions[i].symbol.is_protected)
+            report_protected(in, library, "has a copy of the protected variable",
+                             copied.at[i].name);
+        if (!library || definitions[i].symbol.size <= copied.at[i].size)
             continue;
         Finding *finding = inspection_report(
             in, in->forbid, in->reached_from[library->position] ? library : NULL,
-            text_format(in->arena,
-                        "has room for %" PRIu64 " bytes of %s, which has %" PRIu64 " in %s",
-                        copied.at[i].size, copied.at[i].name, definitions[i].size, library->name));
+            text_format(
+                in->arena, "has room for %" PRIu64 " bytes of %s, which has %" PRIu64 " in %s",
+                copied.at[i].size, copied.at[i].name, definitions[i].symbol.size, library->name));
         finding->symbols = strings_of(in->arena, copied.at[i].name);
         finding->warning = finding->warning || in->closure->search.platform->musl;
         finding->advice = text_format(in->arena, "build it again against this %s", library->name);
@@ -217,10 +262,13 @@ void check_unloadable(Inspection *in) {
     EACH (file, files) {
         check_flaws(in, *file);
         check_processor(in, *file);
+        check_old_loaders(in, *file);
     }
     const Binary *binary = closure->subject->found.binary;
-    if (!closure->subject->parent && (binary->kind == BINARY_PROGRAM || binary->interpreter))
+    if (!closure->subject->parent && (binary->kind == BINARY_PROGRAM || binary->interpreter)) {
         check_copies(in, closure->subject);
-    else
+        check_function_addresses(in, closure->subject, files);
+    } else {
         check_dlopen(in, files);
+    }
 }

@@ -18,6 +18,13 @@ const Rule *version_limit(const RuleSet *set, const char *version, const char **
     return found;
 }
 
+bool version_is_targets(const Closure *closure, const Loaded *library, const char *version) {
+    EACH (limit, closure->target_system.versions)
+        if (version_same_family(version, *limit))
+            return !search_is_staged(&closure->search, library->found.path);
+    return false;
+}
+
 /* One finding stands for all the versions of a family that are too new in one library. */
 static bool is_outdone(const SymbolTable *symbols, const VersionNeed *need) {
     EACH (other, symbols->version_needs)
@@ -93,7 +100,7 @@ static bool is_refused(const Versions *versions, const VersionNeed *need) {
     return versions->definitions.len ? !defines(versions, need) : !versions->on_symbols;
 }
 
-static const char *newest_of_family(const Versions *versions, const char *family) {
+const char *version_newest(const Versions *versions, const char *family) {
     const char *newest = NULL;
     EACH (definition, versions->definitions)
         if (version_same_family(definition->version, family) &&
@@ -105,7 +112,7 @@ static const char *newest_of_family(const Versions *versions, const char *family
 void version_explain(Arena *arena, Finding *finding, Found library, Strings lacking) {
     finding->library_path = library.path;
     finding->versions = lacking;
-    const char *newest = newest_of_family(&library.binary->versions, lacking.at[0]);
+    const char *newest = version_newest(&library.binary->versions, lacking.at[0]);
     PUSH(arena, &finding->notes,
          text_format(arena, "it would load %s (%s), %s%s", library.path, found_by_name(library.by),
                      newest ? "whose newest is " : "which has no such version",
@@ -151,19 +158,26 @@ static void check_needs_on_library(Inspection *in, const Loaded *user, VersionNe
         return;
     Strings lacking = {0};
     EACH (need, needs)
-        if (is_refused(&library->found.binary->versions, need))
+        if (is_refused(&library->found.binary->versions, need) &&
+            !version_is_targets(in->closure, library, need->version))
             PUSH(in->arena, &lacking, need->version);
     if (lacking.len)
         report_old_library(in, user, library, lacking);
 }
 
-/* A glibc before 2.36 ignores DT_RELR and crashes, so later ones insist on the version. */
-static bool lacks_relr_marker(const Inspection *in, const Binary *binary) {
-    if (!binary->packed_relocations || !binary->versions.needs.len)
+bool has_unmarked_relr(const Binary *binary) {
+    if (!binary->packed_relocations)
         return false;
     EACH (need, binary->versions.needs)
         if (text_equal(need->version, "GLIBC_ABI_DT_RELR"))
             return false;
+    return true;
+}
+
+/* A glibc before 2.36 ignores DT_RELR and crashes, so later ones insist on the version. */
+static bool lacks_relr_marker(const Inspection *in, const Binary *binary) {
+    if (!binary->versions.needs.len || !has_unmarked_relr(binary))
+        return false;
     Strings needed = binary_needed(in->arena, binary);
     EACH (name, needed)
         if (text_after(*name, "libc.so."))

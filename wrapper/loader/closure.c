@@ -227,6 +227,11 @@ static void reach(Arena *arena, LoadedList *queue, Loaded **reached_from, Loaded
     }
 }
 
+bool deferred_is_optional(const void *context, const DlopenEntry *entry, const Loaded *library) {
+    (void)context, (void)library;
+    return entry->at_start;
+}
+
 Loaded **closure_reached_from(Arena *arena, const Closure *closure) {
     return closure_reached_through(arena, closure, NULL, NULL);
 }

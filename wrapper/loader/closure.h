@@ -14,6 +14,14 @@ typedef struct {
     unsigned shift;
 } DefinitionIndex;
 
+/* What a package says about the systems that it is for. It is all zeros for a plain file. */
+typedef struct {
+    Strings versions;     /* one of each family that a limit governs, whatever this machine has */
+    const char *musl;     /* the oldest release, or NULL */
+    bool any_python;      /* the files are a wheel's, so their Python is not here */
+    bool names_processor; /* so this machine's x86-64 level does not count */
+} TargetSystem;
+
 typedef struct {
     Search search;
     LoadedList order;    /* of symbol lookup; libraries that were not found hold their places */
@@ -22,8 +30,8 @@ typedef struct {
     size_t late;         /* how many at the end of the order closure_with_deferred has added */
     Map by_name;
     DefinitionIndex *index;
-    bool python_is_absent; /* the files are a wheel's, and their host could be any Python */
-    bool too_large;        /* loading stopped at CLOSURE_LARGEST */
+    TargetSystem target_system;
+    bool too_large; /* loading stopped at CLOSURE_LARGEST */
 } Closure;
 
 /* `binary` must be dynamic. It need not be what is at `path` now. */
@@ -54,6 +62,9 @@ void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const 
 Loaded **closure_reached_from(Arena *arena, const Closure *closure);
 
 typedef bool DeferredFilter(const void *context, const DlopenEntry *entry, const Loaded *library);
+
+/* Accepts the libraries that are optional, and so load at start. */
+DeferredFilter deferred_is_optional;
 
 /* The same for a closure_with_deferred, also through the deferred libraries that `follows` accepts.
  */

@@ -22,7 +22,7 @@ typedef struct Loader {
     Strings library_path;
     bool ignore_cache;
     VEC(Platform *) platforms;
-    Map sizes;     /* for unloadable.c */
+    Map lookups;   /* for unloadable.c */
     Map leftovers; /* for binding.c */
     Map presumed;  /* a name to the Binary that stands for it where none is found */
     Map traits;    /* for needed/traits.c */

@@ -13,6 +13,7 @@
 
 #include <ctype.h>
 #include <elf.h>
+#include <fnmatch.h>
 
 enum { LARGEST_LOADER = 16 << 20 };
 
@@ -188,4 +189,18 @@ bool platform_is_default_dir(const char *dir) {
     if (multiarch)
         return strstr(multiarch, "-linux-") && !strchr(multiarch, '/');
     return text_among(rest, (const char *const[]){"/lib", "/lib64", "/lib32", "/libx32", NULL});
+}
+
+/* The loader prints its release from a string of its own, such as "1.2.4_git20230717". */
+const char *platform_musl_release(Store *store, Platform *platform) {
+    if (!platform->musl_release) {
+        platform->musl_release = "";
+        Bytes loader = read_whole(store, platform->interpreter);
+        for (size_t at = 0; at < loader.len; at += strlen(loader.data + at) + 1)
+            if (text_after(loader.data + at, "1.") &&
+                fnmatch("1.[0-9].[0-9]*", loader.data + at, 0) == 0)
+                platform->musl_release = text_slice(store->arena, loader.data + at,
+                                                    strspn(loader.data + at, "0123456789."));
+    }
+    return *platform->musl_release ? platform->musl_release : NULL;
 }

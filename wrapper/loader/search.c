@@ -103,7 +103,8 @@ static void add_run_path(const Search *search, SearchDirs *dirs, const Loaded *o
             return;
         }
         /* To glibc an empty entry is the working directory. */
-        if (dir && (*dir || !musl) && is_followed(search, *entry))
+        if (dir && (*dir || !musl) && is_followed(search, *entry) &&
+            !(search->relative_only && **entry == '/'))
             PUSH(search->arena, dirs, (SearchDir){*dir ? dir : ".", by, owner});
     }
 }
@@ -306,6 +307,13 @@ static const char *cached_path(const Search *search, const char *name) {
     return best;
 }
 
+bool search_is_staged(const Search *search, const char *path) {
+    Store *store = &search->loader->store;
+    const char *place =
+        path && store->layers.len ? overlay_locate(store_overlay(store), path) : NULL;
+    return place && overlay_layer_of(store->layers, place);
+}
+
 /* Installing runs ldconfig, which puts a staged library in the cache if it is the first it meets.
  */
 static Found try_staged(const Search *search, const char *name) {
@@ -316,8 +324,7 @@ static Found try_staged(const Search *search, const char *name) {
         strings_append(store->arena, &platform->cached_dirs, platform->default_dirs);
     }
     Found found = try_dirs(search, platform->cached_dirs, name, FOUND_BY_CACHE);
-    const char *place = found.path ? overlay_locate(store_overlay(store), found.path) : NULL;
-    return place && overlay_layer_of(store->layers, place) ? found : (Found){0};
+    return search_is_staged(search, found.path) ? found : (Found){0};
 }
 
 /* The answer does not depend on the requester, so it is worked out once. */
@@ -393,6 +400,14 @@ Found search_at_run_time(const Search *search, Loaded *requester, const char *na
     if (!presumed || !target_equal(presumed->target, search->platform->target))
         return found;
     return (Found){FOUND_PRESUMED, path_join(search->arena, "/dev/null", name), .binary = presumed};
+}
+
+bool search_is_relocatable(const Search *search, const Loaded *requester, const char *name) {
+    Search relative = *search;
+    relative.relative_only = true;
+    Loaded fresh = *requester;
+    fresh.dirs = NULL;
+    return name[0] != '/' && search_files(&relative, &fresh, name).binary;
 }
 
 /* With "-lmid -Wl,-rpath,DIR", GNU ld finds libmid's own libraries in DIR, RUNPATH or not. */

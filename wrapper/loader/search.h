@@ -10,6 +10,7 @@ typedef struct {
     Platform *platform;
     Strings library_path;
     const LinkerView *linker; /* NULL except at link time */
+    bool relative_only;       /* the absolute entries of run paths are passed over */
     bool direct_only;         /* what the libraries need in their turn is not loaded */
 } Search;
 
@@ -28,7 +29,13 @@ Found search_system(const Search *search, const char *name);
 /* As at run time. */
 Found search_at_run_time(const Search *search, Loaded *requester, const char *name);
 
-/* The same, unless the search has a linker's view. */
+/* Whether the loader would also find the library without any absolute path that a file names. */
+bool search_is_relocatable(const Search *search, const Loaded *requester, const char *name);
+
+/* Whether the file at this path comes from a staged directory, and not from the machine. */
+bool search_is_staged(const Search *search, const char *path);
+
+/* As search_at_run_time, unless the search has a linker's view. */
 Found search_library(const Search *search, Loaded *requester, const char *name);
 
 /* Where a search is likely to end, or NULL. It reads no library. */

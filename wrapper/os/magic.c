@@ -69,7 +69,7 @@ PackageKind magic_package_at(const char *path) {
         return PACKAGE_NONE;
     bool is_read = read(fd, magic.bytes, sizeof magic.bytes) >= 0;
     close(fd);
-    return is_read ? package_kind(&magic, path) : PACKAGE_NONE;
+    return is_read && !magic_is_elf(&magic) ? package_kind(&magic, path) : PACKAGE_NONE;
 }
 
 const char *magic_foreign(const Magic *magic, const char *name) {

@@ -18,7 +18,7 @@ typedef enum {
     PACKAGE_TAR,
 } PackageKind;
 
-/* For a file that magic_foreign has named. PACKAGE_NONE if it is Mach-O, or cannot be read. */
+/* PACKAGE_NONE for a file of any other kind, or one that cannot be read. */
 PackageKind magic_package_at(const char *path);
 
 bool magic_is_elf(const Magic *magic);

@@ -7,4 +7,7 @@
 /* Creates `dir`. The cause of a failure completes a sentence about the archive. */
 bool unpack(const char *archive, const char *dir, Error *error);
 
+/* The same for an rpm, whose format 6 only rpm2archive can read. */
+bool unpack_rpm(const char *archive, const char *dir, Error *error);
+
 #endif

@@ -31,13 +31,44 @@ static bool is_control(uint32_t code) {
 
 typedef enum { FOR_TERMINAL, FOR_JSON, FOR_DOT } Audience;
 
+const char *rename_paths(Arena *arena, Strings renames, const char *text) {
+    for (size_t i = 0; text && i < renames.len; i += 2) {
+        const char *from = renames.at[i];
+        if (!strstr(text, from))
+            continue;
+        Buffer renamed = {.arena = arena};
+        for (const char *at = NULL; (at = strstr(text, from)); text = at + strlen(from)) {
+            buffer_bytes(&renamed, text, (size_t)(at - text));
+            buffer_add(&renamed, renames.at[i + 1]);
+        }
+        buffer_add(&renamed, text);
+        text = buffer_text(&renamed);
+    }
+    return text;
+}
+
+/* The runner obeys "##[" anywhere in a line, and "::" after any of Unicode's spaces. */
+static bool starts_runner_command(const Buffer *out, const char *text) {
+    if (*text == '#')
+        return text_after(text, "##[");
+    if (*text != ':' || text[1] != ':')
+        return false;
+    size_t at = out->len;
+    while (at && (out->data[at - 1] == ' ' || out->data[at - 1] & 0x80))
+        at--;
+    return !at || out->data[at - 1] == '\n';
+}
+
 static void write_escaped(Buffer *out, const char *text, Audience audience) {
+    text = rename_paths(out->arena, out->renames, text);
     while (*text) {
         uint32_t code = 0;
         size_t len = decode(text, &code);
-        if (len && is_control(code) && audience == FOR_JSON) {
+        bool is_unsafe =
+            is_control(code) || (audience != FOR_DOT && starts_runner_command(out, text));
+        if (len && is_unsafe && audience == FOR_JSON) {
             buffer_format(out, "\\u%04x", code);
-        } else if (!len || is_control(code)) {
+        } else if (!len || is_unsafe) {
             buffer_format(out, "%s\\x%02x", audience == FOR_TERMINAL ? "" : "\\",
                           (unsigned char)*text);
             len = 1;

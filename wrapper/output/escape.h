@@ -4,7 +4,13 @@
 
 #include "base/text.h"
 
-/* For a terminal: control characters, and bytes that are not UTF-8, become \xNN. */
+/* `renames` holds pairs: a scratch path, and what the user knows it by. `text` may be NULL. */
+const char *rename_paths(Arena *arena, Strings renames, const char *text);
+
+/*
+ * For a terminal or a CI log: control characters, and bytes that are not UTF-8, become \xNN. So
+ * does the first character of what GitHub's runner would take for a command.
+ */
 void write_visible(Buffer *out, const char *text);
 
 /* In JSON a NULL string is null, and a byte that is not UTF-8 becomes the text \xNN. */

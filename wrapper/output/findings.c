@@ -1,74 +1,72 @@
 #include "output/findings.h"
 
 #include "base/map.h"
-#include "output/escape.h"
 #include "output/json.h"
+#include "output/lines.h"
 #include "output/message.h"
 
 enum { NAMES_SHOWN = 3, SYMBOLS_SHOWN = 5 };
 
-typedef struct {
-    const Finding *first;
-    Strings other_files;
-} Group;
-
-static const char *message_of(Arena *arena, const Finding *finding) {
+const char *finding_message(Arena *arena, const Finding *finding) {
     return text_format(arena, "%s %s", finding->file, finding->predicate);
 }
 
-static void write_detail(Buffer *out, const char *label, const char *text) {
-    buffer_format(out, "  %s", label);
-    write_visible(out, text);
-    buffer_char(out, '\n');
-}
-
-static void write_group(Buffer *out, const Group *group) {
-    Arena *arena = out->arena;
+Strings finding_lines(Arena *arena, const FindingGroup *group) {
     const Finding *finding = group->first;
-    write_message(out, finding->warning ? LEVEL_WARNING : LEVEL_ERROR,
-                  text_format(arena, "%s [%s%s%s]", message_of(arena, finding),
-                              fault_name(finding->fault), finding->rule ? ", " : "",
-                              finding->rule ? finding->rule : ""));
+    Strings lines =
+        strings_of(arena, text_format(arena, "%s [%s%s%s]", finding_message(arena, finding),
+                                      fault_name(finding->fault), finding->rule ? ", " : "",
+                                      finding->rule ? finding->rule : ""));
     if (finding->chain.len > 2)
-        write_detail(out, "", strings_join(arena, finding->chain, " -> "));
+        PUSH(arena, &lines, strings_join(arena, finding->chain, " -> "));
     if (finding->package && finding->library_path)
-        write_detail(
-            out, "",
+        PUSH(
+            arena, &lines,
             text_format(arena, "%s belongs to the package %s", finding->library, finding->package));
     if (finding->symbols.len && !finding->notes.len)
-        write_detail(out, "symbols: ", strings_summary(arena, finding->symbols, SYMBOLS_SHOWN));
-    EACH (note, finding->notes)
-        write_detail(out, "", *note);
+        PUSH(arena, &lines,
+             text_concat(arena,
+                         "symbols: ", strings_summary(arena, finding->symbols, SYMBOLS_SHOWN)));
+    strings_append(arena, &lines, finding->notes);
     size_t others = group->other_files.len;
     if (others)
-        write_detail(
-            out,
-            text_format(arena, "%zu files in all; the other%s: ", others + 1, text_plural(others)),
-            strings_summary(arena, group->other_files, NAMES_SHOWN));
-    write_detail(out, "", finding->advice);
+        PUSH(arena, &lines,
+             text_format(arena, "%zu files in all; the other%s: %s", others + 1,
+                         text_plural(others),
+                         strings_summary(arena, group->other_files, NAMES_SHOWN)));
+    PUSH(arena, &lines, finding->advice);
+    return lines;
 }
 
-void write_findings(Buffer *out, Findings findings) {
-    Arena *arena = out->arena;
+FindingGroups findings_group(Arena *arena, Findings findings) {
     Map by_cause = {0};
-    VEC(Group *) groups = {0};
+    FindingGroups groups = {0};
     EACH (finding, findings) {
         const char *cause =
             text_format(arena, "%d %s %s %s %s", finding->warning, fault_name(finding->fault),
                         finding->rule ? finding->rule : "",
                         finding->package ? finding->package : "", finding->predicate);
-        Group *group = map_get(&by_cause, cause);
+        FindingGroup *group = map_get(&by_cause, cause);
         if (group) {
             PUSH(arena, &group->other_files, finding->file);
             continue;
         }
-        group = NEW(arena, Group);
+        group = NEW(arena, FindingGroup);
         group->first = finding;
         map_put(arena, &by_cause, cause, group);
         PUSH(arena, &groups, group);
     }
-    EACH (group, groups)
-        write_group(out, *group);
+    return groups;
+}
+
+void write_findings(Buffer *out, Findings findings) {
+    FindingGroups groups = findings_group(out->arena, findings);
+    EACH (group, groups) {
+        Strings lines = finding_lines(out->arena, *group);
+        write_message(out, (*group)->first->warning ? LEVEL_WARNING : LEVEL_ERROR, lines.at[0]);
+        for (size_t i = 1; i < lines.len; i++)
+            write_linef(out, "  %s", lines.at[i]);
+    }
 }
 
 void write_findings_json(Buffer *out, Findings findings) {
@@ -83,7 +81,7 @@ void write_findings_json(Buffer *out, Findings findings) {
         json_put_texts(out, "symbols", finding->symbols);
         json_put_texts_if_any(out, "versions", finding->versions);
         json_put_text(out, "rule", finding->rule);
-        json_put_text(out, "message", message_of(out->arena, finding));
+        json_put_text(out, "message", finding_message(out->arena, finding));
         json_put_text(out, "package", finding->package);
         json_close_object(out);
     }

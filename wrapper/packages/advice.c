@@ -1,6 +1,7 @@
 #include "packages/advice.h"
 
 #include "base/path.h"
+#include "judge/judge.h"
 #include "loader/binding.h"
 #include "packages/known.h"
 #include "packages/spec.h"
@@ -221,23 +222,17 @@ static void add_flag(Arena *arena, Remedy *remedy, const char *library) {
 
 static void seek_in_glibc(const Recipe *recipe, const char *path, const Binary *user,
                           Remedy *remedy) {
-    static const char *const parts[] = {"libm.so.6",  "libdl.so.2",   "libpthread.so.0",
-                                        "librt.so.1", "libutil.so.1", "libresolv.so.2"};
     Arena *arena = recipe->owners->arena;
     const Closure *closure = closure_load(arena, recipe->loader, path, user);
-    for (size_t i = 0; i < COUNT(parts); i++) {
-        const Binary *part =
-            search_at_run_time(&closure->search, closure->subject, parts[i]).binary;
-        Strings left = {0};
-        EACH (name, remedy->lacking) {
-            Symbol reference = symbol_named(*name, 0);
-            if (part && symbol_find_default(part->symbols, &reference))
-                add_flag(arena, remedy, parts[i]);
-            else
-                PUSH(arena, &left, *name);
-        }
-        remedy->lacking = left;
+    Strings left = {0};
+    EACH (name, remedy->lacking) {
+        const char *flag = judge_glibc_link_flag(closure, *name);
+        if (flag)
+            strings_add_once(arena, &remedy->flags, flag);
+        else
+            PUSH(arena, &left, *name);
     }
+    remedy->lacking = left;
 }
 
 static void seek_in_prefix(Recipe *recipe, const Binary *user, Remedy *remedy) {

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "os/file.h"
 #include "os/parallel.h"
+#include "packages/spec.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -33,6 +34,18 @@ static void take_extras(Arena *arena, const json_object *record, Strings *specs,
     json_object_object_foreachC(extras, extra) {
         take_specs(arena, extras, extra.key, specs, error);
     }
+}
+
+const char *conda_glibc_floor(const char *index, Error *error) {
+    Arena *arena = error->arena;
+    Bytes text = {0};
+    Strings depends = {0};
+    json_object *record =
+        file_read(arena, index, LARGEST_RECORD, &text, error) ? json_parse(text, error) : NULL;
+    if (record)
+        take_specs(arena, record, "depends", &depends, error);
+    json_object_put(record);
+    return spec_glibc_floor(arena, depends);
 }
 
 bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error) {

@@ -11,4 +11,8 @@ bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error
 /* The records in this conda-meta directory. One that is damaged is left out, with an error. */
 Packages conda_read(Arena *arena, const char *dir, Strings *errors);
 
+/* The floor in the info/index.json of a package, or NULL. The cause of a failure does not name the
+ * file. */
+const char *conda_glibc_floor(const char *index, Error *error);
+
 #endif

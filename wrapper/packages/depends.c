@@ -78,22 +78,37 @@ typedef struct {
     bool deferred;
 } Edge;
 
-static void report(DependsCheck *check, const Closure *closure, const Rule *rule, Edge edge,
-                   Finding finding) {
-    Arena *arena = check->owners->arena;
-    finding.file = text_copy(arena, closure->subject->found.path);
-    finding.warning = rule->warn || edge.deferred;
-    finding.library = edge.name;
-    finding.chain = (Strings){(const char *[]){finding.file, edge.name}, 2, 2};
-    finding.rule = rule->origin;
-    PUSH(arena, check->findings, finding_copy(arena, &finding));
+void depends_advise_if_unused(Arena *scratch, const AuditedFile *file, Finding *finding) {
+    const bool *unused = judge_unused_entries(scratch, file->closure, file->set);
+    Dependencies dependencies = file->binary->dependencies;
+    for (size_t i = 0; i < dependencies.len; i++) {
+        if (!unused[i] || !text_equal(dependencies.at[i].name, finding->library))
+            continue;
+        PUSH(scratch, &finding->notes,
+             "the file does not use that library, so no dependency is called for");
+        finding->advice =
+            text_format(scratch, "link it with --as-needed, or with \"drop %s\" in the rules",
+                        library_stem(scratch, finding->library));
+    }
+}
+
+static void report(Arena *scratch, AuditedFile *file, const Rule *rule, Edge edge,
+                   Finding details) {
+    Finding *finding =
+        audited_file_report(scratch, file, FAULT_UNDECLARED, edge.name, details.predicate);
+    finding->warning = rule->warn || edge.deferred;
+    finding->rule = rule->origin;
+    finding->library_path = details.library_path;
+    finding->package = details.package;
+    finding->advice = details.advice;
+    if (!edge.deferred)
+        depends_advise_if_unused(scratch, file, finding);
 }
 
 static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, Packages owners) {
     const char *verb = edge.deferred ? "defers" : "needs";
     if (!owners.len)
         return (Finding){
-            .fault = FAULT_UNDECLARED,
             .predicate =
                 text_format(scratch, "%s %s, which no package has installed", verb, edge.name),
             .advice = "install it with this package, or add a package that has it to the "
@@ -101,7 +116,6 @@ static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, 
         };
     const char *package = owners.at[0]->name;
     return (Finding){
-        .fault = FAULT_UNDECLARED,
         .package = package,
         .predicate = text_format(scratch, "%s %s from %s, which %s does not depend on", verb,
                                  edge.name, package, check->installed->package->name),
@@ -109,8 +123,9 @@ static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, 
     };
 }
 
-static void judge_edge(DependsCheck *check, Arena *scratch, const Closure *closure,
-                       const RuleSet *set, Edge edge) {
+static void judge_edge(DependsCheck *check, Arena *scratch, AuditedFile *file, Edge edge) {
+    const Closure *closure = file->closure;
+    const RuleSet *set = file->set;
     Packages owners = conda_owners(check, scratch, edge.path);
     EACH (owner, owners)
         if (map_has(&check->installed->declared, (*owner)->name))
@@ -121,11 +136,10 @@ static void judge_edge(DependsCheck *check, Arena *scratch, const Closure *closu
         return;
     const Rule *rule = rules_forbidding(set, FAULT_UNDECLARED);
     if (rule && (owners.len || lies_in_prefix(check, closure, edge.path)))
-        report(check, closure, rule, edge, undeclared(check, scratch, edge, owners));
+        report(scratch, file, rule, edge, undeclared(check, scratch, edge, owners));
     else if (rule && edge.deferred)
-        report(check, closure, rule, edge,
+        report(scratch, file, rule, edge,
                (Finding){
-                   .fault = FAULT_UNDECLARED,
                    .library_path = edge.path,
                    .predicate = text_format(
                        scratch, "defers %s, which is found only outside the prefix", edge.name),
@@ -133,8 +147,8 @@ static void judge_edge(DependsCheck *check, Arena *scratch, const Closure *closu
                });
 }
 
-void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *closure,
-                        const RuleSet *set) {
+void depends_judge_file(DependsCheck *check, Arena *scratch, AuditedFile *file) {
+    const Closure *closure = file->closure;
     Loaded *subject = closure->subject;
     check->files++;
     for (size_t i = 0; i < subject->needs.len; i++) {
@@ -143,12 +157,12 @@ void depends_judge_file(DependsCheck *check, Arena *scratch, const Closure *clos
         note_name(check, dependency->name);
         depends_note_use(check, conda_owners(check, scratch, path));
         if (dependency->kind != DEPENDENCY_AUXILIARY)
-            judge_edge(check, scratch, closure, set, (Edge){dependency->name, path, false});
+            judge_edge(check, scratch, file, (Edge){dependency->name, path, false});
     }
     EACH (entry, subject->found.binary->dlopen.entries) {
         const char *name = entry->sonames.at[0];
         if (entry->deferred && !entry->has_fallback)
-            judge_edge(check, scratch, closure, set,
+            judge_edge(check, scratch, file,
                        (Edge){name, deferred_find(closure, subject, name).path, true});
     }
     note_late_loads(check, scratch, closure);
@@ -189,7 +203,7 @@ static bool is_kept(const DependsCheck *check, const RuleSet *set, const Package
     return false;
 }
 
-void depends_judge_surplus(DependsCheck *check, const RuleSet *set) {
+void depends_judge_surplus(DependsCheck *check, const RuleSet *set, Findings *findings) {
     Arena *arena = check->owners->arena;
     const Rule *rule = rules_forbidding(set, FAULT_SURPLUS);
     /* A package with no binary has its dependencies for the sake of others. */
@@ -208,7 +222,7 @@ void depends_judge_surplus(DependsCheck *check, const RuleSet *set) {
             continue;
         const char *name = dependency->name;
         strings_sort(libraries);
-        PUSH(arena, check->findings,
+        PUSH(arena, findings,
              (Finding){
                  .file = check->installed->package->name,
                  .fault = FAULT_SURPLUS,

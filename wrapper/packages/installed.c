@@ -33,6 +33,7 @@ static bool ensures(const Package *package, Spec spec) {
 
 static void declare(Arena *arena, Installed *installed) {
     Packages queue = {0};
+    installed->glibc_floor = spec_glibc_floor(arena, installed->package->depends);
     map_add(arena, &installed->declared, installed->package->name, NULL);
     EACH (text, installed->package->depends) {
         Spec spec = spec_parse(arena, *text);
@@ -40,8 +41,6 @@ static void declare(Arena *arena, Installed *installed) {
         const char *version = spec_pinned_version(spec);
         if (dependency && version && text_equal(version, installed->package->version))
             map_add(arena, &installed->siblings, dependency->name, NULL);
-        if (text_equal(spec.name, "__glibc") && !spec.conditional)
-            installed->glibc_floor = spec_higher(installed->glibc_floor, spec_floor(arena, spec));
         if (dependency && map_add(arena, &installed->declared, dependency->name,
                                   text_copy(arena, dependency->name))) {
             PUSH(arena, &installed->dependencies, dependency);

@@ -139,3 +139,8 @@ const Claim *owners_claims(Owners *owners, const char *prefix, const char *name)
     const Database *database = root ? open_prefix(owners, root) : NULL;
     return database ? map_get(&database->claims, name) : NULL;
 }
+
+bool owners_has_dpkg(Owners *owners) {
+    const char *root = owners->sysroot ? owners->sysroot : "/";
+    return real_dir(owners, path_join(owners->arena, root, kinds[DPKG_OTHERS].records));
+}

@@ -44,4 +44,7 @@ bool owners_in_prefix(Owners *owners, const char *prefix, Packages *packages);
  */
 const Claim *owners_claims(Owners *owners, const char *prefix, const char *name);
 
+/* Whether dpkg keeps the records of this machine, or of the sysroot. */
+bool owners_has_dpkg(Owners *owners);
+
 #endif

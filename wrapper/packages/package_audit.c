@@ -3,6 +3,7 @@
 #include "loader/binding.h"
 #include "packages/advice.h"
 #include "packages/depends.h"
+#include "packages/known.h"
 #include "packages/spec.h"
 #include "rules/load.h"
 #include "rules/version.h"
@@ -17,9 +18,9 @@ static bool add_lines(Rules *rules, const char *origin, const char *lines, Error
 }
 
 bool package_add_rules(const Installed *installed, Rules *rules, Error *error) {
-    /* NVIDIA's driver comes with the machine, and no package can bring it. */
-    static const char lines[] = "include conda\nforbid undefined\nsystem libcuda libnvidia-*";
+    static const char lines[] = "include conda\nforbid undefined\n" KNOWN_DRIVER_RULE;
     const char *floor = installed->glibc_floor;
+    rules_forbid_by_default(rules, FAULT_UNDECLARED, false);
     return add_lines(rules, "--package", lines, error) &&
            (!installed_is_wrapper(error->arena, installed) ||
             add_lines(rules, "--package", "tolerate unmatched", error)) &&
@@ -27,9 +28,12 @@ bool package_add_rules(const Installed *installed, Rules *rules, Error *error) {
                                 text_format(error->arena, "max-version GLIBC_%s", floor), error));
 }
 
-static void visit(void *visitor, Arena *scratch, const Closure *closure, const RuleSet *set) {
+static void visit(void *visitor, Arena *scratch, AuditedFile *file) {
     PackageAudit *state = visitor;
-    depends_judge_file(&state->depends, scratch, closure, set);
+    const Closure *closure = file->closure;
+    if (!closure)
+        return;
+    depends_judge_file(&state->depends, scratch, file);
     const SymbolTable *symbols = loaded_symbols(closure->subject);
     for (size_t i = 0; symbols && i < symbols->version_needs.len; i++) {
         const char *release =
@@ -59,15 +63,13 @@ void package_audit(Audit *audit, Owners *owners, const Installed *installed, Str
     Arena *arena = owners->arena;
     Strings errors = {0};
     Strings files = installed_files(owners, installed, &errors, remarks);
-    PackageAudit state = {.depends = {owners, installed, .findings = &audit->findings}};
+    PackageAudit state = {.depends = {owners, .installed = installed}};
     audit->listed = true;
     audit->other_hosts = installed_dependency_programs(arena, installed);
     audit->loader->store.with_symbols = true;
-    audit->visit = visit;
-    audit->visitor = &state;
-    audit_paths(audit, files);
-    audit->visit = NULL;
-    audit->visitor = NULL;
+    audit_tree(audit, (AuditedTree){files, audit->loader->store.layers, .visit = visit,
+                                    .visitor = &state});
+    audit_finish(audit, "the package");
     strings_append(arena, &audit->errors, errors);
     audit->unjudged += errors.len;
 
@@ -78,7 +80,7 @@ void package_audit(Audit *audit, Owners *owners, const Installed *installed, Str
     /* A file that could not be judged may use any dependency. */
     RuleSet general = rules_select(arena, audit->rules, NULL, NULL);
     if (!audit->errors.len)
-        depends_judge_surplus(&state.depends, &general);
+        depends_judge_surplus(&state.depends, &general, &audit->findings);
     if (state.glibc_needed && !installed->glibc_floor)
         PUSH(arena, remarks,
              text_format(arena,

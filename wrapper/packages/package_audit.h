@@ -1,4 +1,4 @@
-/* Judges an installed conda package: its files by the rules, and its dependencies by its files. */
+/* The two ways into `check`: an installed conda package, or files, directories and archives. */
 #ifndef ASNEEDED_PACKAGES_PACKAGE_AUDIT_H
 #define ASNEEDED_PACKAGES_PACKAGE_AUDIT_H
 
@@ -8,7 +8,10 @@
 /* The rules that every package is held to. Call it before the user's are added. */
 bool package_add_rules(const Installed *installed, Rules *rules, Error *error);
 
-/* In place of audit_paths. `remarks` gains what the user should know was not judged. */
+/* Judges its files by the rules, and its dependencies by its files. `remarks` are for the user. */
 void package_audit(Audit *audit, Owners *owners, const Installed *installed, Strings *remarks);
+
+/* operands.c: judges files, directories and archives. Returns the renames, for rename_paths. */
+Strings operands_audit(Audit *audit, Owners *owners, Strings operands, Strings *remarks);
 
 #endif

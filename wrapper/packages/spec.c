@@ -85,3 +85,13 @@ const char *spec_floor(Arena *arena, Spec spec) {
     }
     return lowest;
 }
+
+const char *spec_glibc_floor(Arena *arena, Strings depends) {
+    const char *floor = NULL;
+    EACH (text, depends) {
+        Spec spec = spec_parse(arena, *text);
+        if (text_equal(spec.name, "__glibc") && !spec.conditional)
+            floor = spec_higher(floor, spec_floor(arena, spec));
+    }
+    return floor;
+}

@@ -22,4 +22,7 @@ const char *spec_floor(Arena *arena, Spec spec);
 /* The higher of two such versions. NULL is lower than any. */
 const char *spec_higher(const char *a, const char *b);
 
+/* The lower bound of the __glibc entry of `depends`, such as "2.17"; or NULL. */
+const char *spec_glibc_floor(Arena *arena, Strings depends);
+
 #endif

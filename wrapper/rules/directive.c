@@ -115,12 +115,23 @@ static bool add_library(const Cursor *cursor, const Word *word, Rule *rule) {
     if (plain && (strpbrk(deferred ? deferred : text, "/=:") || text[0] == '-' || text[0] == '!' ||
                   (!*text && rule->kind != RULE_ONLY)))
         return reject(cursor, "\"%s\" is not a library's name, such as libz or libz.so.1", text);
+    /* A mistake in `only` fails a file, so it shows. A snapshot may have any name there. */
+    if (plain && rule->kind != RULE_ONLY &&
+        (text[0] == '^' || text_ends(text, "$") || strpbrk(text, "(|") || strstr(text, ".+")))
+        return reject(cursor,
+                      "\"%s\" is read as a glob, and would match no library; a regular expression "
+                      "starts with \"re:\"",
+                      text);
     if (plain && (text_ends(text, ".a") || text_ends(text, ".la")))
         return reject(cursor, "rules are about shared libraries, and \"%s\" is not one", text);
     return add_pattern(cursor, word, text, rule);
 }
 
 static bool add_version(const Cursor *cursor, const Word *word, Rule *rule) {
+    const char *meant = word->is_regex ? NULL : version_meant(cursor->arena, word->pattern);
+    if (meant)
+        return reject(cursor, "no library has a version like \"%s\"; did you mean \"%s\"?",
+                      word->pattern, meant);
     if (word->is_regex || !version_is_numbered(word->pattern))
         return reject(cursor, "\"%s\" is not a symbol version such as GLIBC_2.17", word->pattern);
     return add_pattern(cursor, word, word->pattern, rule);
@@ -184,6 +195,12 @@ static bool take_files(Cursor *cursor, Rule *rule) {
 
 static bool take_faults(Cursor *cursor, Rule *rule) {
     do {
+        const char *next = has_more(cursor) ? cursor->line->words.at[cursor->next].text : "";
+        if (text_after(next, "lib") || text_after(next, "-l") || library_suffix(next))
+            return reject(cursor,
+                          "\"%s\" takes a fault, and not a library; did you mean \"%s %s\"?",
+                          cursor->directive, rule->kind == RULE_FORBID ? "deny" : "allow",
+                          take(cursor)->text);
         const char *fault = take_choice(cursor, "fault", fault_switchable_names(cursor->arena));
         if (!fault)
             return false;

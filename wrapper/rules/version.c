@@ -1,7 +1,8 @@
 #include "rules/version.h"
 
-#include "base/text.h"
+#include "base/spelling.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -64,4 +65,45 @@ bool version_is_newer(const char *version, const char *limit) {
             return ours > theirs;
     }
     return false;
+}
+
+static const char *const families[] = {"GLIBC",     "GLIBCXX",  "CXXABI",   "GCC",
+                                       "LIBATOMIC", "ZLIB",     "GFORTRAN", "GOMP",
+                                       "OMP",       "QUADMATH", NULL};
+
+bool version_is_well_known(const char *version) {
+    size_t len = strcspn(version, "_");
+    for (const char *const *family = families; *family; family++)
+        if (strlen(*family) == len && strncasecmp(version, *family, len) == 0)
+            return true;
+    return false;
+}
+
+const char *version_meant(Arena *arena, const char *word) {
+    /* Only these three are long enough that no real family is one letter away, but for the last
+     * two. */
+    static const char *const guarded[] = {"GLIBC", "GLIBCXX", "CXXABI"};
+    static const char *const lookalikes[] = {"LIBC", "GLIB", NULL};
+    char *family = text_slice(arena, word, strcspn(word, "_"));
+    if (!word[strlen(family)] || !text_is_digit(word[strlen(family) + 1]))
+        return NULL;
+    char *number = text_copy(arena, word + strlen(family) + 1);
+    number[strspn(number, "0123456789._")] = '\0';
+    for (char *c = family; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    for (char *c = number; (c = strchr(c, '_'));)
+        *c = c[1] ? '.' : '\0';
+    const char *meant = text_equal(family, "MANYLINUX") ? "GLIBC"
+                        : text_among(family, families)  ? family
+                                                        : NULL;
+    for (size_t i = 0; !meant && i < COUNT(guarded); i++)
+        if (strlen(family) <= strlen(guarded[i]) + 1 && !text_among(family, lookalikes) &&
+            spelling_distance(arena, family, guarded[i]) == 1)
+            meant = guarded[i];
+    if (!meant)
+        return NULL;
+    bool lacks_dot = text_equal(meant, "GLIBC") && number[0] == '2' && text_is_digit(number[1]);
+    meant = lacks_dot ? text_format(arena, "GLIBC_2.%s", number + 1)
+                      : text_format(arena, "%s_%s", meant, number);
+    return strcasecmp(meant, word) == 0 ? NULL : meant;
 }

@@ -1,6 +1,8 @@
 #include "wrap/trace.h"
 
 #include "judge/advice.h"
+#include "os/file.h"
+#include "rewrite/rpath.h"
 #include "rewrite/scope.h"
 #include "rules/pattern.h"
 
@@ -38,14 +40,22 @@ static void trace_unused(const LinkResult *result, const RuleSet *set, Finding *
         text_format(arena, "\"drop %s\" would remove it", library_stem(arena, finding->library));
 }
 
-/* A run path helps only a library of the line that lies where one may point. */
-static const char *advise_run_path(const LinkResult *result, const char *library) {
+/* This too is tried first: `add-rpath` adds no default directory, and none of stubs. */
+static const char *advise_run_path(const LinkResult *result, const RuleSet *set,
+                                   const char *library) {
+    Arena *arena = result->arena;
     InputList mentions = inputs_named(result->inputs, library);
-    bool helps = mentions.len && mentions.at[0]->item && !mentions.at[0]->on_system &&
-                 !strstr(mentions.at[0]->path, "stubs/");
-    return helps ? text_format(result->arena, ", or allow it and use \"add-rpath %s\"",
-                               library_stem(result->arena, library))
-                 : "";
+    if (!mentions.len || !mentions.at[0]->item || mentions.at[0]->on_system)
+        return "";
+    Pattern name = {library, .literal = true};
+    const Rule *rule = &(Rule){RULE_ADD_RPATH, .origin = "", .patterns = {&name, 1, 1}};
+    RuleSet advised = {set->matcher, {&rule, 1, 1}, .kinds = RULE_BIT(RULE_ADD_RPATH)};
+    RpathContext context = {&advised, .directory = file_working_directory(arena)};
+    mentions.len = 1;
+    return rpath_additions(arena, result->command, mentions, context, &(Strings){0}).len
+               ? text_format(arena, ", or allow it and use \"add-rpath %s\"",
+                             library_stem(arena, library))
+               : "";
 }
 
 static void trace_library(const LinkResult *result, const RuleSet *set, Finding *finding,
@@ -61,7 +71,7 @@ static void trace_library(const LinkResult *result, const RuleSet *set, Finding 
         trace_users(result, finding, finding->symbols);
         finding->advice = text_format(
             arena, "%s%s", deferral ? deferral : "it cannot be dropped: build that code without it",
-            advise_run_path(result, finding->library));
+            advise_run_path(result, set, finding->library));
     } else {
         trace_unused(result, set, finding);
     }
