@@ -107,3 +107,20 @@ HIP_5='s/= 101$/= 100/'
     same_without libamdhip64 ./plain ./app
     has 'evaluated 0, failed 1'
 }
+
+@test "the preset that the manual shows how to write works with the real libnuma" {
+    local name
+    for name in optional-numa.rules numa.c; do
+        sed -n "/^[#/* ]*$name/,/^\`\`\`/p" "$ROOT/docs/presets.md" | sed '$d' >"$name"
+    done
+    (($(cat optional-numa.rules numa.c | wc -l) <= 10))
+    rules 'include optional-numa.rules'
+    echo '#include <numa.h>
+#include <stdio.h>
+int main(void) { puts(numa_available() < 0 ? "no NUMA" : "NUMA"); }' >main.c
+    gcc main.c -lnuma -o plain
+    asneeded gcc main.c -lnuma -o app
+    equal "$(./app)" "$(./plain)"
+    run -127 without libnuma ./plain
+    equal "$(without libnuma ./app)" 'no NUMA'
+}

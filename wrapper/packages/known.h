@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* NVIDIA's driver comes with the machine, and no package can bring it. */
-#define KNOWN_DRIVER_RULE "system libcuda libnvidia-*"
+/* A driver comes with the machine, and no package can bring it. The default rules have the list. */
+#define KNOWN_DRIVER_RULE "system @driver"
 
 /* The compilers add these to the dependencies of all that they build, needed or not. */
 bool known_is_runtime(const char *package);

@@ -111,8 +111,11 @@ static void visit(void *visitor, Arena *scratch, AuditedFile *file) {
         debian_judge_file(release->debian, scratch, file);
 }
 
-static void add_rules(Arena *arena, AuditedTree *tree, const char *origin, const char *lines) {
+/* `lists` are the vendors' lists that the lines may name. */
+static void add_rules(Arena *arena, AuditedTree *tree, const char *origin, const char *lines,
+                      Map lists) {
     Rules *rules = rules_create(arena);
+    rules->lists = lists;
     rules_add_text(rules, text_slice(arena, origin, strcspn(origin, ":")),
                    (Bytes){lines, strlen(lines)}, &(Error){.arena = arena});
     RuleList added = rules_select(arena, rules, NULL, NULL).rules;
@@ -126,12 +129,12 @@ static void add_glibc_floor(Arena *arena, AuditedTree *tree, const char *origin,
         return;
     tree->with_symbols = true;
     tree->target_system.versions = strings_of(arena, text_concat(arena, "GLIBC_", floor));
-    add_rules(arena, tree, origin, text_concat(arena, "max-version GLIBC_", floor));
+    add_rules(arena, tree, origin, text_concat(arena, "max-version GLIBC_", floor), (Map){0});
 }
 
 static void add_conda_rules(Audit *audit, const Unpacked *archive, AuditedTree *tree) {
     Arena *arena = audit->loader->store.arena;
-    add_rules(arena, tree, "conda", KNOWN_DRIVER_RULE);
+    add_rules(arena, tree, "conda", KNOWN_DRIVER_RULE, audit->rules->lists);
     const char *index =
         archive->metadata ? path_join(arena, archive->metadata, "index.json") : NULL;
     Error error = {.arena = arena};

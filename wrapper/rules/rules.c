@@ -163,6 +163,26 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
     return NULL;
 }
 
+const Rule *rules_vendor_of_function(const RuleSet *set, const char *function) {
+    for (size_t i = set->rules.len; i-- > 0;) {
+        const Rule *rule = set->rules.at[i];
+        if (rule->kind == RULE_VENDOR &&
+            patterns_match_text(set->matcher, rule->defer.functions, function))
+            return rule;
+    }
+    return NULL;
+}
+
+const Rule *rules_vendor_of_file(Arena *arena, Rules *rules, const char *path, const char *soname) {
+    RuleSet set = rules_for_file(arena, rules, path, soname);
+    Strings names = file_names(arena, path, soname);
+    EACH (index, set.sections)
+        EACH (pattern, rules->sections.at[*index]->patterns)
+            if (pattern->literal && strings_have(names, path_base(pattern->text)))
+                return NULL;
+    return rules_naming(&set, RULE_BIT(RULE_VENDOR), names);
+}
+
 const Rule *rules_switching(RuleList rules, Fault fault) {
     for (size_t i = rules.len; i-- > 0;)
         if (rules.at[i]->faults & FAULT_BIT(fault))

@@ -112,6 +112,15 @@ const Rule *rules_last(const RuleSet *set, unsigned kinds);
 /* The last rule of one of these kinds that names any of `names`, or NULL. */
 const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
 
+/* The last `vendor` line that has this function after its "for", or NULL. */
+const Rule *rules_vendor_of_function(const RuleSet *set, const char *function);
+
+/*
+ * The `vendor` line that names the file at this path, or NULL. A section's heading that names the
+ * file without a wildcard makes it the user's own.
+ */
+const Rule *rules_vendor_of_file(Arena *arena, Rules *rules, const char *path, const char *soname);
+
 /* The last `forbid` or `tolerate` that names this fault, or NULL. */
 const Rule *rules_switching(RuleList rules, Fault fault);
 

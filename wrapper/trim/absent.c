@@ -1,7 +1,5 @@
 #include "trim/absent.h"
 
-#include "needed/nvidia.h"
-
 typedef struct {
     const char *name;
     Target target;
@@ -27,13 +25,15 @@ static Absent *absent_named(Absentees *absentees, const char *name, const Loaded
 }
 
 /* A linker gives an import the type of its definition, so one without is left to a host. */
-static Strings possible_definers(Arena *arena, const Loaded *user, const Symbol *import,
-                                 Strings missing) {
+static Strings possible_definers(Arena *arena, const RuleSet *set, const Loaded *user,
+                                 const Symbol *import, Strings missing) {
     const VersionNeed *need = symbol_version_need(loaded_symbols(user), import);
-    const NvidiaLibrary *known = nvidia_definer(import->name);
+    const Rule *vendor = rules_vendor_of_function(set, import->name);
     Strings definers = {0};
     EACH (name, missing)
-        if (need ? text_equal(need->library, *name) : known && nvidia_library(*name) == known)
+        if (need ? text_equal(need->library, *name)
+                 : vendor && patterns_match(set->matcher, vendor->patterns,
+                                            matcher_names(set->matcher, *name)))
             return strings_of(arena, *name);
     EACH (library, user->needs)
         if (!need && import->flags & (SYMBOL_FUNCTION | SYMBOL_DATA) && *library &&
@@ -42,8 +42,8 @@ static Strings possible_definers(Arena *arena, const Loaded *user, const Symbol 
     return definers;
 }
 
-static void add_imports(Arena *scratch, Absentees *absentees, const Closure *closure,
-                        const Loaded *user, Strings missing) {
+static void add_imports(Arena *scratch, Absentees *absentees, const RuleSet *set,
+                        const Closure *closure, const Loaded *user, Strings missing) {
     EACH (entry, loaded_symbols(user)->references) {
         const Symbol *import = *entry;
         if (!symbol_is_import(import) || binding_resolve(closure, user, import).provider)
@@ -51,7 +51,7 @@ static void add_imports(Arena *scratch, Absentees *absentees, const Closure *clo
         Symbol definition = {import->name, import->version, import->hash,
                              SYMBOL_DEFINED |
                                  (import->flags & SYMBOL_DATA ? SYMBOL_DATA : SYMBOL_FUNCTION)};
-        Strings definers = possible_definers(scratch, user, import, missing);
+        Strings definers = possible_definers(scratch, set, user, import, missing);
         EACH (name, definers) {
             Absent *absent = absent_named(absentees, *name, user);
             PUSH(absentees->arena, &absent->symbols, definition);
@@ -72,12 +72,12 @@ static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, Absent
         /* A staged library is not absent, though it is not found where it lies now. */
         absent_named(absentees, name, closure->subject)->unsure |=
             (*loaded)->found.unusable || map_has(&tree->dirs, name) ||
-            !(nvidia_library(name) ||
-              rules_naming(&set, RULE_BIT(RULE_SYSTEM), matcher_names(set.matcher, name)));
+            !rules_naming(&set, RULE_BIT(RULE_SYSTEM) | RULE_BIT(RULE_VENDOR),
+                          matcher_names(set.matcher, name));
     }
     EACH (user, closure->order)
         if (missing.len && (*user)->found.binary && loaded_symbols(*user))
-            add_imports(scratch, absentees, closure, *user, missing);
+            add_imports(scratch, absentees, &set, closure, *user, missing);
 }
 
 void absent_presume(TrimTree *tree) {

@@ -1,7 +1,7 @@
 /*
  * The library to be deferred is often absent: that is why it is to be deferred. The files' imports
- * then have to tell what it defines. It is taken to lean on nothing, which is known of NVIDIA's
- * libraries, and which `system` vouches for.
+ * then have to tell what it defines. It is assumed to use no library that it does not list, for
+ * which a `system` or `vendor` line has to vouch.
  */
 #ifndef ASNEEDED_TRIM_ABSENT_H
 #define ASNEEDED_TRIM_ABSENT_H
