@@ -56,7 +56,7 @@ static void take_field(Arena *arena, const char *line, size_t len, Control *cont
     } fields[] = {{"Package:", &control->name},        {"Architecture:", &control->architecture},
                   {"Depends:", &control->depends},     {"Pre-Depends:", &control->depends},
                   {"Recommends:", &control->optional}, {"Suggests:", &control->optional},
-                  {"Provides:", &control->provides}};
+                  {"Provides:", &control->provides},   {"Status:", &control->status}};
     for (size_t i = 0; i < COUNT(fields); i++) {
         size_t start = strlen(fields[i].label);
         if (strncasecmp(line, fields[i].label, start) != 0)
@@ -73,7 +73,7 @@ static void take_field(Arena *arena, const char *line, size_t len, Control *cont
 /* Moves `*text` past one paragraph. A line that starts with a space continues a field. */
 static Control *take_paragraph(Arena *arena, const char **text) {
     Control *control = NEW(arena, Control);
-    *control = (Control){"", "", "", "", ""};
+    *control = (Control){"", "", "", "", "", ""};
     const char *line = *text + strspn(*text, spaces);
     while (*line && *line != '\n') {
         size_t len = strcspn(line, "\n");
@@ -97,6 +97,12 @@ static const Control *read_controls(DebianSystem *system, const char *path) {
         Control *control = take_paragraph(arena, &text);
         map_add(arena, &system->by_name, control->name, control);
         first = first ? first : control;
+        if (*control->status && !text_ends(control->status, " installed"))
+            continue;
+        map_add(arena, &system->available, control->name, NULL);
+        Relations provided = parse_relations(arena, control->provides);
+        EACH (virtual, provided)
+            map_add(arena, &system->available, virtual->name, NULL);
     }
     return first;
 }
@@ -220,6 +226,28 @@ static void judge_library(const DebianPackage *package, Arena *scratch, AuditedF
     depends_advise_if_unused(scratch, file, finding);
 }
 
+/* apt would install these first, and any of them may have the library. */
+static void advise_install_first(const DebianPackage *package, Arena *scratch, Finding *finding) {
+    Strings absent = {0};
+    Strings clauses = text_split(scratch, package->control->depends, ",");
+    EACH (clause, clauses) {
+        Relations alternatives = parse_relations(scratch, *clause);
+        bool is_met = !*alternatives.at[0].name;
+        EACH (relation, alternatives) {
+            control_of(package->system, relation->name);
+            is_met = is_met || map_has(&package->system->available, relation->name);
+        }
+        if (!is_met)
+            strings_add_once(scratch, &absent, alternatives.at[0].name);
+    }
+    if (absent.len)
+        finding->advice = text_format(
+            scratch,
+            "%s depends on %s, which this machine lacks; install %s first, or name %s .deb too",
+            package->control->name, strings_summary(scratch, absent, 3),
+            absent.len > 1 ? "them" : "it", absent.len > 1 ? "each" : "its");
+}
+
 void debian_judge_file(const DebianPackage *package, Arena *scratch, AuditedFile *file) {
     if (!package->control || !file->closure)
         return;
@@ -229,6 +257,9 @@ void debian_judge_file(const DebianPackage *package, Arena *scratch, AuditedFile
                 text_format(scratch, "depend on \"libc6 (>= %s)\", or build against glibc %s",
                             version_as_release(finding->versions.at[0]) + strlen("GLIBC_"),
                             package->glibc_floor);
+        else if (finding->fault == FAULT_MISSING && !finding->library_path &&
+                 !finding->advice_is_final)
+            advise_install_first(package, scratch, finding);
     LoadedList needs = file->closure->subject->needs;
     for (size_t i = 0; i < needs.len && rules_forbidding(file->set, FAULT_UNDECLARED); i++) {
         const Dependency *dependency = &file->binary->dependencies.at[i];

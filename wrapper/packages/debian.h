@@ -15,6 +15,7 @@ typedef struct {
     const char *depends;  /* with Pre-Depends */
     const char *optional; /* Recommends and Suggests */
     const char *provides;
+    const char *status; /* in dpkg's records only */
 } Control;
 
 /* The packages that are checked together, and those that are installed. */
@@ -23,6 +24,7 @@ typedef struct {
     const Archives *archives;
     const Control **controls; /* for each archive; NULL unless it is a .deb */
     Map by_name;              /* to a Control */
+    Map available; /* the names, also virtual ones, of those that are installed or being checked */
     bool has_read_status;
 } DebianSystem;
 
