@@ -133,3 +133,14 @@ commands_in() { python3 -c 'import sys; print(sum(l.lstrip().startswith("::") or
     equal "$(findings --rule 'max-version WIDGT_1.0' --rule 'tolerate unmatched' app)" ''
     equal "$(findings --rule 'max-version GLIBCXX_3.4.19 glibc_2.99 WIDGET_2' app)" ''
 }
+
+@test "the commands of the manual's CI jobs fail a bad release, and pass a good one" {
+    mapfile -t commands < <(grep -oP '^ +- (run: )?\Kasneeded check .*' "$ROOT/docs/ci.md" | grep -v '|| true')
+    equal ${#commands[@]} 3
+    mkdir dist good
+    cp /bin/true good
+    for pair in t:1 good:0; do
+        tar -C "${pair%:*}" -czf dist/app.tar.gz .
+        for command in "${commands[@]}"; do run "-${pair#*:}" bash -c "$command"; done
+    done
+}

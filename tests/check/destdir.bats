@@ -107,7 +107,7 @@ copy() { library "$1" "$(says x "$1")"; }
     run -2 asneeded check --destdir absent
     has 'absent is not a directory'
     run -2 asneeded check --destdir / /bin/true
-    has 'cannot lie over /'
+    has 'cannot be overlaid on /'
     run -2 asneeded trim --destdir root root
     has 'unknown option "--destdir"'
 }

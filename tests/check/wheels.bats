@@ -72,6 +72,14 @@ load ../archives
     equal "$(findings "$WHEEL")" missing:libown.so.1
 }
 
+@test "a library in the wheel that no run path leads to is an error" {
+    library w/demo.libs/libown.so.1 "$(says own)"
+    library w/demo/ext.so 'void own(void); void PyInit_ext(void) { own(); }' w/demo.libs/libown.so.1
+    ldd w/demo/ext.so | grep 'not found'
+    wheel manylinux_2_28_x86_64
+    equal "$(of_findings '.severity, .fault' "$WHEEL")" 'error missing'
+}
+
 @test "a wheel that is newer than this machine's glibc passes if it keeps to its tag" {
     next=$(($(getconf GNU_LIBC_VERSION | cut -d. -f2) + 2))
     echo "GLIBC_2.$next { *; };" >map
@@ -132,8 +140,10 @@ load ../archives
     equal "$(findings "$WHEEL")" ''
     uses PyFPE_dummy 2_28
     equal "$(of_findings '.fault, .symbols[]' "$WHEEL")" 'undefined PyFPE_dummy'
-    uses PyErr_Clear 2_28
-    equal "$(findings "$WHEEL")" ''
+    # Any Python has loaded libdl, which an older glibc has apart from libc.
+    uses dlopen 2_17 -nostdlib -lm
+    equal "$(findings --rule 'forbid undefined' --rule 'max-version GLIBC_2.17' w)" undefined:null
+    equal "$(findings --rule 'forbid undefined' "$WHEEL")" ''
     mkdir -p w/demo-1.data/purelib && mv w/x.so w/demo-1.data/purelib
     wheel manylinux_2_28_x86_64
     run -1 asneeded check "$WHEEL"

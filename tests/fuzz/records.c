@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "check/baseline.h"
-#include "packages/conda.h"
+#include "packages/package.h"
 #include "packages/spec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

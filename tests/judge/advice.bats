@@ -54,7 +54,7 @@ mended() { equal "$(./app >/dev/null && findings app)" ''; }
     asneeded snapshot app >asneeded.rules
     mended
     rules 'require libm'
-    advises 'link it with that library; "pin" holds one whose symbols are not used'
+    advises 'link it with that library; "pin" keeps a library whose symbols are not used'
     rules 'require libm' 'pin libm'
     object main.o "$(calls)"
     asneeded clang main.o -Wl,--as-needed -lm -o app

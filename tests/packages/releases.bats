@@ -23,8 +23,11 @@ verdicts() { of_findings '"\(.severity):\(.fault):\(.library)"' "$@"; }
     equal "$(verdicts app)" ''
     each warning:outside:libown.so.1
     each '' --rule 'system libown'
-    install -D build/libown.so.1 app/usr/lib/app/libown.so.1
     program app/usr/bin/app "$(calls own)" build/libown.so.1 '-Wl,-rpath,$ORIGIN/../lib/app'
+    mkdir -p app/usr/lib/app
+    ln -s "$PWD/build/libown.so.1" app/usr/lib/app
+    each warning:outside:libown.so.1
+    cp --remove-destination build/libown.so.1 app/usr/lib/app
     each ''
 }
 

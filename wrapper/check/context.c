@@ -1,7 +1,7 @@
 #include "check/context.h"
 
 #include "base/path.h"
-#include "check/private.h"
+#include "check/hosts.h"
 #include "loader/binding.h"
 
 enum { USERS_TRIED = 16 };
@@ -128,8 +128,9 @@ void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure
         finding->warning = true;
         PUSH(arena, &finding->notes,
              text_format(arena, "it works only in a process that has loaded %s already", copy));
-        finding->advice = "add that directory to the run path; or, if its loader sees to that, "
-                          "name the library as its \"host\"";
+        finding->advice =
+            "add that directory to the run path; or, if the library is always loaded first, "
+            "name it as the file's \"host\"";
         finding->advice_is_final = true;
     }
 }

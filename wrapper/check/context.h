@@ -3,8 +3,27 @@
 #define ASNEEDED_CHECK_CONTEXT_H
 
 #include "check/hosts.h"
-#include "check/users.h"
 #include "judge/judge.h"
+#include "loader/closure.h"
+
+/* users.c: Which of the checked files load a library, directly or not. It outlasts any one loader.
+ */
+
+/* Ready once `arena` is set. */
+typedef struct {
+    Arena *arena;
+    VEC(struct Spelling *) spellings;
+    Map by_spelling, by_real_path;
+} Users;
+
+/*
+ * `file`, which must last, is the closure's subject. A library from the system's directories is
+ * noted only if symbols are read.
+ */
+void users_note(Users *users, const char *file, const Closure *closure);
+
+/* For use once all have been noted. */
+Strings users_of(Users *users, Store *store, const char *library);
 
 /* Ready once the `arena` of each, and the index's `walk`, are set. */
 typedef struct {
@@ -16,9 +35,9 @@ typedef struct {
 bool context_matters(Arena *arena, const Closure *alone, Findings findings);
 
 /*
- * The process in which a private library fares best, of those that the checked files make; `alone`
- * for any other file, or if none loads it. A file in which it fares worse has findings of its own
- * for that.
+ * Of the processes of the checked files, the one in which a private library has the fewest
+ * findings. It is `alone` for any other file, or if no file loads the library. A program in which
+ * the library has more findings is reported for them itself.
  */
 const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
                                     const RuleSet *set);

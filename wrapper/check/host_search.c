@@ -1,8 +1,5 @@
-#include "check/host_search.h"
-
 #include "base/path.h"
 #include "check/hosts.h"
-#include "check/private.h"
 
 enum { HOSTS_TRIED = 16 };
 

@@ -1,7 +1,8 @@
-/* The host that a `host` rule names, or that a Python module has by its place. */
+/* Finds the process that a plugin or a private library is loaded into. */
 #ifndef ASNEEDED_CHECK_HOSTS_H
 #define ASNEEDED_CHECK_HOSTS_H
 
+#include "loader/binding.h"
 #include "loader/closure.h"
 #include "rules/rules.h"
 
@@ -50,5 +51,43 @@ const Closure *host_load_known(FileIndex *files, const Closure *alone, const Rul
 /* The path that selects a file's rules: a section [/usr/bin/app] also means DESTDIR/usr/bin/app. */
 const char *hosts_path_for_rules(Arena *arena, Store *store, const char *directory,
                                  const char *path);
+
+/* private.c: An ordinary library is there for anyone to link, so it has to stand alone. A private
+ * one, such as /usr/lib/systemd/libsystemd-core.so, may rely on the files that load it. */
+
+/* Whether it has a SONAME, and a name that -l could find. */
+bool private_is_named_for_linking(const Found *file);
+
+/* Whether the first file of the closure is a private library or a plugin. */
+bool private_is_library(Arena *arena, const Closure *closure);
+
+/* host_search.c: Finds a plugin's host by the symbols that the plugin lacks: Perl's POSIX.so lacks
+ * Perl_croak, and /usr/bin/perl defines it. First each plugin is added, then every file is offered,
+ * and then each plugin is loaded. No file is kept between the steps, so they may use different
+ * loaders. */
+
+/* Ready once `arena` is set. */
+typedef struct {
+    Arena *arena;
+    VEC(struct Lacked *) lacked;
+    Map by_name;
+    Strings files; /* those that define any of them */
+} HostSearch;
+
+/*
+ * Whether the file lacks symbols and may be a plugin. lib/libfoo.so.1 may not: it is there to be
+ * linked with, so it is underlinked, whoever defines them. `alone` is its closure, with symbols.
+ */
+bool host_search_applies(Arena *arena, const Closure *alone);
+
+void host_search_add(HostSearch *search, Arena *scratch, const Closure *alone);
+void host_search_offer(HostSearch *search, const char *path, const Binary *binary);
+
+/* The plugin inside `host`, if it is one in which nothing is lacking; otherwise NULL. */
+const Closure *host_search_try(const HostSearch *search, Arena *arena, const Closure *alone,
+                               const char *host);
+
+/* The same for the likeliest of the files that were offered. */
+const Closure *host_search_load(const HostSearch *search, Arena *arena, const Closure *alone);
 
 #endif

@@ -1,4 +1,4 @@
-#include "check/private.h"
+#include "check/hosts.h"
 
 #include "base/path.h"
 

@@ -1,4 +1,4 @@
-#include "check/roots.h"
+#include "check/coverage.h"
 
 #include "base/path.h"
 #include "os/environment.h"

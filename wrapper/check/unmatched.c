@@ -1,4 +1,4 @@
-#include "check/unmatched.h"
+#include "check/coverage.h"
 
 #include "base/spelling.h"
 #include "rules/version.h"
@@ -46,7 +46,7 @@ void unmatched_sections(Arena *arena, Rules *rules, const bool *matched, const c
             .rule = section->origin,
             .predicate = text_format(arena, "holds no file that [%s] matches",
                                      strings_join(arena, words, " ")),
-            .advice = "mend the heading, or write \"tolerate unmatched\" in the section",
+            .advice = "correct the heading, or write \"tolerate unmatched\" in the section",
         };
         PUSH(arena, findings, finding);
     }

@@ -1,4 +1,4 @@
-#include "check/users.h"
+#include "check/context.h"
 
 /* Most runs never ask, so a library's path is resolved only when one does. */
 typedef struct Spelling {

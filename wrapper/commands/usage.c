@@ -42,7 +42,8 @@ static void stage(Store *store, const char *destdir, Error *error) {
     if (!real || !file_is_directory(real))
         error_set(error, "--destdir %s is not a directory", destdir);
     else if (path_is_under(root, real))
-        error_set(error, "--destdir %s cannot lie over %s, which it holds", destdir, root);
+        error_set(error, "--destdir %s cannot be overlaid on %s, which is inside it", destdir,
+                  root);
     else
         overlay_stage(error->arena, store->sysroot, &store->layers, (Layer){real, root});
 }

@@ -1,6 +1,5 @@
 #include "inspect/diff.h"
 
-#include "inspect/diff_pairs.h"
 #include "os/file.h"
 #include "rules/version.h"
 

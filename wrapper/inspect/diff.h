@@ -2,6 +2,7 @@
 #ifndef ASNEEDED_INSPECT_DIFF_H
 #define ASNEEDED_INSPECT_DIFF_H
 
+#include "elf/binary.h"
 #include "loader/store.h"
 #include "output/format.h"
 
@@ -32,5 +33,20 @@ bool transition_is_change(Transition transition);
 
 /* What `diff` can print. Each format takes a Diff. */
 extern const Format diff_formats[];
+
+/* diff_pairs.c: Which file of a new tree takes the place of which file of an old one. */
+
+typedef struct Member {
+    const char *name;     /* the way down from the top of its tree */
+    const Binary *binary; /* NULL if it cannot be read */
+    const struct Member *partner;
+} Member;
+
+typedef VEC(Member) Members;
+
+/* Sets `partner` in those that have one, and reorders both lists. */
+void members_pair(Arena *arena, Members old, Members new);
+
+void members_join(Member *old, Member *new);
 
 #endif

@@ -1,4 +1,4 @@
-#include "inspect/diff_pairs.h"
+#include "inspect/diff.h"
 
 #include "base/map.h"
 #include "base/path.h"

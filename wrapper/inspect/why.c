@@ -1,7 +1,6 @@
 #include "inspect/why.h"
 
 #include "base/path.h"
-#include "check/host_search.h"
 #include "check/hosts.h"
 #include "inspect/entries.h"
 

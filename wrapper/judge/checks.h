@@ -5,6 +5,7 @@
 #ifndef ASNEEDED_JUDGE_CHECKS_H
 #define ASNEEDED_JUDGE_CHECKS_H
 
+#include "base/text.h"
 #include "judge/inspection.h"
 #include "loader/binding.h"
 
@@ -59,6 +60,12 @@ CheckFunction check_undefined_at_floor;
 
 /* deferred.c: `absent`; and `missing`, `version` and `unloadable` again, for deferred libraries. */
 CheckFunction check_deferred;
+
+/* cmake_padding.c: CMake ends a run path with colons, to leave room for the one that "cmake
+ * --install" writes. */
+
+/* How many of the last `entries` are padding. None are once the file has left its build tree. */
+size_t cmake_padding(Arena *arena, const char *file, Strings entries);
 
 typedef enum { STARTS_OFF, STARTS_AS_WARNING, STARTS_ON } Default;
 

@@ -1,4 +1,4 @@
-#include "judge/cmake_padding.h"
+#include "judge/checks.h"
 
 #include "base/path.h"
 #include "os/file.h"

@@ -11,19 +11,21 @@
 static const struct {
     const char *library, *flag;
     const char *const *functions;
+    bool in_python; /* every Python has loaded it */
 } former_homes[] = {
-    {"libdl.so.2", "-ldl", (const char *const[]){"dl*", NULL}},
+    {"libdl.so.2", "-ldl", (const char *const[]){"dl*", NULL}, true},
     {"libpthread.so.0", "-lpthread",
      (const char *const[]){"pthread_*", "_pthread_*", "__pthread_*", "sem_*", "thrd_*", "mtx_*",
-                           "cnd_*", "tss_*", "call_once", NULL}},
+                           "cnd_*", "tss_*", "call_once", NULL},
+     true},
     {"librt.so.1", "-lrt",
-     (const char *const[]){"aio_*", "lio_*", "mq_*", "__mq_*", "timer_*", "shm_*", "clock_*",
-                           NULL}},
+     (const char *const[]){"aio_*", "lio_*", "mq_*", "__mq_*", "timer_*", "shm_*", "clock_*", NULL},
+     false},
     {"libutil.so.1", "-lutil",
-     (const char *const[]){"openpty", "forkpty", "login*", "logout", "logwtmp", NULL}},
-    {"libanl.so.1", "-lanl", (const char *const[]){"getaddrinfo_a", "gai_*", NULL}},
+     (const char *const[]){"openpty", "forkpty", "login*", "logout", "logwtmp", NULL}, false},
+    {"libanl.so.1", "-lanl", (const char *const[]){"getaddrinfo_a", "gai_*", NULL}, false},
     {"libresolv.so.2", "-lresolv",
-     (const char *const[]){"res_*", "__res_*", "dn_*", "__dn_*", "ns_*", NULL}},
+     (const char *const[]){"res_*", "__res_*", "dn_*", "__dn_*", "ns_*", NULL}, false},
 };
 
 static bool is_above(const char *version, const char *floor) {
@@ -51,9 +53,12 @@ static bool is_lacking(const Inspection *in, const Symbol *reference, const char
         return false;
     if (!exists_at(in->arena, symbols, reference, floor))
         return true;
+    bool is_module = closure->target_system.any_python &&
+                     closure->order.at[0]->found.binary->kind == BINARY_LIBRARY;
     for (size_t i = 0; text_among(current->version, moves) && i < COUNT(former_homes); i++) {
         if (text_matches_any(reference->name, former_homes[i].functions) &&
-            !map_has(&closure->by_name, former_homes[i].library)) {
+            !map_has(&closure->by_name, former_homes[i].library) &&
+            !(is_module && former_homes[i].in_python)) {
             strings_add_once(in->arena, flags, former_homes[i].flag);
             return true;
         }

@@ -37,7 +37,8 @@ Strings inspection_needed_names(const Inspection *in, const char *needed);
 /* Those, and the names under which the library calls itself. */
 Strings inspection_names(const Inspection *in, const Loaded *library);
 
-/* For each position, whether only `system` libraries lead to it. Those are the target's affair. */
+/* For each position, whether only `system` libraries lead to it. The target machine supplies those.
+ */
 const bool *inspection_system_libraries(const Inspection *in);
 
 #endif

@@ -175,7 +175,7 @@ void check_required(Inspection *in) {
                 in, *rule, NULL, text_format(in->arena, "does not need %s", pattern->text));
             finding->library = pattern->text;
             finding->advice =
-                "link it with that library; \"pin\" holds one whose symbols are not used";
+                "link it with that library; \"pin\" keeps a library whose symbols are not used";
         }
     }
 }

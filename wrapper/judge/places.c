@@ -1,6 +1,5 @@
 #include "base/path.h"
 #include "judge/checks.h"
-#include "judge/cmake_padding.h"
 #include "os/sysroot.h"
 
 /* "app -> libmid -> liblow", where app's RUNPATH has the directory of both, fails on glibc. */

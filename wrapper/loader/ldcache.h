@@ -1,9 +1,10 @@
-/* glibc's /etc/ld.so.cache. */
+/* glibc's /etc/ld.so.cache, and the configuration that ldconfig makes it from. */
 #ifndef ASNEEDED_LOADER_LDCACHE_H
 #define ASNEEDED_LOADER_LDCACHE_H
 
 #include "base/map.h"
 #include "base/text.h"
+#include "loader/store.h"
 
 typedef struct {
     const char *path;
@@ -17,5 +18,10 @@ typedef VEC(CacheEntry) CacheEntries;
  * architectures. A damaged cache gives what could be read of it, as it does to the loader.
  */
 Map ldcache_parse(Arena *arena, Bytes file);
+
+/* ldconf.c: glibc's /etc/ld.so.conf, which says what the next ldconfig will put in the cache. */
+
+/* The directories that the file beside `cache` lists, in order, as they lie on this machine. */
+Strings ldconf_dirs(Store *store, const char *cache);
 
 #endif

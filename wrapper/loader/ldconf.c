@@ -1,4 +1,4 @@
-#include "loader/ldconf.h"
+#include "loader/ldcache.h"
 
 #include "base/path.h"
 #include "os/file.h"

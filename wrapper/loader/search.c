@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "loader/ldcache.h"
-#include "loader/ldconf.h"
 #include "os/file.h"
 #include "os/sysroot.h"
 

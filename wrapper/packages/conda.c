@@ -1,4 +1,4 @@
-#include "packages/conda.h"
+#include "packages/package.h"
 
 #include "base/json.h"
 #include "base/path.h"

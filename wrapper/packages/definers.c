@@ -1,4 +1,4 @@
-#include "packages/definers.h"
+#include "packages/advice.h"
 
 #include "base/path.h"
 #include "packages/known.h"

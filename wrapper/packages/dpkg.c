@@ -1,4 +1,4 @@
-#include "packages/dpkg.h"
+#include "packages/package.h"
 
 #include "base/path.h"
 #include "os/file.h"

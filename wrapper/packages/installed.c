@@ -67,7 +67,7 @@ bool installed_open(Owners *owners, const char *prefix, const char *name, Instal
     if (!owners_in_prefix(owners, prefix, &installed->all))
         return FAIL(error, "%s is not a conda prefix: it has no conda-meta", prefix);
     if (owners->errors.len)
-        return FAIL(error, "%s is not judged, since the prefix's records are not whole", name);
+        return FAIL(error, "%s is not judged, since a record of the prefix is damaged", name);
     Strings names = {0};
     EACH (package, installed->all) {
         PUSH(arena, &names, (*package)->name);

@@ -3,14 +3,14 @@
  * its user's machine, which has the packages of this one but not the directories of the build.
  */
 #include "base/path.h"
-#include "check/roots.h"
+#include "check/coverage.h"
 #include "check/wheel.h"
 #include "os/file.h"
 #include "output/escape.h"
 #include "packages/advice.h"
-#include "packages/conda.h"
 #include "packages/debian.h"
 #include "packages/known.h"
+#include "packages/package.h"
 #include "packages/package_audit.h"
 #include "rules/load.h"
 
@@ -76,15 +76,20 @@ static void check_builders_paths(const Release *release, Arena *scratch, Audited
     for (size_t i = 0; i < subject->needs.len; i++) {
         const char *name = file->binary->dependencies.at[i].name;
         Found found = subject->needs.at[i] ? subject->needs.at[i]->found : (Found){0};
+        /* A symlink in the package may name the builder's file too. */
+        const char *real = search_is_staged(&closure->search, found.path)
+                               ? store_real_path(&closure->search.loader->store, found.path)
+                               : NULL;
         bool by_files =
             found.by == FOUND_BY_RPATH || found.by == FOUND_BY_RUNPATH || found.by == FOUND_BY_PATH;
-        if (by_files && !search_is_staged(&closure->search, found.path) &&
-            !is_decided_by_rules(file->set, name) &&
-            !search_is_relocatable(&closure->search, subject, name) &&
-            is_builders(release, scratch, file, found.path))
+        const char *path = real ? real
+                           : by_files && !search_is_relocatable(&closure->search, subject, name)
+                               ? found.path
+                               : NULL;
+        if (is_builders(release, scratch, file, path) && !is_decided_by_rules(file->set, name))
             report_builders(
                 release, scratch, file, name,
-                text_format(scratch, "finds %s only as %s", path_base(name), found.path),
+                text_format(scratch, "finds %s only as %s", path_base(name), path),
                 "put the library in the package, with a run path that starts at $ORIGIN; or mark "
                 "it \"system\" if users have it there");
     }

@@ -3,8 +3,7 @@
 #include "base/path.h"
 #include "os/file.h"
 #include "os/sysroot.h"
-#include "packages/conda.h"
-#include "packages/dpkg.h"
+#include "packages/package.h"
 
 /* What one installer has put under one root. */
 typedef struct {
