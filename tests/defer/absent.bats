@@ -112,7 +112,7 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
 
 @test "a library that appears later stays absent for all its functions" {
     gpu
-    rules 'defer libgpu else 100 for *'
+    rules 'defer libgpu at call else 100 for *'
     asneeded clang "${LINE[@]}" -o main
     mv lib away
     equal "$(./main count rename work count)" '100/-1 100 100/-1 '
@@ -150,7 +150,7 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
 @test "ASNEEDED_TRACE says once what was loaded and for whom, or why not" {
     library lib/libbase.so 'int base;'
     gpu -Llib -lbase "-Wl,-rpath,$PWD/lib"
-    rules 'defer libgpu else 100 for *'
+    rules 'defer libgpu at call else 100 for *'
     asneeded clang "${LINE[@]}" -o main
     rules 'defer libgpu at start else 100 for *'
     asneeded clang "${LINE[@]}" -o early
@@ -172,4 +172,40 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
     chgrp "$group" main
     chmod g+s main
     equal "$(ASNEEDED_TRACE=1 ./main work 2>&1)" '0 '
+}
+
+@test "a call from a constructor is warned of, unless a fall-back covers it" {
+    local COMPILER linker fallback
+    for COMPILER in x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc; do
+        heavy
+        object early.o 'int heavy(int); int helper(void) { return heavy(1); }
+            __attribute__((constructor)) static void early(void) { helper(); }'
+        for linker in "${LINKERS[@]}"; do
+            run -0 asneeded clang "--target=${COMPILER%-gcc}" -s -fuse-ld="$linker" early.o "${LINE[@]}" -o main
+            has warning 'a constructor calls heavy' libheavy.so
+            run -0 asneeded clang "--target=${COMPILER%-gcc}" -fuse-ld="$linker" "${LINE[@]}" -o main
+            equal "$output" ''
+        done
+    done
+    echo 'int other(void) { return 0; }' >other.c
+    for fallback in '0 for other' other.c; do
+        rules "defer libheavy else $fallback"
+        run -0 asneeded $COMPILER early.o "${LINE[@]}" -o main
+        has 'a constructor calls heavy'
+    done
+    rules 'defer libheavy else 0 for heavy'
+    run -0 asneeded $COMPILER early.o "${LINE[@]}" -o main
+    equal "$output" ''
+}
+
+@test "several \"else ... for\" lines add up, back to a line of another kind" {
+    gpu
+    rules 'defer libgpu else 1 for gpu_*' 'defer libgpu else -9 for gpu_work'
+    asneeded clang "${LINE[@]}" -o both
+    rules 'defer libgpu else 1 for gpu_*' 'defer libgpu' 'defer libgpu else -9 for gpu_work'
+    asneeded clang "${LINE[@]}" -o last
+    rm -r lib
+    equal "$(./both count work)" '1/-1 -9 '
+    run -127 ./last work count
+    has '-9 cannot call gpu_count'
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `defer` at the link: what it accepts, what it refuses, and what the output then does.
+# `defer` at the link, mostly with "at call": the lines that it takes, and what the output then does.
 
 # shellcheck disable=SC2153  # heavy.bash sets LINE
 
@@ -50,7 +50,7 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
 
 @test "with \"else\" an absent library's functions return the number, and a preloaded one still wins" {
     heavy
-    rules 'defer libheavy else 100'
+    rules 'defer libheavy at call else 100'
     asneeded clang "${LINE[@]}" -o main
     is_deferred main
     rm -r lib
@@ -165,7 +165,7 @@ user_library() {
     COMPILER=musl-gcc library other/libheavy.so 'int heavy(int n) { return 7; }'
     equal "$(LD_LIBRARY_PATH=other ./main call | xargs)" 'main 7'
     COMPILER=musl-gcc heavy
-    rules 'defer libheavy else 100'
+    rules 'defer libheavy at call else 100'
     asneeded musl-gcc "${LINE[@]}" -o main
     is_deferred main
     rm -r lib
@@ -316,28 +316,6 @@ user_library() {
     run -9 './-a, b/main'
 }
 
-@test "data, a weak reference and a library that leans on the entry are refused by name" {
-    heavy
-    library lib/libheavy.so 'int level = 3; __thread int mine; int heavy(int n) { return n; }'
-    object data.o 'extern int level; int get(void) { return level; }'
-    refused 'data.o uses level' clang data.o "${LINE[@]}"
-    object local.o 'extern __thread int mine; int get(void) { return mine; }'
-    refused 'variable mine' clang local.o "${LINE[@]}"
-    object weak.o '__attribute__((weak)) int heavy(int); int main(void) { return heavy ? heavy(0) : 1; }'
-    refused 'weak reference to heavy' clang weak.o "${LINE[@]:1}"
-    library lib/libleaning.so 'int heavy(int); int lean(void) { return heavy(1); }'
-    object lean.o 'int lean(void); int get(void) { return lean(); }'
-    refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
-}
-
-@test "a refusal counts the users that it does not name" {
-    local n
-    heavy
-    library lib/libheavy.so 'int level = 3; int heavy(int n) { return n; }'
-    for n in {1..6}; do object "data$n.o" "extern int level; int get$n(void) { return level; }"; done
-    refused 'and 2 more objects do' clang data?.o "${LINE[@]}"
-}
-
 @test "--wrap does not catch the calls that load a deferred library" {
     local linker name wraps=()
     heavy
@@ -349,16 +327,6 @@ user_library() {
         asneeded clang -fuse-ld="$linker" "${wraps[@]}" "${LINE[@]}" -o main
         is_deferred main
     done
-}
-
-@test "lld gets no stub for the wrapper of a function that the output defines" {
-    library lib/libmock.so 'int __wrap_f(void) { return 7; }'
-    object main.o 'int f(void); int main(void) { return f(); }'
-    object f.o 'int f(void) { return 1; }'
-    rules 'warn defer libmock'
-    run -0 asneeded clang -fuse-ld=lld -Wl,--wrap=f main.o f.o -Llib -lmock -Wl,-rpath,"$PWD/lib" -o main
-    has 'stub for __wrap_f'
-    run -7 ./main
 }
 
 @test "an output that is a symlink is deferred where the linker wrote it" {
@@ -373,64 +341,6 @@ user_library() {
     done
 }
 
-STATIC='__attribute__((tls_model("initial-exec")))'
-
-@test "static thread-local storage is refused where the library's linker sets no flag for it" {
-    local machine linker flags
-    rules 'defer libheavy'
-    for machine in aarch64 powerpc64le; do
-        flags=("--target=$machine-linux-gnu")
-        object main.o 'int heavy(int); int main(void) { return heavy(1); }' "${flags[@]}"
-        for linker in "${LINKERS[@]}"; do
-            library libheavy.so "static __thread char b[9000] $STATIC; int heavy(int n) { return ++b[n]; }" \
-                "${flags[@]}" -fuse-ld="$linker"
-            refused 'libheavy.so has more static thread-local' clang "${flags[@]}" main.o -L. -lheavy
-        done
-        library libheavy.so '__thread char b[9000]; int heavy(int n) { return ++b[n]; }' "${flags[@]}"
-        asneeded clang "${flags[@]}" main.o -L. -lheavy -o main
-        lacks main libheavy
-    done
-}
-
-@test "thread-local storage counts as static if another library reaches it so" {
-    heavy
-    library lib/libstore.so '__thread char b[9000];'
-    library lib/libheavy.so "extern __thread char b[] $STATIC; int heavy(int n) { return ++b[n]; }" \
-        -Llib -lstore "-Wl,-rpath,$PWD/lib"
-    refused 'libstore.so has more static thread-local' clang "${LINE[@]}"
-    asneeded clang "${LINE[@]}" -lstore -o main
-    lacks main libheavy
-    equal "$(./main call | xargs)" 'main 1'
-}
-
-@test "deferred libraries share the room for static thread-local storage" {
-    local name
-    for name in a b d; do
-        library lib$name.so "static __thread char s[900] $STATIC; int $name(int n) { return ++s[n]; }"
-    done
-    object main.o 'int a(int), b(int), d(int); int main(void) { return a(1) + b(1) + d(1); }'
-    rules 'warn defer liba libb libd'
-    run -0 asneeded clang main.o -L. -la -lb -ld "-Wl,-rpath,$PWD" -o main
-    has 'beside that of liba.so'
-    run -3 ./main
-    equal "$(needed main)" 'libb.so libd.so libc.so.6'
-}
-
-@test "a library that needs an executable stack is deferred only if the process has one" {
-    heavy -Wl,-z,execstack
-    refused 'libheavy.so needs an executable stack' clang "${LINE[@]}"
-    asneeded clang "${LINE[@]}" -Wl,-z,execstack -o main
-    is_deferred main
-}
-
-@test "a tracer is refused if, once opened, it would not find what it passes calls on to" {
-    heavy -Wl,--default-symver
-    library lib/libtracer.so 'void *dlsym(void *, const char *);
-        int heavy(int n) { return ((int (*)(int))dlsym((void *)-1, "heavy"))(n); }' -Wl,--default-symver
-    rules 'defer libtracer'
-    refused 'libtracer.so can pass calls of heavy on to libheavy.so' clang -ltracer "${LINE[@]}"
-}
-
 @test "a program that wraps a function is deferred if it opens the library by name, as MPICH does" {
     heavy
     library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
@@ -438,84 +348,12 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     local hook='#include <dlfcn.h>
         int inner(int n) { return ((int (*)(int))dlsym(WHERE, "inner"))(n); }'
     object hook.o "$hook" -D_GNU_SOURCE -DWHERE=RTLD_NEXT
-    run -0 asneeded clang hook.o "${LINE[@]}" -o main
-    has 'loaded at start' 'can pass calls of inner on'
+    refused 'can pass calls of inner on' clang hook.o "${LINE[@]}"
+    has 'leave out "at call"'
     object hook.o "$hook" '-DWHERE=dlopen("libheavy.so", RTLD_LAZY)'
     rules 'defer libheavy at call'
     asneeded clang hook.o "${LINE[@]}" -o main
     is_deferred main
-}
-
-@test "two libraries that would capture each other's calls are not both deferred" {
-    local name
-    for name in a b; do
-        library lib$name.so "int helper(void) { return '$name'; } int $name(void) { return helper(); }"
-    done
-    object main.o 'int a(void), b(void); int main(void) { putchar(b()); putchar(a()); }'
-    rules 'defer liba libb'
-    refused helper clang main.o -L. -la -lb
-    rules 'warn defer liba libb'
-    asneeded clang main.o -L. -la -lb "-Wl,-rpath,$PWD" -o main
-    equal "$(./main)" aa
-}
-
-@test "other machines, standard input and .symver in a shared library are refused with the reason" {
-    heavy
-    refused 'cannot be read twice' clang -xc - -xnone "${LINE[@]}" <<<'int unused;'
-    COMPILER=arm-linux-gnueabihf-gcc heavy
-    refused 'x86-64, aarch64 and ppc64le' arm-linux-gnueabihf-gcc "${LINE[@]}"
-    echo 'ONE { }; TWO { } ONE;' >heavy.map
-    library lib/libheavy.so 'void a(void) {} void b(void) {} __asm__(".symver a, f@ONE\n.symver b, f@@TWO");' \
-        -Wl,--version-script=heavy.map
-    local version
-    for version in ONE TWO; do
-        object user.o "void g(void); __asm__(\".symver g, f@$version\"); void user(void) { g(); }"
-        refused "f@$version" clang -fuse-ld=lld -shared user.o "${LINE[@]:1}"
-    done
-}
-
-@test "\"warn defer\" links as written what it cannot defer, and defers the rest" {
-    heavy
-    library lib/libdata.so 'int level = 3;'
-    object data.o 'extern int level; int get(void) { return level; }'
-    rules 'warn defer libdata libheavy'
-    run -0 asneeded clang data.o "${LINE[@]}" -ldata -o main
-    has warning undeferrable level
-    needs main libdata
-    is_deferred main
-}
-
-@test "one library's obstacle is not given as the reason for another" {
-    local line
-    heavy
-    library lib/libheld.so 'int held(void) { return 1; } int inner(void) { return 2; }'
-    library lib/libleaning.so 'int held(void); int lean(void) { return held(); }'
-    library lib/libneeding.so 'int held(void); int lean(void) { return held(); }' -Llib -lheld
-    object lean.o 'int lean(void), held(void); int get(void) { return lean() + held(); }'
-    object hook.o 'void *dlsym(void *, const char *); int held(void);
-        int inner(void) { return held() + ((int (*)(void))dlsym((void *)-1, "inner"))(); }'
-    rules 'warn defer libheavy libheld at call'
-    for line in 'lean.o -lleaning' 'lean.o -lneeding' hook.o; do
-        # shellcheck disable=SC2086
-        run -0 asneeded clang "${LINE[@]}" $line -lheld -o main
-        has 'cannot defer libheld.so'
-        has_no 'cannot defer libheavy.so'
-        needs main libheld
-        is_deferred main
-    done
-}
-
-@test "if the link with stubs fails, \"warn defer\" leaves the output as written after two links" {
-    heavy
-    rules 'warn defer libheavy'
-    clang "${LINE[@]}" -o plain
-    spy_on_linkers '[[ $* != *stubs.o* ]] || { echo "no room" >&2; exit 1; }'
-    run -0 asneeded clang -Bspy "${LINE[@]}" -o main
-    has warning 'no room'
-    cmp plain main
-    equal "$(links)" 2
-    rules 'defer libheavy'
-    refused 'no room' clang -Bspy "${LINE[@]}"
 }
 
 @test "an interrupt during the second link leaves nothing" {
@@ -606,7 +444,9 @@ fate_of_heavy() {
         int f1(void);
         static void *sum(void *unused) { return (void *)(long)('"$calls"' 0); }
         static void show(void) {
-            char *low, *high, mode[5], *stub = (char *)f1, *slot = stub + 6 + *(int *)(stub + 2);
+            char *low, *high, mode[5], *stub;
+            __asm__("lea f1@PLT(%%rip), %0" : "=r"(stub));
+            char *slot = stub + 6 + *(int *)(stub + 2);
             for (void *maps = fopen("/proc/self/maps", "r"); fscanf(maps, "%p-%p %4s%*[^\n]", &low, &high, mode) == 3;)
                 if (low <= slot && slot < high) puts(mode);
         }
@@ -666,4 +506,15 @@ fate_of_heavy() {
             }
         }'
     equal "$(./host)" 11
+}
+
+@test "the first call binds the whole library, with one swap of the read-only slots" {
+    local n code='' calls=''
+    for n in {1..100}; do code+="int f$n(void) { return 0; }" calls+="f$n() +"; done
+    library libmany.so "$code"
+    object main.o "int main(void) { return $calls 0; }"
+    rules 'defer libmany at call'
+    asneeded clang main.o -L. -lmany "-Wl,-rpath,$PWD,-z,now,-z,relro" -o main
+    strace -e trace=mremap -o trace ./main
+    equal "$(grep -c ^mremap trace)" 1
 }

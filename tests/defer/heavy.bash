@@ -8,7 +8,20 @@ heavy() {
     object main.o 'int heavy(int);
         int main(int argc) { puts("main"); if (argc > 1) printf("%d\n", heavy(41)); return 0; }'
     LINE=(main.o -Llib -lheavy "-Wl,-rpath,$PWD/lib")
+    rules 'defer libheavy at call'
+}
+
+# The same, with a rule that has no "at".
+optional() {
+    heavy "$@"
     rules 'defer libheavy'
+}
+
+# Sets COMPILER, and ON, which runs a program of that machine.
+for_machine() {
+    COMPILER=$1-linux-gnu-gcc
+    ON=("qemu-${1/powerpc/ppc}" -L "/usr/$1-linux-gnu")
+    [[ $1 != "$(uname -m)" ]] || ON=(env)
 }
 
 is_deferred() {
@@ -33,3 +46,8 @@ plugin_host() {
             puts(dlsym(RTLD_DEFAULT, "heavy") ? "global" : "local");
         }' -D_GNU_SOURCE "$@"
 }
+
+DESTRUCTOR='int heavy(int); __attribute__((destructor)) static void last(void) { printf("%d\n", heavy(1)); }
+    int main(void) {}'
+FINALISED='static int alive = 1; int heavy(int n) { return alive; }
+    __attribute__((destructor)) static void down(void) { alive = 0; puts("down"); }'

@@ -20,22 +20,6 @@ __attribute__((constructor)) static void start(void) { enrol(\"$name\"); }" -lco
     equal "$(./out | xargs)" 'first second'
 }
 
-@test "a library is not deferred if its dlopen would start them in the other order" {
-    local here=-Wl,-rpath,$PWD
-    library libtable.so 'int puts(const char *); static const char *state = "empty";
-__attribute__((constructor)) static void start(void) { state = "filled"; } void table(void) { puts(state); }'
-    library libreader.so 'void table(void); __attribute__((constructor)) static void start(void) { table(); }'
-    library libuser.so "$(says user)" -ltable -lreader "$here"
-    object main.o "$(calls user)"
-    local line=(main.o -L. "$here" -ltable -lreader -luser)
-    clang "${line[@]}" -o written
-    equal "$(./written | xargs)" 'filled user'
-    echo 'warn defer libuser' >asneeded.rules
-    run -0 asneeded clang "${line[@]}" "$LATE" -o out
-    equal "$(./out | xargs)" 'filled user'
-    has 'cannot defer libuser.so' 'link libreader.so with libtable.so'
-}
-
 @test "an entry stays if its exit handler would run early once the program opens it by name" {
     library libcodec.so 'int puts(const char *), atexit(void (*)(void)); static void end(void) { puts("codec"); }
 __attribute__((constructor)) static void start(void) { atexit(end); } void codec(void) {}'

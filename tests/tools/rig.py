@@ -24,9 +24,16 @@ int main(int argc, char **argv) {
 }
 """
 # A toolchain of the future, with --want for -u, and two idle options that take a value. It notes the
-# first word of each link that it runs.
+# first word of each link that it runs. Compiling the resolver would be most of a run, so that is remembered.
 DRIVER = r"""#!/bin/sh
 case " $* " in *" -o out "*) echo "$1" >>runs ;; esac
+case " $* " in *"/asneeded-resolver.c -o "*)
+    flags=
+    for object; do case $object in -*) flags="$flags $object" ;; esac; done
+    known=${0%/*}/resolver-$(echo "$flags" | cat - "${object%/*}/asneeded-resolver.c" | cksum | tr ' ' -)
+    [ -e "$known" ] || { gcc "$@" && cp "$object" "$known"; exit; }
+    exec cp "$known" "$object" ;;
+esac
 for word; do
     shift
     case $skip$word in
@@ -107,7 +114,7 @@ class Rig:
 
     def ask(self, directory, command, rules, *words):
         """The JSON of one of asneeded's commands."""
-        self.last = run([self.asneeded, command, "--format=json", "--rules=/dev/null", f"--rule={rules}", *words], directory)
+        self.last = run([self.asneeded, command, "--format=json", "--rules=/dev/null", f"--rule={rules}", *words], directory, {**os.environ, "CC": str(self.root / "gcc")})
         return json.loads(self.last.stdout or "null")
 
     def start(self, world, line, directory=None, **env):

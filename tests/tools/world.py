@@ -6,7 +6,8 @@ destructor or exit handler. A callee counts the calls that constructors make, an
 constructor had run. So a lost registration and a changed order both show in what main prints later.
 
 In a loud world there are destructors and exit handlers, and the other events print too. Each line starts
-with its event's number.
+with its event's number. Its files also compare the addresses of functions, hold pointers to variables and write
+to one, and its programs may be compiled so that they get copy relocations. Only its programs use dlsym.
 """
 
 import dataclasses
@@ -16,14 +17,14 @@ import sys
 from pathlib import Path
 
 FUNCTIONS = [f"f{n}" for n in range(8)] + ["__wrap_f0"]
-VARIABLES = ["v0", "v1"]
+VARIABLES = {"v0": "char", "v1": "const char"}
 CALLBACK = "f9"  # only the programs define it
 MAIN, CONSTRUCTOR, DESTRUCTOR, HANDLER = 0, 100, 200, 300  # an event is one of these plus its file's number
 ALIVE = 1  # a file's state is 0 before its constructor, and 2 after its destructor or handler
 PROLOGUE = r"""
 int dprintf(int, const char *, ...); int atexit(void (*)(void)); void _exit(int); char *getenv(const char *);
 void *dlsym(void *, const char *); void *dlopen(const char *, int);
-typedef void (*Function)(int, int);
+typedef void (*Function)(int, int, void *);
 #define SAY(format, ...) (LOUD || !event ? dprintf(1, "%d " format "\n", event, ##__VA_ARGS__) : 0)
 """
 CXX = r"""
@@ -61,8 +62,9 @@ class Unit:
     opens: tuple = ()  # libraries, by dlopen
     number: int = 0
     strong: list = None  # what it refers to, once its source is made
+    weak: list = None
 
-    def references(self, rng, known):
+    def references(self, rng, known, loud):
         count = rng.choice([1, 2, 3] if self.entry else [0, 0, 1, 2])
         strong = self.strong = rng.sample(known, min(len(known), count))
         if self.library and rng.random() < 0.15:
@@ -70,25 +72,30 @@ class Unit:
         weak = [s for s in rng.sample(FUNCTIONS + ["absent"], rng.choice([0, 0, 1])) if s not in strong + self.defined]
         text = uses = ""
         for symbol in strong:
+            pointed_to = loud and rng.random() < 0.4
             if symbol in VARIABLES:
-                text += f"extern char {symbol}[16];\n"
-                uses += f'SAY("%s", {symbol});'
+                text += f"extern {VARIABLES[symbol]} {symbol}[16];\n"
+                text += f"static {VARIABLES[symbol]} *const volatile {symbol}_tail = {symbol} + 1;\n" * pointed_to
+                uses += f'SAY("%s", {symbol}{"_tail" * pointed_to});'
+                uses += f"if (!event && *{symbol}) {symbol}[1]++;" * (loud and VARIABLES[symbol] == "char")
             else:
-                text += f"void {symbol}(int, int);\n"
-                uses += f"{symbol}(depth - 1, event);"
+                text += f"void {symbol}(int, int, void *);\n"
+                uses += f"{symbol}(depth - 1, event, (void *){symbol if pointed_to else 0});"
+        self.weak = weak
         for symbol in weak:
-            text += f"__attribute__((weak)) void {symbol}(int, int);\n"
-            uses += f'if ({symbol}) {symbol}(depth - 1, event); else SAY("no {symbol}");'
+            text += f"__attribute__((weak)) void {symbol}(int, int, void *);\n"
+            uses += f'if ({symbol}) {symbol}(depth - 1, event, 0); else SAY("no {symbol}");'
         for symbol in self.looks_up:
             uses += f"""{{ Function found = (Function)dlsym(0, "{symbol}");
-                if (found) found(0, event); else SAY("not found: {symbol}"); }}"""
+                if (found) found(0, event, 0); else SAY("not found: {symbol}"); }}"""
         for library in self.opens:
             uses += f'if (!event) SAY("opened {library}: %d", !!dlopen("lib{library}.so", 1));'
         return text, uses
 
     def function(self, symbol, uses):
-        onward = f'Function next = (Function)dlsym((void *)-1, "{symbol}"); if (next) next(0, event);'
-        return f"""void {symbol}(int depth, int event) {{
+        onward = f'Function next = (Function)dlsym((void *)-1, "{symbol}"); if (next) next(0, event, 0);'
+        return f"""void {symbol}(int depth, int event, void *address) {{
+            if (address && !event) SAY("same address: %d", address == (void *){symbol});
             if (event / 100 == {CONSTRUCTOR // 100}) calls++, early += !state;
             if (event) SAY("{self.name}:{symbol} state %d", state);
             else SAY("{self.name}:{symbol} state %d calls %d %d", state, calls, early);
@@ -102,7 +109,7 @@ class Unit:
         return f'int depth = {1 if kind > CONSTRUCTOR else 2}, event = {kind + self.number}; SAY("{self.name}:begins"); {uses}'
 
     def source(self, rng, known, loud):
-        text, uses = self.references(rng, known)
+        text, uses = self.references(rng, known, loud)
         text += f"static int calls, early, state = {int(not self.constructor)};\n"
 
         def perhaps_uses():
@@ -117,10 +124,10 @@ class Unit:
             text += f"""__attribute__((constructor)) static void start(void) {{
                 state = 1; {"enlist();" * (self.handler == "early")} {self.event(CONSTRUCTOR, perhaps_uses())} }}\n"""
         for symbol in self.defined:
-            text += f'char {symbol}[16] = "{self.name}:{symbol}.";\n' if symbol in VARIABLES else self.function(symbol, uses)
+            text += f'extern {VARIABLES[symbol]} {symbol}[16]; {VARIABLES[symbol]} {symbol}[16] = "{self.name}:{symbol}.";\n' if symbol in VARIABLES else self.function(symbol, uses)
         if self.entry:
             text += f"""int entry(void) {{ int depth = 4, event = {MAIN}; SAY("{self.name}:begins");
-                {"enlist();" * bool(self.handler)} {uses} {CALLBACK}(0, 0); return 0; }}\n"""
+                {"enlist();" * bool(self.handler)} {uses} {CALLBACK}(0, 0, 0); return 0; }}\n"""
         text = f"#define LOUD {int(loud)}" + PROLOGUE + text
         text = f'{CXX}extern "C" {{\n{text}}}\n' if self.cxx else text
         return text + ("int main(void) { return entry(); }\n" if self.entry else "")
@@ -158,7 +165,7 @@ class World:
 
         # In a tidy world most names have one library, and most libraries need what they use.
         self.tidy = rng.random() < (0.6 if loud else 0.4)
-        names = rng.sample(FUNCTIONS + VARIABLES, len(FUNCTIONS + VARIABLES))
+        names = rng.sample([*FUNCTIONS, *VARIABLES], len(FUNCTIONS) + len(VARIABLES))
 
         def some():
             return rng.sample(names, rng.choice([1, 1, 2, 3]))
@@ -182,7 +189,12 @@ class World:
             callable_ = [] if unit.name == "idle0" else sorted(set(earlier)) if self.tidy else known
             (self.dir / unit.file).write_text(unit.source(rng, callable_, loud))
         # At -O1 the linker may store one string as the tail of another.
-        must(["gcc", "-w", "-c", "-fPIC", rng.choice(["-O0", "-O0", "-O1"]), *(unit.file for unit in units)], self.dir)
+        level = rng.choice(["-O0", "-O1", "-O2"])
+        flags = ["-w", "-c", level, *["-fno-plt"] * (loud and rng.random() < 0.3)]
+        must(["gcc", *flags, "-fPIC", *(unit.file for unit in units)], self.dir)
+        for unit in units if loud else []:
+            if unit.entry:
+                must(["gcc", *flags, rng.choice(["-fPIE", "-fPIE", "-fno-pic"]), unit.file, "-o", f"{unit.name}-program.o"], self.dir)
         for index, name in enumerate(self.libraries):
             self.make_library(rng, name, self.libraries[: min(index, 6)])
         must(["ar", "rcs", "liba0.a", "m0.o", "m1.o", "m2.o"], self.dir)
@@ -190,7 +202,7 @@ class World:
 
     def add_habits(self, rng, unit):
         share = 0.25 if unit.entry else 0.08
-        if rng.random() < share:
+        if rng.random() < share and (unit.entry or not self.loud):
             unit.looks_up = rng.sample(FUNCTIONS + ["unused0", "unused1"], rng.choice([1, 2]))
         if rng.random() < share:
             unit.opens = [rng.choice(self.libraries)]
@@ -244,7 +256,10 @@ class World:
         if "-la1" in inputs and rng.random() < 0.1:
             inputs[inputs.index("-la1")] = "-Wl,--start-lib,m3.o,m4.o,--end-lib"
         flags = rng.choice([["-pie"], ["-pie"], ["-no-pie"], ["-shared"], ["-shared"]])
+        if self.loud and flags != ["-shared"] and rng.random() < 0.6:
+            inputs = [word.replace(f"{main.name}.o", f"{main.name}-program.o") for word in inputs]
         flags += [flag for flag in ["-s", "-Wl,--allow-shlib-undefined", "-Wl,--disable-new-dtags"] if rng.random() < 0.3]
+        flags += ["-Wl,-z,relro,-z,now"] * (self.loud and rng.random() < 0.3)
         demanded = []
         if not plain and rng.random() < 0.15:
             flags.append("-Wl,--wrap=f0")

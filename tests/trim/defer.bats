@@ -28,8 +28,9 @@ snapshot() { find t -type f -exec md5sum {} + | sort; }
 @test "a program starts without the library, on every linker, also once the tree has moved" {
     for linker in "${LINKERS[@]}"; do program "t/bin/$linker" "$MAIN" -Lt/lib -lgpu "$UP" -fuse-ld="$linker"; done
     loads libgpu t/bin/app
+    rules 'defer libgpu at call'
     run -0 asneeded trim --defer t
-    has 't/bin/app: deferred libgpu.so' 't/bin/app starts without 1 of its 3 libraries'
+    has 't/bin/app: deferred libgpu.so, at call' 't/bin/app starts without 1 of its 3 libraries'
     mv t moved
     for linker in "${LINKERS[@]}"; do
         run ! loads libgpu "moved/bin/$linker"
@@ -44,15 +45,16 @@ snapshot() { find t -type f -exec md5sum {} + | sort; }
 @test "without the flag, in a dry run and in a second run nothing changes" {
     local before
     before=$(snapshot)
+    rules 'defer libgpu at call'
     asneeded trim t
     run -0 asneeded trim --defer --dry-run t
     has 'would defer libgpu.so' 'would start without'
     equal "$(snapshot)" "$before"
     asneeded trim --defer --format json t >said
     equal "$(jq -c '.files[] | [.file, .deferred]' said)" '["t/bin/app",["libgpu.so"]]'
-    equal "$(jq -r '.files[].created[]' said)" "$(echo "$(pwd -P)"/t/bin/*.stubs)"
+    equal "$(jq -r '.files[].created[]' said)" "$(echo "$(pwd -P)"/t/bin/asneeded-stubs/*.stubs)"
     before=$(snapshot)
-    asneeded trim --defer --rule 'warn defer *' t
+    asneeded trim --defer --rule 'warn defer * at call' t
     equal "$(snapshot)" "$before"
 }
 
@@ -70,7 +72,7 @@ __asm__(".symver old, gpu@V1; .symver new, gpu@@V2");' -Wl,--version-script=map
     run -5 env LD_PRELOAD="$PWD/libmock.so" t/bin/app call
     rm t/lib/libgpu.so
     run -9 env ASNEEDED_TRACE=1 t/bin/app call
-    has 'the program does without libgpu.so for gpu'
+    has 'the program does without libgpu.so at start'
 }
 
 @test "neither dlsym nor another file's weak reference finds a stub" {
@@ -127,7 +129,7 @@ __attribute__((destructor)) static void last(void) { puts("last"); }
 int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
     equal "$(UP=up t/bin/app | xargs)" 'up own bye1 last down'
     run -0 asneeded trim --defer t
-    has 'deferred libgpu.so, to load at start'
+    lacks t/bin/app libgpu
     equal "$(UP=up t/bin/app | xargs)" 'up own bye1 last down'
 }
 
@@ -158,7 +160,7 @@ int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
     run -1 asneeded trim --defer t
     has 'libgpu.so is not found'
     run -0 asneeded trim --defer --rule 'system libgpu' t
-    has 'deferred libgpu.so, to load at start: libgpu.so is not found here'
+    has 'deferred libgpu.so'
     t/bin/app
     run -1 env LD_LIBRARY_PATH=away t/bin/app call
 }
@@ -171,23 +173,11 @@ int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
     needs t/bin/app libgpu
 }
 
-@test "a library stays if a forwarder would start it ahead of one that its constructor uses" {
-    library t/lib/libbase.so 'int ready; __attribute__((constructor)) static void up(void) { ready = 1; }'
-    library t/lib/libgpu.so 'extern int ready; static int seen;
-__attribute__((constructor)) static void up(void) { seen = ready; } int gpu(void) { return seen; }'
-    library t/lib/libuser.so 'int gpu(void); int use(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
-    program t/bin/app 'int use(void), gpu(void); int main(void) { return use() + gpu(); }' -Lt/lib -luser -lgpu -lbase "$UP"
-    run -2 t/bin/app
-    rules '[libuser]' 'warn defer libgpu at start'
-    asneeded trim --defer t
-    run -2 t/bin/app
-}
-
 @test "a set-user-ID program, and one that has taken a function's address at link time, keep the library" {
     chmod u+s t/bin/app
     program t/bin/fixed 'int gpu(void); int main(void) { int (*volatile f)(void) = gpu; return f(); }' -Lt/lib -lgpu "$UP" -fno-pic -no-pie
     run -1 asneeded trim --defer t
-    has 't/bin/app is set-user-ID' 'fixed has a fixed address for gpu'
+    has 't/bin/app is set-user-ID' 'fixed gives gpu the address of its own PLT entry'
     needs t/bin/app libgpu
     needs t/bin/fixed libgpu
 }
@@ -204,9 +194,9 @@ __attribute__((constructor)) static void up(void) { seen = ready; } int gpu(void
     rm tools/patchelf
     run -2 env PATH="$PWD/tools" asneeded trim --defer t
     has 'patchelf is needed'
-    script tools/patchelf 'exit 0'
+    script tools/patchelf 'echo patchelf 0.13'
     run -2 env PATH="$PWD/tools" asneeded trim --defer t
-    has 'patchelf has not done its job'
+    has 'patchelf 0.13 is too old: 0.14 or later is needed' 'nothing has been changed'
     echo 'not C' >absent.c
     rules 'defer libgpu else absent.c'
     run -2 asneeded trim --defer t
@@ -223,7 +213,7 @@ __attribute__((constructor)) static void up(void) { seen = ready; } int gpu(void
         cp -a old t
         run ! traced -o trace -e "inject=$fault" asneeded trim --defer t
         run -1 t/bin/app call
-        [[ $fault == *KILL ]] || diff -r old t
+        [[ $fault == *KILL ]] || diff -r -x asneeded-stubs old t
     done
 }
 
@@ -243,7 +233,7 @@ __attribute__((constructor)) static void up(void) { seen = ready; } int gpu(void
     has libgpu.so
     has_no stubs
     asneeded check --rules snapshot.rules --rule 'forbid undefined unused' --rule 'deny libgpu' t/bin
-    rm t/bin/*.stubs
+    rm t/bin/asneeded-stubs/*.stubs
     run -127 t/bin/app
     run -1 asneeded check t
     has .stubs '[missing'
@@ -256,8 +246,20 @@ void complain(const char *); int main(void) { dlopen("no-such", RTLD_NOW); compl
     local before
     before=$(t/bin/app)
     run -0 asneeded trim --defer t
-    has 'to load at start' 'calls dlerror'
+    lacks t/bin/app libgpu
     equal "$(t/bin/app)" "$before"
+}
+
+@test "so it can in a plugin" {
+    library t/lib/libgpu.so 'int puts(const char *); void complain(const char *text) { puts(text); }'
+    library t/lib/plugin.so '#include <dlfcn.h>
+void complain(const char *); void work(void) { dlopen("no-such", RTLD_NOW); complain(dlerror()); }' -Lt/lib -lgpu "$HERE"
+    program t/bin/app '#include <dlfcn.h>
+int main(int count, char **words) { ((void (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
+    asneeded trim --defer t
+    lacks t/lib/plugin.so libgpu
+    run -0 t/bin/app t/lib/plugin.so
+    has 'no-such: cannot open'
 }
 
 @test "a library that is needed under two names stays" {
@@ -278,7 +280,7 @@ void complain(const char *); int main(void) { dlopen("no-such", RTLD_NOW); compl
     run -7 t/bin/app t/lib/plugin.so
     rules 'defer libgpu at call'
     run -1 asneeded trim --defer t
-    has 'takes hook from' RTLD_LOCAL
+    has 'imports hook from' RTLD_LOCAL
     run -7 t/bin/app t/lib/plugin.so
 }
 
@@ -306,31 +308,6 @@ __attribute__((destructor)) static void end(void) { puts(\"destructor\"); }"
     equal "$(t/bin/app call | xargs)" 'destructor handler'
 }
 
-@test "a plugin's entry stays if the library would come only out of the plugin's sight" {
-    library t/lib/libgpu.so '#include <dlfcn.h>
-int gpu(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 : 8; }'
-    library t/lib/libmiddle.so 'int gpu(void); int middle(void) { return gpu(); }' -Lt/lib -lgpu "$HERE"
-    library t/lib/plugin.so 'int middle(void); void the_hook(void) {} int work(void) { return middle(); }' \
-        -Lt/lib -Wl,--no-as-needed -lmiddle -lgpu "$HERE"
-    host_of_work
-    run -7 t/bin/app t/lib/plugin.so
-    rules 'warn defer libgpu'
-    asneeded trim --defer t
-    run -7 t/bin/app t/lib/plugin.so
-}
-
-@test "a plugin that calls dlerror keeps its entry" {
-    library t/lib/libgpu.so 'int puts(const char *); void complain(const char *text) { puts(text); }'
-    library t/lib/plugin.so '#include <dlfcn.h>
-void complain(const char *); void work(void) { dlopen("no-such", RTLD_NOW); complain(dlerror()); }' -Lt/lib -lgpu "$HERE"
-    program t/bin/app '#include <dlfcn.h>
-int main(int count, char **words) { ((void (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "work"))(); }'
-    run -1 asneeded trim --defer t
-    has 'plugin.so calls dlerror'
-    run -0 t/bin/app t/lib/plugin.so
-    has 'no-such: cannot open'
-}
-
 @test "an import with no stub keeps the definition that it gets inside a plugin" {
     library t/lib/libown.so 'int which(void) { return 8; }'
     library t/lib/libgpu.so "$GPU int level; int which(void) { return 7; }"
@@ -356,7 +333,7 @@ int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu
     run -7 t/bin/app t/lib/plugin.so
 }
 
-@test "a load is refused if it would reorder two libraries that only a deferred entry kept in order" {
+@test "a library keeps an entry that its exit handler calls, since only that keeps the two in order" {
     local here=(-Ltree "$HERE")
     library tree/libbase.so 'int atexit(void (*)(void)); int alive = 1; static void down(void) { alive = 0; }
         int base(void) { static int done; if (!done++) atexit(down); return alive; }'
@@ -367,6 +344,6 @@ int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu
         "${here[@]}" -ltop -luser -lbase
     equal "$(tree/app)" 1
     asneeded trim --defer --rule 'warn defer libbase libtop' tree
-    lacks tree/libuser.so libbase
+    needs tree/libuser.so libbase
     equal "$(tree/app)" 1
 }

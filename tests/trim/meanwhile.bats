@@ -72,7 +72,7 @@ resume() {
     library bin/libused.so "$(says used)" -Lbin -lidle "$HERE"
     program bin/app "$(calls used leans)" -Lbin -lused -lleans -lidle "$HERE"
     pause fsync bin/app
-    asneeded trim bin
+    asneeded trim bin/app bin/*.so
     lacks bin/libused.so libidle
     resume 2
     equal "$(bin/app | xargs)" 'used idle'
@@ -96,4 +96,43 @@ resume() {
     has_no bin/later
     lacks bin/app libidle
     needs bin/later libidle
+}
+
+@test "a second run in the same tree, above it or below it, is refused at once" {
+    local path
+    mkdir other
+    pause fsync bin
+    for path in bin . bin/app; do
+        run -2 asneeded trim $path
+        has "another run of trim is at work in $(pwd -P)" 'nothing has been changed'
+    done
+    asneeded trim --dry-run bin
+    cp rebuilt other
+    asneeded trim other
+    resume 0
+    lacks bin/app libidle
+}
+
+@test "a run that gives way leaves the stubs that the other run's file needs" {
+    rules 'defer libused'
+    pause fsync --defer bin/app
+    asneeded trim --defer bin/app
+    resume 2
+    has 'it has changed meanwhile'
+    lacks bin/app libused
+    equal "$(bin/app)" used
+}
+
+@test "a new hard link to the file or to its library is no change" {
+    local call
+    cp -p bin/app old
+    for call in signalfd4 fsync; do
+        cp -p old bin/app
+        pause $call bin
+        mkdir $call
+        ln bin/app bin/libused.so $call
+        resume 0
+        lacks bin/app libidle
+        needs $call/app libidle
+    done
 }

@@ -1,7 +1,6 @@
 #include "inspect/cost.h"
 #include "commands/commands.h"
 #include "commands/usage.h"
-#include "inspect/cost_formats.h"
 #include "judge/judge.h"
 
 int command_cost(Arena *arena, Strings args) {

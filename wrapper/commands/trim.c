@@ -4,9 +4,11 @@
 #include "judge/judge.h"
 #include "os/environment.h"
 #include "os/process.h"
+#include "output/lines.h"
 #include "output/message.h"
-#include "trim/formats.h"
+#include "trim/lock.h"
 
+#include <stdio.h>
 #include <sys/wait.h>
 
 int command_trim(Arena *arena, Strings args) {
@@ -21,6 +23,11 @@ int command_trim(Arena *arena, Strings args) {
     if (!usage_parse(arena, &usage, args, &options) || !usage_add_rules(arena, &options, rules))
         return EXIT_TROUBLE;
     bool dry_run = usage_value(&options, "--dry-run") || environment_flag("ASNEEDED_DRY_RUN");
+    Error error = {.arena = arena};
+    if (!dry_run && !trim_lock(arena, options.operands, &error)) {
+        say(arena, LEVEL_ERROR, "%s", error.message);
+        return EXIT_TROUBLE;
+    }
     TrimTree *tree = tree_survey(&options.loader, rules, options.operands);
     /* From here on a signal waits until no copy is lying around, and all that is done has been
      * said. */
@@ -29,7 +36,15 @@ int command_trim(Arena *arena, Strings args) {
     process_block_write_signals();
     Trim trim = trim_tree(tree, &supervisor, dry_run, usage_value(&options, "--defer"));
     say_each(arena, LEVEL_WARNING, trim.warnings);
-    say_each(arena, LEVEL_ERROR, trim.refusals);
+    Buffer refusals = {.arena = arena};
+    EACH (refusal, trim.refusals) {
+        write_message(&refusals, LEVEL_ERROR, refusal->message);
+        EACH (line, refusal->advice)
+            write_linef(&refusals, "  %s", *line);
+    }
+    fputs(buffer_text(&refusals), stderr);
+    EACH (path, trim.unused_stubs)
+        say(arena, LEVEL_NOTE, "no file among the paths needs %s any more", *path);
     if (trim.outside.len)
         say(arena, LEVEL_NOTE,
             trim.outside.len == 1 ? "the symlink %s leads out of the paths, and is not trimmed"

@@ -1,9 +1,8 @@
 #include "defer/contents.h"
 
-#include "defer/runtime/table.h"
-
 #include <endian.h>
 #include <json.h>
+#include <stdlib.h>
 
 static Bytes bytes_of(const Buffer *buffer) {
     return (Bytes){buffer_text(buffer), buffer->len};
@@ -33,39 +32,101 @@ static uint32_t add_list(Texts *texts, Strings list) {
 static Strings versions_of(Arena *arena, const StubLibrary *library) {
     Strings versions = {0};
     Map seen = {0};
-    EACH (function, library->functions)
-        if (function->version && map_add(arena, &seen, function->version, NULL))
-            PUSH(arena, &versions, function->version);
+    EACH (import, library->imports)
+        if (import->symbol->version && map_add(arena, &seen, import->symbol->version, NULL))
+            PUSH(arena, &versions, import->symbol->version);
     return versions;
 }
 
+/* Where the next part of asneeded_memory starts. Any variable is content with this alignment. */
+static uint64_t after_part(uint64_t start, uint64_t size) {
+    enum { ALIGNMENT = 64 };
+    return (start + size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static uint64_t first_zeros(const StubSpec *spec) {
+    return after_part(0, spec->libraries.len * sizeof(LibraryState));
+}
+
+uint64_t contents_memory(const StubSpec *spec) {
+    uint64_t size = first_zeros(spec);
+    EACH (library, spec->libraries)
+        EACH (import, library->imports)
+            size = after_part(size, import->size);
+    return size;
+}
+
+typedef struct {
+    const char *label;
+    uint32_t index;
+} Relocated;
+
+typedef VEC(Relocated) RelocatedList;
+
+static int by_label(const void *a, const void *b) {
+    return strcmp(((const Relocated *)a)->label, ((const Relocated *)b)->label);
+}
+
+static RelocatedList relocated_imports(Arena *arena, const StubSpec *spec) {
+    RelocatedList list = {0};
+    uint32_t index = 0;
+    EACH (library, spec->libraries)
+        for (size_t i = 0; i < library->imports.len; i++, index++)
+            if (library->imports.at[i].flags & IMPORT_RELOCATED)
+                PUSH(arena, &list, (Relocated){library->imports.at[i].label, index});
+    if (list.len)
+        qsort(list.at, list.len, sizeof *list.at, by_label);
+    return list;
+}
+
+static TableImport row_of_import(Texts *texts, const StubImport *import) {
+    TableImport row = {.flags = htole32(import->flags)};
+    row.name = add_text(texts, import->symbol->name);
+    row.version = add_text(texts, import->symbol->version);
+    row.label = import->flags & IMPORT_RELOCATED && import->label != import->symbol->name
+                    ? add_text(texts, import->label)
+                    : row.name;
+    return row;
+}
+
 static Bytes table_of(Arena *arena, const StubSpec *spec, Indexes fallbacks) {
+    RelocatedList relocated = relocated_imports(arena, spec);
     Texts texts = {sizeof(Table) + spec->libraries.len * sizeof(TableLibrary) +
-                       fallbacks.len * sizeof(TableFunction),
+                       fallbacks.len * sizeof(TableImport) + relocated.len * sizeof(uint32_t),
                    {.arena = arena}};
-    Buffer out = {.arena = arena}, functions = {.arena = arena};
-    Table table = {add_text(&texts, spec->exported)};
+    Buffer out = {.arena = arena}, imports = {.arena = arena};
+    Table table = {.library_count = htole32((uint32_t)spec->libraries.len),
+                   .import_count = htole32((uint32_t)fallbacks.len),
+                   .relocated_count = htole32((uint32_t)relocated.len)};
+    table.exported = add_text(&texts, spec->exported);
+    table.needed = add_list(&texts, spec->needed);
     buffer_bytes(&out, (const char *)&table, sizeof table);
     uint32_t count = 0;
+    uint64_t zeros = first_zeros(spec);
     for (uint32_t i = 0; i < spec->libraries.len; i++) {
         const StubLibrary *library = &spec->libraries.at[i];
         TableLibrary row = {.first = htole32(count),
-                            .count = htole32((uint32_t)library->functions.len),
+                            .count = htole32((uint32_t)library->imports.len),
                             .at_start = htole32(library->at_start),
+                            .in_turn = htole32((uint32_t)spec->load_order.at[i]),
                             .makes_global = htole32(library->calls_back)};
         row.name = add_text(&texts, library->name);
         row.condition = add_text(&texts, library->rule->defer.condition);
         row.versions = add_list(&texts, versions_of(arena, library));
-        buffer_bytes(&out, (const char *)&row, sizeof row);
-        EACH (function, library->functions) {
-            TableFunction entry = {.library = htole32(i),
-                                   .fallback = htole32((uint32_t)fallbacks.at[count++])};
-            entry.name = add_text(&texts, function->name);
-            entry.version = add_text(&texts, function->version);
-            buffer_bytes(&functions, (const char *)&entry, sizeof entry);
+        EACH (import, library->imports) {
+            TableImport entry = row_of_import(&texts, import);
+            entry.library = htole32(i);
+            entry.fallback = htole32((uint32_t)fallbacks.at[count++]);
+            entry.zeros = htole32((uint32_t)zeros);
+            zeros = after_part(zeros, import->size);
+            row.flags |= entry.flags;
+            buffer_bytes(&imports, (const char *)&entry, sizeof entry);
         }
+        buffer_bytes(&out, (const char *)&row, sizeof row);
     }
-    buffer_bytes(&out, buffer_text(&functions), functions.len);
+    buffer_bytes(&out, buffer_text(&imports), imports.len);
+    EACH (entry, relocated)
+        buffer_bytes(&out, (const char *)&(uint32_t){htole32(entry->index)}, sizeof(uint32_t));
     buffer_bytes(&out, buffer_text(&texts.bytes), texts.bytes.len);
     return bytes_of(&out);
 }
@@ -97,6 +158,8 @@ static json_object *note_entry(Arena *arena, const StubLibrary *library) {
     set_text(ours, "at", library->at_start ? "start" : "call");
     json_object_object_add(ours, "fallback", json_object_new_boolean(options->has_fallback));
     set_list(ours, "versions", versions_of(arena, library));
+    if (library->fallbacks)
+        set_text(ours, "digest", library->fallbacks);
     if (options->condition)
         set_text(ours, "if", options->condition);
     return entry;
@@ -121,16 +184,19 @@ static Bytes note_of(Arena *arena, const StubSpec *spec) {
     return bytes_of(&out);
 }
 
+static void add_names(Arena *arena, const StubImport *import, size_t place, Extension *extension) {
+    EACH (name, import->stub_names)
+        PUSH(arena, &extension->symbols, (NewSymbol){*name, place});
+}
+
 Extension contents_of(Arena *arena, const StubSpec *spec, Indexes fallbacks) {
     Extension extension = {spec->target, "asneeded_stub", .exported = spec->forwarder};
     size_t place = 0;
-    EACH (library, spec->libraries) {
-        EACH (function, library->functions) {
-            EACH (label, function->labels)
-                PUSH(arena, &extension.symbols, (NewSymbol){*label, place});
-            place++;
-        }
-    }
+    EACH (library, spec->libraries)
+        EACH (import, library->imports)
+            add_names(arena, import, place++, &extension);
+    for (size_t i = 0; i < LOOKUP_STUBS; i++)
+        add_names(arena, &spec->lookups[i], place++, &extension);
     PUSH(arena, &extension.contents,
          (NewContents){".rodata.asneeded", table_of(arena, spec, fallbacks)});
     PUSH(arena, &extension.contents, (NewContents){".note.dlopen", note_of(arena, spec)});

@@ -5,7 +5,10 @@
 #include "defer/spec.h"
 #include "elf/extend.h"
 
-/* `fallbacks` has an element for each stub, as in Fallbacks. */
+/* The size of asneeded_memory. */
+uint64_t contents_memory(const StubSpec *spec);
+
+/* `fallbacks` has an element for each import, as in Fallbacks. */
 Extension contents_of(Arena *arena, const StubSpec *spec, Indexes fallbacks);
 
 #endif

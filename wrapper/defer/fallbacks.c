@@ -41,9 +41,10 @@ static bool compile_stand_in(Builder *builder, const char *source, const StubLib
     size_t number = builder->result->objects.len;
     const char *object = text_format(arena, "stand-in-%zu.o", number);
     const char *prefix = text_format(arena, "asneeded_stand_in_%zu_", number);
+    const char *built_in = spec_built_in(arena, library), *key = built_in ? built_in : source;
     Strings names = {0};
     Error cause = {.arena = arena};
-    if (!workshop_compile(shop, stand_in_flags(arena, library), source, object, &cause) ||
+    if (!workshop_compile(shop, stand_in_flags(arena, library), source, object, key, &cause) ||
         !extend_by_renaming(arena, workshop_path(shop, object), prefix, &names, &cause)) {
         builder->result->bad_rule = rule->defer.stand_in ? rule : NULL;
         return FAIL(error, "its stand-in does not compile: %s", cause.message);
@@ -88,26 +89,27 @@ static size_t index_of(Builder *builder, const char *function, const char *rest)
     return *index;
 }
 
-static size_t index_of_status(Builder *builder, unsigned long long status) {
+static size_t index_of_status(Builder *builder, const Rule *rule) {
+    unsigned long long status = (unsigned long long)rule->defer.status;
     Arena *arena = builder->shop->arena;
     return index_of(builder, text_format(arena, "asneeded_return_%llu", status),
                     text_format(arena, " { return %lluULL; }", status));
 }
 
-bool fallbacks_build(Workshop *shop, const StubSpec *spec, Fallbacks *fallbacks, Error *error) {
+bool fallbacks_build(Workshop *shop, StubSpec *spec, Fallbacks *fallbacks, Error *error) {
     Arena *arena = shop->arena;
     Builder builder = {shop, fallbacks, .functions = {.arena = arena}, .array = {.arena = arena}};
     EACH (library, spec->libraries) {
         const Map *defined = stand_in_functions(&builder, library, error);
         if (!defined)
             return false;
-        unsigned long long status = (unsigned long long)library->rule->defer.status;
-        EACH (function, library->functions) {
-            const char *own = map_get(defined, function->name);
-            PUSH(arena, &fallbacks->of_stub,
-                 own                        ? index_of(&builder, own, ";")
-                 : function->returns_status ? index_of_status(&builder, status)
-                                            : 0);
+        EACH (import, library->imports) {
+            const char *own = map_get(defined, import->symbol->name);
+            import->has_fallback = own || import->status;
+            PUSH(arena, &fallbacks->of_import,
+                 own              ? index_of(&builder, own, ";")
+                 : import->status ? index_of_status(&builder, import->status)
+                                  : 0);
         }
     }
     fallbacks->source = text_format(arena, "%sconst void *const asneeded_fallbacks[] = {0%s};\n",

@@ -7,11 +7,12 @@
 
 typedef struct {
     const char *source;   /* C that defines asneeded_fallbacks, and has no name of the user's */
-    Indexes of_stub;      /* an index into that for each stub; 0 where a call ends the process */
+    Indexes of_import;    /* an index into that for each import; 0 where it has no fall-back */
     Strings objects;      /* the stand-ins, whose definitions are hidden and have new names */
     const Rule *bad_rule; /* after a failure: the one whose stand-in does not compile, or NULL */
 } Fallbacks;
 
-bool fallbacks_build(Workshop *shop, const StubSpec *spec, Fallbacks *fallbacks, Error *error);
+/* Also sets `has_fallback` in each import. */
+bool fallbacks_build(Workshop *shop, StubSpec *spec, Fallbacks *fallbacks, Error *error);
 
 #endif

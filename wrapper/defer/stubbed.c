@@ -84,10 +84,9 @@ static const char *compare_imports(Arena *arena, const Closure *written, const S
                                    const Closure *stubbed, const Closure *staying) {
     Map caught = {0};
     EACH (library, spec->libraries)
-        EACH (function, library->functions) {
-            Symbol symbol = {function->name, .version = function->version};
-            map_add(arena, &caught, symbol_label(arena, &symbol), NULL);
-        }
+        EACH (import, library->imports)
+            if (!(import->flags & IMPORT_RELOCATED))
+                map_add(arena, &caught, symbol_label(arena, import->symbol), NULL);
     Map before = import_names(arena, written), after = import_names(arena, stubbed);
     EACH (reference, loaded_symbols(written->subject)->references)
         if (symbol_is_import(*reference) && !map_has(&after, (*reference)->name) &&

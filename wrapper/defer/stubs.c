@@ -61,20 +61,14 @@ static Strings code_flags(Arena *arena, const StubSpec *spec, const Machine *mac
     return flags;
 }
 
-static bool any_at_start(const StubSpec *spec) {
-    EACH (library, spec->libraries)
-        if (library->at_start)
-            return true;
-    return false;
-}
-
+/* Compiling the resolver is most of a deferring link, and at -O2 it takes half as long again. */
 static Strings runtime_flags(Arena *arena, const StubSpec *spec, const Machine *machine) {
     const char *text =
         text_format(arena,
-                    "-ffreestanding -fno-stack-protector -DLIBRARIES=%zu -DAT_START=%d "
-                    "-DPROGRAM=%d -DFORWARDER=%d -DBIND_NOW=%d -DMUSL=%d -DMARKS=%" PRIu32,
-                    spec->libraries.len, any_at_start(spec), spec->program, spec->forwarder,
-                    spec->marks.bind_now, spec->musl, spec->marks.features & machine->features);
+                    "-O1 -ffreestanding -fno-stack-protector -DAT_START=%d -DPROGRAM=%d "
+                    "-DFORWARDER=%d -DBIND_NOW=%d -DMUSL=%d -DMARKS=%" PRIu32,
+                    spec_loads_at_start(spec), spec->program, spec->forwarder, spec->marks.bind_now,
+                    spec->musl, spec->marks.features & machine->features);
     Strings flags = text_split(arena, text, " ");
     if (machine->machine == EM_PPC64 && !spec->musl && spec->marks.linker != MADE_BY_LLD)
         PUSH(arena, &flags, "-DIFUNC");
@@ -94,20 +88,30 @@ static Compilers with_usual_names(Arena *arena, Compilers given, Target target) 
     return all;
 }
 
+/* With few different sizes, builds can share the assembled stubs. */
+static uint64_t room_for(const Workshop *shop, uint64_t size, uint64_t least) {
+    uint64_t room = least;
+    while (room < size)
+        room *= 2;
+    return shop->store ? room : size;
+}
+
 /* What a compiler makes is for the output's machine if the stubs' names can be written into it. */
 static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings common_flags,
                                 const char *source, const StubSpec *spec, Error *error) {
     Arena *arena = shop->arena;
-    size_t count = 0;
-    EACH (library, spec->libraries)
-        count += library->functions.len;
-    Strings flags = strings_of(arena, text_format(arena, "-DCOUNT=%zu", count));
+    Strings flags =
+        text_split(arena,
+                   text_format(arena, "-DCOUNT=%" PRIu64 " -DMEMORY=%" PRIu64,
+                               room_for(shop, spec_import_count(spec) + LOOKUP_STUBS, 32),
+                               room_for(shop, contents_memory(spec), 1 << 14)),
+                   " ");
     strings_append(arena, &flags, common_flags);
     Strings names = {0}, complaints = {0};
     EACH (compiler, compilers) {
         shop->compiler = *compiler;
         Error failure = {.arena = arena};
-        if (workshop_compile(shop, flags, source, "stubs.o", &failure) &&
+        if (workshop_compile(shop, flags, source, "stubs.o", path_base(source), &failure) &&
             extend_object(arena, workshop_path(shop, "stubs.o"),
                           &(Extension){spec->target, .model = "asneeded_stub"}, &failure))
             return true;
@@ -115,7 +119,7 @@ static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings com
         if (strings_have(names, name))
             continue;
         PUSH(arena, &names, name);
-        if (!text_after(failure.message, "asneeded: error: cannot run"))
+        if (!shop->no_compiler)
             PUSH(arena, &complaints, text_format(arena, "%s (%s)", name, failure.message));
     }
     if (complaints.len)
@@ -125,54 +129,79 @@ static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings com
                 strings_join(arena, names, ", "));
 }
 
-/* The resolver would call the very stub that it is resolving. */
+/* The resolver would call the very function that it is resolving. */
 static bool is_self_sufficient(const StubSpec *spec, const Map *used, Error *error) {
     EACH (library, spec->libraries)
-        EACH (function, library->functions)
-            if (map_has(used, function->name))
-                return FAIL(error, "it takes %s from %s, and loading a library needs that function",
-                            function->name, library->name);
+        EACH (import, library->imports)
+            if (map_has(used, import->symbol->name))
+                return FAIL(error, "it imports %s from %s, and loading a library needs that symbol",
+                            import->symbol->name, library->name);
     return true;
 }
 
-/* Under --wrap=dlsym, the resolver's own calls would go to the program's __wrap_dlsym. */
+static const char *unwrapping_flag(Arena *arena, const char *name) {
+    return text_format(arena, "-D%s=__real_%s", name, name);
+}
+
+/* Under --wrap=dlopen, the resolver's own calls would go to the program's __wrap_dlopen. */
 static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags,
                              const char *fallbacks, Error *error) {
     Arena *arena = shop->arena;
     const char *source = workshop_path(shop, "asneeded-resolver.c");
-    if (!workshop_write(shop, path_base(source),
-                        text_concat(arena, "#include \"resolver.c\"\n", fallbacks), error) ||
-        !workshop_compile(shop, flags, source, "resolver.o", error))
+    const char *text = text_concat(arena, "#include \"resolver.c\"\n", fallbacks);
+    if (!workshop_write(shop, path_base(source), text, error) ||
+        !workshop_compile(shop, flags, source, "resolver.o", text, error))
         return false;
+    if (spec->forwarder)
+        return true;
     Map used = {0};
     Strings renaming = {0};
     ObjectFile object = object_file_read(arena, workshop_path(shop, "resolver.o"));
     EACH (symbol, object.symbols) {
-        map_add(arena, &used, symbol->name, NULL);
+        if (!(symbol->flags & SYMBOL_DEFINED))
+            map_add(arena, &used, symbol->name, NULL);
         if (strings_have(spec->wrapped, symbol->name))
-            PUSH(arena, &renaming,
-                 text_format(arena, "-D%s=__real_%s", symbol->name, symbol->name));
+            PUSH(arena, &renaming, unwrapping_flag(arena, symbol->name));
     }
-    if (!spec->forwarder && !is_self_sufficient(spec, &used, error))
+    if (!is_self_sufficient(spec, &used, error))
         return false;
     if (!renaming.len)
         return true;
     strings_append(arena, &renaming, flags);
-    return workshop_compile(shop, renaming, source, "resolver.o", error);
+    return workshop_compile(shop, renaming, source, "resolver.o", text, error);
 }
 
 /* If the output defines f, lld sends the calls of a hidden __wrap_f to address 0. */
 static bool has_no_wrapper(const StubSpec *spec, Error *error) {
     EACH (library, spec->libraries)
-        EACH (function, library->functions) {
-            const char *wrapped = text_after(function->name, "__wrap_");
+        EACH (import, library->imports) {
+            const char *wrapped = text_after(import->symbol->name, "__wrap_");
             if (wrapped && strings_have(spec->wrapped, wrapped))
-                return FAIL(error, "lld may not link a stub for %s correctly", function->name);
+                return FAIL(error, "lld may not link a stub for %s correctly",
+                            import->symbol->name);
         }
     return true;
 }
 
-bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers compilers,
+/* `flags` gains what keeps the resolver's own calls of those functions from being wrapped. */
+static bool choose_wrapped(Arena *arena, const StubSpec *spec, Stubs *stubs, Strings *flags,
+                           Error *error) {
+    for (size_t i = 0; i < LOOKUP_STUBS && !spec->forwarder; i++) {
+        const Symbol *lookup = spec->lookups[i].symbol;
+        if (!lookup)
+            continue;
+        if (strings_have(spec->wrapped, lookup->name))
+            return FAIL(error, "the line has --wrap=%s, which only \"at call\" can do without",
+                        lookup->name);
+        PUSH(arena, &stubs->wrapped, lookup->name);
+        PUSH(arena, flags, unwrapping_flag(arena, lookup->name));
+    }
+    if (spec->program && !spec->musl && spec_loads_at_start(spec))
+        PUSH(arena, &stubs->wrapped, "__libc_start_main");
+    return true;
+}
+
+bool stubs_build(Arena *arena, Stubs *stubs, StubSpec *spec, Compilers compilers,
                  const char *output, Error *error) {
     const Machine *machine = machine_of(spec->target);
     if (!machine)
@@ -184,9 +213,10 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers com
         return false;
     if (!make_directory(arena, stubs, output, error))
         return false;
-    Workshop shop = {arena, stubs->directory, .flags = code_flags(arena, spec, machine)};
+    Workshop shop = {arena, stubs->directory, stubs->store,
+                     .flags = code_flags(arena, spec, machine)};
     Strings flags = runtime_flags(arena, spec, machine);
-    if (!workshop_write_runtime(&shop, error) ||
+    if (!choose_wrapped(arena, spec, stubs, &flags, error) ||
         !assemble_with_first(&shop, with_usual_names(arena, compilers, spec->target), flags,
                              workshop_path(&shop, machine->source), spec, error))
         return false;
@@ -201,25 +231,9 @@ bool stubs_build(Arena *arena, Stubs *stubs, const StubSpec *spec, Compilers com
     PUSH(arena, &stubs->objects, workshop_path(&shop, "stubs.o"));
     PUSH(arena, &stubs->objects, workshop_path(&shop, "resolver.o"));
     strings_append(arena, &stubs->objects, fallbacks.objects);
-    if (spec->program && !spec->musl && any_at_start(spec))
-        stubs->linker_flag = "--wrap=__libc_start_main";
-    Extension extension = contents_of(arena, spec, fallbacks.of_stub);
-    if (!extend_object(arena, stubs->objects.at[0], &extension, error))
-        return false;
-
-    /* Compiling it is most of the work, and many outputs have the same. */
-    const char *recipe = text_format(arena, "%s %s %s %s", strings_join(arena, shop.compiler, " "),
-                                     strings_join(arena, shop.flags, " "),
-                                     strings_join(arena, flags, " "), fallbacks.source);
-    const char *stored =
-        stubs->store ? text_format(arena, "%s/%" PRIx64 ".o", stubs->store, hash_text(recipe))
-                     : NULL;
-    bool known = stored && file_exists(stored);
-    if (!known && !compile_resolver(&shop, spec, flags, fallbacks.source, error))
-        return false;
-    if (known || (stored && rename(stubs->objects.at[1], stored) == 0))
-        stubs->objects.at[1] = stored;
-    return true;
+    Extension extension = contents_of(arena, spec, fallbacks.of_import);
+    return extend_object(arena, stubs->objects.at[0], &extension, error) &&
+           compile_resolver(&shop, spec, flags, fallbacks.source, error);
 }
 
 void stubs_remove(Arena *arena, const Stubs *stubs) {

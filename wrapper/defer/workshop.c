@@ -1,11 +1,15 @@
 #include "defer/workshop.h"
 
+#include "base/map.h"
 #include "base/path.h"
 #include "os/file.h"
 #include "os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
 /* For each file, runtime_files holds its name, a NUL, its text and a NUL. */
 #include "runtime_files.inc"
@@ -24,10 +28,11 @@ bool workshop_write(const Workshop *shop, const char *name, const char *text, Er
            FAIL(error, "%s cannot be written: %s", path, strerror(errno));
 }
 
-bool workshop_write_runtime(const Workshop *shop, Error *error) {
-    for (const char *name = runtime_files; *name; name = after(after(name)))
+static bool write_runtime(Workshop *shop, Error *error) {
+    for (const char *name = runtime_files; *name && !shop->has_runtime; name = after(after(name)))
         if (!workshop_write(shop, name, after(name), error))
             return false;
+    shop->has_runtime = true;
     return true;
 }
 
@@ -38,13 +43,32 @@ static const char *first_error(Strings lines) {
     return lines.len ? lines.at[0] : "it fails without a word";
 }
 
+/* The copy appears all at once, since other threads look for it. */
+static bool copy_object(Arena *arena, const char *from, const char *to) {
+    enum { LARGEST_OBJECT = 1 << 28 };
+    Bytes bytes = {0};
+    if (!file_read(arena, from, LARGEST_OBJECT, &bytes, &(Error){.arena = arena}))
+        return false;
+    const char *copy = file_temporary(arena, path_dir(arena, to));
+    int fd = copy ? open(copy, O_WRONLY | O_CLOEXEC) : -1;
+    bool written = fd >= 0 && file_write_all(fd, bytes.data, bytes.len);
+    return fd >= 0 && close(fd) == 0 && written && rename(copy, to) == 0;
+}
+
 bool workshop_compile(Workshop *shop, Strings flags, const char *source, const char *object,
-                      Error *error) {
+                      const char *key, Error *error) {
     Arena *arena = shop->arena;
     Strings argv = {0};
     strings_append(arena, &argv, shop->compiler);
     strings_append(arena, &argv, shop->flags);
     strings_append(arena, &argv, flags);
+    uint64_t recipe = hash_text(text_format(arena, "%s %s", strings_join(arena, argv, " "), key));
+    const char *stored =
+        shop->store ? text_format(arena, "%s/%" PRIx64 ".o", shop->store, recipe) : NULL;
+    if (stored && copy_object(arena, stored, workshop_path(shop, object)))
+        return true;
+    if (!write_runtime(shop, error))
+        return false;
     if (text_ends(source, ".c"))
         PUSH(arena, &argv, "-xc"); /* g++ would take it for C++ */
     /* Not to be taken for an option or a response file. */
@@ -52,11 +76,14 @@ bool workshop_compile(Workshop *shop, Strings flags, const char *source, const c
     PUSH(arena, &argv, "-o");
     PUSH(arena, &argv, workshop_path(shop, object));
     const char *said = NULL;
-    bool compiled = process_try(arena, argv, &said);
+    ProcessEnd end = process_run(arena, argv, &said);
+    shop->no_compiler = end == PROCESS_NOT_STARTED;
+    if (end == PROCESS_SUCCEEDED && stored)
+        copy_object(arena, workshop_path(shop, object), stored);
     Strings lines = text_split(arena, said ? said : "", "\n");
     shop->said = (Strings){0};
     EACH (line, lines)
         if (**line)
             PUSH(arena, &shop->said, *line);
-    return compiled || FAIL(error, "%s", first_error(shop->said));
+    return end == PROCESS_SUCCEEDED || FAIL(error, "%s", first_error(shop->said));
 }

@@ -7,20 +7,23 @@
 typedef struct {
     Arena *arena;
     const char *directory;
+    const char *store; /* a directory in which several builds share their objects, or NULL */
     Strings compiler;
-    Strings flags; /* for all that goes into the output */
-    Strings said;  /* the lines that the last compile has printed */
+    Strings flags;    /* for all that goes into the output */
+    Strings said;     /* the lines that the last compile has printed */
+    bool no_compiler; /* the last one could not be started */
+    bool has_runtime; /* the files of runtime/ have been written */
 } Workshop;
 
 const char *workshop_path(const Workshop *shop, const char *name);
 
 bool workshop_write(const Workshop *shop, const char *name, const char *text, Error *error);
 
-/* Writes all the files of runtime/. */
-bool workshop_write_runtime(const Workshop *shop, Error *error);
-
-/* `object` is a name in the directory. The error is the line of the compiler's that says most. */
+/*
+ * `object` is a name in the directory, where the files of runtime/ lie too. `key` stands for the
+ * source's text in the store. The error is the line of the compiler's that says most.
+ */
 bool workshop_compile(Workshop *shop, Strings flags, const char *source, const char *object,
-                      Error *error);
+                      const char *key, Error *error);
 
 #endif

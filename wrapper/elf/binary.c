@@ -138,21 +138,45 @@ static Binary *read_file(Arena *arena, const char *path, bool with_symbols) {
     return binary;
 }
 
+/* Returns whether the run path had the entry of the forwarders' directory, which it loses. */
+static bool hide_forwarder_dir(Arena *arena, const char **run_path) {
+    Strings entries = text_split(arena, *run_path ? *run_path : "", ":"), others = {0};
+    EACH (entry, entries)
+        if (!text_equal(*entry, MAGIC_FORWARDER_ENTRY))
+            PUSH(arena, &others, *entry);
+    if (others.len < entries.len)
+        *run_path = others.len ? strings_join(arena, others, ":") : NULL;
+    return others.len < entries.len;
+}
+
+static const Binary *read_forwarder(Arena *arena, const char *path, const char *name,
+                                    const Binary *user) {
+    const char *real = file_real_path(arena, path);
+    if (!real)
+        return NULL;
+    const char *dir = path_dir(arena, real);
+    const Binary *beside = read_file(arena, path_join(arena, dir, path_base(name)), false);
+    if (beside->dlopen.entries.len || !user->searches_forwarder_dir)
+        return beside;
+    dir = path_join(arena, dir, MAGIC_FORWARDER_DIR);
+    return read_file(arena, path_join(arena, dir, path_base(name)), false);
+}
+
 /* A forwarder that is gone, or damaged, stays an entry, which the loader will not find either. */
 static void adopt_forwarders(Arena *arena, const char *path, Binary *binary) {
     size_t kept = 0;
     EACH (dependency, binary->dependencies) {
-        const char *real =
-            magic_is_forwarder(dependency->name) ? file_real_path(arena, path) : NULL;
+        bool ours = magic_is_forwarder(dependency->name);
+        if (ours && !binary->searches_forwarder_dir)
+            binary->searches_forwarder_dir =
+                hide_forwarder_dir(arena, binary->runpath ? &binary->runpath : &binary->rpath);
         const Binary *forwarder =
-            real ? read_file(arena,
-                             path_join(arena, path_dir(arena, real), path_base(dependency->name)),
-                             false)
-                 : NULL;
+            ours ? read_forwarder(arena, path, dependency->name, binary) : NULL;
         if (!forwarder || !forwarder->dlopen.entries.len) {
             binary->dependencies.at[kept++] = *dependency;
             continue;
         }
+        PUSH(arena, &binary->forwarders, dependency->name);
         EACH (entry, forwarder->dlopen.entries)
             PUSH(arena, &binary->dlopen.entries, *entry);
     }

@@ -34,7 +34,9 @@ typedef struct {
     const char *foreign; /* see magic_foreign */
     const char *interpreter, *soname, *rpath, *runpath; /* each NULL if absent */
     Dependencies dependencies;
-    Strings auditors; /* DT_AUDIT and DT_DEPAUDIT */
+    Strings forwarders; /* the entries for the stubs of `trim --defer`, which are not among those */
+    bool searches_forwarder_dir; /* that entry is left out of its run path here */
+    Strings auditors;            /* DT_AUDIT and DT_DEPAUDIT */
     Versions versions;
     DlopenNotes dlopen;
     LoadFacts loading;

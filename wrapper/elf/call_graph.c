@@ -18,9 +18,15 @@ typedef struct {
     uint64_t address;
     uint32_t symbol; /* the dynamic one whose address a slot gets */
     bool reached;
+    unsigned char atexit_distance; /* 1 for __cxa_atexit, 2 for a caller of it, and so on; or 0 */
 } Place;
 
 typedef VEC(Place) Places;
+
+typedef struct {
+    Place *caller;
+    const Place *callee;
+} Call;
 
 typedef struct {
     Arena *arena;
@@ -28,9 +34,11 @@ typedef struct {
     const Elf64_Sym *symbols; /* the dynamic ones */
     size_t symbol_count;
     Places functions, slots; /* sorted */
-    VEC(const Place *) queue;
+    VEC(Place *) queue;
     Map *names;
-} Graph;
+    Place *caller; /* the function whose code is being read */
+    VEC(Call) calls;
+} CallGraph;
 
 static uint32_t word_at(const unsigned char *code) {
     return code[0] | (uint32_t)code[1] << 8 | (uint32_t)code[2] << 16 | (uint32_t)code[3] << 24;
@@ -63,7 +71,7 @@ static Place *place_at(Places places, uint64_t address) {
 }
 
 /* As many of the bytes as the file has there. The caller frees `scratch`. */
-static const unsigned char *code_at(Graph *graph, Arena *scratch, uint64_t address,
+static const unsigned char *code_at(CallGraph *graph, Arena *scratch, uint64_t address,
                                     uint64_t *size) {
     Image *image = &graph->file.image;
     uint64_t extent = image_extent(image, address);
@@ -73,12 +81,12 @@ static const unsigned char *code_at(Graph *graph, Arena *scratch, uint64_t addre
     return (const unsigned char *)code;
 }
 
-static void add_function(Graph *graph, uint64_t address) {
+static void add_function(CallGraph *graph, uint64_t address) {
     PUSH(&graph->file.scratch, &graph->functions, (Place){.address = address});
 }
 
 /* The unwinder's index has the start of each function, in the one encoding that linkers write. */
-static void read_unwinding_index(Graph *graph) {
+static void read_unwinding_index(CallGraph *graph) {
     enum { HEADER = 12, ENTRY = 8, USUAL_ENCODINGS = 0x3b031b01 };
     const GElf_Phdr *segment = image_segment(&graph->file.image, PT_GNU_EH_FRAME);
     uint64_t size = segment ? segment->p_filesz : 0;
@@ -91,7 +99,7 @@ static void read_unwinding_index(Graph *graph) {
                      segment->p_vaddr + sign_extended(word_at(index + HEADER + i * ENTRY), 32));
 }
 
-static void read_functions(Graph *graph) {
+static void read_functions(CallGraph *graph) {
     Elf *elf = graph->file.image.elf;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
@@ -106,7 +114,7 @@ static void read_functions(Graph *graph) {
     sort_once_each(&graph->functions);
 }
 
-static void read_slots(Graph *graph) {
+static void read_slots(CallGraph *graph) {
     for (int of_plt = 0; of_plt < 2; of_plt++) {
         Relocations relocations = image_relocations(&graph->file.image, of_plt);
         EACH (entry, relocations) {
@@ -119,8 +127,8 @@ static void read_slots(Graph *graph) {
     sort_once_each(&graph->slots);
 }
 
-static bool graph_open(Graph *graph, Arena *arena, const char *path, size_t symbol_count) {
-    *graph = (Graph){arena, .names = NEW(arena, Map)};
+static bool graph_open(CallGraph *graph, Arena *arena, const char *path, size_t symbol_count) {
+    *graph = (CallGraph){arena, .names = NEW(arena, Map)};
     Image *image = &graph->file.image;
     if (!image_file_open(&graph->file, path) || !image->target.wide || image->target.big_endian ||
         !image_read_names(image, &graph->file.scratch))
@@ -135,13 +143,14 @@ static bool graph_open(Graph *graph, Arena *arena, const char *path, size_t symb
     return true;
 }
 
-static void add_name(Graph *graph, uint32_t symbol) {
-    map_add(graph->arena, graph->names,
-            image_name(&graph->file.image, graph->arena, graph->symbols[symbol].st_name), NULL);
+static void note_call(CallGraph *graph, const Place *callee) {
+    if (callee && graph->caller)
+        PUSH(&graph->file.scratch, &graph->calls, (Call){graph->caller, callee});
 }
 
-static bool reach_function(Graph *graph, uint64_t address) {
+static bool reach_function(CallGraph *graph, uint64_t address) {
     Place *function = place_at(graph->functions, address);
+    note_call(graph, function);
     if (function && !function->reached)
         PUSH(&graph->file.scratch, &graph->queue, function);
     if (function)
@@ -150,13 +159,17 @@ static bool reach_function(Graph *graph, uint64_t address) {
 }
 
 /* A shared library calls its own exports through slots too. */
-static bool reach_slot(Graph *graph, uint64_t address) {
+static bool reach_slot(CallGraph *graph, uint64_t address) {
     Place *slot = place_at(graph->slots, address);
+    note_call(graph, slot);
     if (slot && !slot->reached) {
+        const Elf64_Sym *symbol = &graph->symbols[slot->symbol];
+        const char *name = image_name(&graph->file.image, graph->arena, symbol->st_name);
         slot->reached = true;
-        add_name(graph, slot->symbol);
-        if (graph->symbols[slot->symbol].st_shndx != SHN_UNDEF)
-            reach_function(graph, graph->symbols[slot->symbol].st_value);
+        slot->atexit_distance = text_equal(name, "__cxa_atexit");
+        map_add(graph->arena, graph->names, name, NULL);
+        if (symbol->st_shndx != SHN_UNDEF)
+            reach_function(graph, symbol->st_value);
     }
     return slot != NULL;
 }
@@ -170,21 +183,25 @@ static uint64_t x86_target(uint64_t address_of_distance, const unsigned char *di
     return address_of_distance + 4 + sign_extended(word_at(distance), 32);
 }
 
+static uint64_t aarch64_page(uint64_t address, uint32_t adrp) {
+    uint64_t pages = sign_extended((adrp >> 3 & 0x1ffffc) | (adrp >> 29 & 3), 21);
+    return (address & ~(uint64_t)0xfff) + (pages << 12);
+}
+
 /* The slot of "adrp xN, page; ldr xM, [xN, offset]", whose eight bytes are there; or 0. */
 static uint64_t aarch64_slot(uint64_t address, const unsigned char *code) {
     uint32_t adrp = word_at(code), ldr = word_at(code + 4);
     if ((adrp & 0x9f000000) != 0x90000000 || (ldr & 0xffc00000) != 0xf9400000)
         return 0;
-    uint64_t pages = sign_extended((adrp >> 3 & 0x1ffffc) | (adrp >> 29 & 3), 21);
-    return (address & ~(uint64_t)0xfff) + (pages << 12) + (uint64_t)(ldr >> 10 & 0xfff) * 8;
+    return aarch64_page(address, adrp) + (uint64_t)(ldr >> 10 & 0xfff) * 8;
 }
 
-static bool is_x86(const Graph *graph) {
+static bool is_x86(const CallGraph *graph) {
     return graph->file.image.target.machine == EM_X86_64;
 }
 
 /* A PLT entry may start with a landing pad, and mold's with the function's number. */
-static void reach_plt_entry(Graph *graph, Arena *scratch, uint64_t address) {
+static void reach_plt_entry(CallGraph *graph, Arena *scratch, uint64_t address) {
     uint64_t size = address % 8 ? 0 : 16;
     const unsigned char *code = code_at(graph, scratch, address, &size);
     for (uint64_t at = 0; is_x86(graph) && at + 6 <= size; at++)
@@ -196,17 +213,22 @@ static void reach_plt_entry(Graph *graph, Arena *scratch, uint64_t address) {
             return;
 }
 
-static void reach_target(Graph *graph, Arena *scratch, uint64_t address) {
+static void reach_target(CallGraph *graph, Arena *scratch, uint64_t address) {
     if (!reach_function(graph, address))
         reach_plt_entry(graph, scratch, address);
 }
 
-static void reach_callees(Graph *graph, const Place *function) {
-    Arena scratch = {0};
-    uint64_t start = function->address;
+static const unsigned char *code_of(CallGraph *graph, Arena *scratch, const Place *function,
+                                    uint64_t *size) {
     bool is_last = function == &graph->functions.at[graph->functions.len - 1];
-    uint64_t size = is_last ? UINT64_MAX : function[1].address - start;
-    const unsigned char *code = code_at(graph, &scratch, start, &size);
+    *size = is_last ? UINT64_MAX : function[1].address - function->address;
+    return code_at(graph, scratch, function->address, size);
+}
+
+static void reach_callees(CallGraph *graph, const Place *function) {
+    Arena scratch = {0};
+    uint64_t start = function->address, size = 0;
+    const unsigned char *code = code_of(graph, &scratch, function, &size);
     for (uint64_t at = 0; is_x86(graph) && at + 5 <= size; at++) {
         if (code[at] == 0xe8 || code[at] == 0xe9)
             reach_target(graph, &scratch, x86_target(start + at + 1, code + at + 1));
@@ -224,8 +246,57 @@ static void reach_callees(Graph *graph, const Place *function) {
     arena_free(&scratch);
 }
 
+static void reach_all_queued(CallGraph *graph) {
+    for (size_t next = 0; next < graph->queue.len; next++)
+        reach_callees(graph, graph->caller = graph->queue.at[next]);
+    graph->caller = NULL;
+}
+
+/* A handler is the first argument: "lea" or "mov" into %rdi, or "adrp" and "add" into x0. */
+static void reach_first_arguments(CallGraph *graph, const Place *function) {
+    Arena scratch = {0};
+    uint64_t start = function->address, size = 0, page = 0;
+    const unsigned char *code = code_of(graph, &scratch, function, &size);
+    for (uint64_t at = 0; is_x86(graph) && at + 7 <= size; at++) {
+        /* Unoptimised code goes through %rax. */
+        bool loads = code[at] == 0x48 && (code[at + 1] == 0x8d || code[at + 1] == 0x8b) &&
+                     (code[at + 2] == 0x3d || code[at + 2] == 0x05);
+        uint64_t target = loads ? x86_target(start + at + 3, code + at + 3) : 0;
+        const Place *slot = loads ? place_at(graph->slots, target) : NULL;
+        if (loads && !reach_function(graph, target) && slot &&
+            ELF64_ST_TYPE(graph->symbols[slot->symbol].st_info) == STT_FUNC)
+            reach_slot(graph, target);
+    }
+    for (uint64_t at = 0; !is_x86(graph) && at + 4 <= size; at += 4) {
+        uint32_t word = word_at(code + at);
+        if ((word & 0x9f00001f) == 0x90000000)
+            page = aarch64_page(start + at, word);
+        else if ((word & 0xffc003ff) == 0x91000000)
+            reach_function(graph, page + (word >> 10 & 0xfff));
+    }
+    arena_free(&scratch);
+}
+
+/* After the constructors have been followed. A call may go through atexit, and through the PLT. */
+static void start_from_exit_handlers(CallGraph *graph) {
+    enum { FURTHEST = 4 };
+    for (unsigned char distance = 1; distance < FURTHEST; distance++)
+        EACH (call, graph->calls)
+            if (call->callee->atexit_distance == distance && !call->caller->atexit_distance)
+                call->caller->atexit_distance = distance + 1;
+    EACH (function, graph->functions)
+        function->reached = false;
+    EACH (slot, graph->slots)
+        slot->reached = false;
+    graph->queue.len = 0;
+    *graph->names = (Map){0};
+    EACH (function, graph->functions)
+        if (function->atexit_distance)
+            reach_first_arguments(graph, function);
+}
+
 /* An entry is in the array itself, or in the relocation that fills it. */
-static void reach_array(Graph *graph, int64_t tag, int64_t size_tag) {
+static void reach_array(CallGraph *graph, int64_t tag, int64_t size_tag) {
     Image *image = &graph->file.image;
     uint64_t start = image_tag(image, tag), size = image_tag(image, size_tag);
     const Elf_Data *array = size ? image_table(image, start, size, ELF_T_ADDR) : NULL;
@@ -239,57 +310,25 @@ static void reach_array(Graph *graph, int64_t tag, int64_t size_tag) {
 
 const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
                            Entrance entrance) {
-    Graph graph;
+    CallGraph graph;
     bool known = graph_open(&graph, arena, path, symbols->all.len) &&
                  (is_x86(&graph) || graph.file.image.target.machine == EM_AARCH64);
     if (known)
         read_functions(&graph);
-    if (known && entrance == FROM_CONSTRUCTORS)
+    if (known && entrance != FROM_ALLOCATOR)
         reach_array(&graph, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
-    if (known && entrance == FROM_DESTRUCTORS)
+    if (known && entrance == FROM_DESTRUCTORS) {
+        reach_all_queued(&graph);
+        start_from_exit_handlers(&graph);
         reach_array(&graph, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
+    }
     for (size_t i = 0; known && entrance == FROM_ALLOCATOR && i < symbols->all.len; i++)
         if (symbols->all.at[i].flags & SYMBOL_DEFINED &&
             text_among(symbols->all.at[i].name, allocator_functions))
             known = reach_function(&graph, graph.symbols[i].st_value);
-    for (size_t next = 0; known && next < graph.queue.len; next++)
-        reach_callees(&graph, graph.queue.at[next]);
+    if (known)
+        reach_all_queued(&graph);
     known = known && !graph.file.image.damage;
     image_file_close(&graph.file);
     return known ? graph.names : NULL;
-}
-
-/* "mov slot(%rip), %reg" and "cmp" with a slot. A call or a jump through it has another opcode. */
-static void find_x86_loads(Graph *graph, const GElf_Phdr *segment) {
-    enum { PIECE = 1 << 20, LENGTH = 6 };
-    for (uint64_t done = 0; done < segment->p_filesz; done += PIECE) {
-        Arena scratch = {0};
-        uint64_t start = segment->p_vaddr + done, size = PIECE + LENGTH - 1;
-        const unsigned char *code = code_at(graph, &scratch, start, &size);
-        for (uint64_t at = 0; at + LENGTH <= size; at++)
-            if ((code[at] == 0x8b || code[at] == 0x39 || code[at] == 0x3b) &&
-                (code[at + 1] & 0xc7) == 0x05)
-                reach_slot(graph, x86_target(start + at + 2, code + at + 2));
-        arena_free(&scratch);
-    }
-}
-
-const Map *call_graph_addresses_taken(Arena *arena, const char *path, const SymbolTable *symbols) {
-    Graph graph;
-    Image *image = &graph.file.image;
-    if (graph_open(&graph, arena, path, symbols->all.len)) {
-        Relocations relocations = image_relocations(image, false);
-        EACH (entry, relocations)
-            if (ELF64_R_TYPE(entry->r_info) != R_X86_64_GLOB_DAT || !is_x86(&graph))
-                reach_slot(&graph, entry->r_offset);
-        /* A program at a fixed address gives such a function the address of its PLT entry. */
-        for (uint32_t i = 0; i < graph.symbol_count; i++)
-            if (graph.symbols[i].st_shndx == SHN_UNDEF && graph.symbols[i].st_value)
-                add_name(&graph, i);
-        EACH (segment, image->segments)
-            if (is_x86(&graph) && segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-                find_x86_loads(&graph, segment);
-    }
-    image_file_close(&graph.file);
-    return graph.names;
 }

@@ -12,16 +12,15 @@
 /* Ends with NULL. */
 extern const char *const allocator_functions[];
 
-/* .init_array, .fini_array, and those of the above that the file exports. */
+/*
+ * .init_array; .fini_array and the exit handlers that constructors register, such as the
+ * destructors of C++ objects; and those of the above that the file exports.
+ */
 typedef enum { FROM_CONSTRUCTORS, FROM_DESTRUCTORS, FROM_ALLOCATOR } Entrance;
 
 /* The names that a chain of direct calls leads to. NULL where that cannot be told, as on ppc64le.
  */
 const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
                            Entrance entrance);
-
-/* The names whose addresses it takes. Except on x86-64, a call under -fno-plt counts as that too.
- */
-const Map *call_graph_addresses_taken(Arena *arena, const char *path, const SymbolTable *symbols);
 
 #endif

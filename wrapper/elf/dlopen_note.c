@@ -12,6 +12,7 @@ static void read_deferral(Arena *arena, const json_object *object, DlopenEntry *
             json_object_get_boolean(json_member(ours, "fallback", json_type_boolean));
         entry->at_start = text_equal(json_text(arena, ours, "at"), "start");
         entry->condition = json_text(arena, ours, "if");
+        entry->digest = json_text(arena, ours, "digest");
         json_texts(arena, ours, "versions", &entry->versions);
     } else if (json_object_object_length(object) == 2 && entry->sonames.len == 1) {
         /* Release 0.1.0 wrote just a name and a priority, where other producers name a feature. */

@@ -16,6 +16,7 @@ typedef struct {
     bool at_start;
     Strings versions;      /* the symbol versions that the file takes from it */
     const char *condition; /* the library after "if", or NULL */
+    const char *digest;    /* of its fall-backs; NULL if it has none, or is older than 0.3.0 */
 } DlopenEntry;
 
 typedef struct {

@@ -150,9 +150,9 @@ static Symbol convert(Reader *reader, size_t index, const GElf_Sym *entry) {
     return symbol;
 }
 
-static void mark_looked_up(Symbol *symbol, bool copy) {
+static void mark_looked_up(Symbol *symbol, uint32_t how) {
     if (!(symbol->flags & SYMBOL_HIDDEN))
-        symbol->flags |= SYMBOL_LOOKED_UP | (copy ? SYMBOL_COPIED : 0);
+        symbol->flags |= SYMBOL_LOOKED_UP | how;
 }
 
 static void mark_referenced(Reader *reader, const RelocationTable *table, Symbol *symbols) {
@@ -162,7 +162,10 @@ static void mark_referenced(Reader *reader, const RelocationTable *table, Symbol
         if (!relocation.symbol)
             continue;
         Symbol *symbol = &symbols[relocation.symbol];
-        mark_looked_up(symbol, architecture && relocation.type == architecture->copy_relocation);
+        bool copy = architecture && relocation.type == architecture->copy_relocation;
+        mark_looked_up(symbol, copy         ? SYMBOL_COPIED
+                               : table->plt ? SYMBOL_CALLED
+                                            : SYMBOL_POINTED_TO);
         size_t need = reader->table->need_of ? reader->table->need_of[relocation.symbol] : 0;
         if (need)
             reader->table->version_needs.at[need - 1].symbol = symbol->name;
@@ -181,7 +184,7 @@ static void read_symbols(Reader *reader) {
         GElf_Sym entry = image_symbol_in(image, entries, i);
         symbols[i] = convert(reader, i, &entry);
         if (all_looked_up)
-            mark_looked_up(&symbols[i], false);
+            mark_looked_up(&symbols[i], 0);
     }
     for (size_t t = 0; t < reader->relocations.len; t++)
         mark_referenced(reader, &reader->relocations.at[t], symbols);

@@ -368,6 +368,8 @@ uint32_t image_symbol_flags(const GElf_Sym *entry) {
         flags |= SYMBOL_UNIQUE;
     if (type == STT_OBJECT || type == STT_TLS || type == STT_COMMON)
         flags |= SYMBOL_DATA;
+    if (type == STT_TLS)
+        flags |= SYMBOL_THREAD_LOCAL;
     if (type == STT_FUNC || type == STT_GNU_IFUNC)
         flags |= SYMBOL_FUNCTION;
     if (binding == STB_LOCAL || visibility == STV_HIDDEN || visibility == STV_INTERNAL)

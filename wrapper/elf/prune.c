@@ -5,68 +5,27 @@
  * glibc aborts on a version need for a library that is not loaded, so that record is unlinked from
  * its list. Symbols cannot be renumbered, so an import that goes becomes weak and unversioned. It
  * keeps its name, because GNU ld 2.46 calls a file with a nameless global symbol corrupt.
- *
- * All the changes are worked out before the first is written.
  */
 #include "elf/prune.h"
 
-#include "elf/image.h"
-#include "os/file.h"
+#include "elf/image_file.h"
+#include "elf/patch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stddef.h>
-#include <unistd.h>
-
-typedef struct {
-    uint64_t offset;
-    Bytes bytes;
-} Patch;
 
 typedef struct {
     Image *image;
+    Patches *patches;
     Pruning pruning;
     uint64_t needs_left, needs_gone;
-    VEC(Patch) patches;
+    uint64_t forwarder_name, run_path; /* in the string table; 0 if there is none */
 } Pruner;
 
 /* The version need at `address`. It has one layout in both classes. */
 typedef struct {
     uint64_t address;
     GElf_Verneed record;
-} Need;
-
-static uint64_t offset_of(Image *image, uint64_t address, size_t size) {
-    EACH (segment, image->segments)
-        if (segment->p_type == PT_LOAD && address >= segment->p_vaddr &&
-            address - segment->p_vaddr < segment->p_filesz && image_extent(image, address) >= size)
-            return segment->p_offset + (address - segment->p_vaddr);
-    return image_damaged(image, "one of its tables lies outside the file");
-}
-
-static size_t byte_place(const Image *image, size_t significance, size_t size) {
-    return image->target.big_endian ? size - 1 - significance : significance;
-}
-
-static uint64_t get(Image *image, uint64_t address, size_t size) {
-    const char *bytes = image_bytes(image, image->scratch, address, 0, size);
-    uint64_t value = 0;
-    for (size_t i = 0; bytes && i < size; i++)
-        value |= (uint64_t)(unsigned char)bytes[byte_place(image, i, size)] << (8 * i);
-    return value;
-}
-
-static void put_at(Pruner *pruner, uint64_t offset, size_t size, uint64_t value) {
-    Arena *arena = pruner->image->scratch;
-    char *bytes = arena_bytes(arena, size);
-    for (size_t i = 0; i < size; i++)
-        bytes[byte_place(pruner->image, i, size)] = (char)(value >> (8 * i) & 0xff);
-    PUSH(arena, &pruner->patches, (Patch){offset, {bytes, size}});
-}
-
-static void put(Pruner *pruner, uint64_t address, size_t size, uint64_t value) {
-    put_at(pruner, offset_of(pruner->image, address, size), size, value);
-}
+} NeedRecord;
 
 static bool is_named(Image *image, uint64_t name, const char *wanted) {
     size_t size = strlen(wanted) + 1;
@@ -81,21 +40,21 @@ static bool goes(const Pruner *pruner, uint64_t name) {
     return strings_have(pruner->pruning.libraries, text);
 }
 
-static Need read_need(Image *image, uint64_t address) {
-    return (Need){address,
-                  {.vn_version = (GElf_Half)get(image, address, 2),
-                   .vn_cnt = (GElf_Half)get(image, address + 2, 2),
-                   .vn_file = (GElf_Word)get(image, address + 4, 4),
-                   .vn_aux = (GElf_Word)get(image, address + 8, 4),
-                   .vn_next = (GElf_Word)get(image, address + 12, 4)}};
+static NeedRecord read_need(Image *image, uint64_t address) {
+    return (NeedRecord){address,
+                        {.vn_version = (GElf_Half)patch_read_number(image, address, 2),
+                         .vn_cnt = (GElf_Half)patch_read_number(image, address + 2, 2),
+                         .vn_file = (GElf_Word)patch_read_number(image, address + 4, 4),
+                         .vn_aux = (GElf_Word)patch_read_number(image, address + 8, 4),
+                         .vn_next = (GElf_Word)patch_read_number(image, address + 12, 4)}};
 }
 
-static void write_need(Pruner *pruner, Need need, uint64_t place, uint64_t next) {
-    put(pruner, place, 2, need.record.vn_version);
-    put(pruner, place + 2, 2, need.record.vn_cnt);
-    put(pruner, place + 4, 4, need.record.vn_file);
-    put(pruner, place + 8, 4, need.address + need.record.vn_aux - place);
-    put(pruner, place + 12, 4, next ? next - place : 0);
+static void write_need(Pruner *pruner, NeedRecord need, uint64_t place, uint64_t next) {
+    patch_number(pruner->patches, place, 2, need.record.vn_version);
+    patch_number(pruner->patches, place + 2, 2, need.record.vn_cnt);
+    patch_number(pruner->patches, place + 4, 4, need.record.vn_file);
+    patch_number(pruner->patches, place + 8, 4, need.address + need.record.vn_aux - place);
+    patch_number(pruner->patches, place + 12, 4, next ? next - place : 0);
 }
 
 /*
@@ -111,13 +70,14 @@ static void update_version_sections(Pruner *pruner) {
             continue;
         uint64_t at = image->header.e_shoff + elf_ndxscn(section) * image->header.e_shentsize;
         if (header.sh_type == SHT_GNU_verneed)
-            put_at(pruner,
-                   at + (wide ? offsetof(Elf64_Shdr, sh_info) : offsetof(Elf32_Shdr, sh_info)), 4,
-                   pruner->needs_left);
+            patch_number_at(
+                pruner->patches,
+                at + (wide ? offsetof(Elf64_Shdr, sh_info) : offsetof(Elf32_Shdr, sh_info)), 4,
+                pruner->needs_left);
         bool idle = header.sh_type == SHT_GNU_verneed ||
                     (header.sh_type == SHT_GNU_versym && !image_tag(image, DT_VERDEF));
         if (idle && !pruner->needs_left)
-            put_at(pruner, at + offsetof(Elf32_Shdr, sh_type), 4, SHT_PROGBITS);
+            patch_number_at(pruner->patches, at + offsetof(Elf32_Shdr, sh_type), 4, SHT_PROGBITS);
     }
 }
 
@@ -125,9 +85,9 @@ static void update_version_sections(Pruner *pruner) {
 static void prune_version_needs(Pruner *pruner) {
     Image *image = pruner->image;
     uint64_t head = image_tag(image, DT_VERNEED);
-    VEC(Need) left = {0};
+    VEC(NeedRecord) left = {0};
     for (uint64_t address = head; address && !image->damage;) {
-        Need need = read_need(image, address);
+        NeedRecord need = read_need(image, address);
         if (goes(pruner, need.record.vn_file))
             pruner->needs_gone++;
         else
@@ -143,41 +103,38 @@ static void prune_version_needs(Pruner *pruner) {
     update_version_sections(pruner);
 }
 
-/* Returns the address of its entry. */
-static uint64_t weaken_import(Pruner *pruner, size_t index) {
-    Image *image = pruner->image;
-    bool wide = image->target.wide;
-    uint64_t symbol =
-        image_tag(image, DT_SYMTAB) + index * (wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-    put(pruner, symbol + (wide ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info)), 1,
-        ELF32_ST_INFO(STB_WEAK, STT_NOTYPE));
-    if (image_tag(image, DT_VERSYM))
-        put(pruner, image_tag(image, DT_VERSYM) + index * 2, 2, VER_NDX_GLOBAL);
-    return symbol;
-}
-
 const char *prune_placeholder(Arena *arena, Pruning pruning) {
     Buffer text = {.arena = arena};
     buffer_add(&text, pruning.forwarder);
+    if (pruning.run_path)
+        buffer_format(&text, " %s", pruning.run_path);
     EACH (renaming, pruning.renamings)
         buffer_format(&text, " %s", renaming->name);
     return buffer_text(&text);
 }
 
-/* The placeholder is cut into its names. No hash table has to change, since none looks for imports.
+/* The placeholder is cut into its parts. No hash table has to change, since none looks for imports.
  */
-static void rename_imports(Pruner *pruner) {
+static void use_placeholder(Pruner *pruner) {
     Image *image = pruner->image;
     const char *placeholder = prune_placeholder(image->scratch, pruner->pruning);
-    uint64_t name = 0;
     EACH (entry, image->dynamic)
         if (entry->d_tag == DT_NEEDED && is_named(image, entry->d_un.d_val, placeholder))
-            name = entry->d_un.d_val + strlen(pruner->pruning.forwarder);
-    if (!name)
+            pruner->forwarder_name = entry->d_un.d_val;
+    if (!pruner->forwarder_name)
         image_damaged(image, "it has no room for the new names");
+    uint64_t table = image_tag(image, DT_STRTAB);
+    uint64_t name = pruner->forwarder_name + strlen(pruner->pruning.forwarder);
+    if (pruner->pruning.run_path) {
+        patch_number(pruner->patches, table + name++, 1, 0);
+        pruner->run_path = name;
+        name += strlen(pruner->pruning.run_path);
+    }
     EACH (renaming, pruner->pruning.renamings) {
-        put(pruner, image_tag(image, DT_STRTAB) + name++, 1, 0);
-        put(pruner, weaken_import(pruner, renaming->symbol), sizeof(Elf32_Word), name);
+        patch_number(pruner->patches, table + name++, 1, 0);
+        patch_number(pruner->patches, patch_symbol_address(image, renaming->symbol),
+                     sizeof(Elf32_Word), name);
+        patch_weaken_import(pruner->patches, renaming->symbol, STT_NOTYPE);
         name += strlen(renaming->name);
     }
 }
@@ -198,66 +155,117 @@ static bool entry_stays(const Pruner *pruner, const GElf_Dyn *entry) {
     }
 }
 
+typedef VEC(GElf_Dyn) Entries;
+
+/*
+ * The forwarder's entry takes the place of the first one that it stands for, since gcc's ASan
+ * runtime has to stay ahead. A new run path is a DT_RPATH, because a DT_RUNPATH would keep the
+ * loader from searching the DT_RPATH of the files above.
+ */
+static void add_entry(const Pruner *pruner, GElf_Dyn entry, bool *placed, Entries *entries) {
+    Image *image = pruner->image;
+    int64_t run_path_tag = image_tag(image, DT_RUNPATH) ? DT_RUNPATH : DT_RPATH;
+    if (entry.d_tag == DT_NEEDED && pruner->forwarder_name) {
+        if (entry.d_un.d_val == pruner->forwarder_name)
+            return;
+        if (!*placed && is_named(image, entry.d_un.d_val, pruner->pruning.first_deferred)) {
+            PUSH(image->scratch, entries, (GElf_Dyn){DT_NEEDED, {pruner->forwarder_name}});
+            *placed = true;
+        }
+    }
+    if (pruner->run_path && entry.d_tag == run_path_tag)
+        entry.d_un.d_val = pruner->run_path;
+    if (entry.d_tag == DT_VERNEEDNUM && pruner->needs_gone)
+        entry.d_un.d_val = pruner->needs_left;
+    if (entry_stays(pruner, &entry))
+        PUSH(image->scratch, entries, entry);
+}
+
 static void prune_dynamic_array(Pruner *pruner) {
     Image *image = pruner->image;
     size_t word = image->target.wide ? 8 : 4;
-    uint64_t start = image_segment(image, PT_DYNAMIC)->p_vaddr;
-    size_t placed = 0;
+    Entries entries = {0};
+    bool placed = false, has_run_path = false;
     for (size_t i = 0; i < image->dynamic.len; i++) {
-        const GElf_Dyn *entry = &image->dynamic.at[i];
-        if (!entry_stays(pruner, entry))
-            continue;
-        uint64_t value = entry->d_un.d_val;
-        if (entry->d_tag == DT_VERNEEDNUM && pruner->needs_gone)
-            value = pruner->needs_left;
+        GElf_Dyn entry = image->dynamic.at[i];
         /* Its value is a distance from the entry itself. */
-        if (image->target.machine == EM_MIPS && entry->d_tag == DT_MIPS_RLD_MAP_REL)
-            value += (i - placed) * 2 * word;
-        put(pruner, start + placed * 2 * word, word, (uint64_t)entry->d_tag);
-        put(pruner, start + placed++ * 2 * word + word, word, value);
+        if (image->target.machine == EM_MIPS && entry.d_tag == DT_MIPS_RLD_MAP_REL)
+            entry.d_un.d_val += (i - entries.len) * 2 * word;
+        has_run_path = has_run_path || entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH;
+        if (entry.d_tag != DT_NULL)
+            add_entry(pruner, entry, &placed, &entries);
     }
-    for (size_t i = placed * 2; i < image->dynamic.len * 2; i++)
-        put(pruner, start + i * word, word, 0);
+    if (pruner->run_path && !has_run_path)
+        PUSH(image->scratch, &entries, (GElf_Dyn){DT_RPATH, {pruner->run_path}});
+    uint64_t start = image_segment(image, PT_DYNAMIC)->p_vaddr;
+    for (size_t i = 0; i < image->dynamic.len; i++) {
+        GElf_Dyn entry = i < entries.len ? entries.at[i] : (GElf_Dyn){0};
+        patch_number(pruner->patches, start + i * 2 * word, word, (uint64_t)entry.d_tag);
+        patch_number(pruner->patches, start + i * 2 * word + word, word, entry.d_un.d_val);
+    }
 }
 
-static PruneResult write_patches(const Pruner *pruner, const char *path, Error *error) {
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0) {
-        error_set(error, "cannot write to %s: %s", path, strerror(errno));
-        return PRUNE_REFUSED;
+/*
+ * patchelf 0.18.0 gives its new segment an alignment that the segment's address and offset do not
+ * keep, which glibc before 2.35 refuses. They do keep that of a page.
+ */
+static void mend_alignments(Patches *patches) {
+    const Image *image = patches->image;
+    for (size_t i = 0; image->target.wide && i < image->segments.len; i++) {
+        const GElf_Phdr *segment = &image->segments.at[i];
+        uint64_t difference = segment->p_vaddr - segment->p_offset;
+        if (segment->p_type == PT_LOAD && segment->p_align && difference % segment->p_align)
+            patch_number_at(patches,
+                            image->header.e_phoff + i * sizeof(Elf64_Phdr) +
+                                offsetof(Elf64_Phdr, p_align),
+                            8, difference & -difference);
     }
-    bool written = true;
-    EACH (patch, pruner->patches)
-        written = written && pwrite(fd, patch->bytes.data, patch->bytes.len,
-                                    (off_t)patch->offset) == (ssize_t)patch->bytes.len;
-    if (close(fd) == 0 && written)
-        return PRUNE_DONE;
-    error_set(error, "cannot write to %s: %s", path, strerror(errno));
-    return PRUNE_SPOILT;
+}
+
+static void plan_pruning(Patches *patches, const void *context) {
+    Pruner pruner = {patches->image, patches, *(const Pruning *)context, .needs_left = 0};
+    prune_version_needs(&pruner);
+    EACH (index, pruner.pruning.imports)
+        patch_weaken_import(patches, *index, STT_NOTYPE);
+    if (pruner.pruning.forwarder) {
+        use_placeholder(&pruner);
+        mend_alignments(patches);
+    }
+    prune_dynamic_array(&pruner);
 }
 
 PruneResult prune_file(Arena *arena, const char *path, Pruning pruning, Error *error) {
-    struct stat status;
-    Error cause = {.arena = arena};
-    int fd = file_open(path, &status, &cause);
-    if (fd < 0) {
-        error_set(error, "%s %s", path, cause.message);
-        return PRUNE_REFUSED;
+    return patch_file(arena, path, plan_pruning, &pruning, error);
+}
+
+static uint64_t at_least(uint64_t value, uint64_t least) {
+    return value > least ? value : least;
+}
+
+static uint64_t end_of_contents(const Image *image) {
+    size_t sections = 0;
+    elf_getshdrnum(image->elf, &sections);
+    uint64_t end =
+        at_least(image->header.e_shoff + sections * image->header.e_shentsize,
+                 image->header.e_phoff + image->segments.len * image->header.e_phentsize);
+    EACH (segment, image->segments)
+        end = at_least(end, segment->p_offset + segment->p_filesz);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS)
+            end = at_least(end, header.sh_offset + header.sh_size);
+    return end;
+}
+
+bool prune_finds_appended_data(const char *path) {
+    ImageFile file;
+    bool found = false;
+    uint64_t at = image_file_open(&file, path) ? end_of_contents(&file.image) : UINT64_MAX;
+    for (char block[1 << 14]; !found && at < file.image.size; at += sizeof block) {
+        size_t len = file.image.size - at < sizeof block ? file.image.size - at : sizeof block;
+        found = !image_read(&file.image, block, at, len) || block[0] ||
+                memcmp(block, block + 1, len - 1) != 0;
     }
-    Image image = {.scratch = arena, .fd = fd, .size = (uint64_t)status.st_size};
-    Pruner pruner = {&image, pruning, .needs_left = 0};
-    if (image_open(&image) && (image.dynamic.len || image_damaged(&image, "it is not dynamic"))) {
-        prune_version_needs(&pruner);
-        EACH (index, pruning.imports)
-            weaken_import(&pruner, *index);
-        if (pruning.forwarder)
-            rename_imports(&pruner);
-        prune_dynamic_array(&pruner);
-    }
-    image_close(&image);
-    close(fd);
-    if (!image.damage)
-        return write_patches(&pruner, path, error);
-    error_set(error, "%s is damaged: %s", path, image.damage);
-    return PRUNE_REFUSED;
+    image_file_close(&file);
+    return found;
 }

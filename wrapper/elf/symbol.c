@@ -53,7 +53,9 @@ static void make_slots(Arena *arena, SymbolTable *table, size_t names) {
 static void note_import(SymbolTable *table, const char *name) {
     if (name[0] != 'd' || name[1] != 'l')
         return;
-    table->calls_dlsym |= text_equal(name, "dlsym") || text_equal(name, "dlvsym");
+    /* `trim --defer` gives these two imports a suffix. */
+    table->calls_dlsym |= text_equal(name, "dlsym") || text_equal(name, "dlvsym") ||
+                          text_after(name, "dlsym.") || text_after(name, "dlvsym.");
     table->calls_dlopen |= text_equal(name, "dlopen") || text_equal(name, "dlmopen");
 }
 

@@ -19,6 +19,9 @@ enum {
     SYMBOL_FUNCTION = 1 << 9,     /* a symbol without a type is neither this nor SYMBOL_DATA */
     SYMBOL_UNIQUE = 1 << 10,      /* STB_GNU_UNIQUE: glibc has one of it, whatever the scope */
     SYMBOL_ADDRESSED = 1 << 11,   /* an import whose address is that of its PLT entry */
+    SYMBOL_CALLED = 1 << 12,      /* a relocation of the PLT names it */
+    SYMBOL_POINTED_TO = 1 << 13,  /* some other relocation does */
+    SYMBOL_THREAD_LOCAL = 1 << 14,
 };
 
 typedef struct {

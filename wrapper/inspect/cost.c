@@ -59,12 +59,18 @@ static void add_edges(const Tally *tally, const Loaded *user) {
     Cause *holds = NEW_ARRAY(&scratch, Cause, verdicts.len);
     for (size_t i = 0; i < verdicts.len; i++)
         holds[i].reason = verdicts.at[i].cause.reason == REASON_USED ? REASON_NONE : REASON_USED;
-    Verdicts deferred =
-        needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED,
-                                            .holds = holds, .process = tally->process});
-    for (size_t i = 0; i < verdicts.len; i++)
-        if (deferred.at[i].deferring && !holds[i].reason)
-            verdicts.at[i] = deferred.at[i];
+    /* What cannot be lazy may still be optional. */
+    for (Timing timing = TIMING_AT_CALL; timing >= TIMING_AT_START; timing--) {
+        Verdicts deferred =
+            needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, holds,
+                                                .process = tally->process, .timing = timing});
+        for (size_t i = 0; i < verdicts.len; i++) {
+            if (deferred.at[i].deferring && !holds[i].reason)
+                verdicts.at[i] = deferred.at[i];
+            if (verdict_is_deferred(&verdicts.at[i]))
+                holds[i].reason = REASON_USED;
+        }
+    }
     verdicts = verdicts_copy(tally->arena, verdicts);
 
     size_t *symbols = NEW_ARRAY(&scratch, size_t, cost->closure->order.len);
@@ -107,7 +113,8 @@ static bool can_go_together(const Tally *tally, Edges edges) {
         Verdicts *verdicts = NEW(&scratch, Verdicts);
         *verdicts = needed_decide(&scratch, &(Question){tally->cost->closure, &set, edge->user,
                                                         DEFER_ALL_USED, holds, .decided = &decided,
-                                                        .process = tally->process});
+                                                        .process = tally->process,
+                                                        .timing = edge->verdict.timing});
         map_put(&scratch, &decided, binary_key(&scratch, edge->user->found.binary), verdicts);
         possible = verdicts->at[edge->entry].fate != FATE_STAYS;
     }

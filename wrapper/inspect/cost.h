@@ -3,6 +3,7 @@
 #define ASNEEDED_INSPECT_COST_H
 
 #include "needed/verdict.h"
+#include "output/format.h"
 
 typedef struct {
     const Loaded *user, *library;
@@ -36,5 +37,8 @@ typedef struct {
 
 /* The result lies in the arena of the loader's store. */
 Cost cost_of(Loader *loader, Rules *rules, const char *file);
+
+/* They take a Cost. */
+extern const Format cost_formats[];
 
 #endif

@@ -1,12 +1,9 @@
-#include "inspect/cost_formats.h"
-
+/* All that `cost` prints. */
 #include "base/path.h"
 #include "inspect/cost.h"
 #include "output/escape.h"
+#include "output/json.h"
 #include "output/lines.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
 
 enum { LIBRARIES_SHOWN = 6, USERS_SHOWN = 4 };
 
@@ -30,8 +27,8 @@ static const char *describe_use(Arena *arena, const Edge *edge) {
         return "takes nothing from";
     return text_format(
         arena, "takes %zu %s%s from", edge->symbols,
-        verdict_is_deferred(&edge->verdict) && edge->verdict.taken.len == edge->symbols ? "function"
-                                                                                        : "symbol",
+        edge->verdict.fate == FATE_AT_CALL && edge->verdict.taken.len == edge->symbols ? "function"
+                                                                                       : "symbol",
         text_plural(edge->symbols));
 }
 
@@ -40,17 +37,21 @@ static Fate remedy_of(const Edge *edge) {
     return edge->leaving.len || edge->verdict.fate == FATE_GOES ? edge->verdict.fate : FATE_STAYS;
 }
 
-/* Why it has to stay, or why it cannot wait for its first call. */
+/* Why it has to stay, or what deferring it takes. */
 static const char *reason_of(Arena *arena, const Edge *edge) {
     Reason reason = edge->verdict.cause.reason;
-    if (remedy_of(edge) == FATE_GOES || (edge->leaving.len && reason == REASON_DEFER))
+    const Verdict *verdict = &edge->verdict;
+    if (remedy_of(edge) == FATE_GOES)
         return NULL;
     if (!edge->leaving.len && edge->verdict.taken.len)
         return "it is loaded without this entry too";
-    if (reason == REASON_DEFER_CALLED_EARLY)
+    if (verdict_is_deferred(verdict) && verdict->called_early.len)
         return text_format(arena, "a constructor calls %s, so the rule needs an \"else\"",
-                           edge->verdict.cause.symbol);
-    return verdict_sentence(arena, &edge->verdict);
+                           verdict->called_early.at[0]->name);
+    if (verdict_is_deferred(verdict) && verdict->not_lazy)
+        return text_format(arena, "%s is a variable or a weak reference, so it cannot be lazy",
+                           verdict->not_lazy->name);
+    return reason == REASON_DEFER ? NULL : verdict_sentence(arena, verdict);
 }
 
 static void write_edge(Buffer *out, const Cost *cost, const Edge *edge) {
@@ -128,21 +129,19 @@ static const char *user_name(const Cost *cost, const Edge *edge) {
 }
 
 static void write_sets_json(Buffer *out, const Cost *cost) {
-    buffer_add(out, ",\"sets\":[");
+    json_open_array(out, "sets");
     EACH (shared, cost->shared) {
+        if (!shared->freed_together)
+            continue;
         Strings users = {0};
         EACH (edge, shared->edges)
             PUSH(out->arena, &users, user_name(cost, *edge));
-        if (!shared->freed_together)
-            continue;
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "name", shared->library->name);
-        write_json_key(out, "needed_by");
-        write_json_list(out, users);
-        buffer_char(out, '}');
+        json_open_object(out, NULL);
+        json_put_text(out, "name", shared->library->name);
+        json_put_texts(out, "needed_by", users);
+        json_close_object(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 static void write_edge_json(Buffer *out, const Cost *cost, const Edge *edge) {
@@ -152,32 +151,30 @@ static void write_edge_json(Buffer *out, const Cost *cost, const Edge *edge) {
     Strings names = {0};
     EACH (library, edge->leaving)
         PUSH(out->arena, &names, (*library)->name);
-    buffer_char(out, '{');
-    write_json_member(out, "needed_by", user_name(cost, edge));
-    write_json_member(out, "name", edge->verdict.library);
-    buffer_format(out, ",\"symbols\":%zu,\"libraries\":", edge->symbols);
-    write_json_list(out, names);
-    buffer_format(out, ",\"bytes\":%" PRIu64, edge->bytes);
-    write_json_member(out, "remedy", remedies[remedy_of(edge)]);
-    write_json_member(out, "at", timings[remedy_of(edge)]);
-    write_json_member(out, "reason", reason_of(out->arena, edge));
-    write_json_member(out, "path", edge->library->found.path);
-    write_json_member(out, "package", cost->packages[edge->library->position]);
-    buffer_char(out, '}');
+    json_open_object(out, NULL);
+    json_put_text(out, "needed_by", user_name(cost, edge));
+    json_put_text(out, "name", edge->verdict.library);
+    json_put_count(out, "symbols", edge->symbols);
+    json_put_texts(out, "libraries", names);
+    json_put_count(out, "bytes", edge->bytes);
+    json_put_text(out, "remedy", remedies[remedy_of(edge)]);
+    json_put_text(out, "at", timings[remedy_of(edge)]);
+    json_put_text(out, "reason", reason_of(out->arena, edge));
+    json_put_text(out, "path", edge->library->found.path);
+    json_put_text(out, "package", cost->packages[edge->library->position]);
+    json_close_object(out);
 }
 
 static void write_cost_json(Buffer *out, const void *result) {
     const Cost *cost = result;
-    buffer_add(out, "{\"version\":1");
-    write_json_member(out, "file", cost->file);
-    buffer_add(out, ",\"edges\":[");
-    EACH (edge, cost->edges) {
-        write_json_comma(out);
+    json_open_result(out);
+    json_put_text(out, "file", cost->file);
+    json_open_array(out, "edges");
+    EACH (edge, cost->edges)
         write_edge_json(out, cost, edge);
-    }
-    buffer_char(out, ']');
+    json_close_array(out);
     write_sets_json(out, cost);
-    write_json_end(out, cost->errors);
+    json_close_result(out, cost->errors);
 }
 
 const Format cost_formats[] = {{"text", write_cost}, {"json", write_cost_json}, {0}};

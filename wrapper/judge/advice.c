@@ -37,8 +37,7 @@ static bool can_defer(Arena *arena, const Closure *closure, const RuleSet *set, 
         needed_decide(arena, &(Question){closure, set, user, DEFER_ALL_USED, .holds = holds});
     EACH (verdict, verdicts)
         if (verdict_is_deferred(verdict))
-            return verdict->cause.reason != REASON_DEFER_LOADED &&
-                   verdict->cause.reason != REASON_DEFER_CALLED_EARLY;
+            return verdict->cause.reason != REASON_DEFER_LOADED && !verdict->called_early.len;
     return false;
 }
 
@@ -52,7 +51,7 @@ const char *advise_deferral(Arena *arena, const Closure *closure, const RuleSet 
                    library->name))
         return NULL;
     return text_format(arena,
-                       "it can be deferred: link %s with \"defer %s\" in the rules, and it is "
-                       "loaded only when called",
+                       "it can be deferred: link %s with \"defer %s\" in the rules, and it "
+                       "becomes optional",
                        own ? "the file" : user->name, library_stem(arena, library->name));
 }

@@ -154,6 +154,22 @@ static void check_entry(Deferring *deferring) {
     check_loading(deferring, found);
 }
 
+/* A new run path may have lost the directory in which `trim --defer` left a file's stubs. */
+static void check_forwarders(Inspection *in, Loaded *user) {
+    const Binary *binary = user->found.binary;
+    EACH (name, binary->forwarders) {
+        if (binary->searches_forwarder_dir ||
+            search_library(&in->closure->search, user, *name).binary || !turn_to(in, FAULT_MISSING))
+            continue;
+        const char *what = text_format(in->arena, "needs %s, which is not found", *name);
+        Finding *finding =
+            inspection_report(in, in->forbid, user, inspection_predicate(in, user, what));
+        finding->library = *name;
+        PUSH(in->arena, &finding->chain, *name);
+        finding->advice = "these stubs lie beside the file: add $ORIGIN to its run path";
+    }
+}
+
 void check_deferred(Inspection *in) {
     Deferring deferring = {.in = in};
     const bool *system = NULL;
@@ -164,6 +180,7 @@ void check_deferred(Inspection *in) {
             continue;
         system = system ? system : inspection_system_libraries(in);
         deferring.user = *user;
+        check_forwarders(in, *user);
         EACH (entry, binary->dlopen.entries) {
             deferring.entry = entry;
             if (entry->deferred && !system[(*user)->position])

@@ -30,14 +30,13 @@ Change pass_unreadable(Trial *trial, const Doubts *doubts) {
     return (Change){0};
 }
 
-/* Whichever of two deferred libraries is called first comes first in the lookup order. */
+/* Whichever of two deferred libraries is loaded first comes first in the lookup order. */
 static Binding from_another_load(const Trial *trial, const Doubt *doubt, Binding now) {
     LoadedList candidates = binding_candidates(trial->closure, doubt->reference);
     EACH (loaded, candidates) {
         Binding other = {*loaded, binding_definition_in(trial->closure, *loaded, doubt->reference)};
         if (other.definition && !process_is_same_definition(now, other) &&
-            trial_member(trial, *loaded)->loads >
-                (late_load_rank(trial, doubt->load, *loaded) != SIZE_MAX))
+            trial_member(trial, *loaded)->loads > late_load_brings(doubt->load, *loaded))
             return other;
     }
     return now;

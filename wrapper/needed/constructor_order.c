@@ -86,8 +86,8 @@ static size_t *turns_of(const Trial *trial, LoadedList order, const bool *chosen
 }
 
 static bool constructs(const Trial *trial, const Loaded *loaded) {
-    return loaded != trial->closure->subject &&
-           (traits_has_constructor(trial->closure, loaded) || timing_runs_at_exit(trial, loaded));
+    return loaded != trial->closure->subject && (traits_has_constructor(trial->closure, loaded) ||
+                                                 traits_runs_at_exit(trial->closure, loaded));
 }
 
 /* `moved` is in the new order. */

@@ -51,7 +51,7 @@ Change pass_static_tls(Trial *trial, const Doubts *doubts) {
     const Loaded *last = NULL;
     EACH (owner, owners) {
         if ((*owner)->found.binary->tls_size > room)
-            return change_of(musl ? REASON_TLS : REASON_TLS_LARGE, NULL, NULL, *owner);
+            return change_of(REASON_TLS, NULL, NULL, *owner);
         if ((*owner)->found.binary->tls_align > strictest_alignment(*owner))
             return change_of(REASON_TLS_ALIGNED, NULL, NULL, *owner);
         total += (*owner)->found.binary->tls_size;

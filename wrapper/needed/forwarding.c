@@ -7,42 +7,34 @@
 #include "needed/traits.h"
 
 /*
- * What a program loads at start is global, so its own RTLD_NEXT finds that. But the constructors of
- * the other libraries have run by then, and a sanitizer that is linked in has done its looking.
+ * The run time answers a file's own dlsym from the libraries that it has loaded at start. But a
+ * sanitizer that is linked in has done its lookups by then.
  */
-static bool waits_for_start(const Trial *trial, const Loaded *caller, Binding call) {
+static bool is_served_at_start(const Trial *trial, Binding call, Binding next) {
     Symbol interceptor =
         symbol_named(text_concat(trial->arena, "__interceptor_", call.definition->name), 0);
-    return trial->file->found.binary->kind == BINARY_PROGRAM && call.provider == trial->file &&
-           (caller == call.provider || !trial_is_early(trial, caller)) &&
-           !symbol_find_default(loaded_symbols(call.provider), &interceptor);
+    if (next.provider && !symbol_find_default(loaded_symbols(call.provider), &interceptor))
+        EACH (load, trial_member(trial, call.provider)->opens)
+            if ((*load)->verdict->fate == FATE_AT_START && !(*load)->noted &&
+                late_load_rank(trial, *load, next.provider) != SIZE_MAX)
+                return true;
+    return false;
 }
 
-static Binding next_at_start(const Trial *trial, Binding call) {
-    Binding next = {0};
-    EACH (load, trial->loads)
-        if (!next.provider && trial_is_at_start(trial, *load))
-            next = trial_look_up(trial, *load, call.provider, call.definition);
-    return next;
-}
-
-Change forwarding_compare(const Trial *trial, const LateLoad *load, const Loaded *caller,
-                          Binding call) {
+Change forwarding_compare(const Trial *trial, const LateLoad *load, Binding call) {
     while (process_can_pass_on(call)) {
         bool early = trial_is_early(trial, call.provider);
         if (!early && late_load_rank(trial, load, call.provider) == SIZE_MAX)
             break;
         Binding was = process_look_up(trial->process, call.provider, call.definition);
         Binding now = trial_look_up(trial, early ? NULL : load, call.provider, call.definition);
-        bool waits = !now.provider && waits_for_start(trial, caller, call);
-        now = waits ? next_at_start(trial, call) : now;
         /* MPICH defines cudaFree, and takes the real one from dlopen("libcudart.so"). */
         bool loads_it = early && was.provider && trial_member(trial, was.provider)->loads &&
                         traits_names_library(trial->closure, call.provider, was.provider);
-        if (!process_is_same_definition(was, now) && !loads_it) {
-            Change change = change_of(
-                waits && !now.provider ? REASON_OWN_FORWARDER : REASON_FORWARDED, call.provider,
-                call.definition->name, was.provider ? was.provider : now.provider);
+        if (!process_is_same_definition(was, now) && !loads_it &&
+            !is_served_at_start(trial, call, was)) {
+            Change change = change_of(REASON_FORWARDED, call.provider, call.definition->name,
+                                      was.provider ? was.provider : now.provider);
             change.missed = early ? change.missed : call.provider;
             return change;
         }
@@ -60,15 +52,14 @@ static Change compare_own_definitions(const Trial *trial, const Doubts *doubts,
         EACH (symbol, loaded_symbols(file)->all)
             if (!change.cause.reason && symbol->flags & SYMBOL_DEFINED &&
                 doubts_may_have(doubts, symbol->hash))
-                change = forwarding_compare(trial, NULL, file, (Binding){file, symbol});
+                change = forwarding_compare(trial, NULL, (Binding){file, symbol});
     return change;
 }
 
 Change pass_forwarding(Trial *trial, const Doubts *doubts) {
     Change change = {0};
     for (size_t i = 0; i < doubts->all.len && !change.cause.reason; i++)
-        change = forwarding_compare(trial, doubts->all.at[i].load, doubts->all.at[i].user,
-                                    doubts->all.at[i].was);
+        change = forwarding_compare(trial, doubts->all.at[i].load, doubts->all.at[i].was);
     for (size_t i = 0; i < trial->process->roots.len && !change.cause.reason; i++)
         change = compare_own_definitions(trial, doubts, trial->process->roots.at[i]);
     return change;

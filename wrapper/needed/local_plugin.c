@@ -14,7 +14,10 @@ typedef struct {
     bool by_dlsym;
 } Lookup;
 
-typedef VEC(Lookup) Lookups;
+typedef struct Lookups {
+    Lookup *at;
+    size_t len, cap;
+} Lookups;
 
 /*
  * libc is global in any process, so even a local plugin's own malloc is not the one that counts. A
@@ -32,7 +35,7 @@ static bool may_be_local(const Trial *trial, const Symbol *name, const Loaded *p
 }
 
 /* A sole definition there is found in any tree that the user is in. */
-static bool is_at_hand(const Trial *trial, const Loaded *user, const Loaded *provider) {
+static bool is_direct_dependency(const Trial *trial, const Loaded *user, const Loaded *provider) {
     for (size_t i = 0; provider != user && i < user->needs.len; i++)
         if (trial_need(trial, user, i) == provider)
             return true;
@@ -57,7 +60,7 @@ static void add_strings(const Trial *trial, const Loaded *user, Lookups *lookups
         Symbol name = ending->name;
         Binding was = process_look_up(trial->process, NULL, &name);
         if (may_be_local(trial, &name, was.provider) && !runtime_is_any(was.provider) &&
-            (!is_at_hand(trial, user, was.provider) ||
+            (!is_direct_dependency(trial, user, was.provider) ||
              process_has_other_definition(trial->process, was.provider, &name)) &&
             traits_uses_string(trial->closure, user, *ending) &&
             !is_for_own_handle(trial, user, &name))
@@ -74,14 +77,12 @@ static Lookups lookups_of(const Trial *trial, const Loaded *user) {
         const Symbol *reference = symbols->references.at[i];
         Bound bound = process_bound(trial->process, user, i);
         const Loaded *provider = bound.binding.provider;
-        if (provider && !(bound.sole && is_at_hand(trial, user, provider)) &&
+        if (provider && !(bound.sole && is_direct_dependency(trial, user, provider)) &&
             !trial_stub(trial, user, reference, provider) &&
             !binding_is_symbolic(trial->closure, user, reference) &&
             may_be_local(trial, reference, provider))
             PUSH(trial->arena, &lookups, (Lookup){reference, bound.binding, false});
     }
-    if (symbols->calls_dlsym && !trial_is_early(trial, user))
-        add_strings(trial, user, &lookups);
     return lookups;
 }
 
@@ -103,69 +104,56 @@ static bool is_under_opener(const Trial *trial, const LateLoad *load, const Load
            process_leads_to(trial->process, load->user, library);
 }
 
-/*
- * One that is loaded with the file does see it. But to glibc it then depends on the file, and so
- * does the deferred library, which is therefore finalised first and keeps dlclose from unloading
- * either.
- */
-static Reason harm_in(const Trial *trial, const LateLoad *load, const Loaded *user,
-                      const Lookup *lookup) {
+/* REASON_OUT_OF_SCOPE is the worse of the two, since no rule accepts it. */
+static void compare_lookups(const Trial *trial, const LateLoad *load, const Loaded *user,
+                            Lookups lookups, Cause *worst) {
     bool musl = trial->closure->search.platform->musl;
-    Binding now = find_in_tree(trial, load, user, lookup);
-    bool same = process_is_same_definition(lookup->was, now);
-    const Loaded *provider = lookup->was.provider;
-    if (!trial_is_early(trial, user))
-        return same && !process_is_one_by_lookup(lookup->was, now, musl) ? REASON_NONE
-               : is_under_opener(trial, load, provider)                  ? REASON_CALLS_BACK
-                                                                         : REASON_OUT_OF_SIGHT;
-    bool opens = provider == trial->file || provider == trial->closure->order.at[0];
-    /* For a mere copy of an inline function, only code that runs on unloading would show it. */
-    bool shows = traits_own_code(trial->closure, provider).destructors;
-    for (size_t i = 0; opens && !shows && !runtime_is_any(user) && i < trial->early.len; i++)
-        shows = timing_runs_at_exit(trial, trial->early.at[i]);
-    bool held = same ? opens && shows : opens || timing_runs_at_exit(trial, provider);
-    return held && !musl ? REASON_HELD_OPEN : REASON_NONE;
+    EACH (lookup, lookups) {
+        Binding now = find_in_tree(trial, load, user, lookup);
+        if (process_is_same_definition(lookup->was, now) &&
+            !process_is_one_by_lookup(lookup->was, now, musl))
+            continue;
+        const Loaded *provider = lookup->was.provider;
+        Reason reason =
+            is_under_opener(trial, load, provider) ? REASON_CALLS_BACK : REASON_OUT_OF_SCOPE;
+        if (!worst->reason || (reason == REASON_OUT_OF_SCOPE && worst->reason != reason))
+            *worst = change_of(reason, user, lookup->name->name, provider).cause;
+    }
 }
 
-static int gravity(Reason reason) {
-    return reason == REASON_OUT_OF_SIGHT ? 3
-           : reason == REASON_CALLS_BACK ? 2
-                                         : reason != REASON_NONE;
-}
-
-static Cause cause_in_load(const Trial *trial, const LateLoad *load, const Lookups **known) {
-    Cause cause = {0};
-    EACH (user, load->tree) {
-        if (!known[(*user)->position]) {
+static Cause cause_in_load(Trial *trial, const LateLoad *load, bool with_strings) {
+    if (!trial->lookups)
+        trial->lookups = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
+    Cause worst = {0};
+    EACH (user, load->brought) {
+        if (!trial->lookups[(*user)->position]) {
             Lookups *lookups = NEW(trial->arena, Lookups);
             *lookups = lookups_of(trial, *user);
-            known[(*user)->position] = lookups;
+            trial->lookups[(*user)->position] = lookups;
         }
-        EACH (lookup, *known[(*user)->position]) {
-            Reason reason = harm_in(trial, load, *user, lookup);
-            if (gravity(reason) <= gravity(cause.reason))
-                continue;
-            cause = change_of(reason, *user, lookup->name->name, lookup->was.provider).cause;
-            cause.other = lookup->by_dlsym ? "can use dlsym to take" : "takes";
-        }
+        compare_lookups(trial, load, *user, *trial->lookups[(*user)->position], &worst);
+        Lookups named = {0};
+        if (with_strings && process_can_forward(*user))
+            add_strings(trial, *user, &named);
+        compare_lookups(trial, load, *user, named, &worst);
     }
-    return cause;
+    return worst;
 }
 
-bool local_plugin_can_open(const Trial *trial, const LateLoad *load) {
-    const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
+bool local_plugin_can_open(Trial *trial, const LateLoad *load) {
     return trial->file->found.binary->kind != BINARY_LIBRARY ||
-           gravity(cause_in_load(trial, load, known).reason) < gravity(REASON_CALLS_BACK);
+           !cause_in_load(trial, load, true).reason;
 }
 
-Cause *local_plugin_causes(const Trial *trial) {
-    Cause *causes = NEW_ARRAY(trial->arena, Cause, trial->file->needs.len);
-    const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
-    const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
-    EACH (load, trial->loads)
-        if (trial_is_in_question(trial, *load) && trial->file->found.binary->kind == BINARY_LIBRARY)
-            causes[(*load)->verdict - verdicts] = cause_in_load(trial, *load, known);
-    return causes;
+/* All that a program loads at start-up is global. */
+bool local_plugin_is_possible(const Trial *trial) {
+    return trial->file->found.binary->kind == BINARY_LIBRARY &&
+           !(trial->is_other_process &&
+             trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM);
+}
+
+Cause local_plugin_cause(Trial *trial, const LateLoad *load) {
+    return local_plugin_is_possible(trial) ? cause_in_load(trial, load, false) : (Cause){0};
 }
 
 /* Without an entry, a library may come only with what some other file defers. */
@@ -173,15 +161,17 @@ Change pass_local_plugin(Trial *trial, const Doubts *doubts) {
     (void)doubts;
     if (!trial->loads.len || trial->closure->order.at[0]->found.binary->kind != BINARY_LIBRARY)
         return (Change){0};
-    const Lookups **known = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
     EACH (load, trial->loads) {
         const Loaded *missed = NULL;
-        EACH (loaded, (*load)->brought)
+        bool dropped = false;
+        EACH (loaded, (*load)->brought) {
             missed = !missed && trial_member(trial, *loaded)->concerned ? *loaded : missed;
+            dropped = dropped || trial_member(trial, *loaded)->guarded;
+        }
         Cause cause = missed && !trial_is_in_question(trial, *load)
-                          ? cause_in_load(trial, *load, known)
+                          ? cause_in_load(trial, *load, dropped)
                           : (Cause){0};
-        if (cause.reason == REASON_OUT_OF_SIGHT)
+        if (cause.reason == REASON_OUT_OF_SCOPE)
             return (Change){cause, missed};
     }
     return (Change){0};

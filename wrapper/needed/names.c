@@ -9,7 +9,7 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
     Symbol symbol = symbol_named(name, 0);
     Binding was = process_look_up(trial->process, NULL, &symbol);
     if (!was.provider || !trial_member(trial, was.provider)->guarded)
-        return forwarding_compare(trial, load, user, was);
+        return forwarding_compare(trial, load, was);
     /* The stubs of another output hold the names of what they load for themselves. */
     if (dlopen_notes_deferring(&user->found.binary->dlopen, was.provider->name))
         return (Change){0};
@@ -18,28 +18,17 @@ static Change compare_symbol(Trial *trial, const Loaded *user, const LateLoad *l
         symbol_find_default(loaded_symbols(user), &symbol) &&
         traits_names_library(trial->closure, user, was.provider))
         return (Change){0};
-    /*
-     * What a local plugin opens is hidden from that plugin's own dlsym. One that names a library
-     * of NVIDIA's, as libcudart does libcuda, is taken to have a handle of its own.
-     */
-    bool sure = trial_member(trial, was.provider)->at_start &&
-                ((trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
-                  !timing_may_run_first(trial, user)) ||
-                 (nvidia_library(was.provider->name) &&
-                  traits_names_library(trial->closure, user, was.provider)));
-    Binding now = trial_look_up_in_main(trial, &symbol, sure);
+    Binding now = trial_look_up(trial, NULL, NULL, &symbol);
     if (!now.provider && load)
         now = trial_look_up(trial, load, NULL, &symbol);
     if (process_is_same_definition(was, now))
-        return forwarding_compare(trial, load, user, was);
-    Change change = change_of(REASON_DLSYM, user, name, was.provider);
-    change.cause.other = now.provider ? loaded_name(now.provider) : NULL;
-    return change;
+        return forwarding_compare(trial, load, was);
+    return change_of(REASON_DLSYM, user, name, was.provider);
 }
 
 static bool any_runs_at_exit(const Trial *trial, LoadedList list) {
     EACH (loaded, list)
-        if (!runtime_is_any(*loaded) && timing_runs_at_exit(trial, *loaded))
+        if (!runtime_is_any(*loaded) && traits_runs_at_exit(trial->closure, *loaded))
             return true;
     return false;
 }
@@ -52,7 +41,7 @@ static bool ends_out_of_turn(const Trial *trial, const LateLoad *opened) {
     const NvidiaLibrary *known = nvidia_library(opened->name);
     bool handlers = false, destructors = false;
     EACH (loaded, opened->brought) {
-        handlers = handlers || timing_has_exit_handlers(*loaded);
+        handlers = handlers || traits_has_exit_handlers(*loaded);
         destructors = destructors || traits_own_code(trial->closure, *loaded).destructors;
     }
     return !(known && known->driver) && (handlers || destructors) &&

@@ -7,20 +7,40 @@
 #include "needed/passes.h"
 #include "needed/proposal.h"
 
-static Pass *const passes[] = {
-    pass_places,
-    pass_dlopen_flags,
-    pass_static_tls,
-    pass_unreadable,
-    pass_bindings,
-    pass_forwarding,
-    pass_discarded_code,
-    pass_self_registration,
-    pass_constructor_order,
-    pass_stack,
-    pass_names,
-    pass_local_plugin,
+/*
+ * A pass that is `for_dropping` guards what only a dropped entry promises. It may rest on strings,
+ * and it never speaks against a deferred entry.
+ */
+typedef struct {
+    Pass *find;
+    bool for_dropping;
+} PassRow;
+
+static Pass pass_order_of_dropping;
+
+/* A risk comes last, so that a rule that accepts it is offered only if nothing else is wrong. */
+static const PassRow passes[] = {
+    {pass_obstacles, false},        {pass_places, false},        {pass_dlopen_flags, false},
+    {pass_static_tls, false},       {pass_unreadable, false},    {pass_bindings, false},
+    {pass_forwarding, false},       {pass_discarded_code, true}, {pass_self_registration, true},
+    {pass_order_of_dropping, true}, {pass_stack, false},         {pass_names, true},
+    {pass_local_plugin, false},     {pass_plugins, false},       {pass_risks, false},
 };
+
+/* Deferring promises no order among libraries, so this is tried as if those entries stayed. */
+static Change pass_order_of_dropping(Trial *trial, const Doubts *doubts) {
+    const Verdict *all = trial_member(trial, trial->file)->verdicts;
+    Verdict *dropping = NEW_ARRAY(trial->arena, Verdict, trial->file->needs.len);
+    bool defers = false;
+    for (size_t i = 0; i < trial->file->needs.len; i++) {
+        defers = defers || verdict_is_deferred(&all[i]);
+        dropping[i] = verdict_is_deferred(&all[i]) ? (Verdict){0} : all[i];
+    }
+    return pass_constructor_order(
+        defers ? trial_load(trial->arena, trial->process, trial->file, dropping, trial->decided)
+               : trial,
+        doubts);
+}
 
 /* The latest trial, which serves until a verdict changes its fate. */
 typedef struct {
@@ -40,98 +60,113 @@ typedef struct {
     const Plugins *plugins;
     const char *label; /* for Cause.process */
     Layout *layout;
-} Hearing;
+} ProcessCheck;
 
-static Trial *trial_of(const Hearing *hearing) {
-    Layout *layout = hearing->layout;
+static Trial *trial_of(const ProcessCheck *check) {
+    Layout *layout = check->layout;
     bool same = layout->trial;
-    for (size_t i = 0; same && i < hearing->verdicts.len; i++)
-        same = layout->fates[i] == hearing->verdicts.at[i].fate;
+    for (size_t i = 0; same && i < check->verdicts.len; i++)
+        same = layout->fates[i] == check->verdicts.at[i].fate;
     if (same)
         return layout->trial;
     arena_free(&layout->arena);
-    layout->fates = NEW_ARRAY(&layout->arena, Fate, hearing->verdicts.len);
-    for (size_t i = 0; i < hearing->verdicts.len; i++)
-        layout->fates[i] = hearing->verdicts.at[i].fate;
-    layout->trial = trial_load(&layout->arena, hearing->process, hearing->file,
-                               hearing->verdicts.at, hearing->decided);
-    layout->trial->set = hearing->set;
+    layout->fates = NEW_ARRAY(&layout->arena, Fate, check->verdicts.len);
+    for (size_t i = 0; i < check->verdicts.len; i++)
+        layout->fates[i] = check->verdicts.at[i].fate;
+    layout->trial =
+        trial_load(&layout->arena, check->process, check->file, check->verdicts.at, check->decided);
+    layout->trial->set = check->set;
+    layout->trial->plugins = check->plugins;
+    layout->trial->is_other_process = check->label != NULL;
     return layout->trial;
 }
 
-static void describe_loads(const Hearing *hearing) {
-    const Trial *trial = trial_of(hearing);
-    const Cause *outside = NULL;
+static void describe_loads(const ProcessCheck *check) {
+    Trial *trial = trial_of(check);
     EACH (load, trial->loads) {
         if (!trial_is_in_question(trial, *load))
             continue;
-        Verdict *verdict = &hearing->verdicts.at[(*load)->verdict - hearing->verdicts.at];
+        Verdict *verdict = &check->verdicts.at[(*load)->verdict - check->verdicts.at];
         const Loaded *library = (*load)->library;
-        if (verdict->forced && !outside)
-            outside = local_plugin_causes(trial);
-        verdict->calls_back =
-            verdict->forced && outside[verdict - hearing->verdicts.at].reason == REASON_CALLS_BACK;
-        verdict->called_early = stubs_called_at_start(trial->closure, trial->file, verdict->taken);
-        if (verdict->called_early && verdict->fate == FATE_AT_CALL)
-            verdict->cause = (Cause){REASON_DEFER_CALLED_EARLY, .symbol = verdict->called_early};
+        obstacles_describe(check->arena, trial, *load, verdict);
+        if (verdict->called_early.len && verdict->fate == FATE_AT_CALL)
+            verdict->cause =
+                (Cause){REASON_DEFER_CALLED_EARLY, .symbol = verdict->called_early.at[0]->name};
         if (trial_is_early(trial, library))
             verdict->cause = cause_copy(
-                hearing->arena,
+                check->arena,
                 (Cause){REASON_DEFER_LOADED,
                         .user = loaded_name(trial_member(trial, library)->moved->parent)});
     }
 }
 
-static Change try_verdicts(const Hearing *hearing) {
-    if (!verdicts_leaving(hearing->verdicts))
-        return (Change){0};
-    Trial *trial = trial_of(hearing);
-    Change change = {0};
+/* The first change that the verdicts would make, and whether only a dropped entry can be blamed. */
+typedef struct {
+    Change change;
+    bool for_dropping;
+} Objection;
+
+static Objection try_verdicts(const ProcessCheck *check) {
+    if (!verdicts_leaving(check->verdicts))
+        return (Objection){0};
+    Trial *trial = trial_of(check);
     /* An earlier verdict may have taken the file out of this process. */
-    if (!trial_has_left(trial, hearing->file)) {
-        Doubts doubts = doubts_find(trial);
-        for (size_t i = 0; i < COUNT(passes) && !change.cause.reason; i++)
-            change = passes[i](trial, &doubts);
-        if (hearing->plugins && !change.cause.reason)
-            change = plugins_compare(hearing->plugins, trial);
+    if (trial_has_left(trial, check->file))
+        return (Objection){0};
+    bool drops = false;
+    EACH (verdict, check->verdicts)
+        drops = drops || verdict->fate == FATE_GOES;
+    Doubts doubts = doubts_find(trial);
+    for (const PassRow *pass = passes; pass < passes + COUNT(passes); pass++) {
+        Change change = drops || !pass->for_dropping ? pass->find(trial, &doubts) : (Change){0};
+        if (!change.cause.reason)
+            continue;
+        change.cause.process = check->label;
+        change.cause = cause_copy(check->arena, change.cause);
+        return (Objection){change, pass->for_dropping};
     }
-    change.cause.process = hearing->label;
-    change.cause = cause_copy(hearing->arena, change.cause);
-    return change;
+    return (Objection){0};
 }
 
 /* The entry through which the missed library came in, or one that leads to it, or else the first.
  */
-static size_t to_blame(const Hearing *hearing, const Loaded *missed) {
+static size_t to_blame(const ProcessCheck *check, Objection objection) {
+    const Loaded *missed = objection.change.missed;
     Indexes leaving = {0};
-    for (size_t i = 0; i < hearing->verdicts.len; i++)
-        if (hearing->verdicts.at[i].fate != FATE_STAYS)
-            PUSH(&hearing->layout->arena, &leaving, i);
+    for (size_t i = 0; i < check->verdicts.len; i++)
+        if (objection.for_dropping ? check->verdicts.at[i].fate == FATE_GOES
+                                   : check->verdicts.at[i].fate != FATE_STAYS)
+            PUSH(&check->layout->arena, &leaving, i);
     for (const Loaded *step = missed; step; step = step->parent)
         EACH (entry, leaving)
-            if (hearing->file->needs.at[*entry] &&
-                hearing->file->needs.at[*entry]->position == step->position)
+            if (check->file->needs.at[*entry] &&
+                check->file->needs.at[*entry]->position == step->position)
                 return *entry;
     EACH (entry, leaving)
-        if (missed && hearing->file->needs.at[*entry] &&
-            process_leads_to(hearing->process, hearing->file->needs.at[*entry], missed))
+        if (missed && check->file->needs.at[*entry] &&
+            process_leads_to(check->process, check->file->needs.at[*entry], missed))
             return *entry;
     return leaving.len ? leaving.at[0] : 0;
 }
 
-/* One that was withdrawn early may have been made needless by a later one. Returns whether any was.
- */
-static bool release_needless(const Hearing *hearing, const Verdict *proposed, bool deferring) {
+/* Retries each kept entry: keeping a later one may have freed it. Returns whether any was freed. */
+static bool release_needless(const ProcessCheck *check, const Verdict *proposed, bool deferring) {
     bool any = false;
-    for (size_t i = 0; i < hearing->verdicts.len; i++) {
-        Verdict *verdict = &hearing->verdicts.at[i];
+    for (size_t i = 0; i < check->verdicts.len; i++) {
+        Verdict *verdict = &check->verdicts.at[i];
         if (verdict->deferring != deferring)
             continue;
         Verdict withdrawn = *verdict;
         *verdict = proposed[i];
-        for (Change change; verdict->fate != withdrawn.fate && verdict->fate != FATE_STAYS &&
-                            (change = try_verdicts(hearing)).cause.reason;)
-            proposal_withdraw(verdict, change.cause);
+        while (verdict->fate != withdrawn.fate && verdict->fate != FATE_STAYS) {
+            Objection found = try_verdicts(check);
+            if (!found.change.cause.reason)
+                break;
+            if (found.for_dropping && verdict_is_deferred(verdict))
+                *verdict = withdrawn;
+            else
+                proposal_withdraw(verdict, found.change.cause);
+        }
         bool released = verdict->fate != withdrawn.fate && verdict->fate != FATE_STAYS;
         if (!released && verdict->fate != withdrawn.fate)
             *verdict = withdrawn;
@@ -140,67 +175,20 @@ static bool release_needless(const Hearing *hearing, const Verdict *proposed, bo
     return any;
 }
 
-/* These depend on one load alone, so one trial serves them all. "at call" accepts most. */
-static bool refuse_loads(const Hearing *hearing, Trial *trial) {
-    bool global =
-        hearing->label && trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM;
-    const Cause *outside = global ? NULL : local_plugin_causes(trial);
-    const Cause *out_of_turn = late_order_causes(trial);
-    bool any = false;
-    EACH (load, trial->loads) {
-        if (!trial_is_in_question(trial, *load))
-            continue;
-        size_t entry = (size_t)((*load)->verdict - hearing->verdicts.at);
-        Cause cause = outside && outside[entry].reason ? outside[entry] : out_of_turn[entry];
-        if (!cause.reason || ((*load)->verdict->forced && cause.reason != REASON_OUT_OF_SIGHT))
-            continue;
-        cause.process = hearing->label;
-        proposal_withdraw(&hearing->verdicts.at[entry], cause_copy(hearing->arena, cause));
-        any = true;
-    }
-    return any;
-}
-
-/* Returns whether an entry has to stay. One that only loads earlier is no harm to the others. */
-static bool hear_loads(const Hearing *hearing) {
-    bool deferring = false;
-    EACH (verdict, hearing->verdicts)
-        deferring = deferring || verdict_is_deferred(verdict);
-    if (!deferring)
-        return false;
-    Trial *trial = trial_of(hearing);
-    bool refused = refuse_loads(hearing, trial);
-    const Cause *causes = refused ? NULL : timing_causes(trial);
-    for (size_t i = 0; causes && i < hearing->verdicts.len; i++) {
-        if (!causes[i].reason)
-            continue;
-        hearing->verdicts.at[i].fate = FATE_AT_START;
-        hearing->verdicts.at[i].cause = cause_copy(hearing->arena, causes[i]);
-    }
-    return refused;
-}
-
-static bool hear_passes(const Hearing *hearing) {
+/* Returns whether any verdict has had to change. */
+static bool check_in_process(const ProcessCheck *check) {
     Verdicts proposed = {0};
     size_t withdrawals = 0;
-    for (Change change; (change = try_verdicts(hearing)).cause.reason; withdrawals++) {
-        for (size_t i = 0; !withdrawals && i < hearing->verdicts.len; i++)
-            PUSH(hearing->arena, &proposed, hearing->verdicts.at[i]);
-        proposal_withdraw(&hearing->verdicts.at[to_blame(hearing, change.missed)], change.cause);
+    for (Objection found; (found = try_verdicts(check)).change.cause.reason; withdrawals++) {
+        for (size_t i = 0; !withdrawals && i < check->verdicts.len; i++)
+            PUSH(check->arena, &proposed, check->verdicts.at[i]);
+        proposal_withdraw(&check->verdicts.at[to_blame(check, found)], found.change.cause);
     }
     /* What a rule asks for comes first. */
     for (bool again = withdrawals > 1; again;)
-        again = release_needless(hearing, proposed.at, true) ||
-                release_needless(hearing, proposed.at, false);
+        again = release_needless(check, proposed.at, true) ||
+                release_needless(check, proposed.at, false);
     return withdrawals > 0;
-}
-
-/* Returns whether any verdict has had to change. */
-static bool hear(const Hearing *hearing) {
-    bool changed = hear_passes(hearing);
-    for (; hear_loads(hearing); changed = true)
-        hear_passes(hearing);
-    return changed;
 }
 
 static const Closure *load_other(Arena *arena, const Question *question,
@@ -210,29 +198,30 @@ static const Closure *load_other(Arena *arena, const Question *question,
     return other->closure ? other->closure : closure_load_by(search, other->path, other->binary);
 }
 
-static bool hear_in_other(Hearing hearing, const Question *question, const OtherProcess *other) {
+static bool check_in_other(ProcessCheck check, const Question *question,
+                           const OtherProcess *other) {
     Arena scratch = {0};
-    const Binary *binary = hearing.file->found.binary;
+    const Binary *binary = check.file->found.binary;
     const Closure *closure = closure_with_deferred(load_other(&scratch, question, other));
-    hearing.process = process_of(&scratch, closure);
-    hearing.set = other->set;
-    hearing.plugins = NULL;
-    hearing.label = other->closure ? NULL : other->path;
+    check.process = process_of(&scratch, closure);
+    check.set = other->set;
+    check.plugins = NULL;
+    check.label = other->closure ? NULL : other->path;
     bool changed = false;
     EACH (loaded, closure->order) {
-        hearing.file = *loaded;
-        if ((*loaded)->found.binary != binary || (*loaded)->needs.len != hearing.verdicts.len)
+        check.file = *loaded;
+        if ((*loaded)->found.binary != binary || (*loaded)->needs.len != check.verdicts.len)
             continue;
-        hearing.layout = &(Layout){0};
-        changed |= hear(&hearing);
-        arena_free(&hearing.layout->arena);
+        check.layout = &(Layout){0};
+        changed |= check_in_process(&check);
+        arena_free(&check.layout->arena);
     }
     arena_free(&scratch);
     return changed;
 }
 
 /* Under another of its names, a file may have other rules and another $ORIGIN. */
-static void heed_other_names(Arena *arena, const Question *question, Verdicts verdicts) {
+static void apply_rules_of_other_names(Arena *arena, const Question *question, Verdicts verdicts) {
     EACH (other, question->others) {
         if (other->binary != question->closure->subject->found.binary)
             continue;
@@ -242,7 +231,8 @@ static void heed_other_names(Arena *arena, const Question *question, Verdicts ve
         for (size_t i = 0; i < verdicts.len; i++)
             if (verdicts.at[i].fate != FATE_STAYS &&
                 (theirs.at[i].fate == FATE_STAYS ||
-                 (verdicts.at[i].forced && !theirs.at[i].forced)))
+                 (verdicts.at[i].forced && !theirs.at[i].forced) ||
+                 theirs.at[i].timing < verdicts.at[i].timing))
                 verdicts.at[i] = theirs.at[i];
     }
 }
@@ -255,7 +245,7 @@ static bool keep_repeated_entries(Arena *arena, Verdicts verdicts) {
             map_add(arena, &staying, verdict->library, NULL);
     size_t leaving = verdicts_leaving(verdicts);
     EACH (verdict, verdicts)
-        if (verdict->fate != FATE_STAYS && map_has(&staying, verdict->library))
+        while (verdict->fate != FATE_STAYS && map_has(&staying, verdict->library))
             proposal_withdraw(verdict, (Cause){.reason = REASON_REPEATED});
     return leaving != verdicts_leaving(verdicts);
 }
@@ -272,27 +262,28 @@ Verdicts needed_decide(Arena *arena, const Question *question) {
     Verdicts verdicts = proposal_for(arena, question);
     if (!verdicts_leaving(verdicts))
         return verdicts;
-    heed_other_names(arena, question, verdicts);
+    apply_rules_of_other_names(arena, question, verdicts);
 
     const Closure *closure = closure_with_deferred(question->closure);
     bool shared = question->process && question->process->closure == closure;
     Layout layout = {0};
-    Hearing own = {arena,
-                   verdicts,
-                   shared ? question->process : process_of(arena, closure),
-                   question->set,
-                   question->file ? closure_find(closure, question->file->found.binary)
-                                  : closure->subject,
-                   question->decided,
-                   .plugins = question->plugins,
-                   .layout = &layout};
+    ProcessCheck own = {arena,
+                        verdicts,
+                        shared ? question->process : process_of(arena, closure),
+                        question->set,
+                        question->file ? closure_find(closure, question->file->found.binary)
+                                       : closure->subject,
+                        question->decided,
+                        .plugins = question->plugins,
+                        .layout = &layout};
     /* An entry that stays in one process may lean on one that was to go with it in another. */
     size_t count = question->others.len + 1;
-    for (size_t turn = 0, content = 0; content < count && verdicts_leaving(verdicts);
-         turn = (turn + 1) % count) {
-        bool changed =
-            turn ? hear_in_other(own, question, &question->others.at[turn - 1]) : hear(&own);
-        content = !changed ? content + 1 : !keep_repeated_entries(arena, verdicts);
+    for (size_t turn = 0, unchanged_in_a_row = 0;
+         unchanged_in_a_row < count && verdicts_leaving(verdicts); turn = (turn + 1) % count) {
+        bool changed = turn ? check_in_other(own, question, &question->others.at[turn - 1])
+                            : check_in_process(&own);
+        unchanged_in_a_row =
+            !changed ? unchanged_in_a_row + 1 : !keep_repeated_entries(arena, verdicts);
     }
     if (question->deferring != DEFER_NOTHING && verdicts_leaving(verdicts))
         describe_loads(&own);

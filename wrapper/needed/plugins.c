@@ -1,6 +1,7 @@
 #include "needed/plugins.h"
 
 #include "loader/runtime.h"
+#include "needed/passes.h"
 
 typedef struct {
     const char *plugin;
@@ -66,7 +67,7 @@ static Change lost_import(const Plugins *plugins, const Trial *trial, const Load
         if (!plugin)
             continue;
         Binding was = process_look_up(trial->process, NULL, symbol);
-        Binding now = trial_look_up_in_main(trial, symbol, true);
+        Binding now = trial_look_up_in_main(trial, symbol);
         if (now.provider ? was.provider == library && !process_is_same_definition(was, now)
                          : !trial_is_early(trial, library))
             return (Change){
@@ -76,9 +77,11 @@ static Change lost_import(const Plugins *plugins, const Trial *trial, const Load
     return (Change){0};
 }
 
-Change plugins_compare(const Plugins *plugins, const Trial *trial) {
+Change pass_plugins(Trial *trial, const Doubts *doubts) {
+    (void)doubts;
+    const Plugins *plugins = trial->plugins;
     Change change = {0};
-    for (size_t i = 0; i < trial->concerned.len && !change.cause.reason; i++) {
+    for (size_t i = 0; plugins && i < trial->concerned.len && !change.cause.reason; i++) {
         const Loaded *library = trial->concerned.at[i];
         /* Whatever loads a plugin has libc. */
         if (!loaded_symbols(library) || runtime_is_libc(library))

@@ -8,7 +8,7 @@
 #include "needed/trial.h"
 
 /* Ready once `arena` is set. It lasts no longer than the store. */
-typedef struct {
+typedef struct Plugins {
     Arena *arena;
     Map imports;      /* a symbol that a plugin leaves to its host, to that plugin's path */
     Map weak_imports; /* likewise, for one that it can load without */
@@ -17,7 +17,5 @@ typedef struct {
 
 /* Adds the closure's subject. */
 void plugins_add(Plugins *plugins, Arena *scratch, const Closure *closure);
-
-Change plugins_compare(const Plugins *plugins, const Trial *trial);
 
 #endif

@@ -12,7 +12,6 @@ Process *process_of(Arena *arena, const Closure *closure) {
     *process = (Process){arena,
                          closure,
                          .calls = NEW_ARRAY(arena, Callees *, count),
-                         .calls_at_exit = NEW_ARRAY(arena, Callees *, count),
                          .trees = NEW_ARRAY(arena, uint8_t *, count),
                          .bound = NEW_ARRAY(arena, Bound *, count),
                          .walked = {NEW_ARRAY(arena, unsigned, count), 1},
@@ -103,8 +102,7 @@ bool process_leads_to(Process *process, const Loaded *user, const Loaded *librar
     return (*bits)[library->position / 8] >> library->position % 8 & 1;
 }
 
-/* Each user of a template or an inline function has a copy, and all bind to the first of them. */
-static bool is_copy(const Symbol *symbol) {
+bool symbol_is_inline_copy(const Symbol *symbol) {
     static const char *const replaceable[] = {"_Zn[wa]*", "_Zd[la]*", NULL};
     return symbol->flags & SYMBOL_DEFINED && symbol->flags & SYMBOL_WEAK &&
            text_after(symbol->name, "_Z") &&
@@ -115,7 +113,7 @@ bool process_is_same_definition(Binding a, Binding b) {
     if (a.provider == b.provider || !a.provider || !b.provider)
         return a.provider == b.provider;
     return (runtime_is_glibc(a.provider) && runtime_is_glibc(b.provider)) ||
-           (is_copy(a.definition) && is_copy(b.definition));
+           (symbol_is_inline_copy(a.definition) && symbol_is_inline_copy(b.definition));
 }
 
 Binding process_look_up(const Process *process, const Loaded *after, const Symbol *name) {
@@ -140,7 +138,7 @@ bool process_can_forward(const Loaded *loaded) {
 bool process_can_pass_on(Binding call) {
     return call.provider && process_can_forward(call.provider) &&
            call.definition->flags & SYMBOL_FUNCTION &&
-           !symbol_is_linkers_own(call.definition->name) && !is_copy(call.definition);
+           !symbol_is_linkers_own(call.definition->name) && !symbol_is_inline_copy(call.definition);
 }
 
 /*
@@ -154,13 +152,12 @@ static bool is_shared_variable(const Symbol *copy) {
 }
 
 bool process_is_one_by_lookup(Binding a, Binding b, bool musl) {
-    return a.provider && b.provider && a.provider != b.provider && is_copy(a.definition) &&
-           is_shared_variable(a.definition) &&
+    return a.provider && b.provider && a.provider != b.provider &&
+           symbol_is_inline_copy(a.definition) && is_shared_variable(a.definition) &&
            (musl || !(a.definition->flags & b.definition->flags & SYMBOL_UNIQUE));
 }
 
-/* malloc and stdout are the runtime's, also where an allocator or the program stands in. */
-static bool is_runtime_symbol(const Process *process, const Symbol *reference) {
+bool process_is_runtime_symbol(const Process *process, const Symbol *reference) {
     EACH (runtime, process->runtimes)
         if (binding_definition_in(process->closure, *runtime, reference))
             return true;
@@ -191,12 +188,12 @@ static void follow_call(Process *process, Binding call, Callees *calls) {
 static void follow_reference(Process *process, const Loaded *user, const Symbol *reference,
                              Callees *calls) {
     const Closure *closure = process->closure;
-    if ((is_copy(reference) && !is_shared_variable(reference)) ||
-        is_runtime_symbol(process, reference))
+    if ((symbol_is_inline_copy(reference) && !is_shared_variable(reference)) ||
+        process_is_runtime_symbol(process, reference))
         return;
     follow_call(process, binding_resolve(closure, user, reference), calls);
     LoadedList sharers =
-        is_copy(reference) ? binding_candidates(closure, reference) : (LoadedList){0};
+        symbol_is_inline_copy(reference) ? binding_candidates(closure, reference) : (LoadedList){0};
     EACH (sharer, sharers)
         if (binding_definition_in(closure, *sharer, reference))
             follow_call(process, (Binding){*sharer, reference}, calls);
@@ -222,7 +219,7 @@ static void follow_strings(Process *process, const Loaded *user, Callees *calls)
         Binding call = process_look_up(process, NULL, &ending->name);
         if (call.provider &&
             process->called.rounds[call.provider->position] != process->called.round &&
-            !is_runtime_symbol(process, &ending->name) &&
+            !process_is_runtime_symbol(process, &ending->name) &&
             traits_uses_string(process->closure, user, *ending))
             follow_call(process, call, calls);
     }
@@ -242,7 +239,7 @@ static Callees calls_of(Process *process, const Loaded *user) {
     /* A tracer's constructor may look the next definitions up and call them, with no relocation. */
     if (process_can_forward(user))
         EACH (symbol, loaded_symbols(user)->all)
-            if (symbol->flags & SYMBOL_DEFINED && !is_runtime_symbol(process, symbol))
+            if (symbol->flags & SYMBOL_DEFINED && !process_is_runtime_symbol(process, symbol))
                 follow_call(process, (Binding){user, symbol}, calls);
 
     if (process_can_forward(user))

@@ -29,13 +29,12 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Closure *closure;
-    LoadedList roots;        /* the first file, and whatever else no entry has brought in */
-    LoadedList runtimes;     /* those of a language */
-    Callees **calls;         /* for each position, once it is known */
-    Callees **calls_at_exit; /* likewise, for late_order.c */
-    uint8_t **trees;         /* likewise: a bit for each position that it leads to */
-    Bound **bound;           /* likewise, for each of its references */
-    NameFilter defined;      /* likewise: all that any object defines */
+    LoadedList roots;    /* the first file, and whatever else no entry has brought in */
+    LoadedList runtimes; /* those of a language */
+    Callees **calls;     /* for each position, once it is known */
+    uint8_t **trees;     /* likewise: a bit for each position that it leads to */
+    Bound **bound;       /* likewise, for each of its references */
+    NameFilter defined;  /* likewise: all that any object defines */
     Visited walked, called;
 } Process;
 
@@ -61,6 +60,12 @@ LoadedList process_tree(Arena *arena, Process *process, LoadedList libraries, Lo
 
 /* Whether the entries of `user` lead to `library`, by any way. */
 bool process_leads_to(Process *process, const Loaded *user, const Loaded *library);
+
+/* Each user of a template or an inline function has a copy, and all bind to the first of them. */
+bool symbol_is_inline_copy(const Symbol *symbol);
+
+/* malloc and stdout are the runtime's, also where an allocator or the program stands in. */
+bool process_is_runtime_symbol(const Process *process, const Symbol *reference);
 
 /*
  * Copies of an inline function or a template are one definition, though operator new is a choice.

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "loader/runtime.h"
-#include "needed/passes.h"
 
 static const unsigned holding = RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN);
 
@@ -10,14 +9,14 @@ const Rule *proposal_rule(const RuleSet *set, Strings names) {
     return rules_naming(set, holding | RULE_BIT(RULE_DROP), names);
 }
 
-static Timing timing_of(const Verdict *verdict) {
-    return verdict->deferring && verdict->rule ? verdict->rule->defer.timing : TIMING_UNSAID;
+static void keep(Verdict *verdict, Cause cause) {
+    verdict->fate = FATE_STAYS;
+    verdict->cause = cause;
 }
 
 void proposal_withdraw(Verdict *verdict, Cause cause) {
-    bool at_start = verdict->deferring && verdict->fate != FATE_AT_START &&
-                    verdict->fate != FATE_STAYS && timing_of(verdict) != TIMING_AT_CALL &&
-                    reason_row(cause.reason)->cured_at_start;
+    bool at_start =
+        verdict->deferring && verdict->fate == FATE_GOES && verdict->timing != TIMING_AT_CALL;
     verdict->fate = at_start ? FATE_AT_START : FATE_STAYS;
     verdict->cause = cause;
 }
@@ -70,14 +69,12 @@ static bool spells_out(Arena *arena, Matcher *matcher, const Rule *rule, Strings
     return false;
 }
 
-/* A later `keep` or `pin` makes an exception to a pattern of `defer`. */
-static const Rule *deferring_rule(Arena *arena, RuleSet set, Strings names, const char *entry) {
+const Rule *proposal_deferring_rule(Arena *arena, RuleSet set, Strings names, const char *entry) {
     if (!(set.kinds & RULE_BIT(RULE_DEFER)))
         return NULL;
     for (const Rule *rule; (rule = rules_naming(&set, holding | RULE_BIT(RULE_DEFER), names));) {
-        if (rule->kind != RULE_DEFER)
-            return NULL;
-        if (!runtime_flags(entry) || spells_out(arena, set.matcher, rule, names, entry))
+        if (rule->kind != RULE_DEFER || !runtime_flags(entry) ||
+            spells_out(arena, set.matcher, rule, names, entry))
             return rule;
         while (set.rules.at[--set.rules.len] != rule)
             continue;
@@ -85,26 +82,39 @@ static const Rule *deferring_rule(Arena *arena, RuleSet set, Strings names, cons
     return NULL;
 }
 
-static void apply_rules(Arena *arena, const Question *question, Strings names, Verdict *verdict) {
+/* `defer` drops an entry that nothing calls, unless the file may look its symbols up. */
+static void propose_deferring(const Loaded *file, Verdict *verdict) {
+    bool lazy = verdict->timing == TIMING_AT_CALL;
+    verdict->forced = verdict->forced || (lazy && !verdict->taken.len);
+    if (verdict->taken.len || (!verdict->forced && loaded_symbols(file)->calls_dlsym)) {
+        verdict->fate = lazy ? FATE_AT_CALL : FATE_AT_START;
+        verdict->cause = (Cause){REASON_DEFER, .symbol = "dlsym"};
+    } else {
+        verdict->fate = FATE_GOES;
+        verdict->cause.reason = REASON_UNCALLED;
+    }
+}
+
+static void apply_rules(Arena *arena, const Question *question, const Loaded *file,
+                        Verdict *verdict) {
     const RuleSet *set = question->set;
+    Strings names = entry_names(arena, question->closure, set, verdict->library);
     const Rule *defer = question->deferring == DEFER_BY_RULES
-                            ? deferring_rule(arena, *set, names, verdict->library)
+                            ? proposal_deferring_rule(arena, *set, names, verdict->library)
                             : NULL;
+    defer = defer && defer->kind == RULE_DEFER ? defer : NULL;
     const Rule *required = rules_naming(set, RULE_BIT(RULE_REQUIRE), names);
     const Rule *rule = proposal_rule(set, names);
     verdict->deferring = defer || (question->deferring == DEFER_ALL_USED && verdict->taken.len);
     verdict->rule = verdict->deferring ? defer : rule;
-    verdict->forced = (rule && rule->kind == RULE_DROP && !verdict->taken.len) ||
-                      timing_of(verdict) == TIMING_AT_CALL;
+    verdict->timing = defer ? defer->defer.timing : verdict->deferring ? question->timing : 0;
+    verdict->forced = rule && rule->kind == RULE_DROP && !verdict->taken.len;
 
     if (required && (verdict->deferring || !verdict->taken.len)) {
         verdict->cause.reason = REASON_REQUIRE;
         verdict->cause.other = required->origin;
     } else if (verdict->deferring) {
-        verdict->fate = !verdict->taken.len                     ? FATE_GOES
-                        : timing_of(verdict) == TIMING_AT_START ? FATE_AT_START
-                                                                : FATE_AT_CALL;
-        verdict->cause.reason = verdict->taken.len ? REASON_DEFER : REASON_UNCALLED;
+        propose_deferring(file, verdict);
     } else if (verdict->taken.len) {
         verdict->cause.reason = REASON_USED;
     } else if (rule && !verdict->forced) {
@@ -117,10 +127,23 @@ static void apply_rules(Arena *arena, const Question *question, Strings names, V
 
 static void hold(Verdict *verdict, Cause cause) {
     const ReasonRow *row = reason_row(cause.reason);
-    if (cause.reason && verdict->fate != FATE_STAYS && (verdict->deferring || !row->bars_stubs) &&
-        !(row->yields_to_drop && (verdict->forced || verdict->deferring)) &&
-        !(row->cured_at_start && timing_of(verdict) == TIMING_AT_CALL) &&
-        !(row->cured_at_start && verdict->fate == FATE_AT_START))
+    if (!cause.reason || verdict->fate == FATE_STAYS ||
+        (row->yields_to_drop && (verdict->forced || verdict->deferring)))
+        return;
+    if (row->blocks == BLOCKS_BOTH || (row->blocks == BLOCKS_DEFERRING && verdict->deferring))
+        keep(verdict, cause);
+    else if (row->blocks == BLOCKS_DROPPING && verdict->fate == FATE_GOES &&
+             verdict->timing != TIMING_AT_CALL)
+        proposal_withdraw(verdict, cause);
+}
+
+/* What a library does that `trim` only presumes to exist is unknown, so it is never dropped. */
+static void hold_if_unread(const Loaded *library, Verdict *verdict) {
+    Cause cause = {REASON_NOT_FOUND, .library = loaded_name(library)};
+    bool presumed = library && library->found.by == FOUND_PRESUMED;
+    if (!loaded_symbols(library) || (presumed && !verdict->deferring))
+        hold(verdict, cause);
+    else if (presumed && verdict->fate == FATE_GOES && verdict->timing != TIMING_AT_CALL)
         proposal_withdraw(verdict, cause);
 }
 
@@ -134,19 +157,20 @@ static Verdict propose(Arena *arena, const Question *question, const Loaded *fil
         verdict.cause.reason = REASON_USED;
         return verdict;
     }
-    apply_rules(arena, question, entry_names(arena, closure, question->set, name), &verdict);
-    if (verdict.deferring)
-        hold(&verdict, stubs_obstacle(closure, file, entry, &verdict));
+    apply_rules(arena, question, file, &verdict);
+    EACH (import, taken)
+        if (verdict.deferring && !verdict.not_lazy &&
+            (!import_is_function(*import, binding_definition_in(closure, library, *import)) ||
+             (*import)->flags & SYMBOL_WEAK))
+            verdict.not_lazy = *import;
     if (has_role(closure, file, entry) && (!taken.len || verdict.deferring))
-        proposal_withdraw(&verdict, (Cause){.reason = REASON_LOADER});
-    else if (library && library->found.by == FOUND_PRESUMED && verdict.deferring)
-        hold(&verdict, (Cause){REASON_PRESUMED, .library = loaded_name(library)});
-    else if (!loaded_symbols(library) || library->found.by == FOUND_PRESUMED)
-        hold(&verdict, (Cause){REASON_NOT_FOUND, .library = loaded_name(library)});
+        keep(&verdict, (Cause){.reason = REASON_LOADER});
+    else if (library)
+        hold_if_unread(library, &verdict);
 
     Cause versions = taken.len ? (Cause){0} : cause_in_versions(file, name);
     if (versions.reason == REASON_VERSION && !verdict.deferring)
-        proposal_withdraw(&verdict, versions);
+        keep(&verdict, versions);
     const Rule *mode = rules_last(question->set, RULE_BIT(RULE_AS_NEEDED));
     if (verdict.fate != FATE_STAYS && only_forwards(file->found.binary))
         hold(&verdict, (Cause){.reason = REASON_FORWARDER});

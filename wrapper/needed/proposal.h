@@ -8,10 +8,13 @@
  */
 Verdicts proposal_for(Arena *arena, const Question *question);
 
-/* Makes the entry load at start if it is to be deferred and that is enough, and else stay. */
+/* Makes the entry stay. One that `defer` was to drop is loaded at start instead. */
 void proposal_withdraw(Verdict *verdict, Cause cause);
 
 /* The last `keep`, `pin` or `drop` that names a library by any of these names, or NULL. */
 const Rule *proposal_rule(const RuleSet *set, Strings names);
+
+/* The `defer` for the entry, or a later `keep` or `pin` that makes an exception to it; or NULL. */
+const Rule *proposal_deferring_rule(Arena *arena, RuleSet set, Strings names, const char *entry);
 
 #endif

@@ -32,6 +32,7 @@ typedef struct {
     const Map *decided;    /* the Verdicts of other files, by their binary_key */
     const Plugins *plugins;
     Process *process; /* of the closure, so that several questions share what is learnt of it */
+    Timing timing;    /* of the rule that DEFER_ALL_USED supposes */
 } Question;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_NEEDED_REASON_H
 #define ASNEEDED_NEEDED_REASON_H
 
-#include <stdbool.h>
+#include "rules/rules.h"
 
 typedef enum {
     REASON_NONE,
@@ -14,16 +14,6 @@ typedef enum {
     REASON_DEFER,
     REASON_DEFER_LOADED,
     REASON_DEFER_CALLED_EARLY,
-
-    /* It loads at start, and not at its first call. */
-    REASON_EXIT_HANDLERS,
-    REASON_DESTRUCTOR,
-    REASON_OWN_EXIT_ORDER,
-    REASON_CONFINED,
-    REASON_DLERROR,
-    REASON_RELATIVE,
-    REASON_ALLOCATOR,
-    REASON_OWN_FORWARDER,
 
     /* The file, the rules or the link line hold it. */
     REASON_USED,
@@ -64,45 +54,46 @@ typedef enum {
     REASON_PLUGIN_IMPORT,
     REASON_PLUGIN_NEED,
 
-    /* It cannot load later. */
+    /* It cannot be deferred. */
     REASON_ESSENTIAL,
     REASON_MACHINE,
-    REASON_VARIABLE,
-    REASON_UNTYPED,
-    REASON_WEAK,
     REASON_SYMVER,
     REASON_TWO_NAMES,
+    REASON_RELOCATION,
+    REASON_THREAD_LOCAL,
+    REASON_FIXED_ADDRESS,
+    REASON_NOT_LAZY,
+    REASON_COPIED,
+    REASON_EARLY_CALL,
     REASON_NODLOPEN,
+    REASON_DLOPEN_STACK,
     REASON_TLS,
-    REASON_TLS_LARGE,
     REASON_TLS_TOGETHER,
     REASON_TLS_ALIGNED,
     REASON_ALLOCATOR_CALLS,
-    REASON_ADDRESS,
-    REASON_CALLS_BACK,
-    REASON_OUT_OF_SIGHT,
-    REASON_PLUGIN_DLERROR,
-    REASON_HELD_OPEN,
-    REASON_FINALISED_EARLY,
-    REASON_FINALISED_LATE,
-    REASON_OVERTAKEN,
-    REASON_REGISTERED_LATE,
+    REASON_OUT_OF_SCOPE,
+    REASON_NEEDS_RELINK,
 
-    /* A finished file cannot be pointed at a forwarder. */
-    REASON_PRIVILEGED,
-    REASON_ADDRESSED,
-    REASON_SHADOWED,
-    REASON_STARTED_EARLY,
-    REASON_PRESUMED,
+    /* It can be deferred if the rule accepts a risk. */
+    REASON_CALLS_BACK,
+    REASON_HELD_OPEN,
+    REASON_MUSL_DESTRUCTORS,
+    REASON_ALLOCATOR,
+    REASON_DESTRUCTOR_CALLS,
 } Reason;
+
+typedef enum { BLOCKS_BOTH, BLOCKS_DROPPING, BLOCKS_DEFERRING } Blocks;
 
 typedef struct {
     const char *code;     /* as the log names it */
     const char *sentence; /* a clause, with {names} that verdict.c fills in */
     const char *remedy;   /* likewise, or NULL */
-    bool yields_to_drop;  /* `drop` and `defer` override it */
-    bool bars_stubs;      /* it is nothing to an entry that is only to go */
-    bool cured_at_start;  /* a deferred library avoids it by loading at start */
+    Timing accepted_by;   /* "at start" and "at call", or "at call" alone, accept this risk */
+    bool only_lazy;       /* under "at call", leaving out those words may cure it */
+
+    /* For a reason that is known before any process is simulated. */
+    bool yields_to_drop; /* `drop` and `defer` override it */
+    Blocks blocks;
 } ReasonRow;
 
 const ReasonRow *reason_row(Reason reason);

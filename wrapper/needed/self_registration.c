@@ -7,7 +7,7 @@
 #include "needed/traits.h"
 
 /* Nobody notices a constructor that uses only what is never loaded without it. */
-Change self_registration_of(const Trial *trial, const Loaded *library, const bool *absent) {
+static Change self_registration_of(const Trial *trial, const Loaded *library, const bool *absent) {
     Callees reached = traits_has_constructor(trial->closure, library)
                           ? process_reach(trial->arena, trial->process, library, absent)
                           : (Callees){0};

@@ -14,8 +14,9 @@ Change pass_stack(Trial *trial, const Doubts *doubts) {
         if (asks(*loaded) || trial->closure->search.platform->musl)
             return (Change){0};
     EACH (library, trial->concerned)
-        if (asks(*library) &&
-            (trial_member(trial, *library)->guarded || !trial_has_left(trial, *library)))
+        if (asks(*library) && !trial_has_left(trial, *library))
+            return change_of(REASON_DLOPEN_STACK, NULL, NULL, *library);
+        else if (asks(*library) && trial_member(trial, *library)->guarded)
             return change_of(REASON_STACK, NULL, NULL, *library);
     return (Change){0};
 }

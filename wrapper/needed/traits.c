@@ -16,7 +16,7 @@ typedef enum {
     CONSTANTS = 2,
     USES = 4,
     STATIC_TLS = 8,
-    ADDRESSES = 16,
+    ODD_RELOCATIONS = 16,
     LIBRARY_NAMES = 32,
     CALLS = 64, /* and a bit for each further Entrance */
 } Trait;
@@ -27,12 +27,12 @@ typedef struct Traits {
     const SymbolTable *symbols;
     unsigned known; /* a Trait for each of these that has been read */
     OwnCode own_code;
-    const Map *calls[FROM_ALLOCATOR + 1], *addresses;
+    const Map *calls[FROM_ALLOCATOR + 1];
     Constants constants;
     size_t asked_for_endings;
     Endings used_endings; /* once that is OFTEN */
     Strings library_names;
-    Indexes static_tls;
+    Indexes static_tls, odd_relocations;
 } Traits;
 
 /* A link writes several outputs under one path, which their symbols tell apart. */
@@ -76,13 +76,17 @@ bool traits_has_constructor(const Closure *closure, const Loaded *loaded) {
     return code.constructors || code.destructors;
 }
 
-const char *traits_import_among(const Loaded *loaded, const char *const *names) {
-    const SymbolTable *symbols = loaded_symbols(loaded);
-    for (size_t i = 0; symbols && i < symbols->references.len; i++)
-        if (symbol_is_import(symbols->references.at[i]) &&
-            text_among(symbols->references.at[i]->name, names))
-            return symbols->references.at[i]->name;
-    return NULL;
+bool traits_has_exit_handlers(const Loaded *loaded) {
+    static const char *const registrars[] = {"__cxa_atexit", "atexit", "on_exit", NULL};
+    if (loaded_symbols(loaded) && !runtime_is_any(loaded))
+        EACH (reference, loaded_symbols(loaded)->references)
+            if (symbol_is_import(*reference) && text_among((*reference)->name, registrars))
+                return true;
+    return false;
+}
+
+bool traits_runs_at_exit(const Closure *closure, const Loaded *loaded) {
+    return traits_own_code(closure, loaded).destructors || traits_has_exit_handlers(loaded);
 }
 
 bool traits_is_allocator(const Loaded *loaded) {
@@ -97,7 +101,8 @@ bool traits_is_allocator(const Loaded *loaded) {
 const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance entrance) {
     OwnCode code = traits_own_code(closure, loaded);
     if ((entrance == FROM_CONSTRUCTORS && !code.constructors) ||
-        (entrance == FROM_DESTRUCTORS && !code.destructors))
+        (entrance == FROM_DESTRUCTORS && !code.destructors &&
+         !(code.constructors && traits_has_exit_handlers(loaded))))
         return NULL;
     Traits *traits = traits_of(closure, loaded);
     if (is_new(traits, (Trait)(CALLS << entrance)))
@@ -106,12 +111,16 @@ const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance e
     return traits->calls[entrance];
 }
 
-bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name) {
+Indexes traits_odd_relocations(const Closure *closure, const Loaded *loaded) {
     Traits *traits = traits_of(closure, loaded);
-    if (is_new(traits, ADDRESSES))
-        traits->addresses =
-            call_graph_addresses_taken(traits->arena, traits->path, traits->symbols);
-    return map_has(traits->addresses, name);
+    if (is_new(traits, ODD_RELOCATIONS))
+        traits->odd_relocations = imports_with_odd_relocations(traits->arena, traits->path);
+    return traits->odd_relocations;
+}
+
+DataSymbol traits_variable(const Closure *closure, const Loaded *loaded, const Symbol *definition) {
+    return imports_variable(traits_of(closure, loaded)->path,
+                            (size_t)(definition - loaded_symbols(loaded)->all.at));
 }
 
 Constants traits_constants(const Closure *closure, const Loaded *loaded) {

@@ -5,6 +5,7 @@
 #include "elf/call_graph.h"
 #include "elf/constants.h"
 #include "elf/constructors.h"
+#include "elf/imports.h"
 #include "loader/closure.h"
 #include "needed/name_filter.h"
 
@@ -15,8 +16,11 @@ bool traits_has_constructor(const Closure *closure, const Loaded *loaded);
 /* The same, for each of the two. */
 OwnCode traits_own_code(const Closure *closure, const Loaded *loaded);
 
-/* One of these names that it imports, or NULL. */
-const char *traits_import_among(const Loaded *loaded, const char *const *names);
+/* Whether it may register any. Again a runtime does not count. */
+bool traits_has_exit_handlers(const Loaded *loaded);
+
+/* Whether it has destructors or exit handlers. */
+bool traits_runs_at_exit(const Closure *closure, const Loaded *loaded);
 
 /* Whether it exports a malloc or the like, which the loader would then call. */
 bool traits_is_allocator(const Loaded *loaded);
@@ -24,7 +28,11 @@ bool traits_is_allocator(const Loaded *loaded);
 /* See call_graph_from. It is NULL too where the file has no such code. */
 const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance entrance);
 
-bool traits_takes_address(const Closure *closure, const Loaded *loaded, const char *name);
+/* See imports_with_odd_relocations. */
+Indexes traits_odd_relocations(const Closure *closure, const Loaded *loaded);
+
+/* One of its definitions. */
+DataSymbol traits_variable(const Closure *closure, const Loaded *loaded, const Symbol *definition);
 
 Constants traits_constants(const Closure *closure, const Loaded *loaded);
 

@@ -182,11 +182,44 @@ static void queue_deferred(Trial *trial, const Loaded *user, Queue *queue) {
     }
 }
 
+static const char *condition_of(const Verdict *verdict) {
+    return verdict->rule ? verdict->rule->defer.condition : NULL;
+}
+
+/* Of a file's libraries that load at start, one that another needs is opened before that other. */
+static void leave_out_opened(Trial *trial, LateLoad *load) {
+    const Verdict *verdicts = trial_member(trial, load->user)->verdicts;
+    if (load->noted || load->verdict->fate != FATE_AT_START)
+        return;
+    for (size_t i = 0; i < load->user->needs.len; i++) {
+        const Loaded *first = load->user->needs.at[i];
+        const char *condition = condition_of(&verdicts[i]);
+        if (verdicts[i].fate != FATE_AT_START || !first ||
+            late_load_rank(trial, load, first) == SIZE_MAX || first == load->library ||
+            (condition && !text_equal(condition, condition_of(load->verdict))) ||
+            process_leads_to(trial->process, first, load->library))
+            continue;
+        size_t kept = 0;
+        EACH (loaded, load->brought)
+            if (*loaded != first && !trial_leads_to(trial, first, *loaded))
+                load->brought.at[kept++] = *loaded;
+        load->brought.len = kept;
+    }
+}
+
+bool late_load_brings(const LateLoad *load, const Loaded *loaded) {
+    for (size_t i = 0; load && i < load->brought.len; i++)
+        if (load->brought.at[i] == loaded)
+            return true;
+    return false;
+}
+
 static void load_deferred(Trial *trial, Queue queue) {
     for (size_t next = 0; next < queue.len; next++) {
         LateLoad *load = queue.at[next];
         bool at_start = trial_is_at_start(trial, load);
         open_library(trial, load);
+        leave_out_opened(trial, load);
         PUSH(trial->arena, &trial->loads, load);
         PUSH(trial->arena, &trial_member(trial, load->library)->opened_by, load);
         PUSH(trial->arena, &trial_member(trial, load->user)->opens, load);
@@ -201,18 +234,18 @@ static void load_deferred(Trial *trial, Queue queue) {
 /* No other library can go, fall behind another, or be reached in a new way. */
 static void find_concerned(Trial *trial) {
     const Verdict *verdicts = trial_member(trial, trial->file)->verdicts;
-    LoadedList leaving = {0}, forced = {0};
+    LoadedList leaving = {0}, unguarded = {0};
     for (size_t i = 0; i < trial->file->needs.len; i++) {
         Loaded *library = trial->file->needs.at[i];
         if (library && verdicts[i].fate != FATE_STAYS)
             PUSH(trial->arena, &leaving, library);
-        if (library && verdicts[i].forced)
-            PUSH(trial->arena, &forced, library);
+        if (library && (verdicts[i].forced || verdict_is_deferred(&verdicts[i])))
+            PUSH(trial->arena, &unguarded, library);
     }
     trial->concerned = process_tree(trial->arena, trial->process, leaving, (LoadedList){0});
     EACH (loaded, trial->concerned)
         trial_member(trial, *loaded)->concerned = true;
-    LoadedList guarded = process_tree(trial->arena, trial->process, leaving, forced);
+    LoadedList guarded = process_tree(trial->arena, trial->process, leaving, unguarded);
     EACH (loaded, guarded)
         trial_member(trial, *loaded)->guarded = true;
 }
@@ -221,7 +254,11 @@ Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verd
                   const Map *decided) {
     const Closure *closure = process->closure;
     Trial *trial = NEW(arena, Trial);
-    *trial = (Trial){arena, process, closure, .file = file,
+    *trial = (Trial){arena,
+                     process,
+                     closure,
+                     .file = file,
+                     .decided = decided,
                      .members = NEW_ARRAY(arena, Member, closure->order.len)};
     EACH (loaded, closure->order) {
         const Binary *binary = (*loaded)->found.binary;
@@ -351,14 +388,10 @@ Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *af
     return first;
 }
 
-Binding trial_look_up_in_main(const Trial *trial, const Symbol *name, bool sure) {
+Binding trial_look_up_in_main(const Trial *trial, const Symbol *name) {
     Binding binding = trial_look_up(trial, NULL, NULL, name);
-    for (size_t i = 0; i < trial->loads.len && !binding.provider; i++) {
-        const LateLoad *load = trial->loads.at[i];
-        const Rule *rule = load->verdict->rule;
-        if (trial_is_at_start(trial, load) &&
-            (sure || (rule && rule->defer.timing == TIMING_AT_START)))
-            binding = trial_look_up(trial, load, NULL, name);
-    }
+    EACH (load, trial->loads)
+        if (!binding.provider && trial_is_at_start(trial, *load))
+            binding = trial_look_up(trial, *load, NULL, name);
     return binding;
 }

@@ -22,7 +22,7 @@ typedef struct {
     const char *name;
     const Verdict *verdict; /* of the deferred entry; NULL for a dlopen of the user's own */
     LoadedList tree;        /* the library and what it needs, as its handle is searched */
-    LoadedList brought;     /* those of them that are not loaded at start-up */
+    LoadedList brought;     /* those of them that may not be loaded yet */
     bool misplaced;         /* for trial_open: something would not be found as it is today */
     bool noted;             /* the user defers it today already, as its dlopen note says */
 } LateLoad;
@@ -41,23 +41,26 @@ typedef struct {
     bool *leads_to;          /* for each position, once trial_leads_to has been asked */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
-    bool guarded;            /* one does on a way that has nothing that `drop` names */
+    bool guarded;            /* a dropped one does, not by way of what `drop` or `defer` names */
 } Member;
 
 typedef struct {
     Arena *arena;
     Process *process;
     const Closure *closure;
-    const RuleSet *set; /* of its subject, for the passes */
-    const Loaded *file; /* the one whose entries are in question */
-    Member *members;    /* for each position */
-    LoadedList early;   /* what is loaded at start-up, in lookup order */
+    const RuleSet *set;            /* of its subject, for the passes */
+    bool is_other_process;         /* likewise: the question was not about this one */
+    const Loaded *file;            /* the one whose entries are in question */
+    const struct Plugins *plugins; /* likewise, or NULL */
+    const Map *decided;
+    Member *members;  /* for each position */
+    LoadedList early; /* what is loaded at start-up, in lookup order */
     LateLoads loads;
     LoadedList concerned;
-    const bool *runs_first; /* for timing.c */
-    Map aliases;            /* the other names that libraries have been asked for by */
-    bool supposing;         /* the load in hand may never be made, so it adds none */
-    Change misplaced;       /* the first library that would not be found as it is today */
+    const struct Lookups **lookups; /* for local_plugin.c: those of each position, once known */
+    Map aliases;                    /* the other names that libraries have been asked for by */
+    bool supposing;                 /* the load in hand may never be made, so it adds none */
+    Change misplaced;               /* the first library that would not be found as it is today */
 } Trial;
 
 /* `decided` is NULL, or has the Verdicts of other files, by their binary_key. */
@@ -95,11 +98,8 @@ Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *us
 Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *after,
                       const Symbol *name);
 
-/*
- * What dlsym finds once the libraries that load at start are there. For a caller that is not `sure`
- * to see them, only those count of which the rule itself says "at start".
- */
-Binding trial_look_up_in_main(const Trial *trial, const Symbol *name, bool sure);
+/* What dlsym finds once the libraries that load at start are there. */
+Binding trial_look_up_in_main(const Trial *trial, const Symbol *name);
 
 /* The load through whose stub this reference of `user` goes, which binds to `provider`; or NULL. */
 const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol *reference,
@@ -107,6 +107,9 @@ const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol 
 
 /* What the load brings, and what the stubs of those objects load at their start. */
 LoadedList trial_started_by(const Trial *trial, const LateLoad *load);
+
+/* `load` may be NULL. */
+bool late_load_brings(const LateLoad *load, const Loaded *loaded);
 
 /* The position of `loaded` in the load's tree, or SIZE_MAX. */
 size_t late_load_rank(const Trial *trial, const LateLoad *load, const Loaded *loaded);

@@ -1,11 +1,20 @@
 #include "needed/verdict.h"
 
+#include "os/file.h"
+
 #include <string.h>
 
 enum { SYMBOLS_SHOWN = 3 };
 
 bool verdict_is_deferred(const Verdict *verdict) {
     return verdict->fate == FATE_AT_CALL || verdict->fate == FATE_AT_START;
+}
+
+/* Assembly often gives a function no type. */
+bool import_is_function(const Symbol *import, const Symbol *definition) {
+    uint32_t type = (definition ? definition : import)->flags & (SYMBOL_FUNCTION | SYMBOL_DATA);
+    return !(import->flags & SYMBOL_COPIED) &&
+           (type ? type == SYMBOL_FUNCTION : import->flags & SYMBOL_CALLED);
 }
 
 const char *verdict_code(const Verdict *verdict) {
@@ -50,23 +59,63 @@ const char *verdict_sentence(Arena *arena, const Verdict *verdict) {
     return process ? text_format(arena, "when %s is loaded, %s", process, sentence) : sentence;
 }
 
-/* For a refusal that loading at start does cure elsewhere. */
-static const char *remedy_at_start(const Verdict *verdict) {
-    if (verdict->forced)
-        return "\"at start\" in place of \"at call\" cures that";
-    if (verdict->cause.reason != REASON_DLSYM)
-        return NULL;
-    return verdict->cause.other
-               ? "it would find that of {other}; if it makes no such lookup, add \"at call\""
-               : "if it does not look from a constructor, nor in a local plugin, add \"at start\"";
-}
-
 const char *verdict_remedy(Arena *arena, const Verdict *verdict) {
     const ReasonRow *row = reason_row(verdict->cause.reason);
-    const char *remedy = row->remedy;
-    if (verdict->deferring && row->cured_at_start)
-        remedy = remedy_at_start(verdict);
-    return remedy && !verdict_is_deferred(verdict) ? fill_in(arena, verdict, remedy) : NULL;
+    if (verdict_is_deferred(verdict))
+        return NULL;
+    if (row->only_lazy && verdict->timing == TIMING_AT_CALL &&
+        (verdict->cause.reason != REASON_FORWARDED ||
+         text_equal(verdict->cause.user, verdict->file)))
+        return "leave out \"at call\", so that the library is loaded at start";
+    return row->remedy ? fill_in(arena, verdict, row->remedy) : NULL;
+}
+
+/* As one word of a rules file, in which only a quote ends a quoted word. */
+static const char *quoted(Arena *arena, const char *prefix, const char *text) {
+    const char *quote = !strpbrk(text, " \t#,;|{}\\'\"") ? "" : strchr(text, '"') ? "'" : "\"";
+    return text_format(arena, "%s%s%s%s", quote, prefix, text, quote);
+}
+
+static void add_fallback(Buffer *line, const DeferOptions *options) {
+    Arena *arena = line->arena;
+    if (options->stand_in) {
+        buffer_format(line, " else %s",
+                      quoted(arena, "",
+                             options->stand_in_text ? options->stand_in
+                                                    : file_absolute(arena, options->stand_in)));
+        return;
+    }
+    buffer_format(line, " else %lld%s", options->status, options->functions.len ? " for" : "");
+    EACH (function, options->functions)
+        buffer_format(line, " %s", quoted(arena, function->regex ? "re:" : "", function->text));
+}
+
+static const char *rule_to_paste(Arena *arena, const Verdict *verdict) {
+    Timing timing = reason_row(verdict->cause.reason)->accepted_by;
+    if (!timing || !verdict->rule || (timing == TIMING_AT_CALL && verdict->not_lazy))
+        return NULL;
+    const DeferOptions *options = &verdict->rule->defer;
+    Buffer line = {.arena = arena};
+    buffer_format(&line, "%sdefer %s at %s", verdict->rule->warn ? "warn " : "",
+                  pattern_quote(arena, library_stem(arena, verdict->library), false),
+                  timing == TIMING_AT_CALL ? "call" : "start");
+    if (options->condition)
+        buffer_format(&line, " if %s", quoted(arena, "", options->condition));
+    if (options->has_fallback)
+        add_fallback(&line, options);
+    return buffer_text(&line);
+}
+
+Strings verdict_advice(Arena *arena, const Verdict *verdict) {
+    const char *remedy = verdict_remedy(arena, verdict), *rule = rule_to_paste(arena, verdict);
+    Strings lines = remedy ? strings_of(arena, remedy) : (Strings){0};
+    if (rule) {
+        PUSH(arena, &lines,
+             text_format(arena,
+                         "if that is acceptable, add this rule after %s:", verdict->rule->origin));
+        PUSH(arena, &lines, text_concat(arena, "  ", rule));
+    }
+    return lines;
 }
 
 const char *verdict_text(Arena *arena, const Verdict *verdict) {
@@ -87,15 +136,22 @@ Cause cause_copy(Arena *arena, Cause cause) {
     return cause;
 }
 
+static References references_copy(Arena *arena, References references) {
+    References copy = {0};
+    EACH (symbol, references)
+        PUSH(arena, &copy, *symbol);
+    return copy;
+}
+
 Verdicts verdicts_copy(Arena *arena, Verdicts verdicts) {
     Verdicts copies = {0};
     EACH (verdict, verdicts) {
         Verdict copy = *verdict;
         copy.file = text_copy(arena, copy.file);
         copy.cause = cause_copy(arena, copy.cause);
-        copy.taken = (References){0};
-        EACH (symbol, verdict->taken)
-            PUSH(arena, &copy.taken, *symbol);
+        copy.taken = references_copy(arena, verdict->taken);
+        copy.called_early = references_copy(arena, verdict->called_early);
+        copy.private_copies = references_copy(arena, verdict->private_copies);
         PUSH(arena, &copies, copy);
     }
     return copies;

@@ -15,17 +15,25 @@ typedef struct {
     Fate fate;
     Cause cause;
     const Rule *rule; /* the one that names it, or NULL */
-    bool forced;      /* `drop` names it, or `defer` with "at call" */
+    bool forced;      /* it is to go whatever its constructors do, as under `drop` */
     bool deferring;   /* it was to load later, so if it stays, that is a refusal */
+    Timing timing;    /* as the rule says */
     References taken; /* the file's imports that bind to it, in the order of the file's table */
-    bool calls_back;  /* it loads later, and its own tree alone would give it other symbols */
-    const char *called_early; /* it loads later, and a constructor can call this of it; or NULL */
+    const Symbol *not_lazy; /* one of them that is a variable or a weak reference, or NULL */
+
+    /* These are set only for an entry that loads later. */
+    bool calls_back;           /* its own tree alone would give it other symbols */
+    References called_early;   /* the imports that the file's constructors were seen to call */
+    References private_copies; /* read-only variables of which the library must keep its own */
 } Verdict;
 
 /* One for each dependency of the file, in order. */
 typedef VEC(Verdict) Verdicts;
 
 bool verdict_is_deferred(const Verdict *verdict);
+
+/* Whether a stub can stand for the import. `definition` may be NULL. */
+bool import_is_function(const Symbol *import, const Symbol *definition);
 
 /* As the log names its reason. */
 const char *verdict_code(const Verdict *verdict);
@@ -34,6 +42,9 @@ const char *verdict_code(const Verdict *verdict);
 const char *verdict_sentence(Arena *arena, const Verdict *verdict);
 const char *verdict_remedy(Arena *arena, const Verdict *verdict);
 const char *verdict_text(Arena *arena, const Verdict *verdict);
+
+/* The lines that follow a refusal: its remedy, or the rule that would accept its risk. */
+Strings verdict_advice(Arena *arena, const Verdict *verdict);
 
 /* One that lasts as long as `arena` and the store do. */
 Verdicts verdicts_copy(Arena *arena, Verdicts verdicts);

@@ -15,12 +15,16 @@
 
 enum { LONGEST_ANSWER = 1 << 20, PATIENCE_MS = 20 };
 
+static char **vector_of(Arena *arena, Strings words) {
+    char **vector = NEW_ARRAY(arena, char *, words.len + 1);
+    if (words.len)
+        memcpy(vector, words.at, words.len * sizeof *vector);
+    return vector;
+}
+
 void process_exec(Arena *arena, const char *path, Strings argv) {
-    char **vector = NEW_ARRAY(arena, char *, argv.len + 1);
-    if (argv.len)
-        memcpy(vector, argv.at, argv.len * sizeof *vector);
     /* execvp, unlike execv, runs a script that has no #! line, as the caller's shell would. */
-    execvp(path, vector);
+    execvp(path, vector_of(arena, argv));
     int cause = errno;
     fprintf(stderr, "asneeded: error: cannot run %s: %s\n", path, strerror(cause));
     _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
@@ -38,7 +42,19 @@ static int pending_stop(void) {
     return *number;
 }
 
-static _Noreturn void answer(Arena *arena, Strings argv, int pipe_end) {
+static Strings environment_for_question(Arena *arena) {
+    /* With the last two, gcc would add the question to the build's dependency file. */
+    static const char *const replaced[] = {"LC_ALL=*", "ASNEEDED_DISABLE=*",
+                                           "DEPENDENCIES_OUTPUT=*", "SUNPRO_DEPENDENCIES=*", NULL};
+    Strings variables = text_split(arena, "LC_ALL=C ASNEEDED_DISABLE=1", " ");
+    for (char **variable = environ; variable && *variable; variable++)
+        if (!text_matches_any(*variable, replaced))
+            PUSH(arena, &variables, *variable);
+    return variables;
+}
+
+/* It shares its parent's memory until the exec, so it only makes system calls. */
+static _Noreturn void answer(char **argv, char **variables, int pipe_end, volatile int *failure) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigset_t none;
     sigemptyset(&none);
@@ -46,12 +62,17 @@ static _Noreturn void answer(Arena *arena, Strings argv, int pipe_end) {
     dup2(pipe_end, STDOUT_FILENO);
     dup2(pipe_end, STDERR_FILENO);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    setenv("LC_ALL", "C", 1);
-    setenv("ASNEEDED_DISABLE", "1", 1);
-    /* With these, gcc would add the question to the build's dependency file. */
-    unsetenv("DEPENDENCIES_OUTPUT");
-    unsetenv("SUNPRO_DEPENDENCIES");
-    process_exec(arena, argv.at[0], argv);
+    execvpe(argv[0], argv, variables);
+    *failure = errno;
+    _exit(STATUS_NOT_FOUND);
+}
+
+/* fork would copy the page tables of all the symbols that `trim` has read, for every tool. */
+static pid_t start_question(char **argv, char **variables, int pipe_end, volatile int *failure) {
+    pid_t child = vfork();
+    if (child == 0)
+        answer(argv, variables, pipe_end, failure); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return child;
 }
 
 /* The child's exit ends this, not the end of its output, which a daemon may hold open. */
@@ -78,25 +99,31 @@ static bool collect(Buffer *said, int reader, pid_t child) {
     return (ended ? ended : waitpid(child, &status, 0)) == child && status == 0;
 }
 
-bool process_try(Arena *arena, Strings argv, const char **said) {
+ProcessEnd process_run(Arena *arena, Strings argv, const char **said) {
     Buffer output = {.arena = arena};
     *said = "";
     int ends[2];
     if (pending_stop() || pipe2(ends, O_CLOEXEC) != 0)
-        return false;
+        return PROCESS_FAILED;
     int reader = file_above_standard(ends[0]);
     int writer = file_above_standard(ends[1]);
     void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
-    if (child == 0)
-        answer(arena, argv, writer);
+    volatile int failure = 0;
+    pid_t child =
+        start_question(vector_of(arena, argv), vector_of(arena, environment_for_question(arena)),
+                       writer, &failure);
     close(writer);
     if (child < 0)
         close(reader);
     bool succeeded = child > 0 && collect(&output, reader, child);
     signal(SIGCHLD, on_child);
-    *said = buffer_text(&output);
-    return succeeded;
+    *said = failure ? text_format(arena, "cannot run %s: %s\n", argv.at[0], strerror(failure))
+                    : buffer_text(&output);
+    return succeeded ? PROCESS_SUCCEEDED : failure ? PROCESS_NOT_STARTED : PROCESS_FAILED;
+}
+
+bool process_try(Arena *arena, Strings argv, const char **said) {
+    return process_run(arena, argv, said) == PROCESS_SUCCEEDED;
 }
 
 const char *process_ask(Arena *arena, Strings argv) {

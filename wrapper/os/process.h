@@ -25,6 +25,11 @@ const char *process_ask(Arena *arena, Strings argv);
 /* Likewise, but what it prints is given also if it fails. */
 bool process_try(Arena *arena, Strings argv, const char **said);
 
+typedef enum { PROCESS_SUCCEEDED, PROCESS_FAILED, PROCESS_NOT_STARTED } ProcessEnd;
+
+/* The same again, for a caller that tells a missing program from one that fails. */
+ProcessEnd process_run(Arena *arena, Strings argv, const char **said);
+
 /*
  * The words that an ancestor was started with, and its program. The parent is generation 1. Empty
  * where /proc does not tell.

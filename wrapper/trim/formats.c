@@ -1,24 +1,22 @@
-#include "trim/formats.h"
-
+/* All that `trim` prints. */
 #include "output/escape.h"
 #include "output/findings.h"
+#include "output/json.h"
 #include "output/lines.h"
 #include "trim/trim.h"
 
-#include <inttypes.h>
-
 static void write_deferred(Buffer *out, const Trim *trim, const Trimmed *file) {
     const char *verb = trim->dry_run ? "would defer" : "deferred";
-    Strings at_call = {0};
-    EACH (verdict, file->deferred)
-        if (verdict->fate == FATE_AT_CALL)
-            PUSH(out->arena, &at_call, verdict->library);
-    if (at_call.len)
-        write_linef(out, "%s: %s %s", file->file, verb, strings_join(out->arena, at_call, ", "));
-    EACH (verdict, file->deferred)
-        if (verdict->fate == FATE_AT_START)
-            write_linef(out, "%s: %s %s, to load at start: %s", file->file, verb, verdict->library,
-                        verdict_sentence(out->arena, verdict));
+    for (Fate fate = FATE_AT_CALL; fate <= FATE_AT_START; fate++) {
+        Strings libraries = {0};
+        EACH (verdict, file->deferred)
+            if (verdict->fate == fate)
+                PUSH(out->arena, &libraries, verdict->library);
+        if (libraries.len)
+            write_linef(out, "%s: %s %s%s", file->file, verb,
+                        strings_join(out->arena, libraries, ", "),
+                        fate == FATE_AT_CALL ? ", at call" : "");
+    }
 }
 
 static void write_trim(Buffer *out, const void *result) {
@@ -51,57 +49,54 @@ static void write_deferred_json(Buffer *out, const Trimmed *file) {
         if (verdict->fate == FATE_AT_START)
             PUSH(out->arena, &at_start, verdict->library);
     }
-    write_json_key(out, "deferred");
-    write_json_list(out, all);
-    write_json_key(out, "at_start");
-    write_json_list(out, at_start);
-    write_json_key(out, "created");
-    write_json_list(out, file->created);
+    json_put_texts(out, "deferred", all);
+    json_put_texts(out, "at_start", at_start);
+    json_put_texts(out, "created", file->created);
 }
 
 static void write_gains_json(Buffer *out, Gains gains) {
-    buffer_add(out, ",\"gains\":[");
+    json_open_array(out, "gains");
     EACH (gain, gains) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "file", gain->file);
-        buffer_format(out, ",\"libraries\":%zu,\"bytes\":%" PRIu64 "}", gain->libraries,
-                      gain->bytes);
+        json_open_object(out, NULL);
+        json_put_text(out, "file", gain->file);
+        json_put_count(out, "libraries", gain->libraries);
+        json_put_count(out, "bytes", gain->bytes);
+        json_close_object(out);
     }
-    buffer_char(out, ']');
+    json_close_array(out);
 }
 
 static void write_file_json(Buffer *out, const Trim *trim, const Trimmed *file) {
-    buffer_char(out, '{');
-    write_json_member(out, "file", file->file);
-    write_json_key(out, "dropped");
-    write_json_list(out, file->dropped);
+    json_open_object(out, NULL);
+    json_put_text(out, "file", file->file);
+    json_put_texts(out, "dropped", file->dropped);
     if (trim->deferring)
         write_deferred_json(out, file);
-    buffer_add(out, ",\"kept\":[");
+    json_open_array(out, "kept");
     EACH (kept, file->kept) {
-        write_json_comma(out);
-        buffer_char(out, '{');
-        write_json_member(out, "library", kept->library);
+        json_open_object(out, NULL);
+        json_put_text(out, "library", kept->library);
         write_reason_json(out, kept);
-        buffer_char(out, '}');
+        json_close_object(out);
     }
-    buffer_add(out, "]}");
+    json_close_array(out);
+    json_close_object(out);
 }
 
 static void write_trim_json(Buffer *out, const void *result) {
     const Trim *trim = result;
-    buffer_format(out, "{\"version\":1,\"dry_run\":%s,\"checked\":%zu,\"files\":[",
-                  trim->dry_run ? "true" : "false", trim->checked);
-    EACH (file, trim->files) {
-        write_json_comma(out);
+    json_open_result(out);
+    json_put_flag(out, "dry_run", trim->dry_run);
+    json_put_count(out, "checked", trim->checked);
+    json_open_array(out, "files");
+    EACH (file, trim->files)
         write_file_json(out, trim, file);
-    }
-    buffer_char(out, ']');
+    json_close_array(out);
     if (trim->deferring)
         write_gains_json(out, trim->gains);
-    write_foreign_json(out, trim->foreign);
-    write_json_end(out, trim->errors);
+    json_put_texts_if_any(out, "unused_stubs", trim->unused_stubs);
+    json_put_texts_if_any(out, "not_judged", trim->foreign);
+    json_close_result(out, trim->errors);
 }
 
 const Format trim_formats[] = {{"text", write_trim}, {"json", write_trim_json}, {0}};

@@ -1,6 +1,7 @@
 #include "trim/plan.h"
 
 #include "needed/needed.h"
+#include "needed/proposal.h"
 
 static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring deferring,
                    TrimPlan *plan) {
@@ -23,6 +24,36 @@ static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring
     return true;
 }
 
+/* A note of 0.2.0 says only whether there is a fall-back. */
+static const char *difference_from_rule(const DlopenEntry *entry, const Rule *rule,
+                                        const char *digest) {
+    const DeferOptions *options = &rule->defer;
+    if (rule->kind != RULE_DEFER)
+        return "although the rule keeps it";
+    if (entry->at_start != (options->timing != TIMING_AT_CALL))
+        return entry->at_start ? "at start" : "at call";
+    if (!text_equal(entry->condition, options->condition))
+        return entry->condition ? "with another \"if\"" : "with no \"if\"";
+    if (entry->has_fallback != options->has_fallback ||
+        (entry->digest && !text_equal(entry->digest, digest)))
+        return entry->has_fallback ? "with another \"else\"" : "with no \"else\"";
+    return NULL;
+}
+
+static void find_outdated(Arena *scratch, Arena *arena, const RuleSet *set, TrimPlan *plan) {
+    EACH (entry, plan->file->binary->dlopen.entries) {
+        const char *library = entry->sonames.at[0];
+        Strings names = matcher_names(set->matcher, library);
+        const Rule *rule =
+            entry->deferred ? proposal_deferring_rule(scratch, *set, names, library) : NULL;
+        const char *how = rule ? difference_from_rule(
+                                     entry, rule, spec_fallbacks_digest(scratch, set, rule, names))
+                               : NULL;
+        if (how)
+            PUSH(arena, &plan->outdated, (Outdated){library, rule, how});
+    }
+}
+
 TrimPlan *trim_plan(TrimTree *tree, TreeFile *file, const Map *decided, Deferring deferring) {
     Arena *arena = tree->loader->store.arena;
     Arena scratch = {0};
@@ -32,9 +63,51 @@ TrimPlan *trim_plan(TrimTree *tree, TreeFile *file, const Map *decided, Deferrin
     *plan = (TrimPlan){
         file, .verdicts = verdicts_copy(arena, needed_glance(&scratch, tree->loader, path,
                                                              file->binary, &set, deferring))};
+    if (deferring != DEFER_NOTHING)
+        find_outdated(&scratch, arena, &set, plan);
     bool judged =
         !verdicts_leaving(plan->verdicts) || decide(&scratch, tree, decided, deferring, plan);
     arena_free(&scratch);
     /* A pattern that hit a limit may have been a `keep`. */
     return judged && !tree->rules->matcher.error.message ? plan : NULL;
+}
+
+static bool has_planned_symbols(Arena *arena, const TrimPlan *plan, Symbols edited) {
+    Symbols old = plan->file->binary->symbols->all;
+    const char **new_names = NEW_ARRAY(arena, const char *, old.len);
+    EACH (renaming, plan->pruning.renamings)
+        new_names[renaming->symbol] = renaming->name;
+    for (size_t i = 0; i < old.len && edited.len == old.len; i++)
+        if (!text_equal(edited.at[i].name, new_names[i] ? new_names[i] : old.at[i].name))
+            return false;
+    return edited.len == old.len;
+}
+
+static bool has_planned_entries(const TrimPlan *plan, const Binary *edited) {
+    size_t count = 0;
+    EACH (verdict, plan->verdicts)
+        if (verdict->fate == FATE_STAYS &&
+            (count == edited->dependencies.len ||
+             !text_equal(edited->dependencies.at[count++].name, verdict->library)))
+            return false;
+    return count == edited->dependencies.len &&
+           edited->forwarders.len == plan->file->binary->forwarders.len + (plan->forwarder != NULL);
+}
+
+const char *trim_plan_mismatch(Arena *arena, const TrimPlan *plan, const Binary *edited) {
+    const Binary *old = plan->file->binary;
+    if (edited->kind != old->kind)
+        return edited->problem ? edited->problem : "is no longer a program";
+    if (edited->loading.flaws.glibc && !old->loading.flaws.glibc)
+        return edited->loading.flaws.glibc;
+    if (edited->loading.flaws.musl && !old->loading.flaws.musl)
+        return edited->loading.flaws.musl;
+    if (!has_planned_symbols(arena, plan, edited->symbols->all))
+        return "has other symbols";
+    if (!has_planned_entries(plan, edited))
+        return "has other DT_NEEDED entries";
+    return text_equal(strings_join(arena, binary_run_path(arena, edited), ":"),
+                      strings_join(arena, binary_run_path(arena, old), ":"))
+               ? NULL
+               : "has another run path";
 }

@@ -11,7 +11,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 20 };
+enum { BLOCK = 1 << 18, MOST_TRIES = 4 };
 
 /* RENAME_EXCHANGE. glibc has had it, and renameat2, only since 2.28. */
 enum { EXCHANGE = 1 << 1 };
@@ -19,11 +19,13 @@ enum { EXCHANGE = 1 << 1 };
 typedef struct {
     Arena *arena;
     const TrimTree *tree;
-    const TreeFile *file;
+    TreeFile *file;
     TreeFiles witnesses;
     int from, to;
     struct stat old;
-    Strings copies; /* one for each hard link. After the exchange they name the old file */
+    Strings copies;   /* one for each hard link. After the exchange they name the old file */
+    uint64_t digest;  /* of the edited copy */
+    bool stamp_moved; /* while it was being copied, so the copy cannot be trusted */
 } Replacement;
 
 static bool failed(Error *error, const char *what) {
@@ -68,15 +70,39 @@ static bool copy_properties(Arena *arena, int from, const struct stat *old, int 
     return new.st_mode == old->st_mode || FAIL(error, "its mode cannot be kept");
 }
 
-bool replace_by_copy(Arena *arena, const char *source, const char *path, Error *error) {
-    const char *copy = file_temporary(arena, path_dir(arena, path));
+/* Only root can give a file away, and anyone else could not replace another owner's file either. */
+static bool make_like(int fd, const struct stat *model, mode_t kept) {
+    return (fchown(fd, model->st_uid, model->st_gid) == 0 || errno == EPERM) &&
+           fchmod(fd, model->st_mode & kept) == 0;
+}
+
+static void make_directory_like_parent(Arena *arena, const char *dir) {
+    struct stat parent;
+    if (stat(path_dir(arena, dir), &parent) != 0 || mkdir(dir, parent.st_mode & ACCESSPERMS) != 0)
+        return;
+    int fd = open(dir, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0) {
+        make_like(fd, &parent, ALLPERMS);
+        close(fd);
+    }
+}
+
+bool replace_by_copy(Arena *arena, const char *source, const char *dir, const char *name,
+                     const char *model, Error *error) {
+    make_directory_like_parent(arena, dir);
+    const char *copy = file_temporary(arena, dir);
     if (!copy)
         return failed(error, "its directory takes no new file");
     int from = open(source, O_RDONLY | O_CLOEXEC),
         to = open(copy, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
-    bool done = from >= 0 && to >= 0 && copy_contents(arena, from, to, error) &&
-                fchmod(to, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) == 0 && fsync(to) == 0 &&
-                rename(copy, path) == 0;
+    struct stat status;
+    bool done =
+        from >= 0 && to >= 0 && stat(model, &status) == 0 && copy_contents(arena, from, to, error);
+    /* A program may run without being readable, but a library cannot be loaded so. */
+    if (done)
+        status.st_mode |= (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) << 2;
+    done = done && make_like(to, &status, ACCESSPERMS) && fsync(to) == 0 &&
+           rename(copy, path_join(arena, dir, name)) == 0;
     if (!done) {
         failed(error, "its stubs cannot be written");
         unlink(copy);
@@ -91,15 +117,14 @@ static bool has_changed(Error *error, const char *what) {
 }
 
 static bool are_witnesses_as_read(const Replacement *job, Error *error) {
-    const char *changed = tree_find_changed(job->arena, job->tree, job->witnesses, job->file);
+    const char *changed = tree_find_changed(job->tree, job->witnesses, job->file);
     return !changed || has_changed(error, changed);
 }
 
-static bool is_as_read(const Replacement *job, Error *error) {
+static bool has_kept_stamp(Replacement *job, Error *error) {
     EACH (path, job->file->real_paths)
-        if (!text_equal(file_stamp(job->arena, *path), job->file->stamp))
-            return has_changed(error, "it");
-    return are_witnesses_as_read(job, error);
+        job->stamp_moved |= !text_equal(file_stamp(job->arena, *path), job->file->stamp);
+    return !job->stamp_moved || has_changed(error, "it");
 }
 
 static bool make_copies(Replacement *job, Editor *edit, const void *context, Error *error) {
@@ -114,10 +139,13 @@ static bool make_copies(Replacement *job, Editor *edit, const void *context, Err
     if ((job->to = open(first, O_WRONLY | O_CLOEXEC | O_NOFOLLOW)) < 0)
         return failed(error, "it cannot be copied");
     /* An editor must not be given the bytes of another file. */
-    if (!copy_contents(arena, job->from, job->to, error) || !is_as_read(job, error) ||
-        !edit(arena, first, context, error) ||
-        !copy_properties(arena, job->from, &job->old, job->to, error))
+    const Binary *edited =
+        copy_contents(arena, job->from, job->to, error) && has_kept_stamp(job, error)
+            ? edit(arena, first, context, error)
+            : NULL;
+    if (!edited || !copy_properties(arena, job->from, &job->old, job->to, error))
         return false;
+    job->digest = tree_digest(edited);
     for (size_t i = 1; i < job->copies.len; i++)
         if (unlink(job->copies.at[i]) != 0 || link(first, job->copies.at[i]) != 0)
             return failed(error, "its hard links cannot be kept");
@@ -138,8 +166,8 @@ static bool exchange(const Replacement *job, size_t link) {
 }
 
 /*
- * Looks again after the exchange, and goes back if anything has changed. So of two runs whose plans
- * rest on each other's files, at least one sees the other's edit. NFS can only rename.
+ * Looks at the witnesses after the exchange, and goes back if anything has changed. So of two runs
+ * whose plans rest on each other's files, at least one sees the other's edit. NFS can only rename.
  */
 static bool put_in_place(const Replacement *job, Error *error) {
     size_t done = 0;
@@ -148,6 +176,7 @@ static bool put_in_place(const Replacement *job, Error *error) {
             if (!is_old_file(job, job->copies.at[done++]))
                 has_changed(error, "it");
         } else if ((errno != EINVAL && errno != ENOSYS) ||
+                   (!done && !are_witnesses_as_read(job, error)) ||
                    rename(job->copies.at[done], job->file->real_paths.at[done]) != 0) {
             failed(error, "it cannot be replaced");
         } else {
@@ -163,23 +192,38 @@ static bool put_in_place(const Replacement *job, Error *error) {
     return false;
 }
 
-bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles witnesses,
-                  Editor *edit, const void *context, Error *error) {
-    Replacement job = {arena, tree, file, witnesses, .to = -1};
-    job.from = file_open(file->real_paths.at[0], &job.old, error);
+static bool try_to_replace(Replacement *job, Editor *edit, const void *context, Error *error) {
+    TreeFile *file = job->file;
+    if (!tree_is_unchanged(job->tree, file, file->real_paths.at[0]))
+        return has_changed(error, "it");
+    job->from = file_open(file->real_paths.at[0], &job->old, error);
     struct stat new;
-    bool replaced = job.from >= 0 && make_copies(&job, edit, context, error) &&
-                    is_as_read(&job, error) && put_in_place(&job, error);
-    EACH (copy, job.copies)
+    bool replaced = job->from >= 0 && make_copies(job, edit, context, error) &&
+                    has_kept_stamp(job, error) && put_in_place(job, error);
+    EACH (copy, job->copies)
         unlink(*copy);
-    if (replaced && fstat(job.to, &new) == 0) {
-        Store *store = &tree->loader->store;
+    if (replaced && fstat(job->to, &new) == 0) {
+        Store *store = &job->tree->loader->store;
         file->stamp = file_stamp_of(store->arena, &new);
+        file->digest = job->digest;
         store_carry_over(store, file->paths.at[0]);
     }
-    if (job.to >= 0)
-        close(job.to);
-    if (job.from >= 0)
-        close(job.from);
+    if (job->to >= 0)
+        close(job->to);
+    if (job->from >= 0)
+        close(job->from);
     return replaced;
+}
+
+/* A new hard link moves the stamp as a write does. The file is then read and copied again. */
+bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles witnesses,
+                  Editor *edit, const void *context, Error *error) {
+    for (int tries = 1;; tries++) {
+        Replacement job = {arena, tree, file, witnesses, .to = -1};
+        Error failure = {.arena = arena};
+        if (try_to_replace(&job, edit, context, &failure))
+            return true;
+        if (!job.stamp_moved || tries == MOST_TRIES)
+            return FAIL(error, "%s", failure.message);
+    }
 }

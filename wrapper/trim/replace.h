@@ -7,10 +7,15 @@
 
 #include "trim/tree.h"
 
-typedef bool Editor(Arena *arena, const char *copy, const void *context, Error *error);
+/* Returns the edited copy as it has been read back, or NULL. */
+typedef const Binary *Editor(Arena *arena, const char *copy, const void *context, Error *error);
 
-/* Makes `path`, all at once, a copy of `source` that anyone may read. */
-bool replace_by_copy(Arena *arena, const char *source, const char *path, Error *error);
+/*
+ * Makes `dir`/`name`, all at once, a copy of `source` with the owner and the permissions of
+ * `model`. If the directory is not there, it is made like its parent.
+ */
+bool replace_by_copy(Arena *arena, const char *source, const char *dir, const char *name,
+                     const char *model, Error *error);
 
 /*
  * Fails, and leaves things as they were, if the file or one of the witnesses is no longer as it was

@@ -160,8 +160,12 @@ TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths) {
     store->with_symbols = true;
     Walk walk = store_walk(store, paths);
     TrimTree *tree = NEW(store->arena, TrimTree);
-    *tree = (TrimTree){loader, rules, .plugins.arena = store->arena, .foreign = walk.foreign,
-                       .errors = walk.errors};
+    *tree = (TrimTree){loader,
+                       rules,
+                       .plugins.arena = store->arena,
+                       .foreign = walk.foreign,
+                       .errors = walk.errors,
+                       .forwarders = walk.forwarders};
     EACH (walked, walk.files) {
         const Binary *binary = store_binary(store, walked->path);
         tree->static_files += binary->kind == BINARY_STATIC;
@@ -259,13 +263,49 @@ Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, TreeFiles *
     return question;
 }
 
-const char *tree_find_changed(Arena *arena, const TrimTree *tree, TreeFiles witnesses,
-                              const TreeFile *file) {
+static uint64_t digest_add(uint64_t digest, uint64_t value) {
+    digest = (digest ^ value) * 0x9e3779b97f4a7c15U;
+    return digest ^ digest >> 32;
+}
+
+static uint64_t digest_add_text(uint64_t digest, const char *text) {
+    return digest_add(digest, text ? hash_text(text) : 0);
+}
+
+uint64_t tree_digest(const Binary *binary) {
+    uint64_t digest = digest_add(binary->kind, binary->size);
+    digest = digest_add_text(digest_add_text(digest, binary->rpath), binary->runpath);
+    digest = digest_add_text(digest, binary->soname);
+    EACH (dependency, binary->dependencies)
+        digest = digest_add_text(digest, dependency->name);
+    EACH (name, binary->forwarders)
+        digest = digest_add_text(digest, *name);
+    if (binary->symbols)
+        EACH (symbol, binary->symbols->all)
+            digest = digest_add_text(
+                digest_add(digest, (uint64_t)symbol->flags << 32 | symbol->hash), symbol->version);
+    return digest;
+}
+
+bool tree_is_unchanged(const TrimTree *tree, TreeFile *file, const char *path) {
+    Arena scratch = {0};
+    const char *stamp = file_stamp(&scratch, path);
+    bool unchanged = text_equal(stamp, file->stamp);
+    if (stamp && !unchanged) {
+        const Binary *now = binary_read(&scratch, path, true);
+        unchanged = tree_digest(now) == (file->digest ? file->digest : tree_digest(file->binary));
+        if (unchanged)
+            file->stamp = text_copy(tree->loader->store.arena, now->stamp);
+    }
+    arena_free(&scratch);
+    return unchanged;
+}
+
+const char *tree_find_changed(const TrimTree *tree, TreeFiles witnesses, const TreeFile *file) {
     EACH (witness, witnesses)
         EACH (name, (*witness)->names)
             if (*witness != file &&
-                !text_equal(file_stamp(arena, store_openable(&tree->loader->store, *name)),
-                            (*witness)->stamp))
+                !tree_is_unchanged(tree, *witness, store_openable(&tree->loader->store, *name)))
                 return *name;
     return NULL;
 }

@@ -13,7 +13,8 @@ typedef VEC(struct TreeFile *) TreeFiles;
 /* A dynamic file with all its hard links, or a library from outside that one of those loads. */
 typedef struct TreeFile {
     const Binary *binary;
-    const char *stamp;    /* that it must still have */
+    const char *stamp;    /* with which it is known to be unchanged */
+    uint64_t digest;      /* its tree_digest once it has been replaced, and else 0 */
     Strings names;        /* all that it was given by, and the target of a symlink among them */
     Strings paths;        /* one of them for each hard link; none if it is from outside */
     Strings real_paths;   /* none for a file that only a symlink in the tree leads to */
@@ -41,6 +42,7 @@ typedef struct {
     size_t visits;
     Strings foreign; /* as in Walk */
     Strings errors;
+    Strings forwarders; /* likewise */
 } TrimTree;
 
 /* The result lies in the arena of the loader's store. */
@@ -53,8 +55,16 @@ TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths);
  */
 Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, TreeFiles *witnesses);
 
+/* A hash of the dynamic section and the symbols, which are what a plan rests on. */
+uint64_t tree_digest(const Binary *binary);
+
+/*
+ * Whether the file at `path` is as `file` was read. A new hard link changes a file's stamp and no
+ * byte, so a file with a new stamp is read again. The stamp is then brought up to date.
+ */
+bool tree_is_unchanged(const TrimTree *tree, TreeFile *file, const char *path);
+
 /* The name of one of these, other than `file`, that is no longer as it was read; or NULL. */
-const char *tree_find_changed(Arena *arena, const TrimTree *tree, TreeFiles witnesses,
-                              const TreeFile *file);
+const char *tree_find_changed(const TrimTree *tree, TreeFiles witnesses, const TreeFile *file);
 
 #endif

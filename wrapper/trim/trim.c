@@ -31,10 +31,10 @@ typedef struct {
     Map done;            /* the verdicts that have been carried out, as Question.decided */
     bool off_plan;       /* one has not been, so the later ones rest on something false */
     const char *scratch; /* where forwarders are built */
-} Run;
+} TrimRun;
 
 /* Returns whether to go on. Each file counts three times: for its plan, its stubs and its edit. */
-static bool step(Run *run, size_t stage, size_t done, size_t total) {
+static bool step(TrimRun *run, size_t stage, size_t done, size_t total) {
     size_t files = run->tree->files.len;
     if (files > FILES_WORTH_PROGRESS && environment_is_terminal(STDERR_FILENO))
         show_progress(run->arena, (stage * files + (total ? done * files / total : files)) / 3,
@@ -46,7 +46,7 @@ static void note_decided(Arena *arena, Map *decided, TrimPlan *plan) {
     map_put(arena, decided, binary_key(arena, plan->file->binary), &plan->verdicts);
 }
 
-static void plan_all(Run *run) {
+static void plan_all(TrimRun *run) {
     TreeFiles files = run->tree->files;
     Map decided = {0};
     for (size_t i = 0; i < files.len && step(run, 0, i, files.len); i++) {
@@ -72,7 +72,7 @@ static void build_one(Arena *arena, void *context, size_t index) {
     forwarder_build(arena, batch->plans[index]->forwarder, batch->scratch);
 }
 
-static bool make_scratch(Run *run, Error *error) {
+static bool make_scratch(TrimRun *run, Error *error) {
     if (run->scratch)
         return true;
     const char *parent = file_absolute(run->arena, environment_temporary_dir());
@@ -80,11 +80,13 @@ static bool make_scratch(Run *run, Error *error) {
     return run->scratch || FAIL(error, "%s takes no new directory: %s", parent, strerror(errno));
 }
 
-static bool build_all(Run *run, Error *error) {
+static bool build_all(TrimRun *run, Error *error) {
     VEC(TrimPlan *) plans = {0};
     EACH (plan, run->plans)
         if ((*plan)->forwarder)
             PUSH(run->arena, &plans, *plan);
+    if (plans.len && !forwarder_check_patchelf(run->arena, error))
+        return false;
     for (size_t done = 0;
          done < plans.len && step(run, 1, done, plans.len) && make_scratch(run, error);) {
         size_t count = plans.len - done < BUILD_BATCH ? plans.len - done : BUILD_BATCH;
@@ -97,27 +99,38 @@ static bool build_all(Run *run, Error *error) {
     return !error->message;
 }
 
-static bool edit_copy(Arena *arena, const char *copy, const void *context, Error *error) {
-    const TrimPlan *plan = context;
-    return (!plan->forwarder ||
-            forwarder_prepare_user(arena, plan->forwarder, copy, plan->pruning, error)) &&
-           prune_file(arena, copy, plan->pruning, error) == PRUNE_DONE;
+/* It is never removed again, even after a failure: another run's file may need it by now. */
+static bool install_forwarder(Arena *arena, const TrimPlan *plan, Error *error) {
+    const Forwarder *forwarder = plan->forwarder;
+    EACH (dir, forwarder->dirs)
+        if (!replace_by_copy(arena, forwarder->built, *dir, forwarder->name,
+                             plan->file->real_paths.at[0], error))
+            return false;
+    return true;
 }
 
-static bool carry_out(Arena *scratch, Run *run, TrimPlan *plan, Error *error) {
+static const Binary *edit_copy(Arena *arena, const char *copy, const void *context, Error *error) {
+    const TrimPlan *plan = context;
+    bool edited = plan->forwarder
+                      ? forwarder_edit_user(arena, plan->forwarder, copy, plan->pruning, error) &&
+                            install_forwarder(arena, plan, error)
+                      : prune_file(arena, copy, plan->pruning, error) == PRUNE_DONE;
+    const Binary *binary = edited ? binary_read(arena, copy, true) : NULL;
+    const char *fault = binary ? trim_plan_mismatch(arena, plan, binary) : NULL;
+    if (fault)
+        error_set(error, "its edited copy %s%s", fault,
+                  plan->forwarder ? "; try another release of patchelf" : "");
+    return fault ? NULL : binary;
+}
+
+static bool carry_out(Arena *scratch, TrimRun *run, TrimPlan *plan, Error *error) {
     Forwarder *forwarder = plan->forwarder;
     if (forwarder && !forwarder->built && make_scratch(run, error))
         forwarder_build(run->arena, forwarder, run->scratch);
     if (forwarder && !forwarder->built)
         return FAIL(error, "its stubs cannot be made: %s",
                     forwarder->problem ? forwarder->problem : "");
-    Strings created = {0};
-    bool done =
-        (!forwarder || forwarder_install(scratch, forwarder, &created, error)) &&
-        replace_file(scratch, run->tree, plan->file, plan->witnesses, edit_copy, plan, error);
-    for (size_t i = 0; !done && i < created.len; i++)
-        unlink(created.at[i]);
-    return done;
+    return replace_file(scratch, run->tree, plan->file, plan->witnesses, edit_copy, plan, error);
 }
 
 static bool is_worth_telling(const Verdict *verdict) {
@@ -125,18 +138,40 @@ static bool is_worth_telling(const Verdict *verdict) {
     return verdict->deferring || !text_among(verdict_code(verdict), expected);
 }
 
-static void tell_of_forwarder(Run *run, const TrimPlan *plan, Trimmed *trimmed) {
+static void tell_of_forwarder(TrimRun *run, const TrimPlan *plan, Trimmed *trimmed) {
     Arena *arena = run->arena;
     EACH (dir, plan->forwarder->dirs)
         PUSH(arena, &trimmed->created, path_join(arena, *dir, plan->forwarder->name));
-    EACH (library, plan->forwarder->spec.libraries)
-        if (spec_warning(arena, library))
-            PUSH(arena, &run->trim.warnings,
-                 text_format(arena, "%s: %s", plan->file->paths.at[0],
-                             spec_warning(arena, library)));
+    Strings warnings = spec_warnings(arena, &plan->forwarder->spec);
+    EACH (warning, warnings)
+        PUSH(arena, &run->trim.warnings,
+             text_format(arena, "%s: %s", plan->file->paths.at[0], *warning));
 }
 
-static void tell(Run *run, const TrimPlan *plan) {
+static void add_refusal(TrimRun *run, const TrimPlan *plan, const Verdict *verdict) {
+    Arena *arena = run->arena;
+    PUSH(arena, &run->trim.refusals,
+         (Refusal){text_format(arena, "%s cannot defer %s: %s [undeferrable, %s]",
+                               plan->file->paths.at[0], verdict->library,
+                               verdict_sentence(arena, verdict), verdict->rule->origin),
+                   verdict_advice(arena, verdict)});
+}
+
+static void tell_of_outdated(TrimRun *run, const TrimPlan *plan) {
+    Arena *arena = run->arena;
+    const char *advice = "start again from a copy that does not defer it";
+    EACH (outdated, plan->outdated) {
+        const char *message = text_format(
+            arena, "%s already defers %s %s, and trim cannot change that [undeferrable, %s]",
+            plan->file->paths.at[0], outdated->library, outdated->how, outdated->rule->origin);
+        if (outdated->rule->warn || outdated->rule->kind != RULE_DEFER)
+            PUSH(arena, &run->trim.warnings, text_format(arena, "%s; %s", message, advice));
+        else
+            PUSH(arena, &run->trim.refusals, (Refusal){message, strings_of(arena, advice)});
+    }
+}
+
+static void tell(TrimRun *run, const TrimPlan *plan) {
     Arena *arena = run->arena;
     Trimmed trimmed = {0};
     EACH (verdict, plan->verdicts) {
@@ -147,11 +182,9 @@ static void tell(Run *run, const TrimPlan *plan) {
         else if (is_worth_telling(verdict))
             PUSH(arena, &trimmed.kept, *verdict);
         if (verdict->fate == FATE_STAYS && verdict->deferring && !verdict->rule->warn)
-            PUSH(arena, &run->trim.refusals,
-                 text_format(arena, "%s cannot defer %s: %s [undeferrable, %s]",
-                             plan->file->paths.at[0], verdict->library,
-                             verdict_sentence(arena, verdict), verdict->rule->origin));
+            add_refusal(run, plan, verdict);
     }
+    tell_of_outdated(run, plan);
     if (plan->forwarder)
         tell_of_forwarder(run, plan, &trimmed);
     EACH (path, plan->file->paths) {
@@ -162,7 +195,7 @@ static void tell(Run *run, const TrimPlan *plan) {
     run->trim.checked += plan->file->paths.len;
 }
 
-static void trim_file(Run *run, TrimPlan *plan) {
+static void trim_file(TrimRun *run, TrimPlan *plan) {
     if (run->off_plan && !(plan = trim_plan(run->tree, plan->file, &run->done, run->deferring)))
         return;
     Arena scratch = {0};
@@ -180,14 +213,30 @@ static void trim_file(Run *run, TrimPlan *plan) {
     arena_free(&scratch);
 }
 
+static Strings unused_stubs(const TrimRun *run) {
+    Map named = {0};
+    EACH (file, run->tree->files)
+        EACH (name, (*file)->binary->forwarders)
+            map_add(run->arena, &named, path_base(*name), NULL);
+    EACH (plan, run->plans)
+        if ((*plan)->forwarder)
+            map_add(run->arena, &named, (*plan)->forwarder->name, NULL);
+    /* A file that no longer finds its stubs has them as an ordinary entry. */
+    Strings unused = {0};
+    EACH (path, run->tree->forwarders)
+        if (!map_has(&named, path_base(*path)) && !map_has(&run->tree->users, path_base(*path)))
+            PUSH(run->arena, &unused, *path);
+    return unused;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const Trimmed *)a)->file, ((const Trimmed *)b)->file);
 }
 
 Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run, bool deferring) {
     Arena *arena = tree->loader->store.arena;
-    Run run = {arena, tree, supervisor, deferring ? DEFER_BY_RULES : DEFER_NOTHING,
-               .trim = {dry_run, deferring, tree->static_files, .foreign = tree->foreign}};
+    TrimRun run = {arena, tree, supervisor, deferring ? DEFER_BY_RULES : DEFER_NOTHING,
+                   .trim = {dry_run, deferring, tree->static_files, .foreign = tree->foreign}};
     Error error = {.arena = arena};
     if (deferring)
         absent_presume(tree);
@@ -208,6 +257,7 @@ Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run, bool deferr
     else if (!ready)
         PUSH(arena, &run.trim.errors,
              text_format(arena, "%s; nothing has been changed", error.message));
+    run.trim.unused_stubs = unused_stubs(&run);
     if (deferring)
         run.trim.gains = gains_of(tree, &run.done);
     if (run.trim.files.len > 1)

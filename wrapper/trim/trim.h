@@ -3,6 +3,7 @@
 #define ASNEEDED_TRIM_TRIM_H
 
 #include "os/supervisor.h"
+#include "output/format.h"
 #include "trim/gain.h"
 
 typedef struct {
@@ -14,17 +15,26 @@ typedef struct {
 } Trimmed;
 
 typedef struct {
+    const char *message;
+    Strings advice;
+} Refusal;
+
+typedef struct {
     bool dry_run, deferring;
     size_t checked;
     VEC(Trimmed) files; /* only those with something to tell, by name */
     Gains gains;        /* only when deferring */
     Strings foreign;    /* as in Walk */
     Strings outside;    /* symlinks in a directory that lead out of the paths */
-    Strings refusals;   /* by rules that have no `warn` */
+    Strings unused_stubs;
+    VEC(Refusal) refusals; /* by rules that have no `warn` */
     Strings warnings, errors;
 } Trim;
 
 /* The result lies in the arena of the loader's store. An interrupt stops it between two files. */
 Trim trim_tree(TrimTree *tree, Supervisor *supervisor, bool dry_run, bool deferring);
+
+/* They take a Trim. */
+extern const Format trim_formats[];
 
 #endif

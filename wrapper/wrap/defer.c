@@ -36,38 +36,17 @@ static Findings refusals_among(const Attempt *written, Verdicts verdicts) {
             finding.symbols = strings_of(arena, verdict->cause.symbol);
         if (verdict->cause.symbol && text_equal(verdict->cause.user, verdict->file))
             trace_users(&written->result, &finding, finding.symbols);
-        if (verdict_remedy(arena, verdict))
-            PUSH(arena, &finding.notes, verdict_remedy(arena, verdict));
+        strings_append(arena, &finding.notes, verdict_advice(arena, verdict));
         PUSH(arena, &findings, finding);
     }
     return findings;
-}
-
-/* Adds what the user should know of a library that has been deferred. */
-static void tell_of(Plan *plan, const Verdict *verdict, const StubLibrary *library) {
-    Arena *arena = plan->call->arena;
-    const DeferOptions *options = &verdict->rule->defer;
-    const char *warning = spec_warning(arena, library);
-    if (warning)
-        PUSH(arena, &plan->warnings, warning);
-    if (verdict->called_early && !options->has_fallback)
-        PUSH(arena, &plan->warnings,
-             text_format(arena,
-                         "a constructor calls %s, so it may still not start without %s; "
-                         "add \"else\" at %s",
-                         verdict->called_early, verdict->library, verdict->rule->origin));
-    if (verdict->fate == FATE_AT_START && !options->timing &&
-        verdict->cause.reason != REASON_DEFER_LOADED)
-        PUSH(arena, &plan->remarks,
-             text_format(arena, "%s is loaded at start, because %s", verdict->library,
-                         verdict_sentence(arena, verdict)));
 }
 
 static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Verdicts verdicts,
                          Error *error) {
     const Call *call = written->plan->call;
     StubSpec spec =
-        spec_for(call->arena, written->result.closure, verdicts, written->plan->set.matcher);
+        spec_for(call->arena, written->result.closure, verdicts, &written->plan->set, NULL);
     spec.wrapped = command_values(call->arena, call->command, ROLE_WRAP);
 
     Attempt attempt = *written;
@@ -82,11 +61,25 @@ static Attempt carry_out(Supervisor *supervisor, const Attempt *written, Verdict
     Plan *plan = NEW(call->arena, Plan);
     *plan = *attempt.plan;
     attempt.plan = plan;
-    const StubLibrary *library = spec.libraries.at;
-    EACH (verdict, verdicts)
-        if (verdict_is_deferred(verdict))
-            tell_of(plan, verdict, library++);
+    strings_append(call->arena, &plan->warnings, spec_warnings(call->arena, &spec));
     return attempt;
+}
+
+/* mold 1.10 gives an import the binding of its definition, so only the objects show a weak one. */
+static void restore_weak_imports(const Attempt *written) {
+    if (marks_read(written->file).linker != MADE_BY_MOLD)
+        return;
+    Arena *arena = written->result.arena;
+    const Code *code = result_code(&written->result, READ_REACHED);
+    Map weak = {0}, strong = {0};
+    EACH (part, code->reached)
+        EACH (symbol, (*part)->object->symbols)
+            if (!(symbol->flags & SYMBOL_DEFINED))
+                map_add(arena, symbol->flags & SYMBOL_WEAK ? &weak : &strong, symbol->name, NULL);
+    EACH (symbol, written->binary->symbols->all)
+        if (!code->source && !code->unread && !(symbol->flags & SYMBOL_DEFINED) &&
+            map_has(&weak, symbol->name) && !map_has(&strong, symbol->name))
+            symbol->flags |= SYMBOL_WEAK;
 }
 
 const Attempt *defer_after(Supervisor *supervisor, const Attempt *written) {
@@ -98,6 +91,7 @@ const Attempt *defer_after(Supervisor *supervisor, const Attempt *written) {
         !written->verdicts.len)
         return written;
 
+    restore_weak_imports(written);
     Verdicts verdicts = scope_verdicts(&written->result, plan->scope, &plan->set, DEFER_BY_RULES);
     Findings refusals = refusals_among(written, verdicts);
     Attempt *attempt = NEW(arena, Attempt);

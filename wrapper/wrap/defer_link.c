@@ -53,9 +53,9 @@ static Edits edits_for(const Attempt *written, const StubSpec *spec, const Stubs
         PUSH(arena, &edits,
              (Edit){files_only ? EDIT_APPEND : EDIT_LINKER_FIRST, .text = *object,
                     .reason = "\"defer\" asks for stubs"});
-    if (stubs->linker_flag)
+    EACH (name, stubs->wrapped)
         PUSH(arena, &edits,
-             (Edit){EDIT_LINKER_LAST, .text = stubs->linker_flag,
+             (Edit){EDIT_LINKER_LAST, .text = text_concat(arena, "--wrap=", *name),
                     .reason = "\"defer\" loads a library at start"});
     for (size_t i = 0; !files_only && i < spec->libraries.len; i++)
         hold_library(&written->result, spec->libraries.at[i].name, &edits);
@@ -88,7 +88,9 @@ static void read_stubbed(Attempt *attempt, const StubSpec *spec, Verdicts verdic
     const Closure *stubbed = closure_load_by(written->result.closure->search, output, binary);
     error->message =
         stubbed_difference(call->arena, written->result.closure, verdicts, spec, stubbed);
-    if (error->message)
+    if (error->message ||
+        prune_detach(call->arena, attempt->file, spec_detaching(call->arena, spec, binary->symbols),
+                     error) != PRUNE_DONE)
         return;
     attempt->binary = binary;
     attempt->result.closure = stubbed;
@@ -155,7 +157,7 @@ static Finding bad_stand_in(const Call *call, const Stubs *stubs) {
         .advice = "a stand-in is C, and is compiled with none of the line's -I and -D flags"};
 }
 
-Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
+Attempt defer_link(Supervisor *supervisor, const Attempt *written, StubSpec *spec,
                    Verdicts verdicts, Error *error) {
     const Call *call = written->plan->call;
     Attempt attempt = *written;

@@ -10,7 +10,7 @@
  * returns the attempt that describes it. On failure the output is still that of `written`, and
  * `error` has a clause that says why; or the attempt has a refusal, for a bad stand-in.
  */
-Attempt defer_link(Supervisor *supervisor, const Attempt *written, const StubSpec *spec,
+Attempt defer_link(Supervisor *supervisor, const Attempt *written, StubSpec *spec,
                    Verdicts verdicts, Error *error);
 
 #endif

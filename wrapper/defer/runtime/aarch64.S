@@ -8,6 +8,7 @@
  */
 #define MARKS_PROPERTY 0xc0000000	/* GNU_PROPERTY_AARCH64_FEATURE_1_AND */
 #define LARGEST_PAGE 65536
+#define STUB_SIZE 32
 #include "sections.inc"
 
 /* These do nothing on a processor without them, and older assemblers know only their numbers. */
@@ -28,8 +29,9 @@
 	.globl asneeded_stub
 	.hidden asneeded_stub
 	.type asneeded_stub, %function
-	.size asneeded_stub, 32
+	.size asneeded_stub, STUB_SIZE
 asneeded_stub:
+	label asneeded_stubs_start
 	.cfi_startproc
 	.set index, 0
 	.rept COUNT
@@ -115,7 +117,9 @@ first_call:
 1:	addvl sp, sp, -26
 	each_sve str
 
-2:	lsr x0, x19, 3
+2:	add x0, x29, 32
+	ldp x1, x2, [x29, 40]
+	lsr x3, x19, 3
 	bl asneeded_resolve
 	mov x17, x0
 
@@ -138,3 +142,4 @@ first_call:
 	br x17
 	.cfi_endproc
 	.size first_call, . - first_call
+	label asneeded_stubs_end

@@ -12,6 +12,7 @@
  * be called from another file. The other is a local entry of 1, which gold and mold ignore.
  */
 #define LARGEST_PAGE 65536
+#define STUB_SIZE 64
 #include "sections.inc"
 
 	.abiversion 2
@@ -28,13 +29,21 @@
 	.balign 64
 	.globl asneeded_stub
 	.hidden asneeded_stub
-	.size asneeded_stub, 64
+	.size asneeded_stub, STUB_SIZE
 asneeded_stub:
 #ifndef IFUNC
 	.type asneeded_stub, @function
 	.localentry asneeded_stub, 1
 #else
 	.type asneeded_stub, @gnu_indirect_function
+#endif
+	.globl asneeded_stubs_start
+	.hidden asneeded_stubs_start
+.Lstubs:
+#ifndef IFUNC
+	.set asneeded_stubs_start, .Lstubs
+#else
+	.set asneeded_stubs_start, .Lstubs + 8
 #endif
 	.set index, 0
 	.rept COUNT
@@ -87,10 +96,11 @@ first_call:
 	addis 2, 12, (.TOC. - first_call)@ha
 	addi 2, 2, (.TOC. - first_call)@l
 
-	addis 3, 12, (.Lslots - first_call)@ha
-	addi 3, 3, (.Lslots - first_call)@l
-	sub 3, 11, 3
-	srdi 3, 3, 3
+	addis 6, 12, (.Lslots - first_call)@ha
+	addi 6, 6, (.Lslots - first_call)@l
+	sub 6, 11, 6
+	srdi 6, 6, 3
+	addi 3, 1, 32
 	bl asneeded_resolve
 	nop
 	mr 12, 3
@@ -106,3 +116,4 @@ first_call:
 	bctr
 	.cfi_endproc
 	.size first_call, . - first_call
+	label asneeded_stubs_end

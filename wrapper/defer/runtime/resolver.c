@@ -1,18 +1,16 @@
 /*
  * This file is not a part of asneeded. It is compiled into each output that defers a library, where
- * it loads the library, at start or at a stub's first call, and binds each function as the loader
- * would have. It takes no lock: threads that race come to the same verdict and store the same
- * address, and a library's constructor may come back here.
+ * it loads the library, at start or at a stub's first call, and binds each import as the loader
+ * would have. It takes no lock: threads that race come to the same result and store the same
+ * addresses, and a library's constructor may come back here.
  *
- * LIBRARIES  how many the table has.
- * AT_START   whether any of them is loaded at start.
+ * AT_START   whether any library is loaded at start.
  * PROGRAM    whether the output is a program.
  * FORWARDER  whether the stubs are exported, from a library that acts for the file that needs it.
  * BIND_NOW   whether the output is linked with -z now.
  * MUSL       whether the C library is musl.
  */
-#ifndef LIBRARIES /* for the linter */
-#define LIBRARIES 1
+#ifndef AT_START /* for the linter */
 #define AT_START 1
 #define PROGRAM 1
 #define FORWARDER 0
@@ -20,51 +18,27 @@
 #define MUSL 0
 #endif
 
-#define HIDDEN __attribute__((visibility("hidden")))
 #define IN_SECTION(name) __attribute__((section(name), used))
 
+#include "imports.h"
 #include "lookup.h"
-#include "slots.h"
-#include "table.h"
+#include "open.h"
+#if AT_START
+#include "own_dlsym.h"
+#include "relocate.h"
+#endif
 
-extern const Table asneeded_table HIDDEN;
-extern const void *const asneeded_fallbacks[] HIDDEN;
+const void *asneeded_resolve(void **first_argument, const char *second, const char *third,
+                             uint32_t index) HIDDEN;
 
-const void *asneeded_resolve(uint32_t index) HIDDEN;
-
-/*
- * The first attempt to load a library decides for all its functions and for good, so that real and
- * made-up results never mix. A verdict is one word: 0 before that, then dlopen's handle, or the
- * address of a text that says why the library is absent, plus ABSENT.
- */
-typedef uintptr_t Verdict;
-enum { ABSENT = 1 };
-static Verdict verdicts[LIBRARIES];
-
-static void *handle_of(Verdict verdict) {
-    return verdict & ABSENT ? NULL : (void *)verdict; /* NOLINT(performance-no-int-to-ptr) */
+static const char *cause_of(LoadResult result) {
+    return result == ABSENT ? "out of memory" : pointer_to(result - ABSENT);
 }
 
-static const char *cause_of(Verdict verdict) {
-    return verdict == ABSENT ? "out of memory" : pointer_to(verdict - ABSENT);
-}
-
-static Verdict absent(const char *cause, const char *detail) {
+static LoadResult absent(const char *cause, const char *detail) {
     char *text = NULL;
     return asprintf(&text, "%s%s", cause, detail ? detail : "") < 0 ? ABSENT
-                                                                    : (Verdict)text + ABSENT;
-}
-
-static const char *text_at(uint32_t offset) {
-    return (const char *)&asneeded_table + offset;
-}
-
-static const char *text_if_any(uint32_t offset) {
-    return offset ? text_at(offset) : NULL;
-}
-
-static const TableFunction *function_at(size_t index) {
-    return (const TableFunction *)(asneeded_table.libraries + LIBRARIES) + index;
+                                                                    : (uintptr_t)text + ABSENT;
 }
 
 static Module module_of_output(void) {
@@ -73,38 +47,28 @@ static Module module_of_output(void) {
     Module self = module_of(known ? known : (uintptr_t)&asneeded_table);
     if (!FORWARDER || known)
         return self;
-    Need need = {&self, file_name(self.path), NULL};
-    if (dl_iterate_phdr(visit_needs, &need) != 1)
+    Module served = module_needing(file_name(self.path));
+    if (!served.dynamic)
         return self;
-    __atomic_store_n(&user, (uintptr_t)need.user, __ATOMIC_RELAXED);
-    return module_of((uintptr_t)need.user);
-}
-
-/* Not by dprintf, which is also a common name for a program's own debugging function. */
-enum { MOST_PARTS = 8 };
-static void say(const char *const parts[MOST_PARTS]) {
-    struct iovec line[MOST_PARTS + 1];
-    int count = 0;
-    for (; count < MOST_PARTS && parts[count]; count++)
-        line[count] = (struct iovec){parts[count], strlen(parts[count])};
-    line[count] = (struct iovec){"\n", 1};
-    writev(2, line, count + 1);
+    __atomic_store_n(&user, (uintptr_t)served.dynamic, __ATOMIC_RELAXED);
+    return served;
 }
 
 /* `function` is the one that was called, or NULL at start. */
-static void trace(const Module *self, const char *library, const char *function, Verdict verdict) {
+static void trace(const Module *self, const char *library, const char *function,
+                  LoadResult result) {
     const char *wanted = getauxval(AT_SECURE) ? NULL : getenv("ASNEEDED_TRACE");
     if (!wanted || !*wanted || !strcmp(wanted, "0"))
         return;
-    void *handle = handle_of(verdict);
+    void *handle = handle_of(result);
     const char *parts[MOST_PARTS] = {"asneeded: ",
                                      self->rank == 0 ? "the program" : file_name(self->path),
                                      handle ? " loads " : " does without ",
-                                     handle ? module_of_handle(handle).path : library,
+                                     handle ? link_map_of(handle)->l_name : library,
                                      function ? " for " : " at ",
                                      function ? function : "start",
                                      handle ? "" : ": ",
-                                     handle ? "" : cause_of(verdict)};
+                                     handle ? "" : cause_of(result)};
     say(parts);
 }
 
@@ -123,155 +87,266 @@ static int prepare_scope(const Module *self, const TableLibrary *library) {
     }
     const char *exported = text_if_any(asneeded_table.exported);
     const void *seen = exported ? dlsym(dlopen(NULL, RTLD_LAZY), exported) : NULL;
-    return seen && rank_of(seen) == self->rank ? RTLD_GLOBAL : 0;
+    return module_holds(self, (uintptr_t)seen) ? RTLD_GLOBAL : 0;
 }
 
-static Verdict try_to_load(const Module *self, const TableLibrary *library) {
+/* The loader would not have started the output with a library that lacks a version or a variable.
+ */
+static LoadResult check_library(const TableLibrary *library, void *handle) {
+    Module module = module_of_handle(handle);
+    for (const char *version = text_at(library->versions); *version; version = next_text(version))
+        if (lacks_version(&module, version))
+            return absent("it lacks the version ", version);
+    for (size_t i = 0; library->flags & IMPORT_VARIABLE && i < library->count; i++) {
+        const TableImport *import = import_at(library->first + i);
+        if ((import->flags & (IMPORT_VARIABLE | IMPORT_WEAK)) == IMPORT_VARIABLE &&
+            !find_in(handle, text_at(import->name), text_if_any(import->version)))
+            return absent("it lacks the variable ", text_at(import->name));
+    }
+    return (uintptr_t)handle;
+}
+
+static LoadResult try_to_load(const Module *self, const TableLibrary *library) {
     if (library->condition && !open_library(self, text_at(library->condition), RTLD_LAZY))
         return absent("", dlerror());
     void *handle =
         open_library(self, text_at(library->name), RTLD_LAZY | prepare_scope(self, library));
-    if (!handle)
-        return absent("", dlerror());
-    Module module = module_of_handle(handle);
-    for (const char *version = text_at(library->versions); *version; version += strlen(version) + 1)
-        if (lacks_version(&module, version))
-            return absent("it lacks the version ", version);
-    return (Verdict)handle;
+    return handle ? check_library(library, handle) : absent("", dlerror());
 }
 
-/* Stores the verdict unless there is one already, which it then returns. */
-static Verdict record_first(Verdict *place, Verdict verdict) {
-    Verdict earlier = 0;
+/* Stores the value if the place holds 0, and returns what it held. */
+static uint64_t store_if_first(uint64_t *place, uint64_t value) {
+    uint64_t earlier = 0;
 #ifdef __aarch64__
     /* Compilers would call a helper in libgcc, which the line may not have. */
     unsigned lost = 0;
     __asm__ volatile("1: ldaxr %0, %2; cbnz %0, 2f; stlxr %w1, %3, %2; cbnz %w1, 1b; 2:"
                      : "=&r"(earlier), "=&r"(lost), "+Q"(*place)
-                     : "r"(verdict)
+                     : "r"(value)
                      : "memory");
 #else
-    earlier = __sync_val_compare_and_swap(place, 0, verdict);
+    earlier = __sync_val_compare_and_swap(place, 0, value);
 #endif
     return earlier;
 }
 
-static Verdict verdict_on(const Module *self, size_t index, const char *function) {
-    Verdict earlier = __atomic_load_n(&verdicts[index], __ATOMIC_ACQUIRE);
+static LoadResult load_once(const Module *self, size_t index, const char *function) {
+    LoadResult earlier = load_result(index);
     if (earlier)
         return earlier;
     const TableLibrary *library = &asneeded_table.libraries[index];
-    Verdict verdict = try_to_load(self, library);
-    earlier = record_first(&verdicts[index], verdict);
+    LoadResult result = try_to_load(self, library);
+    earlier = store_if_first(&asneeded_memory[index].load_result, result);
     if (earlier)
         return earlier;
-    trace(self, text_at(library->name), function, verdict);
-    return verdict;
+    trace(self, text_at(library->name), function, result);
+    return result;
 }
 
-/* NULL if a call has to end the process. `handle` is NULL if the library counts as absent. */
-static const void *address_of(const Module *self, const TableFunction *function, void *handle) {
-    const char *name = text_at(function->name), *version = text_if_any(function->version);
-    const void *own =
-        handle ? find_in(handle, name, version) : asneeded_fallbacks[function->fallback];
-    const void *other = find_in(RTLD_DEFAULT, name, version);
+/* Any exception that passes a "catch" calls a virtual function of the clause's typeinfo. */
+static void make_typeinfo(const void **typeinfo, const char *class_name) {
+    const void **vtable = dlsym(RTLD_DEFAULT, "_ZTVN10__cxxabiv117__class_type_infoE");
+    if (vtable) {
+        typeinfo[0] = vtable + 2;
+        typeinfo[1] = class_name;
+    }
+}
+
+static const void *substitute_for(const TableImport *import) {
+    if (import->flags & IMPORT_WEAK)
+        return NULL;
+    if (import->fallback || !(import->flags & IMPORT_VARIABLE))
+        return asneeded_fallbacks[import->fallback];
+    void *zeros = (char *)asneeded_memory + import->zeros;
+    if (!strncmp(text_at(import->name), "_ZTI", 4))
+        make_typeinfo(zeros, text_at(import->name) + 4);
+    return zeros;
+}
+
+/* The definition in the library, unless another one comes first. NULL if there is none. */
+static const void *address_of(const Module *self, const TableImport *import, void *handle,
+                              const Module *library) {
+    const char *name = text_at(import->name), *version = text_if_any(import->version);
+    void *scope = import->flags & IMPORT_IN_PROGRAM ? RTLD_NEXT : RTLD_DEFAULT;
+    const void *first = dlsym(scope, name);
+    bool unrivalled = !first || module_holds(library, (uintptr_t)first);
+    if (handle && unrivalled && first && !module_value(library, DT_VERDEF))
+        return first;
+    const void *own = handle && unrivalled && version ? find_exactly(handle, name, version) : NULL;
+    if (own)
+        return own;
+    own = handle ? find_in(handle, name, version) : substitute_for(import);
+    const void *other = unrivalled ? NULL : find_in(scope, name, version);
     if (!other || other == own)
         return own;
     if (handle && !own)
         return other;
     /* Another file may have loaded the very library that counts as absent here. */
     Module definer = module_of((uintptr_t)other);
-    const char *library = text_at(asneeded_table.libraries[function->library].name);
-    bool is_library = !strcmp(file_name(definer.path), file_name(library));
+    const char *wanted = text_at(asneeded_table.libraries[import->library].name);
+    bool is_library = !strcmp(file_name(definer.path), file_name(wanted));
     return !is_library && comes_first(self, &definer) ? other : own;
 }
 
-__attribute__((noreturn)) static void die(const TableFunction *function, Verdict verdict) {
-    const char *version = text_if_any(function->version);
-    const char *parts[MOST_PARTS] = {"cannot call ",
-                                     text_at(function->name),
-                                     ": the deferred library ",
-                                     text_at(asneeded_table.libraries[function->library].name),
-                                     verdict & ABSENT ? " cannot be loaded: "
-                                                      : " does not define it",
-                                     verdict & ABSENT ? cause_of(verdict)
-                                     : version        ? " in version "
-                                                      : "",
-                                     verdict & ABSENT ? NULL : version,
-                                     NULL};
-    say(parts);
-    _exit(127);
+static void bind_library(const Module *self, size_t index, const void **slots) {
+    const TableLibrary *library = &asneeded_table.libraries[index];
+    void *handle = handle_of(load_result(index));
+    Module module = handle ? module_of_handle(handle) : (Module){0};
+    for (size_t i = library->first; i < library->first + library->count; i++) {
+        const void *address = address_of(self, import_at(i), handle, &module);
+        if (address)
+            __atomic_store_n(&slots[i], address, __ATOMIC_RELEASE);
+    }
 }
 
 /*
- * glibc makes a plugin global only after its constructors, so what it loads at start cannot know
- * yet whether it is to be global too. That is seen to at the first calls.
+ * Loading allocates, so an allocator that calls a deferred library comes back here without end.
+ * One thread at a time is watched, by the address of its errno: the resolver has no storage per
+ * thread, since that would be allocated too.
  */
-static bool may_become_global(const Module *self, const TableLibrary *library) {
-    return !PROGRAM && !MUSL && library->at_start && !self->apart;
+enum { DEEPEST_NESTING = 32 };
+static uint64_t watched_thread;
+static unsigned nesting;
+
+static bool enter_loading(const TableImport *import) {
+    uint64_t thread = (uintptr_t)__errno_location();
+    uint64_t watched = store_if_first(&watched_thread, thread);
+    if (watched && watched != thread)
+        return false;
+    if (++nesting > DEEPEST_NESTING)
+        die((const char *[MOST_PARTS]){"cannot call ", text_at(import->name),
+                                       ": loading the deferred library ",
+                                       text_at(asneeded_table.libraries[import->library].name),
+                                       " calls it again, probably from malloc"});
+    return true;
 }
 
-static void follow_into_global_scope(const Module *self, const TableLibrary *library) {
-    void *again = prepare_scope(self, library)
-                      ? dlopen(text_at(library->name), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
-                      : NULL;
-    if (again)
-        dlclose(again);
+static void leave_loading(void) {
+    if (!--nesting)
+        __atomic_store_n(&watched_thread, 0, __ATOMIC_RELEASE);
+}
+
+__attribute__((noreturn)) static void fail_call(const TableImport *import, LoadResult result) {
+    const char *version = result & ABSENT ? NULL : text_if_any(import->version);
+    die((const char *[MOST_PARTS]){"cannot call ", text_at(import->name), ": the deferred library ",
+                                   text_at(asneeded_table.libraries[import->library].name),
+                                   result & ABSENT ? " cannot be loaded: " : " does not define it",
+                                   result & ABSENT ? cause_of(result)
+                                   : version       ? " in version "
+                                                   : "",
+                                   version});
 }
 
 /* The library is loaded even if a preloaded function wins, since that may go on with RTLD_NEXT. */
-const void *asneeded_resolve(uint32_t index) {
-    int saved = *__errno_location();
-    const TableFunction *function = function_at(index);
-    Module self = module_of_output();
-    Verdict verdict = verdict_on(&self, function->library, text_at(function->name));
-    const TableLibrary *library = &asneeded_table.libraries[function->library];
-    if (handle_of(verdict) && may_become_global(&self, library))
-        follow_into_global_scope(&self, library);
-    const void *address = address_of(&self, function, handle_of(verdict));
+static const void *resolve_call(const Module *self, size_t index) {
+    const TableImport *import = import_at(index);
+    bool watched = enter_loading(import);
+    LoadResult result = load_once(self, import->library, text_at(import->name));
+    const void **slots = slots_edit();
+    if (slots) {
+        bind_library(self, import->library, slots);
+        slots_commit(slots);
+    }
+    const void *address = slot_value(index);
     if (!address)
-        die(function, verdict);
-    set_slots(index, &address, 1);
-    dlerror(); /* the program is not to find an error of ours there */
-    *__errno_location() = saved;
+        address = address_of(self, import, handle_of(result), &(Module){0});
+    if (!address)
+        fail_call(import, result);
+    if (watched)
+        leave_loading();
     return address;
 }
 
 #if AT_START
-/* No call comes to the resolver after this, so each is as safe in a signal handler as it was. */
-static void bind_all(const Module *self, const TableLibrary *library, void *handle) {
-    enum { BATCH = 512 };
-    const void *addresses[BATCH];
-    for (size_t done = 0, count = 0; done < library->count; done += count) {
-        for (count = 0; count < BATCH && done + count < library->count; count++)
-            addresses[count] = address_of(self, function_at(library->first + done + count), handle);
-        set_slots(library->first + done, addresses, count);
+static bool started, finished;
+
+/* Binds and relocates each library that has been loaded at start, or has turned out absent. */
+static void bind_loaded(const Module *self) {
+    const void **slots = asneeded_table.import_count ? slots_edit() : asneeded_slots;
+    if (!slots)
+        die((const char *[MOST_PARTS]){"cannot bind a deferred library: out of memory"});
+    for (size_t i = 0; i < asneeded_table.library_count; i++) {
+        if (asneeded_table.libraries[i].at_start && load_result(i) && !asneeded_memory[i].bound) {
+            bind_library(self, i, slots);
+            asneeded_memory[i].bound = true;
+        }
     }
+    slots_commit(slots);
+    relocate(self);
 }
 
-/* glibc runs the constructors of the last library first, and musl those of the first. */
+static const TableLibrary *load_in_turn(const Module *self, size_t turn) {
+    size_t index = asneeded_table.libraries[turn].in_turn;
+    if (asneeded_table.libraries[index].at_start)
+        load_once(self, index, NULL);
+    return &asneeded_table.libraries[index];
+}
+
+/* A constructor may call the output. The stubs serve for functions, but a variable must be bound.
+ */
 static void load_at_start(void) {
-    static bool done;
-    if (done)
+    if (started)
         return;
-    done = true;
+    started = true;
     int saved = *__errno_location();
     Module self = module_of_output();
-    for (size_t turn = 0; turn < LIBRARIES; turn++) {
-        size_t index = MUSL ? turn : LIBRARIES - 1 - turn;
-        const TableLibrary *library = &asneeded_table.libraries[index];
-        if (!library->at_start)
-            continue;
-        void *handle = handle_of(verdict_on(&self, index, NULL));
-        if (!handle || !may_become_global(&self, library) || prepare_scope(&self, library))
-            bind_all(&self, library, handle);
-    }
+    if (!FORWARDER && asneeded_table.relocated_count)
+        relocate_in_place(&self, true);
+    for (size_t turn = 0; turn < asneeded_table.library_count; turn++)
+        if (load_in_turn(&self, turn)->flags & (IMPORT_VARIABLE | IMPORT_WEAK) ||
+            turn + 1 == asneeded_table.library_count)
+            bind_loaded(&self);
+    __atomic_store_n(&finished, true, __ATOMIC_RELEASE);
     dlerror();
     *__errno_location() = saved;
 }
 
 IN_SECTION(".init_array.00000") static void (*first_constructor)(void) = load_at_start;
+
+static const void *real_lookup(bool with_version) {
+#if !MUSL
+    if (with_version)
+        return pointer_to((uintptr_t)dlvsym);
 #endif
+    (void)with_version;
+    return pointer_to((uintptr_t)dlsym);
+}
+
+/*
+ * A sanitizer or an allocator looks up libc's functions before a library can be loaded. So an early
+ * lookup loads the libraries only if libc has been initialised, and if it would otherwise fail.
+ */
+static const void *resolve_lookup(void **handle, const char *name, const char *version) {
+    bool early = !__atomic_load_n(&finished, __ATOMIC_ACQUIRE);
+    if (early && (!environ || find_exactly(*handle, name, version)))
+        return real_lookup(version != NULL);
+    int saved = *__errno_location();
+    Module self = module_of_output();
+    for (size_t turn = 0; early && turn < asneeded_table.library_count; turn++)
+        load_in_turn(&self, turn);
+    *handle = handle_for_lookup(&self, *handle, name, version);
+    dlerror();
+    *__errno_location() = saved;
+    return real_lookup(version != NULL);
+}
+#endif
+
+/* A stub comes here with its index, and the first three arguments of the call. */
+const void *asneeded_resolve(void **first_argument, const char *second, const char *third,
+                             uint32_t index) {
+#if AT_START
+    if (index >= asneeded_table.import_count)
+        return resolve_lookup(first_argument, second,
+                              index - asneeded_table.import_count == STUB_DLVSYM ? third : NULL);
+#endif
+    (void)first_argument, (void)second, (void)third;
+    int saved = *__errno_location();
+    Module self = module_of_output();
+    const void *address = resolve_call(&self, index);
+    dlerror(); /* the program is not to find an error of ours there */
+    *__errno_location() = saved;
+    return address;
+}
 
 #if AT_START && PROGRAM && !MUSL
 /*
@@ -293,10 +368,17 @@ int __wrap___libc_start_main(void *a, void *b, void *c, void *d, void *e, void *
 #if !PROGRAM && !MUSL
 /* When a plugin is closed, its libraries go with it. At exit, glibc unloads nothing. */
 static void unload(void) {
-    for (size_t i = 0; i < LIBRARIES; i++)
-        if (handle_of(verdicts[i]))
-            dlclose(handle_of(verdicts[i]));
+    for (size_t i = 0; i < asneeded_table.library_count; i++)
+        if (handle_of(load_result(i)))
+            dlclose(handle_of(load_result(i)));
 }
 
 IN_SECTION(".fini_array.00000") static void (*last_destructor)(void) = unload;
+#endif
+
+#if FORWARDER && !MUSL
+/* The one symbol that libdl has since glibc 2.34. dpkg-shlibdeps warns of an entry that has no use.
+ */
+extern const char __libdl_version_placeholder[] __attribute__((weak));
+__attribute__((used)) static const char *const use_of_libdl = __libdl_version_placeholder;
 #endif

@@ -1,4 +1,9 @@
-/* The sections that asneeded fills in once this file has been assembled. */
+/*
+ * The sections that all machines have. asneeded fills in the first two after assembling.
+ *
+ * MEMORY     the size of asneeded_memory.
+ * FORWARDER  as in resolver.c.
+ */
 
 	.file "asneeded-stubs"		/* or else GNU ld records the object's own name */
 
@@ -10,6 +15,31 @@ asneeded_table:
 
 	.section .note.dlopen, "a", %note
 	.balign 4
+
+/* The state of each library, and the zeros that stand for the variables of an absent one. */
+	.bss
+	.balign 64
+	.globl asneeded_memory
+	.hidden asneeded_memory
+asneeded_memory:
+	.zero MEMORY
+
+/* The addresses at which the stubs can be called through a pointer lie between these two labels. */
+.macro label name
+	.globl \name
+	.hidden \name
+\name:
+.endm
+
+/* By this note asneeded finds the stubs in the linked file, which may be stripped. */
+#if !FORWARDER
+	.section .note.asneeded, "a", %note
+	.balign 4
+	.long 9, 16, 1			/* the sizes of the owner and the body, and the type */
+	.asciz "asneeded"
+	.balign 4
+	.quad asneeded_stubs_start - ., STUB_SIZE
+#endif
 
 /*
  * The machine's file fills in the slots. Under -z now the loader protects them, and they have their

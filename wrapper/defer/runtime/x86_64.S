@@ -8,6 +8,7 @@
  */
 #define MARKS_PROPERTY 0xc0000002	/* GNU_PROPERTY_X86_FEATURE_1_AND */
 #define LARGEST_PAGE 4096
+#define STUB_SIZE 32
 #include "sections.inc"
 
 .macro landing_pad
@@ -21,8 +22,9 @@
 	.globl asneeded_stub
 	.hidden asneeded_stub
 	.type asneeded_stub, @function
-	.size asneeded_stub, 32
+	.size asneeded_stub, STUB_SIZE
 asneeded_stub:
+	label asneeded_stubs_start
 	.cfi_startproc
 	.set index, 0
 	.rept COUNT
@@ -46,6 +48,9 @@ asneeded_stub:
 #define SAVE_AREA 2688
 #define SAVED_MXCSR 24
 
+	.local features
+	.comm features, 4, 4
+
 	.type first_call, @function
 first_call:
 	.cfi_startproc
@@ -63,10 +68,16 @@ first_call:
 	subq $SAVE_AREA, %rsp
 	andq $-64, %rsp
 
+	/* In a virtual machine CPUID traps, so its answer is kept. */
+	movl features(%rip), %ebx
+	testl %ebx, %ebx
+	jnz 0f
 	movl $1, %eax
 	cpuid
 	movl %ecx, %ebx
-	andl $1 << 27, %ebx		/* OSXSAVE */
+	orl $1, %ebx
+	movl %ebx, features(%rip)
+0:	andl $1 << 27, %ebx		/* OSXSAVE */
 	jnz 1f
 	fxsave (%rsp)
 	jmp 2f
@@ -78,7 +89,9 @@ first_call:
 	movl $VECTOR_STATE, %eax
 	xsave (%rsp)
 
-2:	movl %r11d, %edi
+2:	movl %r11d, %ecx
+	leaq -24(%rbp), %rdi
+	movq -40(%rbp), %rdx
 	call asneeded_resolve
 	movq %rax, %r11
 	stmxcsr SAVED_MXCSR(%rsp)	/* what a constructor has set stays, as under -ffast-math */
@@ -101,3 +114,4 @@ first_call:
 	jmp *%r11
 	.cfi_endproc
 	.size first_call, . - first_call
+	label asneeded_stubs_end
