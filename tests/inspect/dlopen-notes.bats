@@ -54,12 +54,12 @@ note() {
     has "from the package $package"
 }
 
-@test "deny advises defer if only functions are taken from the library" {
-    library libgpu.so.1 "$(says query) int count;"
+@test "deny advises defer only if the library can be deferred" {
+    library libgpu.so.1 "$(says query) __thread int count;"
     library libmid.so 'void query(void); void mid(void) { query(); }' libgpu.so.1 "-Wl,-rpath,$PWD"
     program direct "$(calls query)" libgpu.so.1 "-Wl,-rpath,$PWD"
     program indirect "$(calls mid)" -lmid "-Wl,-rpath,$PWD"
-    program data 'extern int count; int main(void) { query(); return count; }' libgpu.so.1 "-Wl,-rpath,$PWD"
+    program data 'extern __thread int count; int main(void) { query(); return count; }' libgpu.so.1 "-Wl,-rpath,$PWD"
     rules 'deny libgpu'
     run -1 asneeded check direct
     has 'link the file with "defer libgpu"'

@@ -83,7 +83,9 @@ def shlibdeps(top: Path, files: list[Path]) -> tuple[set[str], float]:
     said, seconds = timed(command, top)
     missing = set(re.findall(r"(?:cannot|couldn't) find library (\S+)", said))
     floors = {f"GLIBC_2.{minor}" for minor in re.findall(r"libc6 \(>= 2\.(\d+)", said) if int(minor) > 17}
-    return missing | floors, seconds
+    # Debian asks for a later libc6 than the version of some symbols shows: 2.34 for sysconf@GLIBC_2.2.5.
+    versions = run(["readelf", "-V", *files])
+    return missing | {floor for floor in floors if floor in versions}, seconds
 
 
 def auditwheel(wheel: Path) -> tuple[set[str], float]:

@@ -157,25 +157,22 @@ static const char *archive_in(Arena *arena, const char *path) {
 
 Operands archives_open(Store *store, Strings paths, Archives *archives) {
     Arena *arena = store->arena;
-    Strings holders = {0};
     Strings distinct = {0};
     EACH (path, paths) {
         const char *holder = archive_in(arena, *path);
-        PUSH(arena, &holders, holder);
         if (holder)
             strings_add_once(arena, &distinct, holder);
     }
     *archives = archives_unpack(store, distinct);
     Operands operands = {0};
-    for (size_t i = 0; i < paths.len; i++) {
-        if (!holders.at[i])
-            PUSH(arena, &operands, (Operand){paths.at[i], NULL});
+    EACH (path, paths) {
+        const char *holder = distinct.len ? archive_in(arena, *path) : NULL;
+        if (!holder)
+            PUSH(arena, &operands, (Operand){*path, NULL});
         EACH (archive, archives->all)
-            if (text_equal(archive->path, holders.at[i]))
-                PUSH(
-                    arena, &operands,
-                    (Operand){text_concat(arena, archive->dir, paths.at[i] + strlen(archive->path)),
-                              archive});
+            if (holder && text_equal(archive->path, holder))
+                PUSH(arena, &operands,
+                     (Operand){text_concat(arena, archive->dir, *path + strlen(holder)), archive});
     }
     return operands;
 }

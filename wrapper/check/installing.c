@@ -75,8 +75,7 @@ static void replace_in_strings(char *bytes, size_t size, const char *placeholder
     for (char *at = bytes; (at = memmem(at, size - (size_t)(at - bytes), placeholder, old_len));
          at += new_len) {
         size_t rest = strnlen(at + old_len, size - (size_t)(at - bytes) - old_len);
-        memcpy(at, prefix, new_len);
-        memmove(at + new_len, at + old_len, rest);
+        memmove(mempcpy(at, prefix, new_len), at + old_len, rest);
         memset(at + new_len + rest, 0, old_len - new_len);
     }
 }

@@ -132,6 +132,11 @@ static void check_library_symbols(const Member *member, const WheelTag *tag, con
         if (by_version || by_name)
             PUSH(arena, &excluded, symbol_label(arena, symbol));
     }
+    /* A version such as GLIBC_ABI_DT_RELR has no symbol. */
+    EACH (need, symbols->version_needs)
+        if (!excluded.len && text_equal(need->library, library) &&
+            wheel_policy_excludes(tag, library, need->version))
+            PUSH(arena, &excluded, need->version);
     if (!excluded.len)
         return;
     strings_sort(excluded);

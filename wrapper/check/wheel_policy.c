@@ -91,6 +91,9 @@ static const struct {
 /* clang-format on */
 
 bool wheel_policy_excludes(const WheelTag *tag, const char *library, const char *name) {
+    if (text_equal(name, "GLIBC_ABI_DT_RELR"))
+        return text_equal(tag->arch, "riscv64") && tag->kind == TAG_MANYLINUX && tag->minor >= 36 &&
+               tag->minor < 38;
     for (size_t i = 0; i < COUNT(exclusions); i++)
         if ((tag->kind == TAG_MUSLLINUX ? exclusions[i].with_musl
                                         : tag->minor < exclusions[i].before) &&
@@ -131,7 +134,9 @@ static bool parse_tag(const char *name, WheelTag *tag) {
 }
 
 static const char *manylinux_lines(Arena *arena, const WheelTag *tag) {
-    Strings lines = strings_of(arena, text_format(arena, "max-version GLIBC_2.%ld", tag->minor));
+    /* CentOS 7 took the versions of glibc 2.18 along with the port to aarch64. */
+    long glibc = tag->minor == 17 && text_equal(tag->arch, "aarch64") ? 18 : tag->minor;
+    Strings lines = strings_of(arena, text_format(arena, "max-version GLIBC_2.%ld", glibc));
     for (size_t i = 0; i < COUNT(manylinux) && manylinux[i].minor <= tag->minor; i++) {
         const char *only = manylinux[i].architectures;
         /* Nobody knows yet which runtimes the distributions of a later tag have in common. */

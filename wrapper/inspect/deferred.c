@@ -1,7 +1,7 @@
 #include "inspect/deferred.h"
 
 #include "judge/deferred.h"
-#include "output/escape.h"
+#include "output/json.h"
 
 static Deferred locate(const Closure *closure, Loaded *user, DlopenEntry entry) {
     EACH (name, entry.sonames) {
@@ -32,24 +32,20 @@ DeferredList deferred_list(Arena *arena, const Closure *closure, Owners *owners,
 }
 
 void write_deferred_json(Buffer *out, const Deferred *deferred, const char *user) {
-    write_json_comma(out);
-    buffer_char(out, '{');
-    write_json_member(out, "name", deferred->name);
-    write_json_member(out, "path", deferred->found.path);
-    write_json_member(out, "needed_by", user);
-    write_json_member(out, "found_by",
-                      deferred->found.path ? found_by_name(deferred->found.by) : NULL);
-    write_json_member(out, "package", deferred->package);
-    write_json_key(out, "sonames");
-    write_json_list(out, deferred->entry.sonames);
-    write_json_member(out, "feature", deferred->entry.feature);
-    write_json_member(out, "description", deferred->entry.description);
-    write_json_member(out, "priority", deferred->entry.priority);
+    json_open_object(out, NULL);
+    json_put_text(out, "name", deferred->name);
+    json_put_text(out, "path", deferred->found.path);
+    json_put_text(out, "needed_by", user);
+    json_put_text(out, "found_by", deferred->found.path ? found_by_name(deferred->found.by) : NULL);
+    json_put_text(out, "package", deferred->package);
+    json_put_texts(out, "sonames", deferred->entry.sonames);
+    json_put_text(out, "feature", deferred->entry.feature);
+    json_put_text(out, "description", deferred->entry.description);
+    json_put_text(out, "priority", deferred->entry.priority);
     if (deferred->entry.deferred) {
-        write_json_member(out, "at", deferred->entry.at_start ? "start" : "call");
-        buffer_format(out, ",\"fallback\":%s", deferred->entry.has_fallback ? "true" : "false");
-        write_json_key(out, "versions");
-        write_json_list(out, deferred->entry.versions);
+        json_put_text(out, "at", deferred->entry.at_start ? "start" : "call");
+        json_put_flag(out, "fallback", deferred->entry.has_fallback);
+        json_put_texts(out, "versions", deferred->entry.versions);
     }
-    buffer_char(out, '}');
+    json_close_object(out);
 }

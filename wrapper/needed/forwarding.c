@@ -21,8 +21,15 @@ static bool is_served_at_start(const Trial *trial, Binding call, Binding next) {
     return false;
 }
 
+/* In the process that host.c makes, the host ran before the plugin, and without its libraries. */
+static bool is_hosts_own(const Trial *trial, Binding call) {
+    const Closure *closure = trial->closure;
+    return closure->search.linker && closure->subject->parent &&
+           call.provider == closure->order.at[0];
+}
+
 Change forwarding_compare(const Trial *trial, const LateLoad *load, Binding call) {
-    while (process_can_pass_on(call)) {
+    while (process_can_pass_on(call) && !is_hosts_own(trial, call)) {
         bool early = trial_is_early(trial, call.provider);
         if (!early && late_load_rank(trial, load, call.provider) == SIZE_MAX)
             break;

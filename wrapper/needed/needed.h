@@ -17,4 +17,7 @@ Verdicts needed_decide(Arena *arena, const Question *question);
 Verdicts needed_glance(Arena *arena, Loader *loader, const char *path, const Binary *binary,
                        const RuleSet *set, Deferring deferring);
 
+/* host.c: lets entries go that the file uses, but that its `host` supplies and `drop` names. */
+void needed_drop_for_host(Arena *arena, const Question *question, Verdicts verdicts);
+
 #endif

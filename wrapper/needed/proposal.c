@@ -9,6 +9,19 @@ const Rule *proposal_rule(const RuleSet *set, Strings names) {
     return rules_naming(set, holding | RULE_BIT(RULE_DROP), names);
 }
 
+bool proposal_names_to_drop(Arena *arena, const Question *question, const char *entry) {
+    Strings names = entry_names(arena, question->closure, question->set, entry);
+    const Rule *rule = proposal_rule(question->set, names);
+    if (!rule || rule->kind != RULE_DROP || runtime_flags(entry))
+        return false;
+    EACH (pattern, rule->patterns)
+        if (!pattern->regex &&
+            (pattern->literal || strcspn(pattern->text, "*?[") > strlen("lib")) &&
+            patterns_match(question->set->matcher, (Patterns){pattern, 1, 1}, names))
+            return true;
+    return false;
+}
+
 static void keep(Verdict *verdict, Cause cause) {
     verdict->fate = FATE_STAYS;
     verdict->cause = cause;
@@ -198,9 +211,15 @@ Verdicts proposal_for(Arena *arena, const Question *question) {
     Verdicts verdicts = {0};
     for (size_t i = 0; i < file->needs.len; i++) {
         const Loaded *library = file->needs.at[i];
+        /* At a link, only host.c puts a file after another: the host then loads that library
+         * itself. */
+        bool from_host =
+            closure->search.linker && file == closure->subject && library &&
+            library->position < file->position && file->parent &&
+            proposal_names_to_drop(arena, question, file->found.binary->dependencies.at[i].name);
         PUSH(arena, &verdicts,
              propose(arena, question, file, i,
-                     library ? taken[library->position] : (References){0}));
+                     library && !from_host ? taken[library->position] : (References){0}));
     }
     return verdicts;
 }

@@ -17,4 +17,7 @@ const Rule *proposal_rule(const RuleSet *set, Strings names);
 /* The `defer` for the entry, or a later `keep` or `pin` that makes an exception to it; or NULL. */
 const Rule *proposal_deferring_rule(Arena *arena, RuleSet set, Strings names, const char *entry);
 
+/* Whether `drop` names the entry with more than a catch-all such as "*" or "lib*". */
+bool proposal_names_to_drop(Arena *arena, const Question *question, const char *entry);
+
 #endif

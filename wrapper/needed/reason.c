@@ -12,6 +12,9 @@
 static const ReasonRow rows[] = {
     [REASON_UNUSED] = {"unused", .sentence = "nothing uses it"},
     [REASON_DROP] = {"drop", .sentence = "nothing uses it, and \"drop\" at {rule} names it"},
+    [REASON_HOST] = {"drop",
+                     .sentence =
+                         "the host {other} supplies its symbols, and \"drop\" at {rule} names it"},
     [REASON_UNCALLED] = {"drop", .sentence = "nothing calls it, and \"defer\" at {rule} names it"},
     [REASON_DEFER] = {"defer",
                       .sentence = "\"defer\" at {rule} names it, and the output uses {symbols}"},

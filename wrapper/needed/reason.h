@@ -10,6 +10,7 @@ typedef enum {
     /* It goes, or loads later. */
     REASON_UNUSED,
     REASON_DROP,
+    REASON_HOST,
     REASON_UNCALLED,
     REASON_DEFER,
     REASON_DEFER_LOADED,

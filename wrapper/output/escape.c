@@ -101,31 +101,6 @@ void write_json_string(Buffer *out, const char *text) {
     buffer_char(out, '"');
 }
 
-void write_json_comma(Buffer *out) {
-    if (out->len && !strchr("[{", out->data[out->len - 1]))
-        buffer_char(out, ',');
-}
-
-void write_json_list(Buffer *out, Strings strings) {
-    buffer_char(out, '[');
-    EACH (text, strings) {
-        write_json_comma(out);
-        write_json_string(out, *text);
-    }
-    buffer_char(out, ']');
-}
-
-void write_json_key(Buffer *out, const char *name) {
-    write_json_comma(out);
-    write_json_string(out, name);
-    buffer_char(out, ':');
-}
-
-void write_json_member(Buffer *out, const char *name, const char *text) {
-    write_json_key(out, name);
-    write_json_string(out, text);
-}
-
 void write_shell(Buffer *out, const char *text) {
     bool plain = *text;
     for (const char *c = text; *c; c++)

@@ -15,14 +15,6 @@ void write_visible(Buffer *out, const char *text);
 
 /* In JSON a NULL string is null, and a byte that is not UTF-8 becomes the text \xNN. */
 void write_json_string(Buffer *out, const char *text);
-void write_json_list(Buffer *out, Strings strings);
-
-/* `"name":value`, after a comma unless it is the first member of its object. */
-void write_json_key(Buffer *out, const char *name);
-void write_json_member(Buffer *out, const char *name, const char *text);
-
-/* A comma, unless what follows is the first element of its array. */
-void write_json_comma(Buffer *out);
 
 /* The inside of a quoted string for Graphviz. */
 void write_dot(Buffer *out, const char *text);

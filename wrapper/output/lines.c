@@ -21,18 +21,3 @@ void write_foreign(Buffer *out, Strings files) {
         write_linef(out, "%zu not judged, being Mach-O or package archives: %s", files.len,
                     strings_summary(out->arena, files, 1));
 }
-
-void write_foreign_json(Buffer *out, Strings files) {
-    if (files.len) {
-        write_json_key(out, "not_judged");
-        write_json_list(out, files);
-    }
-}
-
-void write_json_end(Buffer *out, Strings errors) {
-    if (errors.len) {
-        write_json_key(out, "errors");
-        write_json_list(out, errors);
-    }
-    buffer_add(out, "}\n");
-}

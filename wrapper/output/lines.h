@@ -12,12 +12,7 @@ const char *describe_size(Arena *arena, uint64_t bytes);
 /* One line for a terminal, whatever bytes its arguments hold. */
 void write_linef(Buffer *out, const char *format, ...) PRINTF_LIKE(2);
 
-/* For the files of a Walk's `foreign`: a line, or the member "not_judged". Nothing if there are
- * none. */
+/* A line for the files of a Walk's `foreign`, if there are any. */
 void write_foreign(Buffer *out, Strings files);
-void write_foreign_json(Buffer *out, Strings files);
-
-/* Closes a command's JSON object, after a member "errors" if there are any. */
-void write_json_end(Buffer *out, Strings errors);
 
 #endif

@@ -232,7 +232,7 @@ static void advise_install_first(const DebianPackage *package, Arena *scratch, F
     Strings clauses = text_split(scratch, package->control->depends, ",");
     EACH (clause, clauses) {
         Relations alternatives = parse_relations(scratch, *clause);
-        bool is_met = !*alternatives.at[0].name;
+        bool is_met = !alternatives.len || !*alternatives.at[0].name;
         EACH (relation, alternatives) {
             control_of(package->system, relation->name);
             is_met = is_met || map_has(&package->system->available, relation->name);

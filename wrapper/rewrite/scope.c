@@ -94,5 +94,8 @@ Verdicts scope_verdicts(const LinkResult *result, Scope scope, const RuleSet *se
         else
             holds[i] = outside_scope(result, scope, entries.at[i].name);
     }
-    return needed_decide(arena, &(Question){closure, set, .deferring = deferring, .holds = holds});
+    Question question = {closure, set, .deferring = deferring, .holds = holds};
+    Verdicts verdicts = needed_decide(arena, &question);
+    needed_drop_for_host(arena, &question, verdicts);
+    return verdicts;
 }
