@@ -188,3 +188,24 @@ int main(void) { char name[] = "Decode"; *(volatile char *)name = 100;
     asneeded clang "${line[@]}" "$LATE" -o out
     run -7 ./out
 }
+
+@test "the name may be in the operands of instructions, where an optimiser has put it" {
+    local name names=(hook1 start_hook start_hooks start_hook_1234 start_hook_123456 a_long_name_that_has_thirty_eight_chars)
+    for name in "${names[@]}"; do
+        library private/libcodec.so.1 "$(says "$name" open_codec)"
+        printf '%s\n' '#include <dlfcn.h>' '#include <string>' \
+            'static void *find(const std::string &name) { return dlsym(RTLD_DEFAULT, name.c_str()); }' \
+            "int main() { auto f = (void (*)())find(\"$name\"); return f ? f(), 0 : 1; }" >main.cc
+        looks_up name | sed "s/void (\*f)/char name[] = \"$name\"; &/" >main.c
+        for compile in 'g++ -O2 main.cc' 'clang++ -O2 main.cc' 'gcc -O0 main.c' 'gcc -O2 -mavx2 main.c' 'clang -O2 main.c'; do
+            $compile -c
+            asneeded clang++ main.o "${LINE[@]}" "$LATE" -o out
+            needs out libcodec || fail "$compile, $name"
+            lacks out libspare
+        done
+    done
+    library private/libcodec.so.1 "$(says open_codec)"
+    COMPILER=gcc object main.o "$(looks_up name | sed 's/void (\*f)/char name[] = "open_codec"; &/')" -O2
+    run ! grep -q open_codec main.o
+    stays main.o
+}

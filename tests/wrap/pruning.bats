@@ -182,7 +182,7 @@ differ_in_dynamic_only() {
 
 @test "an output that cannot be edited keeps its libraries, and one that is half edited is deleted" {
     line=(main.c "${ORDINARY[@]:1}" "$LATE" -o out)
-    run -2 traced -o /dev/null -e trace=pwrite64 -e inject=pwrite64:error=ENOSPC:when=3 asneeded clang "${line[@]}"
+    run -2 traced -o /dev/null -e trace=pwrite64 -e inject=pwrite64:error=ENOSPC:when=1 asneeded clang "${line[@]}"
     has error 'No space left'
     [[ ! -e out ]]
     # A running program cannot be opened for writing.

@@ -11,6 +11,15 @@
 
 #include <unistd.h>
 
+typedef enum { READ_NO_SYMBOLS, READ_SYMBOLS, READ_SYMBOLS_LATER } Extent;
+
+typedef struct LazySymbols {
+    Arena *arena;
+    const char *path;
+    Binary *binary;
+    GnuHash hash;
+} LazySymbols;
+
 static void read_entry(Arena *arena, Image *image, const GElf_Dyn *entry, Binary *binary) {
     uint64_t value = entry->d_un.d_val;
     DependencyKind kind = entry->d_tag == DT_NEEDED   ? DEPENDENCY_NEEDED
@@ -56,8 +65,13 @@ static bool wants_executable_stack(const Image *image) {
     return executable;
 }
 
-static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
-    with_symbols = with_symbols && image_read_names(image, arena);
+static void read_dynamic_facts(Arena *arena, Image *image, Extent extent, Binary *binary) {
+    if (extent == READ_SYMBOLS_LATER && image_tag(image, DT_GNU_HASH)) {
+        binary->lazy = NEW(arena, LazySymbols);
+        *binary->lazy = (LazySymbols){arena, NULL, binary, dynsym_read_hash(arena, image)};
+    }
+    bool with_symbols =
+        extent != READ_NO_SYMBOLS && !binary->lazy && image_read_names(image, arena);
     binary->versions = versions_read(arena, image);
     RelocationTables relocations = relocations_read(image, with_symbols);
     if (with_symbols)
@@ -94,10 +108,10 @@ static void read_dynamic_facts(Arena *arena, Image *image, bool with_symbols, Bi
                                      binary->kind == BINARY_LIBRARY);
 }
 
-static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *binary) {
+static void read_elf(Arena *arena, Image *image, Extent extent, Binary *binary) {
     *binary = (Binary){.kind = BINARY_STATIC, .problem = "is not a shared library"};
     if (image_load(image) && image->dynamic.len)
-        read_dynamic_facts(arena, image, with_symbols, binary);
+        read_dynamic_facts(arena, image, extent, binary);
     if (image->damage)
         *binary = (Binary){.kind = BINARY_DAMAGED,
                            .problem = text_format(arena, "is damaged: %s", image->damage)};
@@ -107,7 +121,7 @@ static void read_elf(Arena *arena, Image *image, bool with_symbols, Binary *bina
     image_close(image);
 }
 
-static Binary *read_file(Arena *arena, const char *path, bool with_symbols) {
+static Binary *read_file(Arena *arena, const char *path, Extent extent) {
     Binary *binary = NEW(arena, Binary);
     Error error = {.arena = arena};
     struct stat status;
@@ -116,6 +130,7 @@ static Binary *read_file(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = error.message;
         return binary;
     }
+    bool final = extent != READ_NO_SYMBOLS && file_stamp_is_final(&status);
     Arena scratch = {0};
     Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
     Magic magic = {0};
@@ -123,7 +138,7 @@ static Binary *read_file(Arena *arena, const char *path, bool with_symbols) {
     if (!image_read(&image, magic.bytes, 0, len)) {
         binary->problem = "could not be read to its end";
     } else if (magic_is_elf(&magic)) {
-        read_elf(arena, &image, with_symbols, binary);
+        read_elf(arena, &image, extent, binary);
     } else if ((binary->foreign = magic_foreign(&magic, path))) {
         binary->kind = BINARY_NOT_ELF;
         binary->problem = text_format(arena, "is %s, not an ELF file", binary->foreign);
@@ -132,7 +147,8 @@ static Binary *read_file(Arena *arena, const char *path, bool with_symbols) {
         binary->problem = "is not an ELF file";
     }
     binary->size = (uint64_t)status.st_size;
-    binary->stamp = with_symbols ? file_stamp_of(arena, &status) : NULL;
+    binary->stamp = extent != READ_NO_SYMBOLS ? file_stamp_of(arena, &status) : NULL;
+    binary->stamp_is_final = final;
     arena_free(&scratch);
     close(fd);
     return binary;
@@ -155,11 +171,12 @@ static const Binary *read_forwarder(Arena *arena, const char *path, const char *
     if (!real)
         return NULL;
     const char *dir = path_dir(arena, real);
-    const Binary *beside = read_file(arena, path_join(arena, dir, path_base(name)), false);
+    const Binary *beside =
+        read_file(arena, path_join(arena, dir, path_base(name)), READ_NO_SYMBOLS);
     if (beside->dlopen.entries.len || !user->searches_forwarder_dir)
         return beside;
     dir = path_join(arena, dir, MAGIC_FORWARDER_DIR);
-    return read_file(arena, path_join(arena, dir, path_base(name)), false);
+    return read_file(arena, path_join(arena, dir, path_base(name)), READ_NO_SYMBOLS);
 }
 
 /* A forwarder that is gone, or damaged, stays an entry, which the loader will not find either. */
@@ -184,9 +201,53 @@ static void adopt_forwarders(Arena *arena, const char *path, Binary *binary) {
 }
 
 Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
-    Binary *binary = read_file(arena, path, with_symbols);
+    Binary *binary = read_file(arena, path, with_symbols ? READ_SYMBOLS : READ_NO_SYMBOLS);
     adopt_forwarders(arena, path, binary);
     return binary;
+}
+
+Binary *binary_read_lazily(Arena *arena, const char *path) {
+    Binary *binary = read_file(arena, path, READ_SYMBOLS_LATER);
+    if (binary->lazy)
+        binary->lazy->path = text_copy(arena, path);
+    adopt_forwarders(arena, path, binary);
+    return binary;
+}
+
+static bool has_same_dependencies(const Binary *a, const Binary *b) {
+    for (size_t i = 0; i < a->dependencies.len && i < b->dependencies.len; i++)
+        if (!text_equal(a->dependencies.at[i].name, b->dependencies.at[i].name))
+            return false;
+    return a->dependencies.len == b->dependencies.len;
+}
+
+const SymbolTable *binary_symbols(const Binary *binary) {
+    const LazySymbols *lazy = binary->lazy;
+    if (lazy) {
+        const Binary *whole = read_file(lazy->arena, lazy->path, READ_SYMBOLS);
+        lazy->binary->lazy = NULL;
+        /* A new hard link changes the stamp too, and conda makes those all the time. */
+        bool unchanged = text_equal(whole->stamp, binary->stamp);
+        lazy->binary->stamp_is_final = binary->stamp_is_final && unchanged;
+        if (whole->symbols && (unchanged || has_same_dependencies(whole, binary))) {
+            lazy->binary->symbols = whole->symbols;
+            lazy->binary->versions = whole->versions;
+        }
+    }
+    return binary->symbols;
+}
+
+bool binary_may_define(const Binary *binary, uint32_t hash) {
+    return binary->lazy ? dynsym_has_hash(&binary->lazy->hash, hash)
+                        : binary->symbols && symbol_table_has_hash(binary->symbols, hash);
+}
+
+size_t binary_symbol_count(const Binary *binary) {
+    return binary->lazy ? binary->lazy->hash.end : binary->symbols ? binary->symbols->all.len : 0;
+}
+
+bool binary_lacks_symbols(const Binary *binary) {
+    return !binary->lazy && !binary->symbols;
 }
 
 const char *binary_key(Arena *arena, const Binary *binary) {

@@ -51,9 +51,11 @@ typedef struct {
     uint64_t tls_align;         /* likewise; at least 1 */
     bool executable_stack;      /* by PT_GNU_STACK, or by the machine's default if it has none */
     bool symbolic;              /* its own definitions come first for its own references */
+    bool stamp_is_final;        /* see file_stamp_is_final */
     uint64_t size;              /* of the file */
     const char *stamp;          /* the file's from before it was read, if its symbols were */
     const SymbolTable *symbols; /* NULL unless asked for */
+    struct LazySymbols *lazy;   /* NULL unless binary_symbols has them still to read */
 } Binary;
 
 /*
@@ -62,6 +64,18 @@ typedef struct {
  * linked with `defer`.
  */
 Binary *binary_read(Arena *arena, const char *path, bool with_symbols);
+
+/* The same, but the symbols are left for binary_symbols to read. Only one thread may use it. */
+Binary *binary_read_lazily(Arena *arena, const char *path);
+
+/* NULL if they were not asked for, or if the file has proved damaged or needs other libraries now.
+ */
+const SymbolTable *binary_symbols(const Binary *binary);
+
+/* These three read nothing. The first is true also of a name that only has the same hash. */
+bool binary_may_define(const Binary *binary, uint32_t hash);
+size_t binary_symbol_count(const Binary *binary);
+bool binary_lacks_symbols(const Binary *binary);
 
 bool binary_is_dynamic(const Binary *binary);
 

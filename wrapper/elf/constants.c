@@ -24,6 +24,10 @@ typedef struct {
     uint8_t short_strings[ASCII][ASCII]; /* how often each has been seen */
 } Reading;
 
+bool constants_is_name_character(int c) {
+    return isalnum(c) || strchr("_.-+/$", c);
+}
+
 static uint8_t *uses_of(Constant *constant) {
     return (uint8_t *)constant->text + constant->len + 1;
 }
@@ -97,7 +101,7 @@ static void add_strings(Reading *reading, Image *image, const Span *span) {
 Constants constants_read(Arena *arena, const char *path) {
     Reading reading = {arena, .end = &reading.constants.first};
     for (int c = 1; c < ASCII; c++)
-        reading.in_names[c] = isalnum(c) || strchr("_.-+/$", c);
+        reading.in_names[c] = constants_is_name_character(c);
     ImageFile file;
     Spans spans = image_file_open(&file, path) ? spans_of(&file.image) : (Spans){0};
     EACH (span, spans)

@@ -33,6 +33,15 @@ bool constant_is_used(const Constant *constant, size_t skipped);
 /* Those that start from so many characters in, up to `to`. */
 void constant_mark_used(Constant *constant, size_t from, size_t to);
 
+/*
+ * The names that x86-64 code may put together from the operands of its instructions, among many
+ * that it does not. This reads all of the file's code.
+ */
+Strings constants_in_code(Arena *arena, const char *path);
+
+/* For an ASCII character other than NUL. */
+bool constants_is_name_character(int c);
+
 /* The segment after the code that has only constants, as -z separate-code makes it; or empty. */
 Bytes constants_segment(Arena *arena, const char *path);
 

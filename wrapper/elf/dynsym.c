@@ -21,6 +21,8 @@ typedef struct {
     size_t count;
     const uint32_t *hashes; /* of the symbols from `first_hashed` up to `hashed_end` */
     size_t first_hashed, hashed_end;
+    const uint32_t *buckets;
+    uint32_t bucket_count;
     RelocationTables relocations;
     const GElf_Versym *version_of; /* for each symbol, or NULL */
     const char **version_names;
@@ -64,6 +66,8 @@ static void read_gnu_hash(Reader *reader, uint64_t address) {
             return;
         for (; end < len; end++) {
             if (reader->hashes[end] & 1) {
+                reader->buckets = buckets;
+                reader->bucket_count = header[0];
                 reader->first_hashed = header[1];
                 reader->count = reader->hashed_end = (size_t)(header[1] + end + 1);
                 return;
@@ -71,6 +75,35 @@ static void read_gnu_hash(Reader *reader, uint64_t address) {
         }
     }
     image_damaged(reader->image, "its hash table has no end");
+}
+
+static const uint32_t *copy_words(Arena *arena, const uint32_t *words, size_t count) {
+    return memcpy(arena_bytes(arena, count * sizeof *words), words, count * sizeof *words);
+}
+
+GnuHash dynsym_read_hash(Arena *arena, Image *image) {
+    Reader reader = {arena, .image = image};
+    read_gnu_hash(&reader, image_tag(image, DT_GNU_HASH));
+    if (!reader.buckets)
+        return (GnuHash){0};
+    return (GnuHash){copy_words(arena, reader.buckets, reader.bucket_count),
+                     copy_words(arena, reader.hashes, reader.hashed_end - reader.first_hashed),
+                     reader.bucket_count, reader.first_hashed, reader.hashed_end};
+}
+
+/* symbol_hash has lost the lowest bit, so either of two buckets may have the name. */
+bool dynsym_has_hash(const GnuHash *table, uint32_t hash) {
+    for (uint32_t bit = 0; table->bucket_count && bit < 2; bit++) {
+        for (size_t i = table->buckets[(hash ^ bit) % table->bucket_count];
+             i && i >= table->first && i < table->end; i++) {
+            uint32_t entry = table->hashes[i - table->first];
+            if ((entry | 1) == hash)
+                return true;
+            if (entry & 1)
+                break;
+        }
+    }
+    return false;
 }
 
 static void read_hash(Reader *reader) {

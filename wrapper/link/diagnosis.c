@@ -64,7 +64,7 @@ static Gaps find_gaps(const LinkResult *result, InputList libraries) {
                 PUSH(result->arena, &gaps, (Gap){symbol, part_label(result->arena, *part), false});
     /* What a source on the line defines, nobody knows. */
     for (size_t i = 0; in_libraries && i < libraries.len && !code->source; i++)
-        EACH (reference, libraries.at[i]->binary->symbols->references)
+        EACH (reference, binary_symbols(libraries.at[i]->binary)->references)
             if (is_gap(result, code, *reference))
                 PUSH(result->arena, &gaps, (Gap){*reference, libraries.at[i]->name, true});
     return gaps;
@@ -76,7 +76,7 @@ static const Gap *gap_filled_by(const LinkResult *result, const char *path, Gaps
     EACH (gap, gaps)
         if (binary && binary->kind == BINARY_LIBRARY && (gap->from_library || !only_libraries) &&
             target_equal(binary->target, result->closure->subject->found.binary->target) &&
-            symbol_find_default(binary->symbols, gap->symbol))
+            symbol_find_default(binary_symbols(binary), gap->symbol))
             return gap;
     return NULL;
 }
@@ -189,7 +189,8 @@ Diagnosis diagnosis_of_failure(LinkFiles *files, const Command *command, const H
     InputList libraries = {0};
     EACH (input, inputs->all) {
         /* Then the link has failed for that. */
-        if (input->kind == INPUT_UNKNOWN)
+        if (input->kind == INPUT_UNKNOWN ||
+            (input->kind == INPUT_SHARED && !binary_symbols(input->binary)))
             return (Diagnosis){0};
         if (input->kind == INPUT_SHARED)
             PUSH(arena, &libraries, input);

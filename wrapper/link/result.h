@@ -8,7 +8,7 @@
 /* All that has been read for one call, so that no file is read twice. */
 typedef struct {
     Arena *arena;
-    Loader loader; /* with symbols */
+    Loader loader; /* its store is lazy, so ask for symbols with binary_symbols or loaded_symbols */
     Map objects;   /* see code_gather */
 } LinkFiles;
 

@@ -11,7 +11,7 @@ typedef struct {
 } Leftovers;
 
 const SymbolTable *loaded_symbols(const Loaded *loaded) {
-    return loaded->found.binary ? loaded->found.binary->symbols : NULL;
+    return loaded->found.binary ? binary_symbols(loaded->found.binary) : NULL;
 }
 
 bool loaded_calls_dlopen(const Loaded *loaded) {
@@ -20,6 +20,9 @@ bool loaded_calls_dlopen(const Loaded *loaded) {
 
 const Symbol *binding_definition_in(const Closure *closure, const Loaded *loaded,
                                     const Symbol *reference) {
+    const Binary *binary = loaded->found.binary;
+    if (binary && binary->lazy && !binary_may_define(binary, reference->hash))
+        return NULL;
     return closure->search.platform->musl ? symbol_find_default(loaded_symbols(loaded), reference)
                                           : symbol_find(loaded_symbols(loaded), reference);
 }
@@ -30,6 +33,9 @@ static size_t bucket_of(const DefinitionIndex *index, const Symbol *symbol) {
 
 /* A counting sort. It fills each bucket from its end, and so goes through the objects backwards. */
 static void make_index(const Closure *closure, DefinitionIndex *index) {
+    index->symbols = 0;
+    EACH (loaded, closure->order)
+        index->symbols += loaded_symbols(*loaded) ? loaded_symbols(*loaded)->all.len : 0;
     for (index->shift = 31; index->shift > 8 && (size_t)1 << (32 - index->shift) < index->symbols;)
         index->shift--;
     size_t buckets = (size_t)1 << (32 - index->shift);
@@ -55,7 +61,8 @@ LoadedList binding_candidates(const Closure *closure, const Symbol *name) {
     DefinitionIndex *index = closure->index;
     if (!index->probes)
         EACH (loaded, closure->order)
-            index->symbols += loaded_symbols(*loaded) ? loaded_symbols(*loaded)->all.len : 0;
+            index->symbols +=
+                (*loaded)->found.binary ? binary_symbol_count((*loaded)->found.binary) : 0;
     if (!index->starts && (index->probes += closure->order.len) <= index->symbols)
         return closure->order;
     if (!index->starts)

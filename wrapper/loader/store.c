@@ -69,7 +69,8 @@ static Binary *read_once(Store *store, const char *path) {
     const char *identity = file_identity(store->arena, &status);
     Binary *binary = map_get(&store->by_identity, identity);
     if (!binary) {
-        binary = binary_read(store->arena, real, store->with_symbols);
+        binary = store->lazy ? binary_read_lazily(store->arena, real)
+                             : binary_read(store->arena, real, store->with_symbols);
         map_put(store->arena, &store->by_identity, identity, binary);
     }
     return binary;

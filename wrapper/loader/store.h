@@ -12,6 +12,7 @@ typedef struct {
     const char *sysroot; /* a real path, or NULL */
     bool with_symbols;
     Layers layers; /* staged directories, which are taken for installed */
+    bool lazy;     /* beside with_symbols: they are read only when binary_symbols asks for them */
     Map by_path, by_identity, real_paths, directories, loops;
     Overlay overlay; /* see store_overlay */
 } Store;

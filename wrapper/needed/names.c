@@ -86,6 +86,13 @@ static Change compare_library(Trial *trial, const Doubts *doubts, const Loaded *
     return change_of(works ? REASON_DLOPEN_LATE : REASON_DLOPEN, user, NULL, library);
 }
 
+static bool any_guarded_is_late(const Trial *trial) {
+    EACH (library, trial->concerned)
+        if (trial_member(trial, *library)->guarded && !trial_is_early(trial, *library))
+            return true;
+    return false;
+}
+
 static Change compare_name(Trial *trial, const Doubts *doubts, const Loaded *user,
                            const LateLoad *load, const char *name) {
     const SymbolTable *symbols = loaded_symbols(user);
@@ -104,6 +111,16 @@ static Change compare_strings(Trial *trial, const Doubts *doubts, const Loaded *
     EACH (ending, endings) {
         Change change = compare_name(trial, doubts, user, load, ending->name.name);
         if (change.cause.reason && traits_uses_string(trial->closure, user, *ending))
+            return change;
+    }
+    /* Reading all of a file's code pays only if a name can be lost. */
+    Symbols assembled =
+        any_guarded_is_late(trial) ? traits_names_in_code(trial->closure, user) : (Symbols){0};
+    EACH (name, assembled) {
+        Change change = doubts_may_have(doubts, name->hash) && !symbol_is_linkers_own(name->name)
+                            ? compare_name(trial, doubts, user, load, name->name)
+                            : (Change){0};
+        if (change.cause.reason)
             return change;
     }
     return (Change){0};

@@ -4,6 +4,7 @@
  */
 #include "needed/needed.h"
 
+#include "needed/memo.h"
 #include "needed/passes.h"
 #include "needed/proposal.h"
 
@@ -106,6 +107,22 @@ typedef struct {
     bool for_dropping;
 } Objection;
 
+/* `found_by` gets the index of the pass that finds a change. */
+static Change run_passes(const ProcessCheck *check, Trial *trial, size_t *found_by) {
+    bool drops = false;
+    EACH (verdict, check->verdicts)
+        drops = drops || verdict->fate == FATE_GOES;
+    Doubts doubts = doubts_find(trial);
+    for (size_t i = 0; i < COUNT(passes); i++) {
+        Change change =
+            drops || !passes[i].for_dropping ? passes[i].find(trial, &doubts) : (Change){0};
+        *found_by = i;
+        if (change.cause.reason)
+            return change;
+    }
+    return (Change){0};
+}
+
 static Objection try_verdicts(const ProcessCheck *check) {
     if (!verdicts_leaving(check->verdicts))
         return (Objection){0};
@@ -113,19 +130,19 @@ static Objection try_verdicts(const ProcessCheck *check) {
     /* An earlier verdict may have taken the file out of this process. */
     if (trial_has_left(trial, check->file))
         return (Objection){0};
-    bool drops = false;
-    EACH (verdict, check->verdicts)
-        drops = drops || verdict->fate == FATE_GOES;
-    Doubts doubts = doubts_find(trial);
-    for (const PassRow *pass = passes; pass < passes + COUNT(passes); pass++) {
-        Change change = drops || !pass->for_dropping ? pass->find(trial, &doubts) : (Change){0};
-        if (!change.cause.reason)
-            continue;
-        change.cause.process = check->label;
-        change.cause = cause_copy(check->arena, change.cause);
-        return (Objection){change, pass->for_dropping};
+    const char *key = memo_key(trial);
+    Change change = {0};
+    size_t pass = 0;
+    if (!key || !memo_recall(trial, key, &change, &pass)) {
+        change = run_passes(check, trial, &pass);
+        if (key)
+            memo_store(trial, key, change, pass);
     }
-    return (Objection){0};
+    if (!change.cause.reason)
+        return (Objection){0};
+    change.cause.process = check->label;
+    change.cause = cause_copy(check->arena, change.cause);
+    return (Objection){change, passes[pass].for_dropping};
 }
 
 /* The entry through which the missed library came in, or one that leads to it, or else the first.

@@ -185,13 +185,25 @@ static void follow_call(Process *process, Binding call, Callees *calls) {
     }
 }
 
+static void note_open_name(Process *process, uint32_t hash) {
+    if (process->open_names.len > MOST_OPEN_NAMES)
+        return;
+    EACH (known, process->open_names)
+        if (*known == hash)
+            return;
+    PUSH(process->arena, &process->open_names, hash);
+}
+
 static void follow_reference(Process *process, const Loaded *user, const Symbol *reference,
                              Callees *calls) {
     const Closure *closure = process->closure;
     if ((symbol_is_inline_copy(reference) && !is_shared_variable(reference)) ||
         process_is_runtime_symbol(process, reference))
         return;
-    follow_call(process, binding_resolve(closure, user, reference), calls);
+    Binding binding = binding_resolve(closure, user, reference);
+    if (!binding.provider || binding.provider == closure->subject)
+        note_open_name(process, reference->hash);
+    follow_call(process, binding, calls);
     LoadedList sharers =
         symbol_is_inline_copy(reference) ? binding_candidates(closure, reference) : (LoadedList){0};
     EACH (sharer, sharers)

@@ -6,6 +6,9 @@
 #include "needed/traits.h"
 #include "rules/rules.h"
 
+/* Past this many, Process.open_names is incomplete. */
+enum { MOST_OPEN_NAMES = 300 };
+
 /* A set of a process's objects, which is emptied in constant time. */
 typedef struct {
     unsigned *rounds, round;
@@ -36,6 +39,7 @@ typedef struct {
     Bound **bound;       /* likewise, for each of its references */
     NameFilter defined;  /* likewise: all that any object defines */
     Visited walked, called;
+    Hashes open_names; /* of the references behind `calls` that no library answers */
 } Process;
 
 Process *process_of(Arena *arena, const Closure *closure);

@@ -32,6 +32,7 @@ typedef struct Traits {
     size_t asked_for_endings;
     Endings used_endings; /* once that is OFTEN */
     Strings library_names;
+    Symbols *names_in_code; /* NULL until they are read */
     Indexes static_tls, odd_relocations;
 } Traits;
 
@@ -128,6 +129,17 @@ Constants traits_constants(const Closure *closure, const Loaded *loaded) {
     if (is_new(traits, CONSTANTS))
         traits->constants = constants_read(traits->arena, traits->path);
     return traits->constants;
+}
+
+Symbols traits_names_in_code(const Closure *closure, const Loaded *loaded) {
+    Traits *traits = traits_of(closure, loaded);
+    if (!traits->names_in_code) {
+        traits->names_in_code = NEW(traits->arena, Symbols);
+        Strings names = constants_in_code(traits->arena, traits->path);
+        EACH (name, names)
+            PUSH(traits->arena, traits->names_in_code, symbol_named(*name, 0));
+    }
+    return *traits->names_in_code;
 }
 
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library) {

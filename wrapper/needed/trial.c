@@ -150,7 +150,7 @@ const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, co
     LateLoad *load = NEW(trial->arena, LateLoad);
     *load = (LateLoad){trial_member(trial, user)->moved, library, .name = name};
     Change misplaced = trial->misplaced;
-    trial->supposing = true;
+    trial->supposing = trial->has_supposed = true;
     open_library(trial, load);
     load->misplaced = trial->misplaced.cause.reason;
     trial->misplaced = misplaced;

@@ -60,6 +60,7 @@ typedef struct {
     const struct Lookups **lookups; /* for local_plugin.c: those of each position, once known */
     Map aliases;                    /* the other names that libraries have been asked for by */
     bool supposing;                 /* the load in hand may never be made, so it adds none */
+    bool has_supposed;              /* trial_open has been called, which searches the file system */
     Change misplaced;               /* the first library that would not be found as it is today */
 } Trial;
 

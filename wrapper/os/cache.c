@@ -10,7 +10,6 @@
 #include "os/file.h"
 #include "os/owner.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 const char *cache_directory(Arena *arena) {
@@ -21,26 +20,41 @@ const char *cache_directory(Arena *arena) {
     return home && home[0] == '/' ? path_join(arena, home, ".cache/asneeded") : NULL;
 }
 
-static const char *entry_path(Arena *arena, const char *key) {
+/* Every compile under some rules comes here, and a process's first printf is slow. */
+static const char *hexadecimal(Arena *arena, uint64_t number) {
+    enum { DIGITS = 16 };
+    char *text = NEW_ARRAY(arena, char, DIGITS + 1);
+    for (size_t i = DIGITS; i-- > 0; number /= 16)
+        text[i] = "0123456789abcdef"[number % 16];
+    return text;
+}
+
+static const char *entry_path(Arena *arena, CacheKind kind, const char *key) {
+    enum { MOST_TRIALS = 8192 };
     const char *dir = cache_directory(arena);
-    return dir ? text_format(arena, "%s/answers/%016" PRIx64, dir, hash_text(key)) : NULL;
+    uint64_t name = kind == CACHE_TRIALS ? hash_text(key) % MOST_TRIALS : hash_text(key);
+    return dir ? text_concat(arena,
+                             path_join(arena, dir, kind == CACHE_TRIALS ? "trials/" : "answers/"),
+                             hexadecimal(arena, name))
+               : NULL;
 }
 
+/* The checksum covers the key, so an entry that has another key is a miss. */
 static const char *sealed(Arena *arena, const char *key, const char *value) {
-    uint64_t sum = hash_text(text_format(arena, "%s\n%s", key, value));
-    return text_format(arena, "%016" PRIx64 " %s", sum, value);
+    const char *rest = text_concat(arena, " ", value);
+    return text_concat(arena, hexadecimal(arena, hash_text(text_concat(arena, key, rest))), rest);
 }
 
-const char *cache_get(Arena *arena, const char *key) {
-    const char *path = entry_path(arena, key);
+const char *cache_get(Arena *arena, CacheKind kind, const char *key) {
+    const char *path = entry_path(arena, kind, key);
     /* An answer may name a program to run, so a stranger's is none. */
     const char *entry = path && owner_is_user(path) ? file_link_target(arena, path) : NULL;
     const char *space = entry ? strchr(entry, ' ') : NULL;
     return space && text_equal(entry, sealed(arena, key, space + 1)) ? space + 1 : NULL;
 }
 
-void cache_put(Arena *arena, const char *key, const char *value) {
-    const char *path = entry_path(arena, key);
+void cache_put(Arena *arena, CacheKind kind, const char *key, const char *value) {
+    const char *path = entry_path(arena, kind, key);
     if (!path || !file_make_directory(arena, path_dir(arena, path)))
         return;
     unlink(path);

@@ -7,7 +7,13 @@
 /* $XDG_CACHE_HOME/asneeded or ~/.cache/asneeded, which may not exist. NULL with neither set. */
 const char *cache_directory(Arena *arena);
 
-const char *cache_get(Arena *arena, const char *key);
-void cache_put(Arena *arena, const char *key, const char *value);
+typedef enum {
+    CACHE_ANSWERS, /* a compiler's */
+    CACHE_TRIALS,  /* each rebuilt library brings new ones, so a new entry may replace an old one */
+} CacheKind;
+
+/* A value is at most 4,000 bytes long. */
+const char *cache_get(Arena *arena, CacheKind kind, const char *key);
+void cache_put(Arena *arena, CacheKind kind, const char *key, const char *value);
 
 #endif

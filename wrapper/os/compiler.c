@@ -69,7 +69,13 @@ static const char *ask(Arena *arena, Strings words, const char *question) {
 const char *compiler_cache_key(Arena *arena, const char *topic, Strings words) {
     const char *stamp = file_stamp(arena, words.at[0]);
     Buffer key = {.arena = arena};
-    buffer_format(&key, "%s\n%s\n%s", topic, stamp ? stamp : "", strings_join(arena, words, "\n"));
+    buffer_add(&key, topic);
+    buffer_char(&key, '\n');
+    buffer_add(&key, stamp ? stamp : "");
+    EACH (word, words) {
+        buffer_char(&key, '\n');
+        buffer_add(&key, *word);
+    }
     for (size_t i = 0; i < COUNT(selectors); i++) {
         const char *value = environment_value(selectors[i]);
         buffer_char(&key, '\n');
@@ -107,9 +113,9 @@ static Compiler from_version(const char *version) {
 static const char *remembered(Arena *arena, const char *topic, Strings words,
                               const char *(*find_out)(Arena *arena, Strings words)) {
     const char *key = compiler_cache_key(arena, topic, words);
-    const char *answer = cache_get(arena, key);
+    const char *answer = cache_get(arena, CACHE_ANSWERS, key);
     if (!answer && (answer = find_out(arena, words)))
-        cache_put(arena, key, answer);
+        cache_put(arena, CACHE_ANSWERS, key, answer);
     return answer ? answer : "";
 }
 
@@ -249,7 +255,7 @@ static const char *old_linker_key(Arena *arena, Strings words) {
 }
 
 bool compiler_has_old_linker(Arena *arena, Strings words) {
-    return cache_get(arena, old_linker_key(arena, words));
+    return cache_get(arena, CACHE_ANSWERS, old_linker_key(arena, words));
 }
 
 bool compiler_test_for_old_linker(Arena *arena, Strings words) {
@@ -257,7 +263,7 @@ bool compiler_test_for_old_linker(Arena *arena, Strings words) {
     bool old = !ask(arena, words, "-Wl,--dependency-file=/dev/null,--version") &&
                ask(arena, words, "-Wl,--version");
     if (old)
-        cache_put(arena, old_linker_key(arena, words), "yes");
+        cache_put(arena, CACHE_ANSWERS, old_linker_key(arena, words), "yes");
     return old;
 }
 

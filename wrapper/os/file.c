@@ -8,6 +8,7 @@
 #include <linux/memfd.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 bool file_exists(const char *path) {
@@ -44,6 +45,14 @@ const char *file_stamp_of(Arena *arena, const struct stat *status) {
     return text_format(arena, "%s:%jd:%jd.%ld", file_identity(arena, status),
                        (intmax_t)status->st_size, (intmax_t)status->st_ctim.tv_sec,
                        status->st_ctim.tv_nsec);
+}
+
+bool file_stamp_is_final(const struct stat *status) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t age_ms = ((int64_t)now.tv_sec - status->st_ctim.tv_sec) * 1000 +
+                     (now.tv_nsec - status->st_ctim.tv_nsec) / 1000000;
+    return age_ms > (status->st_ctim.tv_nsec ? 20 : 2000);
 }
 
 const char *file_stamp(Arena *arena, const char *path) {

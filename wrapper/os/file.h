@@ -24,6 +24,12 @@ const char *file_identity(Arena *arena, const struct stat *status);
 const char *file_stamp(Arena *arena, const char *path);
 const char *file_stamp_of(Arena *arena, const struct stat *status);
 
+/*
+ * Whether any later change to the file is sure to give it another stamp. That is not so while the
+ * file system's clock may still show the time of its last change.
+ */
+bool file_stamp_is_final(const struct stat *status);
+
 /* Opens a regular file. Returns -1 with the cause, without the file's name, in `error`. */
 int file_open(const char *path, struct stat *status, Error *error);
 

@@ -120,8 +120,8 @@ const char *flags_ask(Arena *arena, const FlagQuestion *question) {
     EACH (flag, question->flags)
         argument_words(arena, *flag, &words);
     const char *key = compiler_cache_key(arena, "flags", words);
-    const char *answer = cache_get(arena, key);
+    const char *answer = cache_get(arena, CACHE_ANSWERS, key);
     if (!answer && (answer = run_probe_whole(arena, question)))
-        cache_put(arena, key, answer);
+        cache_put(arena, CACHE_ANSWERS, key, answer);
     return answer;
 }

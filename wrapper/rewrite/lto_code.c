@@ -34,9 +34,9 @@ static const char *ask_format(Arena *arena, Strings compiler) {
 
 static void learn_format(Arena *arena, Strings compiler, LtoLink *link) {
     const char *key = compiler_cache_key(arena, "LTO format", compiler);
-    const char *format = cache_get(arena, key);
+    const char *format = cache_get(arena, CACHE_ANSWERS, key);
     if (!format && (format = ask_format(arena, compiler)))
-        cache_put(arena, key, format);
+        cache_put(arena, CACHE_ANSWERS, key, format);
     link->format_unknown = !format;
     char *minor = NULL;
     if (format) {

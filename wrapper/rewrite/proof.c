@@ -31,7 +31,7 @@ static bool is_strong_import(const Symbol *symbol) {
 }
 
 static bool defines(const Input *library, const Symbol *reference) {
-    return symbol_find_default(library->binary->symbols, reference);
+    return symbol_find_default(binary_symbols(library->binary), reference);
 }
 
 /* The compiler's own archives never answer for a name with a version, such as libgcc_s's. */
@@ -42,7 +42,7 @@ static const Part *archive_definer(const Proof *proof, const Symbol *symbol) {
 
 static void gather_mentions(Proof *proof) {
     EACH (library, proof->libraries)
-        EACH (symbol, (*library)->binary->symbols->all)
+        EACH (symbol, binary_symbols((*library)->binary)->all)
             if (!(symbol->flags & SYMBOL_DEFINED) && archive_definer(proof, symbol))
                 code_reach(proof->code, symbol->name);
     size_t count = 0;
@@ -105,7 +105,7 @@ static bool could_be_exported(const Proof *proof, const Symbol *symbol) {
 }
 
 static const char *shared_name(const Proof *proof, const Input *library) {
-    EACH (symbol, library->binary->symbols->all) {
+    EACH (symbol, binary_symbols(library->binary)->all) {
         if (!(symbol->flags & SYMBOL_HIDDEN) &&
             ((symbol->flags & SYMBOL_DEFINED && mentions_of(proof, symbol) & REFERRED) ||
              archive_definer(proof, symbol) || could_be_exported(proof, symbol)))
@@ -124,7 +124,7 @@ static const char *underlinking(const Proof *proof, const Input *user) {
         if (!user->item || (!(*other)->item && is_anchored(proof, user)) ||
             is_anchored(proof, *other) || strings_have(needed, (*other)->name))
             continue;
-        EACH (symbol, user->binary->symbols->references)
+        EACH (symbol, binary_symbols(user->binary)->references)
             if (is_strong_import(*symbol) && !(*symbol)->version && defines(*other, *symbol))
                 return text_format(proof->arena, "%s may take %s from %s without needing it",
                                    user->name, (*symbol)->name, (*other)->name);
@@ -138,6 +138,8 @@ static const char *check_linking(Proof *proof) {
         if (input->kind == INPUT_UNKNOWN)
             return text_format(arena, "%s is not %s", input->name,
                                input->path ? "understood" : "found");
+        if (input->kind == INPUT_SHARED && !binary_symbols(input->binary))
+            return text_format(arena, "the symbols of %s cannot be read", input->name);
         if (input->kind == INPUT_SHARED)
             PUSH(arena, &proof->libraries, input);
     }
@@ -199,8 +201,8 @@ static Dependencies written_dependencies(const Proof *proof, const LinkResult *h
 static const char *lost_export(const Proof *proof, const Closure *written, const Closure *hoisted) {
     EACH (entry, written->order) {
         const Loaded *loaded = *entry;
-        if (loaded == written->subject || !loaded_symbols(loaded) ||
-            map_has(&hoisted->by_name, loaded->name))
+        if (loaded == written->subject || map_has(&hoisted->by_name, loaded->name) ||
+            !loaded_symbols(loaded))
             continue;
         EACH (symbol, loaded_symbols(loaded)->all)
             if (!(symbol->flags & SYMBOL_HIDDEN) && could_be_exported(proof, symbol))

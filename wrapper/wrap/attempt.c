@@ -1,6 +1,5 @@
 #include "wrap/attempt.h"
 
-#include "judge/judge.h"
 #include "link/depfile.h"
 #include "loader/runtime.h"
 #include "needed/proposal.h"
@@ -51,25 +50,10 @@ static bool may_drop_any(const Plan *plan, const Binary *binary) {
     return plan->way == WAY_HOIST;
 }
 
-static LinkResult load_with(const Plan *plan, LinkFiles *files, const Hints *hints,
-                            const Binary *binary) {
+static LinkResult load_with(const Plan *plan, const Hints *hints, const Binary *binary) {
     const Command *command = plan->call->command;
-    return result_load(files, command, inputs_resolve(&files->loader.store, command, hints),
-                       binary);
-}
-
-/*
- * Reading libc's symbols would be most of our work on a small link. No check of a link needs any
- * but the output's own, so those of the libraries are read only to explain a finding.
- */
-static bool passes_in_outline(Attempt *attempt, const Hints *hints) {
-    const Plan *plan = attempt->plan;
-    const Call *call = plan->call;
-    if (plan->lto_at_risk || plan->lto_may_hide)
-        return false;
-    attempt->result = load_with(plan, plan->outlines, hints, attempt->binary);
-    RuleSet set = call_rules(call, attempt->binary->soname);
-    return !judge(call->arena, attempt->result.closure, &set, true).len;
+    return result_load(plan->files, command,
+                       inputs_resolve(&plan->files->loader.store, command, hints), binary);
 }
 
 static void read_output(Attempt *attempt, Strings reported) {
@@ -88,11 +72,10 @@ static void read_output(Attempt *attempt, Strings reported) {
     Hints hints = {reported, .needed = binary_needed(call->arena, binary),
                    .output = call->command->output, .target = binary->target};
     if (!for_entries && !plan->judged)
-        attempt->result = load_with(plan, plan->files, &hints, binary);
+        attempt->result = load_with(plan, &hints, binary);
     if (!attempt->result.closure || closure_has_gaps(attempt->result.closure)) {
         hints.system_dirs = plan_system_dirs(plan, binary->target);
-        if (for_entries || !passes_in_outline(attempt, &hints))
-            attempt->result = load_with(plan, plan->files, &hints, binary);
+        attempt->result = load_with(plan, &hints, binary);
     }
     if (for_entries)
         attempt->verdicts =

@@ -129,12 +129,9 @@ static void tell(const Attempt *attempt, const Record *record, int status) {
     record_publish(record);
     if (call->dry_run || call->probe)
         return;
-    if (status == 0) {
+    if (status == 0)
         EACH (warning, record->warnings)
             say(arena, LEVEL_WARNING, "%s: %s", output, *warning);
-        EACH (remark, attempt->plan->remarks)
-            say(arena, LEVEL_NOTE, "%s: %s", output, *remark);
-    }
     bool failed = WIFEXITED(status) && status != 0;
     if (failed)
         call_explain_failure(call);

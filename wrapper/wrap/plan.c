@@ -131,7 +131,7 @@ Edits plan_rpaths(const Plan *plan, InputList needed, Strings *warnings) {
 
 static bool is_referred_to(const Plan *plan, const Input *input) {
     const Call *call = plan->call;
-    const SymbolTable *symbols = store_binary(&plan->files->loader.store, input->path)->symbols;
+    const SymbolTable *symbols = binary_symbols(input->binary);
     const Code *code =
         code_gather(call->arena, &plan->files->objects, call->command, plan->inputs, READ_REACHED);
     EACH (part, code->reached)
@@ -300,20 +300,14 @@ const Plan *plan_link(const Call *call) {
     Arena *arena = call->arena;
     const Command *command = call->command;
     Plan *plan = NEW(arena, Plan);
-    *plan = (Plan){call,
-                   NEW(arena, LinkFiles),
-                   NEW(arena, LinkFiles),
+    *plan = (Plan){call, NEW(arena, LinkFiles),
                    call_rules(call, command_value(arena, command, ROLE_SONAME)),
                    .compilers_line = NEW(arena, Strings),
                    .judged = !call->probe && judge_applies_to_links(call->rules) &&
                              !text_equal(command->output, "/dev/null")};
-    *plan->files = (LinkFiles){arena, .loader.store = {.arena = arena, .with_symbols = true}};
-    *plan->outlines = (LinkFiles){arena, .loader.store.arena = arena};
-    /* Symbols are not worth reading yet, unless a rule and a late flag will have them read anyway.
-     */
-    bool late = command->line.final_state == AS_NEEDED_ON && command->dialect != DIALECT_LD;
-    bool in_full = plan->judged && late;
-    Store *store = &(in_full ? plan->files : plan->outlines)->loader.store;
+    *plan->files =
+        (LinkFiles){arena, .loader.store = {.arena = arena, .with_symbols = true, .lazy = true}};
+    Store *store = &plan->files->loader.store;
     plan->inputs = inputs_resolve(store, command, &(Hints){0});
     plan->repeatable = command->repeatable && !reads_its_output(command, plan->inputs);
     if (looks_for_lto(call))

@@ -15,9 +15,8 @@ typedef enum {
 typedef struct {
     const Call *call;
     LinkFiles *files;
-    LinkFiles *outlines; /* the same without symbols, which most links can do without */
     RuleSet set;
-    const Inputs *inputs;    /* without symbols */
+    const Inputs *inputs;    /* as far as the line alone tells */
     Strings *compilers_line; /* for plan.c, once it has been asked for */
     Scope scope;
     Way way;
@@ -38,7 +37,6 @@ typedef struct {
 
     Strings notes;    /* why this plan has followed another */
     Strings warnings; /* what a rule could not do */
-    Strings remarks;  /* for the user too, but nothing is amiss */
 } Plan;
 
 const Plan *plan_link(const Call *call);

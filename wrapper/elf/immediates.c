@@ -1,0 +1,175 @@
+/*
+ * An optimising compiler does not always keep a short string in one piece. For
+ * std::string("start_hook"), or char name[] = "start_hook", it writes
+ *
+ *   movabs $0x6f685f7472617473, %rax      "start_ho"
+ *   movw   $0x6b6f, 24(%rsp)              "ok"
+ *
+ * and gcc loads the start of a longer one from 16-byte constants that have no NUL. The code is not
+ * decoded. Whatever looks like such an instruction is a piece, and pieces that lie close together
+ * are joined in each way that could be meant. A wrong guess is harmless unless it is a real name.
+ */
+#include "elf/constants.h"
+
+#include "base/map.h"
+#include "elf/image_file.h"
+#include "elf/spans.h"
+
+enum {
+    CHUNK = 64 << 10,
+    LEAD = 4,  /* bytes before an opcode that are looked at */
+    TAIL = 16, /* and after it */
+    LARGEST_GAP = 96,
+    NEIGHBOURS = 5, /* on each side of a name's first piece */
+    MOST_GUESSES = 128,
+    MOST_PIECES = 5,
+    SHORTEST_NAME = 3,
+    LONGEST_PIECE = 32,
+};
+
+typedef struct {
+    uint64_t address;
+    uint8_t len;
+    bool ends; /* a NUL follows its characters */
+    char text[LONGEST_PIECE];
+} Piece;
+
+typedef struct {
+    Arena *arena;
+    Image *image;
+    Spans spans;
+    bool in_names[256];
+    VEC(Piece) group; /* the latest pieces, with no large gap between them */
+    Map seen;
+    Strings names;
+    size_t first, last, guesses; /* for the name in hand: its possible pieces, and what is left */
+} Assembly;
+
+/* A store may overlap the one before it. clang writes "start_ho" and "art_hook". */
+static void extend(Assembly *assembly, char *name, size_t len, unsigned used, const Piece *latest,
+                   int room) {
+    name[len] = '\0';
+    if (len >= SHORTEST_NAME && !map_has(&assembly->seen, name)) {
+        const char *copy = text_copy(assembly->arena, name);
+        map_add(assembly->image->scratch, &assembly->seen, copy, NULL);
+        PUSH(assembly->arena, &assembly->names, copy);
+    }
+    for (size_t i = assembly->first; i < assembly->last && room && !latest->ends; i++) {
+        const Piece *piece = &assembly->group.at[i];
+        unsigned bit = 1U << (i - assembly->first);
+        /* The stores get narrower towards the end, and two narrow ones would have been one. */
+        if (used & bit || piece->len > latest->len || (piece->len == latest->len && piece->len < 4))
+            continue;
+        for (size_t overlap = piece->len; overlap-- > 0 && assembly->guesses;) {
+            if (memcmp(name + len - overlap, piece->text, overlap) != 0)
+                continue;
+            assembly->guesses--;
+            memcpy(name + len, piece->text + overlap, piece->len - overlap);
+            extend(assembly, name, len + piece->len - overlap, used | bit, piece, room - 1);
+        }
+    }
+}
+
+static void join_group(Assembly *assembly) {
+    char name[(2 * NEIGHBOURS + 1) * LONGEST_PIECE + 1];
+    for (size_t i = 0; i < assembly->group.len; i++) {
+        const Piece *head = &assembly->group.at[i];
+        assembly->first = i > NEIGHBOURS ? i - NEIGHBOURS : 0;
+        assembly->last =
+            i + NEIGHBOURS < assembly->group.len ? i + NEIGHBOURS + 1 : assembly->group.len;
+        assembly->guesses = MOST_GUESSES;
+        memcpy(name, head->text, head->len);
+        /* Short chains first, in case the guesses run out. */
+        for (int room = 1; head->len >= 2 && room < MOST_PIECES; room++)
+            extend(assembly, name, head->len, 1U << (i - assembly->first), head, room);
+    }
+    assembly->group.len = 0;
+}
+
+/* A piece has only the characters of names, and then only NULs. */
+static void add_piece(Assembly *assembly, const uint8_t *bytes, size_t size, size_t least,
+                      uint64_t address) {
+    size_t len = 0;
+    while (len < size && assembly->in_names[bytes[len]])
+        len++;
+    for (size_t i = len; i < size; i++)
+        if (bytes[i])
+            return;
+    if (len < least)
+        return;
+    if (assembly->group.len &&
+        address - assembly->group.at[assembly->group.len - 1].address > LARGEST_GAP)
+        join_group(assembly);
+    /* "mov $0x6b6f, %eax" is for a store of two bytes, and ends nothing. */
+    Piece piece = {address, (uint8_t)len, .ends = len < size && (len & (len - 1))};
+    memcpy(piece.text, bytes, len);
+    PUSH(assembly->image->scratch, &assembly->group, piece);
+}
+
+static void add_constant(Assembly *assembly, uint64_t target, size_t size, uint64_t address) {
+    uint8_t bytes[LONGEST_PIECE];
+    EACH (span, assembly->spans)
+        if (span->strings && target - span->address < span->size &&
+            image_read(assembly->image, bytes, span->offset + target - span->address, size))
+            add_piece(assembly, bytes, size, size / 2, address);
+}
+
+/* The length of a memory operand, from its ModRM byte; or 0 if it is none that a store would use.
+ */
+static size_t operand_length(const uint8_t *modrm) {
+    unsigned mode = modrm[0] >> 6, base = modrm[0] & 7;
+    if (mode == 3 || modrm[0] & 0x38)
+        return 0;
+    return (size_t)1 + (base == 4) + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
+}
+
+static void read_instruction(Assembly *assembly, const uint8_t *code, uint64_t address) {
+    size_t operand = 0;
+    if ((code[0] & 0xf8) == 0xb8) { /* mov $imm, %reg */
+        add_piece(assembly, code + 1, (code[-1] & 0xfe) == 0x48 ? 8 : 4, 1, address);
+    } else if (code[0] == 0xc7 && (operand = operand_length(code + 1))) { /* mov $imm, memory */
+        bool narrow = code[-1] == 0x66 || (code[-1] == 0x41 && code[-2] == 0x66);
+        add_piece(assembly, code + 1 + operand, narrow ? 2 : 4, 1, address);
+    } else if (code[0] == 0xc6 && (operand = operand_length(code + 1))) {
+        add_piece(assembly, code + 1 + operand, 1, 1, address);
+    } else if ((code[0] == 0x6f || code[0] == 0x28 || code[0] == 0x10) && (code[1] & 0xc7) == 5 &&
+               (code[-1] == 0x0f || code[-2] == 0xc5)) { /* a vector load from constant(%rip) */
+        int32_t distance = (int32_t)image_word(assembly->image, (const char *)code + 2);
+        bool wide = code[-2] == 0xc5 && code[-1] & 4;
+        add_constant(assembly, address + 6 + (uint64_t)distance, wide ? 32 : 16, address);
+    }
+}
+
+static void read_code(Assembly *assembly, const Span *span, uint8_t *bytes) {
+    static const bool starts_piece[256] = {
+        [0x10] = true, [0x28] = true, [0x6f] = true, [0xb8] = true, [0xb9] = true,
+        [0xba] = true, [0xbb] = true, [0xbc] = true, [0xbd] = true, [0xbe] = true,
+        [0xbf] = true, [0xc6] = true, [0xc7] = true};
+    for (uint64_t done = 0; done < span->size; done += CHUNK) {
+        size_t len = span->size - done < CHUNK + TAIL ? (size_t)(span->size - done) : CHUNK + TAIL;
+        memmove(bytes - LEAD, bytes + CHUNK - LEAD, LEAD);
+        if (!image_read(assembly->image, bytes, span->offset + done, len))
+            break;
+        memset(bytes + len, 0, TAIL);
+        for (size_t i = 0; i < len && i < CHUNK; i++)
+            if (starts_piece[bytes[i]])
+                read_instruction(assembly, bytes + i, span->address + done + i);
+    }
+    join_group(assembly);
+}
+
+Strings constants_in_code(Arena *arena, const char *path) {
+    ImageFile file;
+    Assembly assembly = {arena, .image = &file.image};
+    for (int c = 1; c < 128; c++)
+        assembly.in_names[c] = constants_is_name_character(c);
+    if (image_file_open(&file, path) && file.image.target.machine == EM_X86_64) {
+        uint8_t *buffer = arena_array(&file.scratch, LEAD + CHUNK + 2 * TAIL, 1);
+        assembly.spans = spans_of(&file.image);
+        EACH (span, assembly.spans)
+            if (span->code)
+                read_code(&assembly, span, buffer + LEAD);
+    }
+    image_file_close(&file);
+    return assembly.names;
+}
