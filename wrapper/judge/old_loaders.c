@@ -3,6 +3,7 @@
  * here or in the sysroot, or the oldest that `max-version` or a package's metadata allows.
  */
 #include "judge/checks.h"
+#include "loader/runtime.h"
 #include "rules/version.h"
 
 /* The version of a glibc that is older than `fixed` and may have to load the file, or NULL. */
@@ -46,11 +47,15 @@ static void check_musl(Inspection *in, const Loaded *file) {
 }
 
 void check_old_loaders(Inspection *in, const Loaded *file) {
+    const Binary *binary = file->found.binary;
+    /* glibc's own files suit its loader, and they are in every closure. */
+    if ((!binary->packed_relocations && !binary->loading.misaligned_before_2_35) ||
+        runtime_is_glibc(file))
+        return;
     if (in->closure->search.platform->musl || in->closure->target_system.musl) {
         check_musl(in, file);
         return;
     }
-    const Binary *binary = file->found.binary;
     const char *glibc = NULL;
     if (binary->loading.misaligned_before_2_35 && !binary->loading.flaws.glibc &&
         (glibc = older_glibc(in, file, "GLIBC_2.35")))
