@@ -190,11 +190,11 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
     echo 'int other(void) { return 0; }' >other.c
     for fallback in '0 for other' other.c; do
         rules "defer libheavy else $fallback"
-        run -0 asneeded $COMPILER early.o "${LINE[@]}" -o main
+        run -0 asneeded "$COMPILER" early.o "${LINE[@]}" -o main
         has 'a constructor calls heavy'
     done
     rules 'defer libheavy else 0 for heavy'
-    run -0 asneeded $COMPILER early.o "${LINE[@]}" -o main
+    run -0 asneeded "$COMPILER" early.o "${LINE[@]}" -o main
     equal "$output" ''
 }
 

@@ -248,3 +248,17 @@ acts_the_same() {
     asneeded clang -shared other.o "${LINE[@]}" -lother -o libuser.so
     lacks libuser.so libheavy
 }
+
+@test "what an optional library defers in its turn is as global as it was" {
+    optional
+    library lib/libinner.so 'int inner(void) { return 4; }'
+    library plugin.so 'int inner(void); int work(void) { return inner(); }'
+    echo 'int inner(void); int heavy(void) { return inner(); }' >heavy.c
+    object main.o '#include <dlfcn.h>
+        int heavy(void); int main(void) { return heavy() + !dlopen("./plugin.so", RTLD_NOW); }'
+    rules 'defer libheavy libinner'
+    asneeded clang -shared -fPIC heavy.c -Llib -linner "-Wl,-rpath,$PWD/lib" -o lib/libheavy.so
+    lacks lib/libheavy.so libinner
+    asneeded clang "${LINE[@]}" -o main
+    run -4 ./main
+}

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What `defer` refuses, and the advice that comes with it.
 
-# shellcheck disable=SC2153  # heavy.bash sets LINE
+# shellcheck disable=SC2153,SC2034  # heavy.bash sets LINE, and the helpers read COMPILER
 
 load ../helpers
 load heavy

@@ -69,7 +69,7 @@ END"
             find debian/user -type f -exec dpkg-shlibdeps -O {} + >depends
         } 2>said
         run -1 ./app
-        cd ..
+        cd "$BATS_TEST_TMPDIR/work"
     done
     lacks after/debian/user/usr/lib/libuser.so.1 libfar
     diff before/said after/said

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t address;
     uint32_t symbol; /* the dynamic one whose address a slot gets */
     bool reached;
-    unsigned char atexit_distance; /* 1 for __cxa_atexit, 2 for a caller of it, and so on; or 0 */
+    unsigned atexit_distance; /* 1 for __cxa_atexit, 2 for a caller of it, and so on; or 0 */
 } Place;
 
 typedef VEC(Place) Places;
@@ -280,7 +280,7 @@ static void reach_first_arguments(CallGraph *graph, const Place *function) {
 /* After the constructors have been followed. A call may go through atexit, and through the PLT. */
 static void start_from_exit_handlers(CallGraph *graph) {
     enum { FURTHEST = 4 };
-    for (unsigned char distance = 1; distance < FURTHEST; distance++)
+    for (unsigned distance = 1; distance < FURTHEST; distance++)
         EACH (call, graph->calls)
             if (call->callee->atexit_distance == distance && !call->caller->atexit_distance)
                 call->caller->atexit_distance = distance + 1;

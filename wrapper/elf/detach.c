@@ -18,7 +18,7 @@ typedef struct {
 
 /* The note of runtime/sections.inc has a distance to the first stub, and the size of each. */
 static void find_stubs(Detacher *detacher) {
-    static const char header[] = "\11\0\0\0\20\0\0\0\1\0\0\0asneeded\0\0\0";
+    static const char header[] = "\11\0\0\0\30\0\0\0\1\0\0\0asneeded\0\0\0";
     Image *image = detacher->patches->image;
     EACH (segment, image->segments) {
         const char *notes =

@@ -80,8 +80,7 @@ static const void **slots_edit(void) {
     if (!BIND_NOW)
         return asneeded_slots;
     Module holder = module_of((uintptr_t)asneeded_slots);
-    Pages relro = module_relro(&holder);
-    if ((uintptr_t)asneeded_slots - relro.start >= relro.size)
+    if (!span_holds(module_relro(&holder), (uintptr_t)asneeded_slots))
         return asneeded_slots;
     size_t size = slots_size();
     const void **copy =

@@ -20,6 +20,12 @@ static void *pointer_to(uintptr_t address) {
     return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static uintptr_t word_at(uintptr_t place) {
+    uintptr_t word = 0;
+    __builtin_memcpy(&word, pointer_to(place), sizeof word);
+    return word;
+}
+
 static const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -64,6 +70,7 @@ typedef bool ModuleTest(const Module *module, const void *wanted);
 typedef struct {
     ModuleTest *test;
     const void *wanted;
+    size_t first; /* rank */
     Module module;
 } ModuleSearch;
 
@@ -73,6 +80,10 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
     Module *module = &search->module;
     if (module->rank == 0)
         module->apart = !MUSL && *info->dlpi_name;
+    if (module->rank < search->first) {
+        module->rank++;
+        return 0;
+    }
     module->base = info->dlpi_addr;
     module->path = info->dlpi_name;
     module->segments = info->dlpi_phdr;
@@ -85,11 +96,15 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
     return 0;
 }
 
-/* The first that passes the test. */
-static Module module_where(ModuleTest *test, const void *wanted) {
-    ModuleSearch search = {test, wanted, {.path = ""}};
+/* The first that passes the test, from this rank on. */
+static Module module_from(size_t first, ModuleTest *test, const void *wanted) {
+    ModuleSearch search = {test, wanted, first, {.path = ""}};
     dl_iterate_phdr(visit_module, &search);
     return search.module;
+}
+
+static Module module_where(ModuleTest *test, const void *wanted) {
+    return module_from(0, test, wanted);
 }
 
 static bool holds_address(const Module *module, const void *address) {
@@ -128,8 +143,53 @@ static struct link_map *link_map_of(void *handle) {
     return map;
 }
 
+/* Without its rank and its segments, since a search of all modules takes far longer. */
 static Module module_of_handle(void *handle) {
-    return module_of((uintptr_t)link_map_of(handle)->l_ld);
+    const struct link_map *map = link_map_of(handle);
+    return (Module){.base = map->l_addr, .path = map->l_name, .dynamic = map->l_ld};
+}
+
+/* A range of addresses. */
+typedef struct {
+    uintptr_t start, size;
+} Span;
+
+static bool span_holds(Span span, uintptr_t address) {
+    return address - span.start < span.size;
+}
+
+/* A part of the module that usually has all its code, which lies between these tables. */
+static Span module_core(const Module *module) {
+    uintptr_t start = (uintptr_t)module_table(module, DT_RELA), end = (uintptr_t)module->dynamic;
+    return start && start < end ? (Span){start, end - start} : (Span){0};
+}
+
+static int count_module(struct dl_phdr_info *info, size_t size, void *count) {
+    (void)info;
+    (void)size;
+    ++*(size_t *)count;
+    return 0;
+}
+
+static size_t module_count(void) {
+    size_t count = 0;
+    dl_iterate_phdr(count_module, &count);
+    return count;
+}
+
+/* The body of the note of sections.inc, or NULL. NOTE_FOLLOW is the offset of its last field. */
+enum { NOTE_FOLLOW = 16 };
+static const char *module_note(const Module *module) {
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const Elf64_Phdr *segment = &module->segments[i];
+        const char *at = pointer_to(module->base + segment->p_vaddr), *end = at + segment->p_memsz;
+        for (; segment->p_type == PT_NOTE && end - at >= 48; at += 4) {
+            const uint32_t *header = (const void *)at;
+            if (header[0] == 9 && header[1] == 24 && header[2] == 1 && !strcmp(at + 12, "asneeded"))
+                return at + 24;
+        }
+    }
+    return NULL;
 }
 
 static bool is_definition(const Module *module, const Elf64_Sym *symbol, const char *name) {
@@ -157,16 +217,12 @@ __attribute__((unused)) static const Elf64_Sym *module_definition(const Module *
 }
 
 /* The pages that the loader has made read-only after relocating the module. */
-typedef struct {
-    uintptr_t start, size;
-} Pages;
-
-static Pages module_relro(const Module *module) {
+static Span module_relro(const Module *module) {
     const Elf64_Phdr *segment = module_segment(module, PT_GNU_RELRO);
     if (!segment)
-        return (Pages){0};
+        return (Span){0};
     uintptr_t mask = ~(getauxval(AT_PAGESZ) - 1), start = module->base + segment->p_vaddr;
-    return (Pages){start & mask, ((start + segment->p_memsz) & mask) - (start & mask)};
+    return (Span){start & mask, ((start + segment->p_memsz) & mask) - (start & mask)};
 }
 
 #endif

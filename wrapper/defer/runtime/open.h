@@ -139,7 +139,7 @@ static bool is_foreign(const char *path) {
 static void *open_library(const Module *self, const char *name, int flags) {
     if (!FORWARDER || strrchr(name, '/'))
         return open_as_caller(name, flags);
-    Module stubs = module_of((uintptr_t)&open_library);
+    Module stubs = {.dynamic = _DYNAMIC};
     bool inherits = !module_value(self, DT_RUNPATH) && !module_value(&stubs, DT_RUNPATH);
     Dl_serinfo *dirs = inherits || module_named(name).dynamic ? NULL : search_path_of(self);
     unsigned count = dirs ? count_own_dirs(dirs, &stubs) : 0;

@@ -58,7 +58,7 @@ typedef struct {
     bool to_stubs;        /* nothing is loaded yet, and each function gets its stub's address */
     uintptr_t from, size; /* the part of the output that is relocated, */
     uintptr_t to;         /* and where: in place, or in the program's copy of a variable */
-    Pages relro;          /* of the file that is written to */
+    Span relro;           /* of the file that is written to */
     bool relro_is_open;
 } Pass;
 
@@ -68,7 +68,7 @@ static void protect(const Pass *pass, int protection) {
 }
 
 static void store(Pass *pass, uintptr_t place, const void *bytes, size_t size) {
-    if (place - pass->relro.start < pass->relro.size && !pass->relro_is_open) {
+    if (span_holds(pass->relro, place) && !pass->relro_is_open) {
         protect(pass, PROT_READ | PROT_WRITE);
         pass->relro_is_open = true;
     }
@@ -79,12 +79,6 @@ static void store(Pass *pass, uintptr_t place, const void *bytes, size_t size) {
     else
         for (size_t i = 0; i < size; i++)
             ((volatile char *)pointer_to(place))[i] = ((const char *)bytes)[i];
-}
-
-static uintptr_t word_at(uintptr_t place) {
-    uintptr_t word = 0;
-    __builtin_memcpy(&word, pointer_to(place), sizeof word);
-    return word;
 }
 
 static bool is_due(const Pass *pass, const TableImport *import) {

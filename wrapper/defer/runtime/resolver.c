@@ -30,6 +30,7 @@
 
 const void *asneeded_resolve(void **first_argument, const char *second, const char *third,
                              uint32_t index) HIDDEN;
+void asneeded_follow(void) HIDDEN;
 
 static const char *cause_of(LoadResult result) {
     return result == ABSENT ? "out of memory" : pointer_to(result - ABSENT);
@@ -72,6 +73,16 @@ static void trace(const Module *self, const char *library, const char *function,
     say(parts);
 }
 
+static bool is_global(const Module *self) {
+    static bool known;
+    const char *exported = text_if_any(asneeded_table.exported);
+    if (self->rank == 0 ||
+        (!__atomic_load_n(&known, __ATOMIC_RELAXED) && exported &&
+         module_holds(self, (uintptr_t)dlsym(dlopen(NULL, RTLD_LAZY), exported))))
+        __atomic_store_n(&known, true, __ATOMIC_RELAXED);
+    return __atomic_load_n(&known, __ATOMIC_RELAXED);
+}
+
 /*
  * As written, the library would be visible to everyone if the output is, and would see the output
  * in any case. dlopen can show it the output only by showing it to everyone.
@@ -79,15 +90,40 @@ static void trace(const Module *self, const char *library, const char *function,
 static int prepare_scope(const Module *self, const TableLibrary *library) {
     if (self->apart)
         return 0; /* glibc crashes on RTLD_GLOBAL there */
-    if (self->rank == 0)
-        return RTLD_GLOBAL;
-    if (library->makes_global) {
+    if (library->makes_global && self->rank > 0)
         dlopen(self->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-        return RTLD_GLOBAL;
+    return library->makes_global || is_global(self) ? RTLD_GLOBAL : 0;
+}
+
+/*
+ * glibc makes a library global only after its constructors, so the libraries that those have loaded
+ * at start are still local. The resolver that has opened it calls this function of each new module.
+ */
+void asneeded_follow(void) {
+    Module self = AT_START && !PROGRAM && !MUSL ? module_of_output() : (Module){0};
+    for (size_t i = 0; self.dynamic && i < asneeded_table.library_count; i++) {
+        void *handle = asneeded_table.libraries[i].at_start ? handle_of(load_result(i)) : NULL;
+        void *again = handle && is_global(&self) ? dlopen(link_map_of(handle)->l_name,
+                                                          RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
+                                                 : NULL;
+        if (again)
+            dlclose(again);
     }
-    const char *exported = text_if_any(asneeded_table.exported);
-    const void *seen = exported ? dlsym(dlopen(NULL, RTLD_LAZY), exported) : NULL;
-    return module_holds(self, (uintptr_t)seen) ? RTLD_GLOBAL : 0;
+}
+
+static bool has_resolver(const Module *module, const void *unused) {
+    (void)unused;
+    return module_note(module);
+}
+
+/* For the modules from this rank on. */
+static void make_followers_global(size_t rank) {
+    for (Module module; (module = module_from(rank, has_resolver, NULL)).dynamic;) {
+        const char *distance = module_note(&module) + NOTE_FOLLOW;
+        ((void (*)(void))((uintptr_t)distance +
+                          word_at((uintptr_t)distance)))(); /* NOLINT(performance-no-int-to-ptr) */
+        rank = module.rank + 1;
+    }
 }
 
 /* The loader would not have started the output with a library that lacks a version or a variable.
@@ -106,11 +142,19 @@ static LoadResult check_library(const TableLibrary *library, void *handle) {
     return (uintptr_t)handle;
 }
 
+/*
+ * Each library in the global scope slows the relocation of the next. So a shared output makes its
+ * libraries global only when it has loaded all: they have to work in a local plugin in any case.
+ */
 static LoadResult try_to_load(const Module *self, const TableLibrary *library) {
+    bool starting = library->at_start;
     if (library->condition && !open_library(self, text_at(library->condition), RTLD_LAZY))
         return absent("", dlerror());
-    void *handle =
-        open_library(self, text_at(library->name), RTLD_LAZY | prepare_scope(self, library));
+    int scope = starting && self->rank > 0 && !MUSL ? 0 : prepare_scope(self, library);
+    size_t loaded = scope && !starting && !MUSL ? module_count() : 0;
+    void *handle = open_library(self, text_at(library->name), RTLD_LAZY | scope);
+    if (handle && loaded)
+        make_followers_global(loaded);
     return handle ? check_library(library, handle) : absent("", dlerror());
 }
 
@@ -163,20 +207,33 @@ static const void *substitute_for(const TableImport *import) {
     return zeros;
 }
 
+/* A library as address_of needs it. Zeroed if it is absent. */
+typedef struct {
+    void *handle;
+    Span core;
+    bool has_versions;
+} Opened;
+
+static Opened opened_library(LoadResult result) {
+    void *handle = handle_of(result);
+    Module module = handle ? module_of_handle(handle) : (Module){0};
+    return (Opened){handle, module_core(&module), module_value(&module, DT_VERDEF) != 0};
+}
+
 /* The definition in the library, unless another one comes first. NULL if there is none. */
-static const void *address_of(const Module *self, const TableImport *import, void *handle,
-                              const Module *library) {
+static const void *address_of(const Module *self, const TableImport *import, Opened library) {
     const char *name = text_at(import->name), *version = text_if_any(import->version);
     void *scope = import->flags & IMPORT_IN_PROGRAM ? RTLD_NEXT : RTLD_DEFAULT;
+    void *handle = library.handle;
     const void *first = dlsym(scope, name);
-    bool unrivalled = !first || module_holds(library, (uintptr_t)first);
-    if (handle && unrivalled && first && !module_value(library, DT_VERDEF))
+    bool unrivalled = !first || span_holds(library.core, (uintptr_t)first);
+    if (first && unrivalled && !library.has_versions)
         return first;
-    const void *own = handle && unrivalled && version ? find_exactly(handle, name, version) : NULL;
-    if (own)
-        return own;
-    own = handle ? find_in(handle, name, version) : substitute_for(import);
-    const void *other = unrivalled ? NULL : find_in(scope, name, version);
+    const void *own =
+        handle && (version || !library.has_versions) ? find_exactly(handle, name, version) : NULL;
+    if (!own)
+        own = handle ? find_in(handle, name, version) : substitute_for(import);
+    const void *other = unrivalled || first == own ? NULL : find_in(scope, name, version);
     if (!other || other == own)
         return own;
     if (handle && !own)
@@ -190,10 +247,9 @@ static const void *address_of(const Module *self, const TableImport *import, voi
 
 static void bind_library(const Module *self, size_t index, const void **slots) {
     const TableLibrary *library = &asneeded_table.libraries[index];
-    void *handle = handle_of(load_result(index));
-    Module module = handle ? module_of_handle(handle) : (Module){0};
+    Opened opened = opened_library(load_result(index));
     for (size_t i = library->first; i < library->first + library->count; i++) {
-        const void *address = address_of(self, import_at(i), handle, &module);
+        const void *address = address_of(self, import_at(i), opened);
         if (address)
             __atomic_store_n(&slots[i], address, __ATOMIC_RELEASE);
     }
@@ -249,7 +305,7 @@ static const void *resolve_call(const Module *self, size_t index) {
     }
     const void *address = slot_value(index);
     if (!address)
-        address = address_of(self, import, handle_of(result), &(Module){0});
+        address = address_of(self, import, opened_library(result));
     if (!address)
         fail_call(import, result);
     if (watched)
@@ -292,10 +348,16 @@ static void load_at_start(void) {
     Module self = module_of_output();
     if (!FORWARDER && asneeded_table.relocated_count)
         relocate_in_place(&self, true);
+    size_t loaded = module_count();
     for (size_t turn = 0; turn < asneeded_table.library_count; turn++)
-        if (load_in_turn(&self, turn)->flags & (IMPORT_VARIABLE | IMPORT_WEAK) ||
-            turn + 1 == asneeded_table.library_count)
+        if (load_in_turn(&self, turn)->flags & (IMPORT_VARIABLE | IMPORT_WEAK))
             bind_loaded(&self);
+    if (!MUSL && !self.apart && is_global(&self)) {
+        if (self.rank > 0)
+            asneeded_follow();
+        make_followers_global(loaded);
+    }
+    bind_loaded(&self);
     __atomic_store_n(&finished, true, __ATOMIC_RELEASE);
     dlerror();
     *__errno_location() = saved;

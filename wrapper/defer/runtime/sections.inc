@@ -2,7 +2,6 @@
  * The sections that all machines have. asneeded fills in the first two after assembling.
  *
  * MEMORY     the size of asneeded_memory.
- * FORWARDER  as in resolver.c.
  */
 
 	.file "asneeded-stubs"		/* or else GNU ld records the object's own name */
@@ -31,15 +30,15 @@ asneeded_memory:
 \name:
 .endm
 
-/* By this note asneeded finds the stubs in the linked file, which may be stripped. */
-#if !FORWARDER
+/* By this note, asneeded finds the stubs in a stripped file, and one resolver finds another. */
 	.section .note.asneeded, "a", %note
 	.balign 4
-	.long 9, 16, 1			/* the sizes of the owner and the body, and the type */
+	.long 9, 24, 1			/* the sizes of the owner and the body, and the type */
 	.asciz "asneeded"
 	.balign 4
 	.quad asneeded_stubs_start - ., STUB_SIZE
-#endif
+	.hidden asneeded_follow
+	.quad asneeded_follow - .
 
 /*
  * The machine's file fills in the slots. Under -z now the loader protects them, and they have their

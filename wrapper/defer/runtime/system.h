@@ -16,7 +16,7 @@ enum { RTLD_DI_LINKMAP = 2, RTLD_DI_SERINFO = 4, RTLD_DI_SERINFOSIZE = 5, RTLD_D
 #define RTLD_DEFAULT NULL
 #define RTLD_NEXT ((void *)-1) /* NOLINT(performance-no-int-to-ptr) */
 
-enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_GNU_RELRO = 0x6474e552 };
+enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_NOTE = 4, PT_GNU_RELRO = 0x6474e552 };
 enum { DT_NEEDED = 1, DT_HASH = 4, DT_STRTAB = 5, DT_SYMTAB = 6, DT_SONAME = 14, DT_RPATH = 15 };
 enum { DT_PLTRELSZ = 2, DT_RELA = 7, DT_RELASZ = 8, DT_JMPREL = 23, DT_RELACOUNT = 0x6ffffff9 };
 enum { DT_RUNPATH = 29, DT_GNU_HASH = 0x6ffffef5, DT_VERDEF = 0x6ffffffc };
@@ -108,6 +108,7 @@ int dlclose(void *handle);
 char *dlerror(void);
 int dl_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
 
+extern const Elf64_Dyn _DYNAMIC[] HIDDEN;
 extern char **environ;
 int *__errno_location(void);
 unsigned long getauxval(unsigned long type);
