@@ -7,10 +7,9 @@ static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring
                    TrimPlan *plan) {
     Arena *arena = tree->loader->store.arena;
     TreeFiles witnesses = {0};
-    Question question = tree_question(scratch, tree, plan->file, &witnesses);
+    Question question = tree_question(scratch, tree, plan->file, decided, &witnesses);
     if (!question.closure)
         return false;
-    question.decided = decided;
     question.deferring = deferring;
     if (deferring != DEFER_NOTHING)
         question.holds = forwarder_holds(scratch, plan->file, witnesses, &question);
@@ -54,7 +53,7 @@ static void find_outdated(Arena *scratch, Arena *arena, const RuleSet *set, Trim
     }
 }
 
-TrimPlan *trim_plan(TrimTree *tree, TreeFile *file, const Map *decided, Deferring deferring) {
+TrimPlan *trim_plan_propose(TrimTree *tree, TreeFile *file, Deferring deferring) {
     Arena *arena = tree->loader->store.arena;
     Arena scratch = {0};
     const char *path = file->names.at[0];
@@ -65,11 +64,17 @@ TrimPlan *trim_plan(TrimTree *tree, TreeFile *file, const Map *decided, Deferrin
                                                              file->binary, &set, deferring))};
     if (deferring != DEFER_NOTHING)
         find_outdated(&scratch, arena, &set, plan);
+    arena_free(&scratch);
+    return plan;
+}
+
+bool trim_plan_decide(TrimTree *tree, TrimPlan *plan, const Map *decided, Deferring deferring) {
+    Arena scratch = {0};
     bool judged =
         !verdicts_leaving(plan->verdicts) || decide(&scratch, tree, decided, deferring, plan);
     arena_free(&scratch);
     /* A pattern that hit a limit may have been a `keep`. */
-    return judged && !tree->rules->matcher.error.message ? plan : NULL;
+    return judged && !tree->rules->matcher.error.message;
 }
 
 static bool has_planned_symbols(Arena *arena, const TrimPlan *plan, Symbols edited) {

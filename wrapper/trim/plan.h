@@ -21,8 +21,12 @@ typedef struct {
     VEC(Outdated) outdated;
 } TrimPlan;
 
-/* `decided` is as in a Question. NULL if the file cannot be judged, for which there is an error. */
-TrimPlan *trim_plan(TrimTree *tree, TreeFile *file, const Map *decided, Deferring deferring);
+/* What the rules and the file's own symbols would have. No process has been tried yet. */
+TrimPlan *trim_plan_propose(TrimTree *tree, TreeFile *file, Deferring deferring);
+
+/* `decided` is as in a Question. False if the file cannot be judged, for which there is an error.
+ */
+bool trim_plan_decide(TrimTree *tree, TrimPlan *plan, const Map *decided, Deferring deferring);
 
 /* NULL if the edited file is as the plan wants it. Otherwise this completes a sentence about it. */
 const char *trim_plan_mismatch(Arena *arena, const TrimPlan *plan, const Binary *edited);

@@ -7,11 +7,12 @@
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 18, MOST_TRIES = 4 };
+enum { BLOCK = 1 << 20, MOST_TRIES = 4 };
 
 /* RENAME_EXCHANGE. glibc has had it, and renameat2, only since 2.28. */
 enum { EXCHANGE = 1 << 1 };
@@ -32,10 +33,9 @@ static bool failed(Error *error, const char *what) {
     return FAIL(error, "%s: %s", what, strerror(errno));
 }
 
-static bool copy_contents(Arena *arena, int from, int to, Error *error) {
-    char *block = arena_bytes(arena, BLOCK);
-    for (ssize_t len = 0; (len = read(from, block, BLOCK));)
-        if (len < 0 || !file_write_all(to, block, (size_t)len))
+static bool copy_contents(int from, int to, Error *error) {
+    for (ssize_t len = 0; (len = sendfile(to, from, NULL, BLOCK));)
+        if (len < 0)
             return failed(error, "it cannot be copied");
     return true;
 }
@@ -96,8 +96,7 @@ bool replace_by_copy(Arena *arena, const char *source, const char *dir, const ch
     int from = open(source, O_RDONLY | O_CLOEXEC),
         to = open(copy, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
     struct stat status;
-    bool done =
-        from >= 0 && to >= 0 && stat(model, &status) == 0 && copy_contents(arena, from, to, error);
+    bool done = from >= 0 && to >= 0 && stat(model, &status) == 0 && copy_contents(from, to, error);
     /* A program may run without being readable, but a library cannot be loaded so. */
     if (done)
         status.st_mode |= (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) << 2;
@@ -139,10 +138,9 @@ static bool make_copies(Replacement *job, Editor *edit, const void *context, Err
     if ((job->to = open(first, O_WRONLY | O_CLOEXEC | O_NOFOLLOW)) < 0)
         return failed(error, "it cannot be copied");
     /* An editor must not be given the bytes of another file. */
-    const Binary *edited =
-        copy_contents(arena, job->from, job->to, error) && has_kept_stamp(job, error)
-            ? edit(arena, first, context, error)
-            : NULL;
+    const Binary *edited = copy_contents(job->from, job->to, error) && has_kept_stamp(job, error)
+                               ? edit(arena, first, context, error)
+                               : NULL;
     if (!edited || !copy_properties(arena, job->from, &job->old, job->to, error))
         return false;
     job->digest = tree_digest(edited);

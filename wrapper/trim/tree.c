@@ -231,22 +231,60 @@ static void find_processes(TrimTree *tree, TreeFile *file) {
     arena_free(&scratch);
 }
 
-/* The file, and all that may load it, going by names alone. */
-static TreeFiles possible_users(Arena *arena, TrimTree *tree, TreeFile *file) {
+/* Whether each of the user's entries of this name is to go. `verdicts` are by binary_key. */
+static bool drops(Arena *arena, const Map *verdicts, const TreeFile *user, const char *name) {
+    const Verdicts *own = map_get(verdicts, binary_key(arena, user->binary));
+    bool any = false;
+    for (size_t i = 0; own && i < own->len; i++) {
+        if (!text_equal(path_base(own->at[i].library), name))
+            continue;
+        if (own->at[i].fate != FATE_GOES)
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+/* Those that need the file by one of its names, and keep that entry. */
+static TreeFiles direct_users(Arena *arena, const TrimTree *tree, const TreeFile *file,
+                              const Map *verdicts) {
     TreeFiles users = {0};
-    tree->visits++;
-    add_once(arena, tree, &users, (TreeFiles){&file, 1, 1});
-    for (size_t next = 0; next < users.len; next++) {
-        Strings names = users.at[next]->asked_as;
-        EACH (name, names)
-            add_once(arena, tree, &users, files_under(&tree->users, *name));
+    EACH (name, file->asked_as) {
+        TreeFiles named = files_under(&tree->users, *name);
+        EACH (user, named)
+            if (!drops(arena, verdicts, *user, *name))
+                PUSH(arena, &users, *user);
     }
     return users;
 }
 
-Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, TreeFiles *witnesses) {
-    TreeFiles users = possible_users(arena, tree, file);
-    Question question = {.plugins = &tree->plugins};
+void tree_postpone_unused(Arena *scratch, TrimTree *tree, const Map *proposed) {
+    TreeFiles unused = {0};
+    size_t kept = 0;
+    EACH (file, tree->files) {
+        if ((*file)->needed && !direct_users(scratch, tree, *file, proposed).len)
+            PUSH(scratch, &unused, *file);
+        else
+            tree->files.at[kept++] = *file;
+    }
+    while (unused.len)
+        tree->files.at[kept++] = unused.at[--unused.len];
+}
+
+/* The file, and all that may load it, going by names alone. */
+static TreeFiles possible_users(Arena *arena, TrimTree *tree, TreeFile *file, const Map *decided) {
+    TreeFiles users = {0};
+    tree->visits++;
+    add_once(arena, tree, &users, (TreeFiles){&file, 1, 1});
+    for (size_t next = 0; next < users.len; next++)
+        add_once(arena, tree, &users, direct_users(arena, tree, users.at[next], decided));
+    return users;
+}
+
+Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, const Map *decided,
+                       TreeFiles *witnesses) {
+    TreeFiles users = possible_users(arena, tree, file, decided);
+    Question question = {.decided = decided, .plugins = &tree->plugins};
     tree->visits++;
     add_once(arena, tree, witnesses, tree->plugins_load);
     EACH (user, users) {

@@ -49,11 +49,19 @@ typedef struct {
 TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths);
 
 /*
+ * Moves the libraries that no file uses to the end, each after its users. By its turn such a
+ * library has usually left their processes, so it need not be tried in each. `proposed` is as
+ * `decided` in a Question.
+ */
+void tree_postpone_unused(Arena *scratch, TrimTree *tree, const Map *proposed);
+
+/*
  * About the file under its first name, with all that the tree adds. The closure is NULL if it
  * cannot be trusted, and the tree then has an error. `witnesses` gets the files that an answer
  * rests on.
  */
-Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, TreeFiles *witnesses);
+Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, const Map *decided,
+                       TreeFiles *witnesses);
 
 /* A hash of the dynamic section and the symbols, which are what a plan rests on. */
 uint64_t tree_digest(const Binary *binary);

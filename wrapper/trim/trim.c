@@ -47,19 +47,27 @@ static void note_decided(Arena *arena, Map *decided, TrimPlan *plan) {
 }
 
 static void plan_all(TrimRun *run) {
+    Arena scratch = {0};
+    Map proposed = {0}, plans = {0}, decided = {0};
+    EACH (file, run->tree->files) {
+        if (!(*file)->real_paths.len) {
+            strings_append(run->arena, &run->trim.outside, (*file)->paths);
+            continue;
+        }
+        TrimPlan *plan = trim_plan_propose(run->tree, *file, run->deferring);
+        note_decided(&scratch, &proposed, plan);
+        map_put(&scratch, &plans, binary_key(&scratch, (*file)->binary), plan);
+    }
+    tree_postpone_unused(&scratch, run->tree, &proposed);
     TreeFiles files = run->tree->files;
-    Map decided = {0};
     for (size_t i = 0; i < files.len && step(run, 0, i, files.len); i++) {
-        TrimPlan *plan = files.at[i]->real_paths.len
-                             ? trim_plan(run->tree, files.at[i], &decided, run->deferring)
-                             : NULL;
-        if (!files.at[i]->real_paths.len)
-            strings_append(run->arena, &run->trim.outside, files.at[i]->paths);
-        if (!plan)
+        TrimPlan *plan = map_get(&plans, binary_key(&scratch, files.at[i]->binary));
+        if (!plan || !trim_plan_decide(run->tree, plan, &decided, run->deferring))
             continue;
         PUSH(run->arena, &run->plans, plan);
-        note_decided(run->arena, &decided, plan);
+        note_decided(&scratch, &decided, plan);
     }
+    arena_free(&scratch);
 }
 
 typedef struct {
@@ -196,8 +204,11 @@ static void tell(TrimRun *run, const TrimPlan *plan) {
 }
 
 static void trim_file(TrimRun *run, TrimPlan *plan) {
-    if (run->off_plan && !(plan = trim_plan(run->tree, plan->file, &run->done, run->deferring)))
-        return;
+    if (run->off_plan) {
+        plan = trim_plan_propose(run->tree, plan->file, run->deferring);
+        if (!trim_plan_decide(run->tree, plan, &run->done, run->deferring))
+            return;
+    }
     Arena scratch = {0};
     Error error = {.arena = &scratch};
     if (run->trim.dry_run || !verdicts_leaving(plan->verdicts) ||

@@ -31,15 +31,12 @@ def instructions(*argv):
 def run():
     source = ROOT / "tests/fixtures/defer-xml/text.c"
     Path("utf8.xml").write_text('<?xml version="1.0" encoding="UTF-8"?><a>text</a>')
-    # Plain defer counts, unless it has to load at start.
-    for timing in ["", "at call"]:
-        links = link_both("libicuuc", f"'{source}' -l:libxml2.a -licuuc -lz -llzma -lm", "xml", timing)
-        loads = subprocess.run(["./xml-deferred", "utf8.xml"], env={"LD_DEBUG": "files"}, capture_output=True, text=True)
-        if "libicuuc" not in loads.stderr:
-            break
-    plain, deferred = (instructions(f"./xml-{way}", "utf8.xml") for way in ("plain", "deferred"))
-    detail = f"{deferred:,} and {plain:,} instructions, under {timing or 'plain defer'}"
-    report("libxml2 with ICU deferred / as written", deferred / plain, 0.2, detail)
+    link_both("libicuuc", f"'{source}' -l:libxml2.a -licuuc -lz -llzma -lm", "optional")
+    plain, optional = race(300, *([f"./optional-{way}", "utf8.xml"] for way in ("plain", "deferred")))
+    report("libxml2 with ICU optional / as written", optional / plain, 1.05, f"{optional:.2f} ms, {plain:.2f} ms")
+    links = link_both("libicuuc", f"'{source}' -l:libxml2.a -licuuc -lz -llzma -lm", "xml", "at call")
+    plain, lazy = (instructions(f"./xml-{way}", "utf8.xml") for way in ("plain", "deferred"))
+    report("  and with ICU at call", lazy / plain, 0.2, f"{lazy:,} and {plain:,} instructions")
     report("runs of the linker for a link with defer", links, 2, "")
 
     Path("loop.c").write_text(LOOP)

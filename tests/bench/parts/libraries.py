@@ -10,7 +10,7 @@ FEW, MANY = 100, 1000
 
 
 def make_libraries():
-    """Copies of one library with other names. In the chain, each calls the one before."""
+    """Copies of one library with other names. In the chain, each calls the one before. In the idle chain, each only needs it."""
     # A hash table with one bucket holds for any name.
     shell("""
         echo 'int fAAAA(void) { return 0; }' | clang -c -fPIC -x c - -o one.o
@@ -18,8 +18,9 @@ def make_libraries():
         ld -shared one.o -soname libnBBBB.so -o before.so
         ld -shared --hash-style=sysv one.o -soname libnAAAA.so -o flat.so
         ld -shared --hash-style=sysv calls.o -soname libnAAAA.so -rpath '$ORIGIN' before.so -o chain.so
+        ld -shared --hash-style=sysv one.o -soname libnAAAA.so -rpath '$ORIGIN' before.so -o idle.so
     """)
-    for shape in ["flat", "chain"]:
+    for shape in ["flat", "chain", "idle"]:
         for count in (FEW, MANY):
             Path(f"{shape}{count}").mkdir()
             for n in range(count):
@@ -62,3 +63,7 @@ def run():
         compare(f"cost, {shape}", *([ASNEEDED, "cost", "--rules", os.devnull, f"{tree}/app"] for tree in trees))
         compare(f"trim, {shape}", *([ASNEEDED, "trim", "--rules", os.devnull, "--dry-run", tree] for tree in trees))
         shell(f"[[ $('{ASNEEDED}' trim --rules /dev/null --dry-run {trees[1]}) == *'would drop'* ]]")
+    # Each of N files is judged in a process of up to N libraries. A cubic run would take a thousand times as long.
+    (time, _), (more_time, _) = weigh(3, *([ASNEEDED, "trim", "--rules", os.devnull, "--dry-run", f"idle{count}"] for count in (FEW, MANY)))
+    report("trim, ten times as long a chain of unused ones", more_time / time, 150, f"{more_time:.0f} ms, {time:.0f} ms")
+    shell(f"[[ $('{ASNEEDED}' trim --rules /dev/null --dry-run idle{MANY}) == *' {MANY - 1} would be trimmed'* ]]")
