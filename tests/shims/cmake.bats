@@ -82,7 +82,7 @@ project() {
     export CCACHE_DIR=$PWD/ccache
     for choice in $'if(NOT CMAKE_C_COMPILER_LAUNCHER)\nset(CMAKE_C_COMPILER_LAUNCHER '"$PWD"$'/cache)\nendif()' \
         "set(CMAKE_C_COMPILER_LAUNCHER $PWD/cache CACHE STRING \"\")" \
-        'set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)'; do
+        'set(CMAKE_C_COMPILER_LAUNCHER /usr/bin/ccache)' 'set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)'; do
         project C main.c "$choice" 'add_compile_options(-flto=thin)'
         rm -rf build ccache
         asneeded run cmake -S src -B build

@@ -129,12 +129,7 @@ static Tool find_first_tool(Arena *arena, const char *name, Error *error) {
 }
 
 static bool is_compiler_name(const char *name) {
-    static const char *const compilers[] = {
-        "*cc",       "*cc-*", "*CC",  "*++*",    "*cxx",   "*clang*", "*flang*",
-        "*fortran*", "*fort", "*f77", "*f9[05]", "c[89]9", "*icx",    "*icp[cx]",
-        "*ifx",      "nvc",   "ftn",  "*cc.*",   NULL,
-    };
-    return text_matches_any(name, compilers) || toolchain_is_linker(name);
+    return tool_has_compiler_name(name) || toolchain_is_linker(name);
 }
 
 /* "asneeded setup" must not run whatever program has that name. */
@@ -160,7 +155,8 @@ static bool is_file_to_inspect(Arena *arena, Strings words) {
     if (words.len == 1)
         return strchr(first, '/') ? file_exists(first)
                                   : !is_compiler_name(first) && file_is_regular(first);
-    return words.at[1][0] != '-' && !is_compiler_name(path_base(first)) && file_is_regular(first) &&
+    return words.at[1][0] != '-' && !tool_count_launchers(words) &&
+           !is_compiler_name(path_base(first)) && file_is_regular(first) &&
            (library_suffix(path_base(first)) ||
             binary_read(arena, words.at[1], false)->kind == BINARY_PROGRAM);
 }

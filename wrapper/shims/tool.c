@@ -16,11 +16,18 @@ static bool is_launcher(const char *path) {
     return tool_is_cache(path) || text_among(path_base(path), names);
 }
 
+bool tool_has_compiler_name(const char *name) {
+    static const char *const compilers[] = {
+        "*cc",       "*cc-*", "*CC",  "*++*",    "*cxx",   "*clang*", "*flang*",
+        "*fortran*", "*fort", "*f77", "*f9[05]", "c[89]9", "*icx",    "*icp[cx]",
+        "*ifx",      "nvc",   "ftn",  "*cc.*",   NULL,
+    };
+    return text_matches_any(name, compilers);
+}
+
 /* A launcher that we do not know, such as a project's own script, is known by what follows it. */
 static bool is_launched(const char *word) {
-    static const char *const names[] = {"*cc",    "*cc-[0-9]*",    "*++",       "*++-[0-9]*",
-                                        "*clang", "*clang-[0-9]*", "*fortran*", NULL};
-    return word[0] == '/' && (is_launcher(word) || text_matches_any(path_base(word), names)) &&
+    return word[0] == '/' && (is_launcher(word) || tool_has_compiler_name(path_base(word))) &&
            !strchr(path_base(word), '.') && tool_is_runnable(word);
 }
 

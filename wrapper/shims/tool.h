@@ -28,6 +28,9 @@ const char *tool_without_shims(Arena *arena, const char *name);
 bool tool_is_runnable(const char *path);
 bool tool_is_asneeded(Arena *arena, const char *path);
 
+/* Whether a file of this name is likely to be a compiler. */
+bool tool_has_compiler_name(const char *name);
+
 /* Whether it is ccache, distcc or their like, which look for the compiler themselves. */
 bool tool_is_cache(const char *path);
 

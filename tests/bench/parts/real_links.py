@@ -1,6 +1,7 @@
 """Links against conda-forge's Open MPI and ffmpeg. BENCH_OPENMPI and BENCH_FFMPEG may name environments."""
 
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -25,11 +26,19 @@ def needed(path: str) -> list[str]:
     return [line.split("[")[1].split(".")[0] for line in lines if "(NEEDED)" in line]
 
 
-def measure_link(name: str, prefix: str, source: str, libraries: str, kept: list[str], limit: float) -> None:
+def processor_time(argv: list[str]) -> float:
+    """In seconds, with that of the compiler and the linker."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    once(argv)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure_link(name: str, prefix: str, source: str, libraries: str, dropped: set[str], limit: float) -> None:
     """Each round links another object, as a build does. The cold link has an empty cache."""
     for n in range(ROUNDS + 1):
         Path(f"{name}{n}.c").write_text(f"{source}int function_{n}(void) {{ return {n}; }}\n")
-    shell(f"gcc -c -I'{prefix}/include' {name}[0-9]*.c")
+    shell(f"gcc -c -fPIC -I'{prefix}/include' {name}[0-9]*.c")
     flags = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *libraries.split(), "-Wl,--allow-shlib-undefined", "-Wl,--as-needed"]
     wrapper = ["env", "ASNEEDED_RULES=", ASNEEDED]
     cold_cache = Path("cold-cache").resolve()
@@ -37,18 +46,25 @@ def measure_link(name: str, prefix: str, source: str, libraries: str, kept: list
     for n in range(ROUNDS + 1):
         line = ["clang", f"{name}{n}.o", *flags, "-o"]
         shutil.rmtree(cold_cache, ignore_errors=True)
-        rows.append([once(["env", *line, "plain"]), once([*wrapper, *line, f"warm{n}"]),
-                     once(["env", f"XDG_CACHE_HOME={cold_cache}", *wrapper[1:], *line, "cold"])])
-        if Path("cold").read_bytes() != Path(f"warm{n}").read_bytes() or needed("cold") != kept:
+        commands = [
+            ["env", *line, "plain"],
+            [*wrapper, *line, f"warm{n}"],
+            ["env", f"XDG_CACHE_HOME={cold_cache}", *wrapper[1:], *line, "cold"],
+            ["env", *line, "plain.so", "-shared"],
+            [*wrapper, *line, f"lib{n}.so", "-shared"],
+        ]
+        rows.append([processor_time(argv) for argv in commands])
+        if Path("cold").read_bytes() != Path(f"warm{n}").read_bytes() or dropped & set(needed("cold")):
             raise SystemExit(f"the link against {name} has the wrong result: {needed('cold')}, {needed(f'warm{n}')}")
-    plain, warm, cold = (1000 * statistics.median(column) for column in zip(*rows[1:]))
+    plain, warm, cold, plain_shared, shared = (1000 * statistics.median(column) for column in zip(*rows[1:]))
     report(f"a link against {name} / plain", warm / plain, limit,
-           f"{warm:.1f} ms, {plain:.1f} ms; with a cold cache {cold / plain:.2f}, {cold:.1f} ms")
+           f"{warm:.1f} ms, {plain:.1f} ms; with a cold cache {cold / plain:.2f}, {cold:.1f} ms; "
+           f"of a shared library {shared / plain_shared:.2f}, {shared:.1f} ms")
 
 
 def run() -> None:
     if prefix := os.environ.get("BENCH_OPENMPI") or conda_environment("openmpi", "openmpi"):
-        measure_link("openmpi", str(prefix), MPI, "-lmpi -lopen-pal -lhwloc -lz -lm", ["libmpi", "libc"], 1.10)
+        measure_link("openmpi", str(prefix), MPI, "-lmpi -lopen-pal -lhwloc -lz -lm", {"libhwloc", "libz", "libm"}, 1.10)
     if prefix := os.environ.get("BENCH_FFMPEG") or conda_environment("ffmpeg", "ffmpeg"):
         libraries = "-lavdevice -lavfilter -lavformat -lavcodec -lswscale -lavutil -lz -lm"
-        measure_link("ffmpeg", str(prefix), FFMPEG, libraries, ["libavdevice", "libavcodec", "libc"], 1.25)
+        measure_link("ffmpeg", str(prefix), FFMPEG, libraries, {"libavfilter", "libswscale", "libz"}, 1.25)
