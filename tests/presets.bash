@@ -53,7 +53,7 @@ libcublas cublas cublasStatus_t cublas.h
 libcublasLt cublasLt cublasStatus_t cublasLt.h
 libcufft cufft cufftResult cufftXt.h
 libcufile cuFile CUfileError_t cufile.h
-libcupti cupti CUptiResult cupti.h cupti_profiler_target.h
+libcupti cupti CUptiResult stdbool.h cupti.h cupti_profiler_target.h
 libcurand curand curandStatus_t curand.h
 libcusolver cusolver cusolverStatus_t cusolverDn.h cusolverSp.h cusolverRf.h cusolverMg.h
 libcusparse cusparse cusparseStatus_t cusparse.h

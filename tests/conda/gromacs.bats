@@ -21,17 +21,19 @@ setup() {
 
 @test "the toolkit's stand-ins answer as its libraries do with no driver" {
     no_device /dev/nvidiactl
-    local line=(gcc -w "$FIXTURES/presets/cuda.c" "-L$TOOLKIT/lib" "-Wl,-rpath-link,$TOOLKIT/lib"
+    local line=(gcc -w "$FIXTURES/presets/cuda.c" "-L$TOOLKIT/lib" "-Wl,-rpath,$PWD/lib"
         -l{cudart,cublas,cublasLt,cufft,cufile,cupti,curand,cusolver,cusparse,nppc,nvjpeg,nvrtc})
+    ln -s "$TOOLKIT/lib" lib
     "${line[@]}" -o plain
     run -0 asneeded "${line[@]}" -o probe
     equal "$output" ''
     equal "$(needed probe)" libc.so.6
-    LD_LIBRARY_PATH=$TOOLKIT/lib without_cuda ./plain >real
+    without_cuda ./plain >real
     grep -x 'n = 12090' real
+    without_cuda ./probe | diff real -
+    rm lib
     run -127 without_cuda ./plain
     without_cuda ./probe | diff real -
-    LD_LIBRARY_PATH=$TOOLKIT/lib without_cuda ./probe | diff real -
 }
 
 # The bin directories are for processors with more than this.

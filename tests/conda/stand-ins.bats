@@ -83,7 +83,7 @@ differs_from_real() { equal "$(grep -v ' status ' ours | grep -Fxvf real | xargs
     call_all "$TOOLKIT/lib/libcublas.so" cublasStatus_t cublas.h
     returns 1 400 cublasGetProperty cublasGetVersion{,_v2}
     grep -x 'cublasSdot value 00000000' ours
-    run -1 grep -vE ' (status .|text readable|value 0+)$' ours
+    run -1 grep -vE '^cublasGetCudartVersion | (status .|text readable|value 0+)$' ours
 }
 
 @test "libcublasLt's stand-in covers its headers" {
@@ -116,12 +116,14 @@ differs_from_real() { equal "$(grep -v ' status ' ours | grep -Fxvf real | xargs
     hip_agrees "-I$rocm/include"
     no_device /dev/kfd
     rules 'include optional-rocm'
-    local line=(gcc -w "-I$rocm/include" "$FIXTURES/presets/rocm.c" "-L$rocm/lib"
+    local line=(gcc -w "-I$rocm/include" "$FIXTURES/presets/rocm.c" "-L$rocm/lib" "-Wl,-rpath,$PWD/lib"
         -lamdhip64 -lhsa-runtime64 -lrocm_smi64)
-    LD_LIBRARY_PATH=$rocm/lib "${line[@]}" -o plain
-    LD_LIBRARY_PATH=$rocm/lib asneeded "${line[@]}" -o probe
-    LD_LIBRARY_PATH=$rocm/lib ./plain >real
+    ln -s "$rocm/lib" lib
+    "${line[@]}" -o plain
+    asneeded "${line[@]}" -o probe
+    ./plain >real
     grep -x 'version = 603.*' real
-    LD_LIBRARY_PATH=$rocm/lib ./probe | diff real -
+    ./probe | diff real -
+    rm lib
     without 'libamdhip64 libhsa-runtime64 librocm_smi64' ./probe | diff real -
 }

@@ -112,3 +112,40 @@ END
     run -2 capped 1024 asneeded check /bin/true
     has 'limit of 1000000'
 }
+
+@test "trim leaves a vendor's files unedited and says so, unless a section names one" {
+    library tree/libidle.so ''
+    library tree/libkit.so.1 "$(says kit)"
+    library tree/libkitmaths.so.1 'void kit(void); void maths(void) { kit(); }' tree/libkit.so.1 tree/libidle.so
+    program tree/app "$(calls maths)" tree/libkitmaths.so.1 -Wl,-rpath-link,tree
+    cp -a tree original
+    trim() { asneeded trim --defer --library-path "$1" "$1"; }
+    rules 'defer libkit*'
+    cp -a tree control
+    trim control
+    lacks control/libkitmaths.so.1 libkit
+
+    rules 'vendor kit libkit*' 'defer @kit' '[lib*]' 'keep libc'
+    run -0 trim tree
+    has 'tree/libkit.so.1 and 1 more are not trimmed, because a "vendor" line'
+    cmp {original,tree}/libkitmaths.so.1
+    lacks tree/app libkitmaths
+    equal "$(LD_LIBRARY_PATH=tree tree/app)" kit
+
+    echo '[libkitmaths]' >>asneeded.rules
+    trim tree
+    lacks tree/libkitmaths.so.1 libkit
+}
+
+@test "trim defers two absent libraries at once if vendor lines say which functions are whose" {
+    library away/libone.so "$(says one_call)"
+    library away/libtwo.so "$(says two_call)"
+    program tree/app "$(calls one_call two_call)" -Laway -lone -ltwo
+    rules 'vendor kit libone libtwo' 'defer @kit else 0 for *_call'
+    run -1 asneeded trim --defer tree
+    rules 'vendor kit libone for one_*' 'vendor kit libtwo for two_*' 'defer @kit else 0 for *_call'
+    asneeded trim --defer tree
+    equal "$(tree/app)" ''
+    rm away/libone.so
+    equal "$(LD_LIBRARY_PATH=away tree/app)" two_call
+}

@@ -102,7 +102,14 @@ HIP_5='s/= 101$/= 100/'
     clang++ -x hip -O2 -nogpulib --offload-arch=gfx900 --rocm-path=/usr -c "$FIXTURES/presets/kernel.hip"
     rules 'include optional-rocm'
     g++ kernel.o -lamdhip64 -o plain
-    asneeded g++ kernel.o -lamdhip64 -Wl,-z,execstack -o app
+    # Debian 12's HIP asks for an executable stack.
+    local advice=()
+    if readelf -lW "$(gcc -print-file-name=libamdhip64.so)" | grep 'GNU_STACK.* RWE'; then
+        run -1 asneeded g++ kernel.o -lamdhip64 -o app
+        has 'needs an executable stack'
+        advice=("$(grep -oP 'link the program with \K-Wl[\w,-]+' <<<"$output")")
+    fi
+    asneeded g++ kernel.o -lamdhip64 "${advice[@]}" -o app
     nm -u kernel.o | grep __hipRegisterFatBinary
     same_without libamdhip64 ./plain ./app
     has 'evaluated 0, failed 1'

@@ -50,6 +50,10 @@ int command_trim(Arena *arena, Strings args) {
             trim.outside.len == 1 ? "the symlink %s leads out of the paths, and is not trimmed"
                                   : "the symlinks %s lead out of the paths, and are not trimmed",
             strings_summary(arena, trim.outside, 1));
+    if (trim.vendors.len)
+        say(arena, LEVEL_NOTE, "%s %s not trimmed, because a \"vendor\" line of the rules names %s",
+            strings_summary(arena, trim.vendors, 1), trim.vendors.len == 1 ? "is" : "are",
+            trim.vendors.len == 1 ? "it" : "them");
     int code =
         usage_finish(arena, &options, &trim, trim.errors, trim.refusals.len ? EXIT_RULE_BROKEN : 0);
     int interrupt = supervisor_interrupt(&supervisor);

@@ -1,6 +1,5 @@
 /* An object that calls dlsym or dlopen may use any of its strings as a name. */
 #include "loader/runtime.h"
-#include "needed/nvidia.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 
@@ -34,17 +33,16 @@ static bool any_runs_at_exit(const Trial *trial, LoadedList list) {
 }
 
 /*
- * What is loaded later ends sooner, and its exit handlers come before any destructor. NVIDIA's own
- * runtime always opens its driver that way.
+ * A library that is loaded later is finalised sooner, and its exit handlers come before any
+ * destructor. That is harmless for a driver, which its vendor's runtime always opens with dlopen.
  */
 static bool ends_out_of_turn(const Trial *trial, const LateLoad *opened) {
-    const NvidiaLibrary *known = nvidia_library(opened->name);
     bool handlers = false, destructors = false;
     EACH (loaded, opened->brought) {
         handlers = handlers || traits_has_exit_handlers(*loaded);
         destructors = destructors || traits_own_code(trial->closure, *loaded).destructors;
     }
-    return !(known && known->driver) && (handlers || destructors) &&
+    return !rules_name_driver(trial->set, opened->name) && (handlers || destructors) &&
            ((handlers && destructors) || any_runs_at_exit(trial, trial->early));
 }
 

@@ -163,6 +163,14 @@ const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names) {
     return NULL;
 }
 
+bool rules_name_driver(const RuleSet *set, const char *library) {
+    EACH (rule, set->rules)
+        if ((*rule)->kind == RULE_VENDOR && text_equal((*rule)->name, "driver") &&
+            patterns_match(set->matcher, (*rule)->patterns, matcher_names(set->matcher, library)))
+            return true;
+    return false;
+}
+
 const Rule *rules_vendor_of_function(const RuleSet *set, const char *function) {
     for (size_t i = set->rules.len; i-- > 0;) {
         const Rule *rule = set->rules.at[i];

@@ -112,6 +112,9 @@ const Rule *rules_last(const RuleSet *set, unsigned kinds);
 /* The last rule of one of these kinds that names any of `names`, or NULL. */
 const Rule *rules_naming(const RuleSet *set, unsigned kinds, Strings names);
 
+/* Whether a line "vendor driver LIB..." names this library. */
+bool rules_name_driver(const RuleSet *set, const char *library);
+
 /* The last `vendor` line that has this function after its "for", or NULL. */
 const Rule *rules_vendor_of_function(const RuleSet *set, const char *function);
 

@@ -46,14 +46,27 @@ static void note_decided(Arena *arena, Map *decided, TrimPlan *plan) {
     map_put(arena, decided, binary_key(arena, plan->file->binary), &plan->verdicts);
 }
 
+/* If not, the result lists the file under the reason. */
+static bool may_edit(TrimRun *run, const TreeFile *file) {
+    if (!file->real_paths.len) {
+        strings_append(run->arena, &run->trim.outside, file->paths);
+        return false;
+    }
+    Arena scratch = {0};
+    bool vendors = rules_vendor_of_file(&scratch, run->tree->rules, file->real_paths.at[0],
+                                        file->binary->soname);
+    arena_free(&scratch);
+    if (vendors)
+        PUSH(run->arena, &run->trim.vendors, file->paths.at[0]);
+    return !vendors;
+}
+
 static void plan_all(TrimRun *run) {
     Arena scratch = {0};
     Map proposed = {0}, plans = {0}, decided = {0};
     EACH (file, run->tree->files) {
-        if (!(*file)->real_paths.len) {
-            strings_append(run->arena, &run->trim.outside, (*file)->paths);
+        if (!may_edit(run, *file))
             continue;
-        }
         TrimPlan *plan = trim_plan_propose(run->tree, *file, run->deferring);
         note_decided(&scratch, &proposed, plan);
         map_put(&scratch, &plans, binary_key(&scratch, (*file)->binary), plan);

@@ -26,6 +26,7 @@ typedef struct {
     Gains gains;        /* only when deferring */
     Strings foreign;    /* as in Walk */
     Strings outside;    /* symlinks in a directory that lead out of the paths */
+    Strings vendors;    /* files that a `vendor` line names */
     Strings unused_stubs;
     VEC(Refusal) refusals; /* by rules that have no `warn` */
     Strings warnings, errors;
