@@ -25,11 +25,15 @@ RETURNS(Function, glXGetProcAddress, (Function)no_context)
 RETURNS(Function, glXGetProcAddressARB, (Function)no_context)
 
 /* A program that has a display but no libGL hears that the server has no GLX. */
+enum { NO_EXTENSION = 3 };
+
 RETURNS(int, glXQueryExtension, 0)
 RETURNS(int, glXQueryVersion, 0)
 RETURNS(const char *, glXQueryExtensionsString, 0)
 RETURNS(const char *, glXQueryServerString, 0)
 RETURNS(const char *, glXGetClientString, 0)
+RETURNS(int, glXGetConfig, NO_EXTENSION)
+RETURNS(int, glXGetFBConfigAttrib, NO_EXTENSION)
 RETURNS(void *, glXChooseVisual, 0)
 RETURNS(void *, glXCreateContext, 0)
 RETURNS(void *, glXGetCurrentContext, 0)

@@ -67,6 +67,20 @@ tool_agrees() {
     tool_agrees gui 'libX11 libxcb libwayland-client' vulkaninfo
 }
 
+@test "optional-gui: with a display, glxinfo works as before, and without libGL it hears that there is no GLX" {
+    rules 'include optional-gui'
+    cp "$(type -P glxinfo)" .
+    asneeded trim --defer glxinfo
+    lacks glxinfo libGL
+    xvfb-run -a bash -c "$(declare -f without)"'
+        glxinfo >real; ./glxinfo >ours; without libGL ./glxinfo >absent 2>&1; echo $? >>absent'
+    grep 'OpenGL version string' real
+    diff real ours
+    xvfb-run -a -s '-extension GLX' bash -c 'glxinfo >no-glx 2>&1; echo $? >>no-glx'
+    grep "couldn't find RGB GLX visual" absent
+    diff <(grep -v '^name of display' no-glx) <(grep -v '^name of display' absent)
+}
+
 @test "optional-audio: a program and aplay find no sound card and no server" {
     no_device /dev/snd
     probe_agrees audio 'libasound libpulse-simple libpulse'
