@@ -86,6 +86,17 @@ runs_anywhere() {
     equal "$output" 'fatal error 35'
 }
 
+@test "a plain defer accepts a shared library whose exit handler only unregisters its kernels" {
+    "$NVCC" -Xcompiler -fPIC -Dmain=start -c variables.cu
+    rules 'defer libcudart else 100'
+    asneeded g++ -shared variables.o "-L$TOOLKIT" -lcudart -o libvariables.so
+    program app 'int _Z5startv(void); int main(void) { return _Z5startv(); }' -lvariables "-Wl,-rpath,$PWD"
+    run -0 without_cuda ./app
+    has cudaErrorNoDevice
+    run -0 with_driver ./app
+    has cudaErrorInsufficientDriver
+}
+
 @test "the README's example runs without CUDA" {
     cp -r "$ROOT/examples/optional-cuda" example
     rm asneeded.rules

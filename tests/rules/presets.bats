@@ -149,3 +149,18 @@ END
     rm away/libone.so
     equal "$(LD_LIBRARY_PATH=away tree/app)" two_call
 }
+
+@test "a vendor's libraries may rebind among themselves once deferred, but not away from another's" {
+    library kit/libcommon.so "$(says helper common)"
+    library kit/libcore.so "$(says helper core) $(says core)"
+    library kit/libsimple.so 'void helper(void); void simple(void) { helper(); }' -Lkit -lcommon "-Wl,-rpath,$PWD/kit"
+    object main.o "$(calls simple core)"
+    local line=(clang main.o -Lkit -lsimple -lcore "-Wl,-rpath,$PWD/kit" -o app)
+    rules 'vendor kit libsimple libcommon' 'defer libsimple libcore'
+    run -1 asneeded "${line[@]}"
+    has 'helper from libcore.so'
+    rules 'vendor kit libsimple libcommon libcore' 'defer libsimple libcore'
+    asneeded "${line[@]}"
+    equal "$(needed app)" libc.so.6
+    ./app
+}

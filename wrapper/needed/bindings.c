@@ -1,4 +1,5 @@
 /* Every reference gets the definition that it gets today, from a library in the same place. */
+#include "loader/runtime.h"
 #include "needed/passes.h"
 
 Change pass_places(Trial *trial, const Doubts *doubts) {
@@ -42,6 +43,24 @@ static Binding from_another_load(const Trial *trial, const Doubt *doubt, Binding
     return now;
 }
 
+static bool is_vendors(const Trial *trial, const Loaded *library) {
+    return library && library != trial->file &&
+           rules_naming(trial->set, RULE_BIT(RULE_VENDOR),
+                        matcher_names(trial->set->matcher, library->name));
+}
+
+/*
+ * A vendor's deferred library may bind as it does in a program that links only that library.
+ * libpulse and libpulsecommon define the same functions, and libcupti refers weakly to libstdc++.
+ */
+static bool is_vendors_affair(const Trial *trial, const Doubt *doubt, Binding now) {
+    if (!doubt->load || !doubt->was.provider || !is_vendors(trial, doubt->user))
+        return false;
+    return now.provider
+               ? is_vendors(trial, doubt->was.provider) && is_vendors(trial, now.provider)
+               : doubt->reference->flags & SYMBOL_WEAK && runtime_is_any(doubt->was.provider);
+}
+
 Change bindings_compare(const Trial *trial, DoubtList doubts) {
     EACH (doubt, doubts) {
         if (doubt->sole && trial_can_see(trial, doubt->load, doubt->was.provider))
@@ -51,7 +70,7 @@ Change bindings_compare(const Trial *trial, DoubtList doubts) {
             !trial_is_early(trial, doubt->user) &&
             !binding_is_symbolic(trial->closure, doubt->user, doubt->reference))
             now = from_another_load(trial, doubt, now);
-        if (process_is_same_definition(doubt->was, now))
+        if (process_is_same_definition(doubt->was, now) || is_vendors_affair(trial, doubt, now))
             continue;
         Change change = change_of(now.provider ? REASON_REBOUND : REASON_UNDERLINKED, doubt->user,
                                   doubt->reference->name, doubt->was.provider);

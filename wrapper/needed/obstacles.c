@@ -233,8 +233,15 @@ static Cause destructor_calls(const Deferral *deferral) {
     const Closure *closure = deferral->closure;
     if (deferral->file->found.binary->kind != BINARY_LIBRARY || closure->search.platform->musl)
         return (Cause){0};
-    const Symbol *import = first_among(traits_calls(closure, deferral->file, FROM_DESTRUCTORS),
-                                       deferral->verdict->taken);
+    /* A GPU compiler unregisters its kernels at exit in every file, and the runtime expects that.
+     */
+    static const char *const registration[] = {"__*[Rr]egister*", NULL};
+    const Map *called = traits_calls(closure, deferral->file, FROM_DESTRUCTORS);
+    const Symbol *import = NULL;
+    EACH (taken, deferral->verdict->taken)
+        if (!import && called && map_has(called, (*taken)->name) &&
+            !text_matches_any((*taken)->name, registration))
+            import = *taken;
     EACH (loaded, deferral->load->tree)
         if (import && *loaded != deferral->file && traits_runs_at_exit(closure, *loaded) &&
             !trial_leads_to(deferral->trial, deferral->file, *loaded))

@@ -140,10 +140,11 @@ static const ReasonRow rows[] = {
         {"undeferrable",
          "{library} was linked with -z nodlopen, so it can be loaded only at start-up",
          .remedy = "link it without that flag"},
-    [REASON_DLOPEN_STACK] = {"undeferrable",
-                             "{library} needs an executable stack, which dlopen cannot give it "
-                             "since glibc 2.41",
-                             .remedy = "link the program with -Wl,-z,execstack"},
+    [REASON_DLOPEN_STACK] =
+        {"undeferrable",
+         "{library} needs an executable stack, which dlopen cannot give it "
+         "since glibc 2.41",
+         .remedy = "link the program with -Wl,-z,execstack or run patchelf --set-execstack on it"},
     [REASON_TLS] = {"undeferrable",
                     "{library} has more static thread-local storage than dlopen is sure to have "
                     "room for, so it can be loaded only at start-up",
