@@ -12,8 +12,8 @@ advises() {
 mended() { equal "$(./app >/dev/null && findings app)" ''; }
 
 @test "denied: allow it, defer it, or use a library that does without it" {
-    library libgpu.so "$(says query) int count;"
-    library libmid.so 'extern int count; int mid(void) { return count; }' -lgpu "-Wl,-rpath,$PWD"
+    library libgpu.so "$(says query) __thread int count;"
+    library libmid.so 'extern __thread int count; int mid(void) { return count; }' -lgpu "-Wl,-rpath,$PWD"
     program app "$(calls mid)" -lmid "-Wl,-rpath,$PWD"
     rules 'deny libgpu'
     advises 'use a libmid.so that was built without it, or "allow" it'
