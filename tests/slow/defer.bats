@@ -49,7 +49,7 @@ works_with_and_without_cuda() {
 
 @test "a program on libxml2.a loads ICU only for an encoding that needs it" {
     local line=("$FIXTURES/defer-xml/text.c" -l:libxml2.a -licuuc -lz -llzma -lm)
-    rules 'defer libicuuc'
+    rules 'defer libicuuc at call'
     gcc "${line[@]}" -o plain
     asneeded gcc "${line[@]}" -o deferred
     echo '<?xml version="1.0" encoding="UTF-8"?><a>café</a>' >utf8.xml
@@ -66,5 +66,10 @@ works_with_and_without_cuda() {
 
 @test "random hard lines with a deferred library behave as written, or are refused for a true reason" {
     run -0 python3 -B "$ROOT/tests/tools/differential.py" --defer --lines 20 --asneeded "$BUILD/bin/asneeded"
-    equal "$(awk '$2 == 20 && $3 > 0 && $5 > 0 { print $1 }' <<<"$output" | xargs)" "${LINKERS[*]}"
+    equal "$(awk '$2 == 20 && $3 > 0 && $6 > 0 { print $1 }' <<<"$output" | xargs)" "${LINKERS[*]}"
+}
+
+@test "two runs of trim --defer at once, and runs that are killed, leave every program working" {
+    run -0 python3 -B "$ROOT/tests/tools/trim_races.py" --tries 6 --asneeded "$BUILD/bin/asneeded"
+    has 'race: 6 tries' 'kill: 6 tries'
 }

@@ -347,3 +347,17 @@ int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu
     needs tree/libuser.so libbase
     equal "$(tree/app)" 1
 }
+
+@test "a later run keeps an entry without which a plugin's lazy library could not call it back" {
+    library t/lib/libgpu.so 'int hook(void); int gpu(void) { return hook(); }'
+    library t/lib/libmiddle.so 'int middle(void) { return 0; }' -Lt/lib -lgpu "$HERE"
+    library t/lib/plugin.so 'int gpu(void), middle(void); int hook(void) { return 7; } int work(void) { return gpu() + middle(); }' \
+        -Lt/lib -lmiddle -lgpu "$HERE"
+    host_of_work
+    rules 'keep libgpu' '[plugin]' 'defer libgpu at call'
+    asneeded trim --defer t
+    lacks t/lib/plugin.so libgpu
+    rules 'drop libgpu'
+    asneeded trim t
+    run -7 t/bin/app t/lib/plugin.so
+}

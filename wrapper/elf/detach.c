@@ -5,6 +5,7 @@
 #include "elf/image_file.h"
 #include "elf/imports.h"
 #include "elf/patch.h"
+#include "elf/prune.h"
 
 #include <stddef.h>
 
@@ -76,7 +77,7 @@ static void detach_relocation(const Detacher *detacher, uint64_t address, Elf64_
                  (uint64_t)entry.r_addend);
 }
 
-static void plan_detaching(Patches *patches, const void *context) {
+void patch_plan_detaching(Patches *patches, const void *context) {
     const Detaching *detaching = context;
     Image *image = patches->image;
     size_t count = detaching->symbol_count;
@@ -98,9 +99,4 @@ static void plan_detaching(Patches *patches, const void *context) {
     for (size_t i = 0; i < relocations.len; i++)
         detach_relocation(&detacher, image_tag(image, DT_RELA) + i * sizeof(Elf64_Rela),
                           relocations.at[i]);
-}
-
-PruneResult prune_detach(Arena *arena, const char *path, Detaching detaching, Error *error) {
-    return detaching.imports.len ? patch_file(arena, path, plan_detaching, &detaching, error)
-                                 : PRUNE_DONE;
 }

@@ -61,39 +61,29 @@ void patch_weaken_import(Patches *patches, size_t index, unsigned type) {
     patch_remove_version(patches, index);
 }
 
-static PruneResult write_patches(const Patches *patches, const char *path, Error *error) {
+static bool write_patches(const Patches *patches, const char *path, bool *spoilt, Error *error) {
     int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0) {
-        error_set(error, "cannot write to %s: %s", path, strerror(errno));
-        return PRUNE_REFUSED;
-    }
-    bool written = true;
+    bool written = fd >= 0;
     EACH (patch, patches->all)
         written = written && pwrite(fd, patch->bytes.data, patch->bytes.len,
                                     (off_t)patch->offset) == (ssize_t)patch->bytes.len;
-    if (close(fd) == 0 && written)
-        return PRUNE_DONE;
-    error_set(error, "cannot write to %s: %s", path, strerror(errno));
-    return PRUNE_SPOILT;
+    *spoilt = fd >= 0 && (close(fd) != 0 || !written);
+    return (fd >= 0 && !*spoilt) || FAIL(error, "cannot write to %s: %s", path, strerror(errno));
 }
 
-PruneResult patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
-                       Error *error) {
+bool patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
+                bool *spoilt, Error *error) {
     struct stat status;
     Error cause = {.arena = arena};
     int fd = file_open(path, &status, &cause);
-    if (fd < 0) {
-        error_set(error, "%s %s", path, cause.message);
-        return PRUNE_REFUSED;
-    }
+    if (fd < 0)
+        return FAIL(error, "%s %s", path, cause.message);
     Image image = {.scratch = arena, .fd = fd, .size = (uint64_t)status.st_size};
     Patches patches = {.image = &image};
     if (image_open(&image) && (image.dynamic.len || image_damaged(&image, "it is not dynamic")))
         plan(&patches, context);
     image_close(&image);
     close(fd);
-    if (!image.damage)
-        return write_patches(&patches, path, error);
-    error_set(error, "%s is damaged: %s", path, image.damage);
-    return PRUNE_REFUSED;
+    return image.damage ? FAIL(error, "%s is damaged: %s", path, image.damage)
+                        : write_patches(&patches, path, spoilt, error);
 }

@@ -2,8 +2,8 @@
 #ifndef ASNEEDED_ELF_PATCH_H
 #define ASNEEDED_ELF_PATCH_H
 
+#include "base/error.h"
 #include "elf/image.h"
-#include "elf/prune.h"
 
 typedef struct {
     uint64_t offset;
@@ -17,8 +17,12 @@ typedef struct {
 
 typedef void PatchPlanner(Patches *patches, const void *context);
 
-PruneResult patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
-                       Error *error);
+/* After a failure the file is as it was, unless `spoilt` has been set. */
+bool patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
+                bool *spoilt, Error *error);
+
+/* detach.c. The context is a Detaching. */
+PatchPlanner patch_plan_detaching;
 
 /* Numbers are `size` bytes in the file's byte order, at an address or at an offset in the file. */
 uint64_t patch_read_number(Image *image, uint64_t address, size_t size);

@@ -234,8 +234,21 @@ static void plan_pruning(Patches *patches, const void *context) {
     prune_dynamic_array(&pruner);
 }
 
+static PruneResult apply(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
+                         Error *error) {
+    bool spoilt = false;
+    return patch_file(arena, path, plan, context, &spoilt, error) ? PRUNE_DONE
+           : spoilt                                               ? PRUNE_SPOILT
+                                                                  : PRUNE_REFUSED;
+}
+
 PruneResult prune_file(Arena *arena, const char *path, Pruning pruning, Error *error) {
-    return patch_file(arena, path, plan_pruning, &pruning, error);
+    return apply(arena, path, plan_pruning, &pruning, error);
+}
+
+PruneResult prune_detach(Arena *arena, const char *path, Detaching detaching, Error *error) {
+    return detaching.imports.len ? apply(arena, path, patch_plan_detaching, &detaching, error)
+                                 : PRUNE_DONE;
 }
 
 static uint64_t at_least(uint64_t value, uint64_t least) {

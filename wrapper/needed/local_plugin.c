@@ -171,6 +171,9 @@ Change pass_local_plugin(Trial *trial, const Doubts *doubts) {
         Cause cause = missed && !trial_is_in_question(trial, *load)
                           ? cause_in_load(trial, *load, dropped)
                           : (Cause){0};
+        /* The other file makes itself global only if that was known when it was decided. */
+        if (cause.reason == REASON_CALLS_BACK && !(*load)->verdict->calls_back)
+            cause.reason = REASON_OUT_OF_SCOPE;
         if (cause.reason == REASON_OUT_OF_SCOPE)
             return (Change){cause, missed};
     }

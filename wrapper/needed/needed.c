@@ -34,8 +34,9 @@ static Change pass_order_of_dropping(Trial *trial, const Doubts *doubts) {
     Verdict *dropping = NEW_ARRAY(trial->arena, Verdict, trial->file->needs.len);
     bool defers = false;
     for (size_t i = 0; i < trial->file->needs.len; i++) {
-        defers = defers || verdict_is_deferred(&all[i]);
-        dropping[i] = verdict_is_deferred(&all[i]) ? (Verdict){0} : all[i];
+        bool exempt = verdict_is_deferred(&all[i]) || all[i].timing == TIMING_AT_CALL;
+        defers = defers || exempt;
+        dropping[i] = exempt ? (Verdict){0} : all[i];
     }
     return pass_constructor_order(
         defers ? trial_load(trial->arena, trial->process, trial->file, dropping, trial->decided)

@@ -163,9 +163,13 @@ static Cause allocator_calls(const Deferral *deferral) {
     return import ? cause_at(deferral, REASON_ALLOCATOR_CALLS, import, NULL) : (Cause){0};
 }
 
+/*
+ * The loader itself binds the imports of a library that is loaded at start-up. For a shared file
+ * only its own libraries count, since `trim` may yet defer the entries of its users.
+ */
 static Cause early_call(const Deferral *deferral) {
     return deferral->verdict->fate == FATE_AT_START &&
-                   !trial_is_early(deferral->trial, deferral->library)
+                   !trial_leads_to(deferral->trial, deferral->file, deferral->library)
                ? early_calls_find(deferral->trial, deferral->load)
                : (Cause){0};
 }

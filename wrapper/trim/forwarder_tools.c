@@ -60,7 +60,7 @@ static bool link_library(Arena *arena, const Stubs *stubs, Strings words, const 
     return run_tool(arena, argv, &(const char *){NULL}, error);
 }
 
-/* See use_of_libdl in the run time. Every glibc has that symbol's version in libdl. */
+/* See the placeholder in runtime/sections.inc. Every glibc has that symbol's version in libdl. */
 static Strings libdl_sources(Arena *arena, const Stubs *stubs, Target target, Error *error) {
     const char *source =
         text_file(arena, "char __libdl_version_placeholder[1];", stubs->store, error);

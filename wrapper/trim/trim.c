@@ -64,14 +64,19 @@ static bool may_edit(TrimRun *run, const TreeFile *file) {
 static void plan_all(TrimRun *run) {
     Arena scratch = {0};
     Map proposed = {0}, plans = {0}, decided = {0};
+    bool defers = false;
     EACH (file, run->tree->files) {
         if (!may_edit(run, *file))
             continue;
         TrimPlan *plan = trim_plan_propose(run->tree, *file, run->deferring);
+        EACH (verdict, plan->verdicts)
+            defers = defers || verdict->deferring;
         note_decided(&scratch, &proposed, plan);
         map_put(&scratch, &plans, binary_key(&scratch, (*file)->binary), plan);
     }
-    tree_postpone_unused(&scratch, run->tree, &proposed);
+    /* A file's stubs depend on what its libraries load, so with stubs those have to come first. */
+    if (!defers)
+        tree_postpone_unused(&scratch, run->tree, &proposed);
     TreeFiles files = run->tree->files;
     for (size_t i = 0; i < files.len && step(run, 0, i, files.len); i++) {
         TrimPlan *plan = map_get(&plans, binary_key(&scratch, files.at[i]->binary));

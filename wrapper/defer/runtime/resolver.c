@@ -437,10 +437,3 @@ static void unload(void) {
 
 IN_SECTION(".fini_array.00000") static void (*last_destructor)(void) = unload;
 #endif
-
-#if FORWARDER && !MUSL
-/* The one symbol that libdl has since glibc 2.34. dpkg-shlibdeps warns of an entry that has no use.
- */
-extern const char __libdl_version_placeholder[] __attribute__((weak));
-__attribute__((used)) static const char *const use_of_libdl = __libdl_version_placeholder;
-#endif

@@ -64,6 +64,16 @@ asneeded_slots:
 	.popsection
 .endm
 
+/*
+ * dpkg-shlibdeps warns of an entry that no symbol comes from, and this is libdl's only one since
+ * glibc 2.34. An older loader would fail on it, so no relocation that the loader sees may name it.
+ */
+#if FORWARDER && !MUSL
+	.section .debug_asneeded, "", %progbits
+	.weak __libdl_version_placeholder
+	.quad __libdl_version_placeholder
+#endif
+
 /* The notes without which a linker takes a protection away from the whole output. */
 
 	.section .note.GNU-stack, "", %progbits
