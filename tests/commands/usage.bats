@@ -26,6 +26,8 @@ load ../helpers
     [[ ! -e ran ]]
     asneeded ./app libx.so.1 -o out
     rm ran
+    asneeded ./app "$(command -v gcc)" main.c
+    rm ran
 }
 
 @test "a compiler or a linker with no arguments is run" {

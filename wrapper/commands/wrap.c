@@ -155,8 +155,12 @@ static bool is_file_to_inspect(Arena *arena, Strings words) {
     if (words.len == 1)
         return strchr(first, '/') ? file_exists(first)
                                   : !is_compiler_name(first) && file_is_regular(first);
-    return words.at[1][0] != '-' && !tool_count_launchers(words) &&
-           !is_compiler_name(path_base(first)) && file_is_regular(first) &&
+    /* Any program may be a launcher: "asneeded ./time-it /usr/bin/gcc -c x.c". */
+    EACH (word, words)
+        if (**word == '-')
+            return false;
+    return !is_compiler_name(path_base(words.at[1])) && !is_compiler_name(path_base(first)) &&
+           file_is_regular(first) &&
            (library_suffix(path_base(first)) ||
             binary_read(arena, words.at[1], false)->kind == BINARY_PROGRAM);
 }
