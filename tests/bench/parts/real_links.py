@@ -36,6 +36,8 @@ def processor_time(argv: list[str]) -> float:
 
 def measure_link(name: str, prefix: str, source: str, libraries: str, dropped: set[str], limit: float) -> None:
     """Each round links another object, as a build does. The cold link has an empty cache."""
+    os.mkdir(f"{name}-links")
+    os.chdir(f"{name}-links")
     for n in range(ROUNDS + 1):
         Path(f"{name}{n}.c").write_text(f"{source}int function_{n}(void) {{ return {n}; }}\n")
     shell(f"gcc -c -fPIC -I'{prefix}/include' {name}[0-9]*.c")
@@ -56,6 +58,7 @@ def measure_link(name: str, prefix: str, source: str, libraries: str, dropped: s
         rows.append([processor_time(argv) for argv in commands])
         if Path("cold").read_bytes() != Path(f"warm{n}").read_bytes() or dropped & set(needed("cold")):
             raise SystemExit(f"the link against {name} has the wrong result: {needed('cold')}, {needed(f'warm{n}')}")
+    os.chdir("..")
     plain, warm, cold, plain_shared, shared = (1000 * statistics.median(column) for column in zip(*rows[1:]))
     report(f"a link against {name} / plain", warm / plain, limit,
            f"{warm:.1f} ms, {plain:.1f} ms; with a cold cache {cold / plain:.2f}, {cold:.1f} ms; "
