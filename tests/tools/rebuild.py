@@ -15,6 +15,7 @@ DIR for the next run, and each build's output is in DIR/PACKAGE/*.txt.
 
 import argparse
 import collections
+import getpass
 import hashlib
 import json
 import os
@@ -109,6 +110,7 @@ class Package:
             "DEB_CXXFLAGS_APPEND": "-g0",
             "DPKG_GENSYMBOLS_CHECK_LEVEL": "0",  # at -O0, C++ exports its inline functions
             "LC_ALL": "C.UTF-8",
+            "USER": getpass.getuser(),  # curl's tests stop without it
         }
         command = [*LOOPBACK_ONLY, *wrapper, "dpkg-buildpackage", "--build=any", "--no-sign", "--no-check-builddeps"]
         output = self.home / f"{label}.txt"

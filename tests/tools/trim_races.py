@@ -55,13 +55,13 @@ def race(asneeded: str, duration: float, number: int) -> None:
     first.wait()
 
 
-def kill(asneeded: str, duration: float, _: int) -> None:
-    """The files are replaced in the last part of a run, so most kills are aimed there."""
+def kill(asneeded: str, duration: float, number: int) -> None:
+    """Files are replaced only in the last part of a run, so every second kill waits for the first stubs to appear."""
     run = start(asneeded, False)
-    deadline = time.monotonic() + duration * 3
-    while random.random() < 0.9995 and time.monotonic() < deadline and not list(Path("tree").glob("*/asneeded-*")):
-        time.sleep(0.001)
-    time.sleep(random.uniform(0, 0.03))
+    deadline = time.monotonic() + (duration * 10 if number % 2 else random.uniform(0, duration))
+    while time.monotonic() < deadline and not list(Path("tree").glob("*/asneeded-*")):
+        time.sleep(0.002)
+    time.sleep(random.uniform(0, duration / 8))
     os.killpg(run.pid, signal.SIGKILL)
     run.wait()
 
