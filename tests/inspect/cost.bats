@@ -93,7 +93,7 @@ __attribute__((visibility("hidden"))) void gone(void) { idle(); }' -lidle "$HERE
     program app "$(calls top base)" -ltop "$HERE" -Wl,--unresolved-symbols=ignore-all -fuse-ld=lld
     lacks app libbase
     ./app
-    stays libtop.so libbase.so 'app takes base from libbase.so without needing it'
+    stays libtop.so libbase.so 'app imports base from libbase.so without listing it in DT_NEEDED'
 }
 
 @test "a variable, thread-local or copied, cannot be deferred" {
@@ -110,7 +110,7 @@ __attribute__((visibility("hidden"))) void gone(void) { idle(); }' -lidle "$HERE
 @test "a symbol of no type may be data, and cannot be deferred" {
     library libblob.so '__asm__(".data; .globl blob; blob: .byte 7");'
     library app 'extern char blob[]; int get(void) { return *blob; }' -lblob "$HERE"
-    stays app libblob.so 'app takes blob from libblob.so, which does not mark it as a function'
+    stays app libblob.so 'app imports blob from libblob.so, which does not mark it as a function'
 }
 
 # opens LIBRARY: whether the real dlopen of $COMPILER's C library takes it.
@@ -183,9 +183,9 @@ opens() {
     library libleans.so 'void base(); void leans(void) { base(); }'
     library libown.so 'void shared(void) {} void own(void) { shared(); }'
     program app "$(calls base leans)" -lbase -lleans "$HERE"
-    stays app libbase.so 'libleans.so takes base from libbase.so without needing it'
+    stays app libbase.so 'libleans.so imports base from libbase.so without listing it in DT_NEEDED'
     program app "$(calls base own)" -lbase -lown "$HERE"
-    stays app libbase.so 'libown.so takes shared from libbase.so, and would get it from libown.so'
+    stays app libbase.so 'libown.so imports shared from libbase.so, and would get it from libown.so'
     program app "$(calls base own)" -lown -lbase "$HERE"
     equal "$(edge app libbase.so .remedy)" defer
 }
@@ -204,7 +204,7 @@ opens() {
 
 @test "the C library cannot be deferred, nor anything on a machine that has no stubs" {
     program app "$(calls)"
-    stays app libc.so.6 'loading a library later takes libc.so.6 itself'
+    stays app libc.so.6 'the stubs need libc.so.6 in order to load a library'
     local cross=(--target=riscv64-linux-gnu -nostdlib -fuse-ld=lld -mno-relax)
     library libf.so 'void f(void) {}' "${cross[@]}"
     library libidle.so '' "${cross[@]}"

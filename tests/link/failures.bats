@@ -27,7 +27,7 @@ setup() {
     asneeded clang both.o -L. -lused -lleaning -o out
     library libused.so "$(says used)"
     run -1 asneeded clang both.o -L. -lused -lleaning -o out
-    has 'note: libleaning.so is underlinked: it uses idle without needing ./libidle.so'
+    has 'note: libleaning.so is underlinked: it uses idle but does not list ./libidle.so'
 }
 
 @test "a link that fails gets no note about an undefined name that its line allows" {

@@ -75,6 +75,6 @@ all() { equal "$(answers "${@:2}" | xargs)" "$1 $1 $1 $1 $1"; }
     lacks app liblate
     rm asneeded.rules
     run -0 asneeded trim app
-    has 'kept libidle.so: liblate.so takes idle from libidle.so'
+    has 'kept libidle.so: liblate.so imports idle from libidle.so'
     equal "$(./app)" idle
 }

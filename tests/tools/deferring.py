@@ -181,9 +181,9 @@ class Trial:
             return world.units[match[1]].constructor and any(b[:2] == match.groups() for b in bindings) and "early-call"
         if re.match(r"out has a text relocation", reason):
             return "TEXTREL" in run(["readelf", "-d", "plain"], world.dir).stdout and "text-relocation"
-        if match := re.match(rf"{FILE} takes (\w+) from {FILE} without needing it", reason):
+        if match := re.match(rf"{FILE} imports (\w+) from {FILE} without listing it", reason):
             return match.groups() in bindings and not needs(match[1], match[3]) and "underlinked"
-        if match := re.match(rf"{FILE} takes (\w+) from {FILE}, and would get it from {FILE}", reason):
+        if match := re.match(rf"{FILE} imports (\w+) from {FILE}, and would get it from {FILE}", reason):
             user, symbol, giver, other = match.groups()
             return (user, symbol, giver) in bindings and other != giver and symbol in facts(other).exports and "binds-elsewhere"
         if match := re.match(rf"{FILE} can pass calls of (\w+) on to {FILE}", reason):
@@ -193,7 +193,7 @@ class Trial:
             return "dlsym" in facts(user).imports and {user, giver} & late and both_define and "forwarded"
         if match := re.match(rf"{FILE} finds {FILE} only ", reason):
             return needs(match[1], match[2]) and not facts(match[1]).has_run_path and "run-path"
-        if match := re.match(rf"{FILE} imports (\w+) from {FILE}, (?:so out would have to be opened|which it would not see|so \S+ would be finalised first)", reason):
+        if match := re.match(rf"{FILE} imports (\w+) from {FILE}, (?:so out would have to be opened|which it would not see|so the destructors of \S+ would run first)", reason):
             return self.line.shared and match.groups() in bindings and "plugin-made-global"
         if match := re.match(rf"a destructor of out calls (\w+), and the destructors of {FILE}", reason):
             main = world.units[self.line.main]

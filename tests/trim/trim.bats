@@ -82,7 +82,7 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
     library bin/libused.so "$(says used)" -Lbin -lidle "$HERE"
     program bin/app "$(calls used idle)" -Lbin -lused "$HERE" -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
     run -0 asneeded trim bin
-    has 'bin/libused.so: kept libidle.so: when bin/app is loaded, app takes idle from libidle.so'
+    has 'bin/libused.so: kept libidle.so: when bin/app is loaded, app imports idle from libidle.so'
     equal "$(bin/app | xargs)" 'used idle'
     asneeded trim bin/libused.so
     run -127 bin/app
@@ -118,7 +118,7 @@ listing() { find bin -mindepth 1 -printf '%f\n' | sort | xargs; }
     program bin/app 'void *dlopen(const char *, int); int main(void) { return !dlopen("plugin.so", 2); }' \
         -Lbin -lidle "$HERE"
     run -0 asneeded trim bin
-    has 'bin/plugin.so may be a plugin that takes idle from libidle.so'
+    has 'bin/plugin.so may be a plugin that imports idle from libidle.so'
     equal "$(bin/app)" idle
     asneeded trim bin/app
     run -1 bin/app

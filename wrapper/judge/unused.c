@@ -26,5 +26,5 @@ void check_unused(Inspection *in) {
                 in, in->forbid, needs.at[i],
                 text_format(in->arena, "needs %s and does not use it", needs.at[i]->name))
                 ->advice = "link with --as-needed, \"drop\" it or run asneeded trim; \"keep\" it "
-                           "if it works in a way that no file shows";
+                           "if it has an effect without being called";
 }

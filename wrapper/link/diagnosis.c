@@ -100,7 +100,7 @@ static const char *hidden_copy(const LinkResult *result, InputList libraries, St
     return NULL;
 }
 
-/* A used B without needing it, and worked while something else brought B in. */
+/* A used B without listing it in DT_NEEDED, and worked while something else brought B in. */
 static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gaps) {
     Arena *arena = result->arena;
     const Gap *first = NULL;
@@ -116,7 +116,7 @@ static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gap
                                  : NULL;
             if (gap)
                 return text_format(arena,
-                                   "%s is underlinked: it uses %s without needing %s, which "
+                                   "%s is underlinked: it uses %s but does not list %s, which "
                                    "defines it, and nothing else brings that in; link %s with it",
                                    gap->user, gap->symbol->name, path, gap->user);
         }

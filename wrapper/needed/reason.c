@@ -6,8 +6,8 @@
 #define DROP_IF_UNUSED DROP_IT " if it is unused"
 
 /*
- * {user}, {symbol}, {library} and {other} come from the Cause. {file} has the entry {entry}, takes
- * {symbols} from it, and the rule at {rule} names it.
+ * {user}, {symbol}, {library} and {other} come from the Cause. {file} has the entry {entry},
+ * imports {symbols} from it, and the rule at {rule} names it.
  */
 static const ReasonRow rows[] = {
     [REASON_UNUSED] = {"unused", .sentence = "nothing uses it"},
@@ -33,7 +33,7 @@ static const ReasonRow rows[] = {
     [REASON_STUBS] = {"used", .sentence = "the stubs use it"},
     [REASON_LOADER] = {"loader", .sentence = "the loader gives it a role of its own"},
     [REASON_FORWARDER] = {"forwarder",
-                          "the output has no code, so it is there to bring in what it needs",
+                          "the output has no code, so it exists only to load its dependencies",
                           DROP_IT, .yields_to_drop = true},
     [REASON_REPEATED] = {"keep", .sentence = "another entry of that name stays"},
     [REASON_KEEP] = {"keep", .sentence = "\"keep\" at {rule} names it"},
@@ -61,10 +61,11 @@ static const ReasonRow rows[] = {
                                .remedy = "make it findable, or name it with \"system\""},
     [REASON_PLACE] = {"place", "{user} finds {library} only because {file} needs {entry}",
                       .remedy = "give {user} a run path that leads to it"},
-    [REASON_UNDERLINKED] = {"binding", "{user} takes {symbol} from {library} without needing it",
-                            .remedy = "link {user} with {library}"},
+    [REASON_UNDERLINKED] =
+        {"binding", "{user} imports {symbol} from {library} without listing it in DT_NEEDED",
+         .remedy = "link {user} with {library}"},
     [REASON_REBOUND] = {"binding",
-                        "{user} takes {symbol} from {library}, and would get it from {other}",
+                        "{user} imports {symbol} from {library}, and would get it from {other}",
                         .remedy = "if that is the one to use, put {other} first on the line"},
     [REASON_DISCARDED_CODE] = {"discarded-code", "only discarded code refers to {symbol}",
                                .remedy = DROP_IT},
@@ -77,12 +78,13 @@ static const ReasonRow rows[] = {
     [REASON_FORWARDED] = {"forwarded", "{user} can pass calls of {symbol} on to {library}",
                           .only_lazy = true},
     [REASON_ORDER] = {"order",
-                      "without it, the constructors of {user} and {library} would change places, "
-                      "and the first can use {symbol} without needing the second",
+                      "without it, the constructors of {user} and {library} would run in another "
+                      "order, and {user} can call {symbol} without listing {library} in DT_NEEDED",
                       .remedy = "link {user} with {library}"},
-    [REASON_ORDER_OF_CALLS] = {"order", .sentence =
-                                            "without it, the constructors of {user} and {library} "
-                                            "would change places, and both can call into {other}"},
+    [REASON_ORDER_OF_CALLS] = {"order",
+                               .sentence =
+                                   "without it, the constructors of {user} and {library} "
+                                   "would run in another order, and both can call into {other}"},
     [REASON_DLSYM] = {"named", "{user} can look {symbol} up in {library} with dlsym",
                       .remedy = DROP_IT},
     [REASON_DLOPEN] =
@@ -98,7 +100,8 @@ static const ReasonRow rows[] = {
          .remedy = "link with -z execstack; or, if no code runs on the stack, " DROP_IT},
     [REASON_PLUGIN_IMPORT] =
         {"binding",
-         .sentence = "{user} may be a plugin that takes {symbol} from {library} without needing it",
+         .sentence = "{user} may be a plugin that imports {symbol} from {library} without listing "
+                     "it in DT_NEEDED",
          .only_lazy = true},
     [REASON_PLUGIN_NEED] =
         {"place",
@@ -106,7 +109,7 @@ static const ReasonRow rows[] = {
          .only_lazy = true},
 
     [REASON_ESSENTIAL] = {"undeferrable",
-                          .sentence = "loading a library later takes {entry} itself"},
+                          .sentence = "the stubs need {entry} in order to load a library"},
     [REASON_MACHINE] = {"undeferrable",
                         .sentence =
                             "a library can be deferred only on x86-64, aarch64 and ppc64le"},
@@ -171,8 +174,8 @@ static const ReasonRow rows[] = {
                            "opened with RTLD_GLOBAL",
                            .accepted_by = TIMING_AT_CALL},
     [REASON_HELD_OPEN] = {"undeferrable",
-                          "{user} imports {symbol} from {file}, so {entry} would be finalised "
-                          "first, and would keep dlclose from unloading {file}",
+                          "{user} imports {symbol} from {file}, so the destructors of {entry} "
+                          "would run first, and it would keep dlclose from unloading {file}",
                           .accepted_by = TIMING_AT_CALL},
     [REASON_MUSL_DESTRUCTORS] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",

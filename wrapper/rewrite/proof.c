@@ -115,8 +115,9 @@ static const char *shared_name(const Proof *proof, const Input *library) {
 }
 
 /*
- * In "-lA -lB", where A uses B without needing it, GNU ld keeps B and the others drop it. It makes
- * that choice before it reads what is off the line, and an anchored A asks the same of that anyway.
+ * In "-lA -lB", where A uses B but does not list it, GNU ld keeps B and the others drop it. It
+ * makes that choice before it reads what is off the line, and an anchored A asks the same of that
+ * anyway.
  */
 static const char *underlinking(const Proof *proof, const Input *user) {
     Strings needed = binary_needed(proof->arena, user->binary);
@@ -126,7 +127,7 @@ static const char *underlinking(const Proof *proof, const Input *user) {
             continue;
         EACH (symbol, binary_symbols(user->binary)->references)
             if (is_strong_import(*symbol) && !(*symbol)->version && defines(*other, *symbol))
-                return text_format(proof->arena, "%s may take %s from %s without needing it",
+                return text_format(proof->arena, "%s may import %s from %s without listing it",
                                    user->name, (*symbol)->name, (*other)->name);
     }
     return NULL;
