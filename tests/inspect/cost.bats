@@ -15,6 +15,10 @@ edge() {
 # stays USER LIBRARY REASON
 stays() { equal "$(edge "$1" "$2" '"\(.remedy): \(.reason)"')" "null: $3"; }
 
+# only_at_start USER LIBRARY REASON
+only_at_start() { equal "$(edge "$1" "$2" '"\(.at): \(.reason)"')" "start: not at call: $3"; }
+ONLY_FUNCTIONS='and only functions can be bound at their first call'
+
 # app calls libtop, which calls libmid, which calls libbig.
 chain() {
     library libbig.so "$(says big) const char table[3000000] = {1};"
@@ -30,7 +34,7 @@ chain() {
         "[2,[\"libmid.so\",\"libbig.so\"],$(cat libmid.so libbig.so | wc -c),\"defer\"]"
     equal "$(jq -c '[.version, .file, .edges[:3][].name]' cost.json)" '[1,"app","libtop.so","libmid.so","libbig.so"]'
     run -0 asneeded cost app
-    has 'libtop.so takes 2 functions from libmid.so, which brings 2 libraries and 3.0 MB: it can be deferred'
+    has 'libtop.so imports 2 functions from libmid.so, which brings 2 libraries and 3.0 MB: it can be deferred'
 }
 
 @test "a library that two entries lead to is charged to neither, and is still shown" {
@@ -96,21 +100,21 @@ __attribute__((visibility("hidden"))) void gone(void) { idle(); }' -lidle "$HERE
     stays libtop.so libbase.so 'app imports base from libbase.so without listing it in DT_NEEDED'
 }
 
-@test "a variable, thread-local or copied, cannot be deferred" {
+@test "a variable cannot be lazy, and a thread-local one cannot be deferred" {
     library libdata.so "$(says f) int plain; __thread int local;"
     program app "$(calls f)" -ldata "$HERE"
     equal "$(edge app libdata.so .remedy)" defer
     program app 'extern int plain; int main(void) { return plain; }' -ldata "$HERE" -fno-pic -no-pie
     readelf -r app | grep -q COPY
-    stays app libdata.so 'app takes the variable plain from libdata.so'
+    only_at_start app libdata.so "app has a reference to the variable plain in libdata.so, $ONLY_FUNCTIONS"
     program app 'extern __thread int local; int main(void) { return local; }' -ldata "$HERE"
-    stays app libdata.so 'app takes the variable local from libdata.so'
+    stays app libdata.so 'app imports the thread-local variable local from libdata.so'
 }
 
-@test "a symbol of no type may be data, and cannot be deferred" {
+@test "a symbol of no type may be data, and cannot be lazy" {
     library libblob.so '__asm__(".data; .globl blob; blob: .byte 7");'
     library app 'extern char blob[]; int get(void) { return *blob; }' -lblob "$HERE"
-    stays app libblob.so 'app imports blob from libblob.so, which does not mark it as a function'
+    only_at_start app libblob.so "app has a reference to the variable blob in libblob.so, $ONLY_FUNCTIONS"
 }
 
 # opens LIBRARY: whether the real dlopen of $COMPILER's C library takes it.
@@ -136,7 +140,7 @@ opens() {
     COMPILER=musl-gcc program app "$(calls f)" -lf "$HERE"
     ./app
     COMPILER=musl-gcc run -1 opens libf.so
-    stays app libf.so 'libf.so has static thread-local storage, so it can be loaded only at start-up'
+    [[ $(edge app libf.so '"\(.remedy): \(.reason)"') == 'null: libf.so has more static thread-local storage'* ]]
 }
 
 @test "a library that a tracer passes calls on to is not left to load at a call" {
@@ -150,7 +154,7 @@ opens() {
     stays app libreal.so 'libtracer.so can pass calls of traced on to libreal.so'
     program app "$tracer void other(); int main(void) { traced(); other(); }" -lreal "$HERE"
     equal "$(./app)" traced
-    equal "$(edge app libreal.so '"\(.at): \(.reason)"')" 'start: app can pass calls of traced on to libreal.so'
+    only_at_start app libreal.so 'app can pass calls of traced on to libreal.so'
 }
 
 @test "what a deferred library needs is found by the program's RPATH, but not by a library's" {
@@ -171,11 +175,11 @@ opens() {
     equal "$(edge libtop.so libmid.so .remedy)" defer
 }
 
-@test "a weak reference cannot be deferred" {
+@test "a weak reference cannot be lazy" {
     library libopt.so "$(says f) void g(void) {}"
     program app 'void f(), g() __attribute__((weak)); int main(void) { f(); return !g; }' -lopt "$HERE"
     ./app
-    stays app libopt.so 'app has a weak reference to g in libopt.so'
+    only_at_start app libopt.so "app has a weak reference to g in libopt.so, $ONLY_FUNCTIONS"
 }
 
 @test "a library that another one leans on, or whose definition another one gets, cannot be deferred" {

@@ -59,12 +59,15 @@ static void add_edges(const Tally *tally, const Loaded *user) {
     Cause *holds = NEW_ARRAY(&scratch, Cause, verdicts.len);
     for (size_t i = 0; i < verdicts.len; i++)
         holds[i].reason = verdicts.at[i].cause.reason == REASON_USED ? REASON_NONE : REASON_USED;
+    const char **not_lazy = NEW_ARRAY(&scratch, const char *, verdicts.len);
     /* What cannot be lazy may still be optional. */
     for (Timing timing = TIMING_AT_CALL; timing >= TIMING_AT_START; timing--) {
         Verdicts deferred =
             needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, holds,
                                                 .process = tally->process, .timing = timing});
         for (size_t i = 0; i < verdicts.len; i++) {
+            if (deferred.at[i].fate == FATE_AT_START && !holds[i].reason)
+                not_lazy[i] = text_format(tally->arena, "not at call: %s", verdict_sentence(&scratch, &verdicts.at[i]));
             if (deferred.at[i].deferring && !holds[i].reason)
                 verdicts.at[i] = deferred.at[i];
             if (verdict_is_deferred(&verdicts.at[i]))
@@ -88,7 +91,7 @@ static void add_edges(const Tally *tally, const Loaded *user) {
                      i,
                      symbols[library->position],
                      leaving_with(&scratch, tally, library),
-                     .verdict = verdicts.at[i]};
+                     .verdict = verdicts.at[i], .not_lazy = not_lazy[i]};
         EACH (loaded, edge.leaving)
             edge.bytes += cost->sizes[(*loaded)->position];
         PUSH(tally->arena, &cost->edges, edge);

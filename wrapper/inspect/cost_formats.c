@@ -24,9 +24,9 @@ static const char *describe_use(Arena *arena, const Edge *edge) {
     if (!edge->library->found.path)
         return "needs";
     if (!edge->symbols)
-        return "takes nothing from";
+        return "imports nothing from";
     return text_format(
-        arena, "takes %zu %s%s from", edge->symbols,
+        arena, "imports %zu %s%s from", edge->symbols,
         edge->verdict.fate == FATE_AT_CALL && edge->verdict.taken.len == edge->symbols ? "function"
                                                                                        : "symbol",
         text_plural(edge->symbols));
@@ -48,9 +48,8 @@ static const char *reason_of(Arena *arena, const Edge *edge) {
     if (verdict_is_deferred(verdict) && verdict->called_early.len)
         return text_format(arena, "a constructor calls %s, so the rule needs an \"else\"",
                            verdict->called_early.at[0]->name);
-    if (verdict_is_deferred(verdict) && verdict->not_lazy)
-        return text_format(arena, "%s is a variable or a weak reference, so it cannot be lazy",
-                           verdict->not_lazy->name);
+    if (edge->not_lazy)
+        return edge->not_lazy;
     return reason == REASON_DEFER ? NULL : verdict_sentence(arena, verdict);
 }
 
