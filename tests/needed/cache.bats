@@ -52,9 +52,9 @@ link() {
     for _ in 1 2 3; do
         PATH=$PWD/bin:$PATH asneeded clang "${ORDINARY[@]}" -Wl,-u,used "$LATE" -o out
         lacks out libidle
-        [[ -d $XDG_CACHE_HOME/asneeded/trials ]] || return 0
+        [[ -d $XDG_CACHE_HOME/asneeded/links ]] || return 0
         # Only a machine that stalls between the two steps gets here.
-        rm -r "$XDG_CACHE_HOME/asneeded/trials"
+        rm -r "$XDG_CACHE_HOME/asneeded/links"
     done
     fail 'it was remembered each time'
 }

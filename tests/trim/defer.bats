@@ -217,7 +217,7 @@ int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
     done
 }
 
-@test "the other commands see a deferred library, and no forwarder unless it is gone" {
+@test "the other commands see a deferred library, and no stubs file unless it is gone" {
     cp -a t old
     asneeded snapshot t >snapshot.rules
     asneeded trim --defer t

@@ -67,7 +67,8 @@ static const char *states_of(Arena *arena, const char *line, Dialect dialect) {
         if (item->role == ROLE_LIBRARY)
             buffer_char(&text, marks[item->state.as_needed]);
     buffer_format(&text, " %c%s%s", marks[command->line.final_state],
-                  command->line.torn ? " torn" : "", command->unclear ? " unclear" : "");
+                  command->line.has_empty_region ? " torn" : "",
+                  command->unclear ? " unclear" : "");
     return buffer_text(&text);
 }
 

@@ -3,11 +3,11 @@
  *
  *   -lA -lB --as-needed                    a late flag, which was meant for A and B
  *   --as-needed -lm --no-as-needed         a bracket, which is meant for libm alone
- *   -lA --no-as-needed --as-needed         a torn region: the author wrote "--no-as-needed -lA",
+ *   -lA --no-as-needed --as-needed         an empty region: the author wrote "--no-as-needed -lA",
  *                                          and libtool has moved the flags away from the library
  *
  * A region is whole only if it surely holds a library. In "--no-as-needed --new-option main", main
- * may be the option's value, so the region counts as torn, and nothing is dropped.
+ * may be the option's value, so the region counts as empty, and nothing is dropped.
  */
 #include "cmdline/line.h"
 
@@ -98,7 +98,8 @@ static void enter(LinkLine *line, Region *region, AsNeeded state) {
     AsNeeded old = region->state.as_needed;
     if (state == old)
         return;
-    line->torn = line->torn || (old == AS_NEEDED_OFF && !region->holds_library);
+    line->has_empty_region =
+        line->has_empty_region || (old == AS_NEEDED_OFF && !region->holds_library);
     region->after_bracket = old == AS_NEEDED_ON && region->holds_library;
     region->after_repeat = region->repeated;
     region->holds_library = region->repeated = false;
@@ -155,7 +156,7 @@ static void follow_states(Arena *arena, LinkLine *line, bool from_driver) {
     if (line->final_state != AS_NEEDED_OFF || user.holds_library)
         return;
     /* A last --no-as-needed is in order if it closes "--as-needed -lfoo". */
-    line->torn = line->torn || !user.after_bracket;
+    line->has_empty_region = line->has_empty_region || !user.after_bracket;
     /*
      * binutils ends a line "-lA --as-needed --as-needed -lm --no-as-needed". The first flag is from
      * LDFLAGS, and the bracket closes only the second.

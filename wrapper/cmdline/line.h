@@ -42,7 +42,7 @@ typedef struct {
     VEC(LinkItem) items;
     Strings possible_symbols; /* which words that are not understood may ask for, as -u does */
     AsNeeded final_state;     /* the user's: a driver's own brackets do not count */
-    bool torn;                /* it has a --no-as-needed region with no library in it */
+    bool has_empty_region;    /* it has a --no-as-needed region with no library in it */
     const char *unclear;      /* why it is not understood, or NULL */
 } LinkLine;
 

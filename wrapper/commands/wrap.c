@@ -248,6 +248,7 @@ int command_shim(Arena *arena, const char *name, Strings args) {
     Invocation invocation = toolchain_invocation(arena, tool, words, for_linker);
     if (toolchain_is_other_work(arena, &invocation))
         return wrap(arena, invocation, PASS_THROUGH, net);
-    return wrap(arena, invocation, shims_is_sparing(environment_invoked_path()) ? SPARE : HANDLE,
+    return wrap(arena, invocation,
+                shims_bypass_interception(environment_invoked_path()) ? SPARE : HANDLE,
                 keeps_net ? net_lift(arena) : net);
 }

@@ -190,7 +190,7 @@ static void add_names(Arena *arena, const StubImport *import, size_t place, Exte
 }
 
 Extension contents_of(Arena *arena, const StubSpec *spec, Indexes fallbacks) {
-    Extension extension = {spec->target, "asneeded_stub", .exported = spec->forwarder};
+    Extension extension = {spec->target, "asneeded_stub", .exported = spec->separate_file};
     size_t place = 0;
     EACH (library, spec->libraries)
         EACH (import, library->imports)

@@ -73,7 +73,7 @@ typedef struct {
     const char *tag;
 } Naming;
 
-/* A forwarder's stubs have names that nothing else defines, so only the file's own imports find
+/* A stubs file's stubs have names that nothing else defines, so only the file's own imports find
  * them. */
 static void name_stub(const Naming *naming, StubImport *import) {
     const Symbol *first = loaded_symbols(naming->closure->subject)->all.at;

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     Target target;
     bool musl, program;
-    bool forwarder;       /* the stubs are exported, from a library that acts for the output */
+    bool separate_file;   /* the stubs are exported, from a library that acts for the output */
     Marks marks;          /* of the output as written */
     const char *exported; /* by which to see if the output is global, or NULL */
     Strings needed;       /* the output's entries as written */
@@ -44,7 +44,7 @@ typedef struct {
 
 /*
  * For those of the subject's entries that the verdicts defer. `tag` is NULL at a link. Otherwise
- * the stubs are for a forwarder, and have the tag in their names.
+ * the stubs are for a stubs file, and have the tag in their names.
  */
 StubSpec spec_for(Arena *arena, const Closure *closure, Verdicts verdicts, const RuleSet *set,
                   const char *tag);

@@ -66,9 +66,9 @@ static Strings runtime_flags(Arena *arena, const StubSpec *spec, const Machine *
     const char *text =
         text_format(arena,
                     "-O1 -ffreestanding -fno-stack-protector -DAT_START=%d -DPROGRAM=%d "
-                    "-DFORWARDER=%d -DBIND_NOW=%d -DMUSL=%d -DMARKS=%" PRIu32,
-                    spec_loads_at_start(spec), spec->program, spec->forwarder, spec->marks.bind_now,
-                    spec->musl, spec->marks.features & machine->features);
+                    "-DSEPARATE_FILE=%d -DBIND_NOW=%d -DMUSL=%d -DMARKS=%" PRIu32,
+                    spec_loads_at_start(spec), spec->program, spec->separate_file,
+                    spec->marks.bind_now, spec->musl, spec->marks.features & machine->features);
     Strings flags = text_split(arena, text, " ");
     if (machine->machine == EM_PPC64 && !spec->musl && spec->marks.linker != MADE_BY_LLD)
         PUSH(arena, &flags, "-DIFUNC");
@@ -152,7 +152,7 @@ static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags
     if (!workshop_write(shop, path_base(source), text, error) ||
         !workshop_compile(shop, flags, source, "resolver.o", text, error))
         return false;
-    if (spec->forwarder)
+    if (spec->separate_file)
         return true;
     Map used = {0};
     Strings renaming = {0};
@@ -186,7 +186,7 @@ static bool has_no_wrapper(const StubSpec *spec, Error *error) {
 /* `flags` gains what keeps the resolver's own calls of those functions from being wrapped. */
 static bool choose_wrapped(Arena *arena, const StubSpec *spec, Stubs *stubs, Strings *flags,
                            Error *error) {
-    for (size_t i = 0; i < LOOKUP_STUBS && !spec->forwarder; i++) {
+    for (size_t i = 0; i < LOOKUP_STUBS && !spec->separate_file; i++) {
         const Symbol *lookup = spec->lookups[i].symbol;
         if (!lookup)
             continue;

@@ -154,47 +154,47 @@ static Binary *read_file(Arena *arena, const char *path, Extent extent) {
     return binary;
 }
 
-/* Returns whether the run path had the entry of the forwarders' directory, which it loses. */
-static bool hide_forwarder_dir(Arena *arena, const char **run_path) {
+/* Returns whether the run path had the entry of the stubs files' directory, which it loses. */
+static bool hide_stubs_file_dir(Arena *arena, const char **run_path) {
     Strings entries = text_split(arena, *run_path ? *run_path : "", ":"), others = {0};
     EACH (entry, entries)
-        if (!text_equal(*entry, MAGIC_FORWARDER_ENTRY))
+        if (!text_equal(*entry, MAGIC_STUBS_ENTRY))
             PUSH(arena, &others, *entry);
     if (others.len < entries.len)
         *run_path = others.len ? strings_join(arena, others, ":") : NULL;
     return others.len < entries.len;
 }
 
-static const Binary *read_forwarder(Arena *arena, const char *path, const char *name,
-                                    const Binary *user) {
+static const Binary *read_stubs_file(Arena *arena, const char *path, const char *name,
+                                     const Binary *user) {
     const char *real = file_real_path(arena, path);
     if (!real)
         return NULL;
     const char *dir = path_dir(arena, real);
     const Binary *beside =
         read_file(arena, path_join(arena, dir, path_base(name)), READ_NO_SYMBOLS);
-    if (beside->dlopen.entries.len || !user->searches_forwarder_dir)
+    if (beside->dlopen.entries.len || !user->searches_stubs_file_dir)
         return beside;
-    dir = path_join(arena, dir, MAGIC_FORWARDER_DIR);
+    dir = path_join(arena, dir, MAGIC_STUBS_DIR);
     return read_file(arena, path_join(arena, dir, path_base(name)), READ_NO_SYMBOLS);
 }
 
-/* A forwarder that is gone, or damaged, stays an entry, which the loader will not find either. */
-static void adopt_forwarders(Arena *arena, const char *path, Binary *binary) {
+/* A stubs file that is gone, or damaged, stays an entry, which the loader will not find either. */
+static void adopt_stubs_files(Arena *arena, const char *path, Binary *binary) {
     size_t kept = 0;
     EACH (dependency, binary->dependencies) {
-        bool ours = magic_is_forwarder(dependency->name);
-        if (ours && !binary->searches_forwarder_dir)
-            binary->searches_forwarder_dir =
-                hide_forwarder_dir(arena, binary->runpath ? &binary->runpath : &binary->rpath);
-        const Binary *forwarder =
-            ours ? read_forwarder(arena, path, dependency->name, binary) : NULL;
-        if (!forwarder || !forwarder->dlopen.entries.len) {
+        bool ours = magic_is_stubs_file(dependency->name);
+        if (ours && !binary->searches_stubs_file_dir)
+            binary->searches_stubs_file_dir =
+                hide_stubs_file_dir(arena, binary->runpath ? &binary->runpath : &binary->rpath);
+        const Binary *stubs_file =
+            ours ? read_stubs_file(arena, path, dependency->name, binary) : NULL;
+        if (!stubs_file || !stubs_file->dlopen.entries.len) {
             binary->dependencies.at[kept++] = *dependency;
             continue;
         }
-        PUSH(arena, &binary->forwarders, dependency->name);
-        EACH (entry, forwarder->dlopen.entries)
+        PUSH(arena, &binary->stubs_files, dependency->name);
+        EACH (entry, stubs_file->dlopen.entries)
             PUSH(arena, &binary->dlopen.entries, *entry);
     }
     binary->dependencies.len = kept;
@@ -202,7 +202,7 @@ static void adopt_forwarders(Arena *arena, const char *path, Binary *binary) {
 
 Binary *binary_read(Arena *arena, const char *path, bool with_symbols) {
     Binary *binary = read_file(arena, path, with_symbols ? READ_SYMBOLS : READ_NO_SYMBOLS);
-    adopt_forwarders(arena, path, binary);
+    adopt_stubs_files(arena, path, binary);
     return binary;
 }
 
@@ -210,7 +210,7 @@ Binary *binary_read_lazily(Arena *arena, const char *path) {
     Binary *binary = read_file(arena, path, READ_SYMBOLS_LATER);
     if (binary->lazy)
         binary->lazy->path = text_copy(arena, path);
-    adopt_forwarders(arena, path, binary);
+    adopt_stubs_files(arena, path, binary);
     return binary;
 }
 

@@ -34,9 +34,10 @@ typedef struct {
     const char *foreign; /* see magic_foreign */
     const char *interpreter, *soname, *rpath, *runpath; /* each NULL if absent */
     Dependencies dependencies;
-    Strings forwarders; /* the entries for the stubs of `trim --defer`, which are not among those */
-    bool searches_forwarder_dir; /* that entry is left out of its run path here */
-    Strings auditors;            /* DT_AUDIT and DT_DEPAUDIT */
+    Strings
+        stubs_files; /* the entries for the stubs of `trim --defer`, which are not among those */
+    bool searches_stubs_file_dir; /* that entry is left out of its run path here */
+    Strings auditors;             /* DT_AUDIT and DT_DEPAUDIT */
     Versions versions;
     DlopenNotes dlopen;
     LoadFacts loading;
@@ -60,7 +61,7 @@ typedef struct {
 
 /*
  * Never NULL: `kind` says what was found. Threads with their own arenas may call this at once. A
- * forwarder of `trim --defer` counts as a part of its file, which then looks as if it had been
+ * stubs file of `trim --defer` counts as a part of its file, which then looks as if it had been
  * linked with `defer`.
  */
 Binary *binary_read(Arena *arena, const char *path, bool with_symbols);

@@ -15,29 +15,29 @@ typedef struct {
     Spans spans;
     uint64_t low, range; /* the addresses that the strings lie between */
     unsigned shift;
-    Constant **from;   /* for each piece of that range, the first that ends in it or after it */
-    uint64_t patience; /* how many more entries of tables to read */
-} Search;
+    Constant **from;       /* for each piece of that range, the first that ends in it or after it */
+    uint64_t entries_left; /* how many more entries of tables to read */
+} UseScan;
 
-static void index_strings(Search *search, Constants constants) {
-    search->low = constants.first->address;
+static void index_strings(UseScan *scan, Constants constants) {
+    scan->low = constants.first->address;
     for (const Constant *one = constants.first; one; one = one->next)
-        if (one->address + one->len - search->low > search->range)
-            search->range = one->address + one->len - search->low;
-    while (search->range >> search->shift > constants.count)
-        search->shift++;
-    search->from = NEW_ARRAY(search->image->scratch, Constant *, constants.count + 1);
+        if (one->address + one->len - scan->low > scan->range)
+            scan->range = one->address + one->len - scan->low;
+    while (scan->range >> scan->shift > constants.count)
+        scan->shift++;
+    scan->from = NEW_ARRAY(scan->image->scratch, Constant *, constants.count + 1);
     size_t piece = 0;
     for (Constant *one = constants.first; one; one = one->next)
         while (piece <= constants.count &&
-               piece <= (one->address + one->len - search->low) >> search->shift)
-            search->from[piece++] = one;
+               piece <= (one->address + one->len - scan->low) >> scan->shift)
+            scan->from[piece++] = one;
 }
 
-static void note_address(const Search *search, uint64_t address) {
-    if (address - search->low >= search->range)
+static void note_address(const UseScan *scan, uint64_t address) {
+    if (address - scan->low >= scan->range)
         return;
-    Constant *one = search->from[(address - search->low) >> search->shift];
+    Constant *one = scan->from[(address - scan->low) >> scan->shift];
     while (one && one->address + one->len <= address)
         one = one->next;
     if (one && one->address <= address)
@@ -55,51 +55,51 @@ static uint64_t distance_at(const uint8_t *bytes) {
 }
 
 /* Clang turns a static array of strings into their distances from the array's start. */
-static void note_table(Search *search, uint64_t table) {
-    EACH (span, search->spans) {
+static void note_table(UseScan *scan, uint64_t table) {
+    EACH (span, scan->spans) {
         uint8_t entry[4];
         for (uint64_t at = table;
-             span->strings && at - span->address < span->size && search->patience &&
-             image_read(search->image, entry, span->offset + at - span->address, sizeof entry);
+             span->strings && at - span->address < span->size && scan->entries_left &&
+             image_read(scan->image, entry, span->offset + at - span->address, sizeof entry);
              at += sizeof entry) {
             uint64_t string = table + distance_at(entry);
             if (string - span->address >= span->size || string - table < at + 4 - table)
                 return;
-            note_address(search, string);
-            search->patience--;
+            note_address(scan, string);
+            scan->entries_left--;
         }
     }
 }
 
 /* "operand(%rip)", and under -mcmodel=large "movabs $operand@GOTOFF, %reg". */
-static void note_operands(Search *search, const uint8_t *code, size_t len, uint64_t address) {
-    uint64_t got = image_tag(search->image, DT_PLTGOT);
+static void note_operands(UseScan *scan, const uint8_t *code, size_t len, uint64_t address) {
+    uint64_t got = image_tag(scan->image, DT_PLTGOT);
     for (size_t i = 0; i < len; i++) {
         const uint8_t *opcode = code + i - LEAD;
         if ((opcode[1] & 0xc7) == 0x05) {
             uint64_t target = address + i + 4 + distance_at(code + i);
-            note_address(search, target);
+            note_address(scan, target);
             if (opcode[0] == X86_LEA && target % 4 == 0)
-                note_table(search, target);
+                note_table(scan, target);
         } else if (!(((opcode[0] & 0xfe) ^ 0x48) | ((opcode[1] & 0xf8) ^ 0xb8))) {
-            note_address(search, got + distance_at(code + i));
+            note_address(scan, got + distance_at(code + i));
         }
     }
 }
 
-static bool read_span(Search *search, const Span *span, uint8_t *bytes) {
-    bool fixed = search->image->header.e_type == ET_EXEC;
+static bool read_span(UseScan *scan, const Span *span, uint8_t *bytes) {
+    bool fixed = scan->image->header.e_type == ET_EXEC;
     for (uint64_t done = 0; done < span->size; done += CHUNK) {
         size_t len = span->size - done < CHUNK + TAIL ? (size_t)(span->size - done) : CHUNK + TAIL;
         memmove(bytes - LEAD, bytes + CHUNK - LEAD, LEAD);
-        if (!image_read(search->image, bytes, span->offset + done, len))
+        if (!image_read(scan->image, bytes, span->offset + done, len))
             return false;
         len = len < CHUNK ? len : CHUNK;
         if (span->code)
-            note_operands(search, bytes, len, span->address + done);
+            note_operands(scan, bytes, len, span->address + done);
         /* At a fixed address, an instruction may have a pointer anywhere in it. */
         for (size_t i = 0; span->pointers && i < len; i += span->code && fixed ? 1 : 4)
-            note_address(search, word_at(bytes + i));
+            note_address(scan, word_at(bytes + i));
     }
     return true;
 }
@@ -109,13 +109,13 @@ void constant_uses_find(const char *path, Constants constants) {
     bool known =
         image_file_open(&file, path) && file.image.target.machine == EM_X86_64 && constants.first;
     if (known) {
-        Search search = {&file.image, spans_of(&file.image), .patience = file.image.size};
+        UseScan scan = {&file.image, spans_of(&file.image), .entries_left = file.image.size};
         uint8_t *buffer = arena_array(&file.scratch, LEAD + CHUNK + TAIL, 1);
-        index_strings(&search, constants);
-        EACH (span, search.spans)
+        index_strings(&scan, constants);
+        EACH (span, scan.spans)
             if (span->code || span->pointers)
-                known = known && read_span(&search, span, buffer + LEAD);
-        known = known && search.patience;
+                known = known && read_span(&scan, span, buffer + LEAD);
+        known = known && scan.entries_left;
     }
     for (Constant *one = constants.first; one && !known; one = one->next)
         constant_mark_used(one, 0, one->len);

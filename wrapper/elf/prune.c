@@ -18,7 +18,7 @@ typedef struct {
     Patches *patches;
     Pruning pruning;
     uint64_t needs_left, needs_gone;
-    uint64_t forwarder_name, run_path; /* in the string table; 0 if there is none */
+    uint64_t stubs_file_name, run_path; /* in the string table; 0 if there is none */
 } Pruner;
 
 /* The version need at `address`. It has one layout in both classes. */
@@ -105,7 +105,7 @@ static void prune_version_needs(Pruner *pruner) {
 
 const char *prune_placeholder(Arena *arena, Pruning pruning) {
     Buffer text = {.arena = arena};
-    buffer_add(&text, pruning.forwarder);
+    buffer_add(&text, pruning.stubs_file);
     if (pruning.run_path)
         buffer_format(&text, " %s", pruning.run_path);
     EACH (renaming, pruning.renamings)
@@ -120,11 +120,11 @@ static void use_placeholder(Pruner *pruner) {
     const char *placeholder = prune_placeholder(image->scratch, pruner->pruning);
     EACH (entry, image->dynamic)
         if (entry->d_tag == DT_NEEDED && is_named(image, entry->d_un.d_val, placeholder))
-            pruner->forwarder_name = entry->d_un.d_val;
-    if (!pruner->forwarder_name)
+            pruner->stubs_file_name = entry->d_un.d_val;
+    if (!pruner->stubs_file_name)
         image_damaged(image, "it has no room for the new names");
     uint64_t table = image_tag(image, DT_STRTAB);
-    uint64_t name = pruner->forwarder_name + strlen(pruner->pruning.forwarder);
+    uint64_t name = pruner->stubs_file_name + strlen(pruner->pruning.stubs_file);
     if (pruner->pruning.run_path) {
         patch_number(pruner->patches, table + name++, 1, 0);
         pruner->run_path = name;
@@ -158,18 +158,18 @@ static bool entry_stays(const Pruner *pruner, const GElf_Dyn *entry) {
 typedef VEC(GElf_Dyn) Entries;
 
 /*
- * The forwarder's entry takes the place of the first one that it stands for, since gcc's ASan
+ * The stubs file's entry takes the place of the first one that it stands for, since gcc's ASan
  * runtime has to stay ahead. A new run path is a DT_RPATH, because a DT_RUNPATH would keep the
  * loader from searching the DT_RPATH of the files above.
  */
 static void add_entry(const Pruner *pruner, GElf_Dyn entry, bool *placed, Entries *entries) {
     Image *image = pruner->image;
     int64_t run_path_tag = image_tag(image, DT_RUNPATH) ? DT_RUNPATH : DT_RPATH;
-    if (entry.d_tag == DT_NEEDED && pruner->forwarder_name) {
-        if (entry.d_un.d_val == pruner->forwarder_name)
+    if (entry.d_tag == DT_NEEDED && pruner->stubs_file_name) {
+        if (entry.d_un.d_val == pruner->stubs_file_name)
             return;
         if (!*placed && is_named(image, entry.d_un.d_val, pruner->pruning.first_deferred)) {
-            PUSH(image->scratch, entries, (GElf_Dyn){DT_NEEDED, {pruner->forwarder_name}});
+            PUSH(image->scratch, entries, (GElf_Dyn){DT_NEEDED, {pruner->stubs_file_name}});
             *placed = true;
         }
     }
@@ -227,7 +227,7 @@ static void plan_pruning(Patches *patches, const void *context) {
     prune_version_needs(&pruner);
     EACH (index, pruner.pruning.imports)
         patch_weaken_import(patches, *index, STT_NOTYPE);
-    if (pruner.pruning.forwarder) {
+    if (pruner.pruning.stubs_file) {
         use_placeholder(&pruner);
         mend_alignments(patches);
     }

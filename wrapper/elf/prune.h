@@ -14,12 +14,12 @@ typedef struct {
     Indexes imports;   /* dynamic symbols, by number, that no relocation uses and that go too */
 
     /*
-     * Imports that are to come from `forwarder`, weakly and under new names. For room, the file
+     * Imports that are to come from `stubs file`, weakly and under new names. For room, the file
      * must have got a NEEDED entry with the text of prune_placeholder, which then becomes that
      * library's, in the place of `first_deferred`.
      */
-    const char *forwarder, *first_deferred;
-    const char *run_path; /* the one that the file gets in order to find the forwarder, or NULL */
+    const char *stubs_file, *first_deferred;
+    const char *run_path; /* the one that the file gets in order to find the stubs file, or NULL */
     VEC(Renaming) renamings;
 } Pruning;
 

@@ -85,7 +85,7 @@ static Symbol *next_with_hash(const SymbolTable *table, uint32_t hash, size_t *s
     return NULL;
 }
 
-static Symbol *next_namesake(const SymbolTable *table, const Symbol *reference, size_t *slot) {
+static Symbol *next_with_name(const SymbolTable *table, const Symbol *reference, size_t *slot) {
     for (Symbol *symbol = NULL; table && (symbol = next_with_hash(table, reference->hash, slot));)
         if (text_equal(symbol->name, reference->name))
             return symbol;
@@ -102,13 +102,13 @@ SymbolTable symbol_table_with_room(Arena *arena, size_t names) {
     return table;
 }
 
-Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake) {
-    size_t slot = first_slot(namesake->hash);
-    Symbol *entry = next_namesake(table, namesake, &slot);
+Symbol *symbol_table_entry(SymbolTable *table, const Symbol *same_name) {
+    size_t slot = first_slot(same_name->hash);
+    Symbol *entry = next_with_name(table, same_name, &slot);
     if (entry)
         return entry;
     entry = &table->all.at[table->all.len++];
-    *entry = (Symbol){namesake->name, NULL, namesake->hash, 0};
+    *entry = (Symbol){same_name->name, NULL, same_name->hash, 0};
     /* The search has stopped just past an empty slot. */
     table->slots[(slot - 1) & table->slot_mask] = slot_entry(table, entry);
     return entry;
@@ -117,7 +117,7 @@ Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake) {
 const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference) {
     size_t slot = first_slot(reference->hash);
     const Symbol *current = NULL;
-    for (const Symbol *symbol = NULL; (symbol = next_namesake(table, reference, &slot));) {
+    for (const Symbol *symbol = NULL; (symbol = next_with_name(table, reference, &slot));) {
         bool old = symbol->flags & SYMBOL_OLD_VERSION;
         if (reference->version) {
             /* A definition without a version satisfies any, which lets allocators interpose. */
@@ -135,7 +135,7 @@ const Symbol *symbol_find(const SymbolTable *table, const Symbol *reference) {
 
 const Symbol *symbol_find_default(const SymbolTable *table, const Symbol *reference) {
     size_t slot = first_slot(reference->hash);
-    for (const Symbol *symbol = NULL; (symbol = next_namesake(table, reference, &slot));)
+    for (const Symbol *symbol = NULL; (symbol = next_with_name(table, reference, &slot));)
         if (!(symbol->flags & SYMBOL_OLD_VERSION))
             return symbol;
     return NULL;
@@ -144,7 +144,7 @@ const Symbol *symbol_find_default(const SymbolTable *table, const Symbol *refere
 Strings symbol_versions(Arena *arena, const SymbolTable *table, const Symbol *reference) {
     size_t slot = first_slot(reference->hash);
     Strings versions = {0};
-    for (const Symbol *symbol = NULL; (symbol = next_namesake(table, reference, &slot));)
+    for (const Symbol *symbol = NULL; (symbol = next_with_name(table, reference, &slot));)
         if (symbol->version)
             PUSH(arena, &versions, symbol->version);
     return versions;

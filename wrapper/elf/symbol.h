@@ -93,7 +93,7 @@ void symbol_table_index(Arena *arena, SymbolTable *table);
 SymbolTable symbol_table_with_room(Arena *arena, size_t names);
 
 /* The table's one symbol of that name, which starts out with no flags. */
-Symbol *symbol_table_entry(SymbolTable *table, const Symbol *namesake);
+Symbol *symbol_table_entry(SymbolTable *table, const Symbol *same_name);
 
 /* Whether any definition has this hash. */
 bool symbol_table_has_hash(const SymbolTable *table, uint32_t hash);

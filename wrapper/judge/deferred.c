@@ -155,10 +155,10 @@ static void check_entry(Deferring *deferring) {
 }
 
 /* A new run path may have lost the directory in which `trim --defer` left a file's stubs. */
-static void check_forwarders(Inspection *in, Loaded *user) {
+static void check_stubs_files(Inspection *in, Loaded *user) {
     const Binary *binary = user->found.binary;
-    EACH (name, binary->forwarders) {
-        if (binary->searches_forwarder_dir ||
+    EACH (name, binary->stubs_files) {
+        if (binary->searches_stubs_file_dir ||
             search_library(&in->closure->search, user, *name).binary || !turn_to(in, FAULT_MISSING))
             continue;
         const char *what = text_format(in->arena, "needs %s, which is not found", *name);
@@ -180,7 +180,7 @@ void check_deferred(Inspection *in) {
             continue;
         system = system ? system : inspection_system_libraries(in);
         deferring.user = *user;
-        check_forwarders(in, *user);
+        check_stubs_files(in, *user);
         EACH (entry, binary->dlopen.entries) {
             deferring.entry = entry;
             if (entry->deferred && !system[(*user)->position])

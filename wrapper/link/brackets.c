@@ -28,8 +28,8 @@ static Strings loose_archives(Arena *arena, InputList inputs) {
     return labels;
 }
 
-static const char *torn(Arena *arena, InputList inputs, const char *open, const char *close,
-                        const char *effect) {
+static const char *empty_pair(Arena *arena, InputList inputs, const char *open, const char *close,
+                              const char *effect) {
     Strings archives = loose_archives(arena, inputs);
     return archives.len
                ? text_format(
@@ -42,15 +42,16 @@ static const char *torn(Arena *arena, InputList inputs, const char *open, const 
                : NULL;
 }
 
-const char *brackets_torn_whole_archive(Arena *arena, const LinkLine *line, InputList inputs) {
+const char *brackets_empty_whole_archive(Arena *arena, const LinkLine *line, InputList inputs) {
     return has_empty_pair(line, ROLE_WHOLE_ARCHIVE, ROLE_NO_WHOLE_ARCHIVE)
-               ? torn(arena, inputs, "--whole-archive", "--no-whole-archive",
-                      "may lose the members that nothing refers to")
+               ? empty_pair(arena, inputs, "--whole-archive", "--no-whole-archive",
+                            "may lose the members that nothing refers to")
                : NULL;
 }
 
-const char *brackets_torn_group(Arena *arena, const LinkLine *line, InputList inputs) {
+const char *brackets_empty_group(Arena *arena, const LinkLine *line, InputList inputs) {
     return has_empty_pair(line, ROLE_START_GROUP, ROLE_END_GROUP)
-               ? torn(arena, inputs, "--start-group", "--end-group", "may be searched too early")
+               ? empty_pair(arena, inputs, "--start-group", "--end-group",
+                            "may be searched too early")
                : NULL;
 }

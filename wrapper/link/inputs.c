@@ -239,9 +239,9 @@ static void add_drivers_inputs(Resolver *resolver) {
         if (input->path)
             map_put(resolver->arena, &on_line, path_base(input->path), input);
     EACH (path, resolver->hints->reported) {
-        const Input *namesake = map_get(&on_line, path_base(*path));
+        const Input *same_name = map_get(&on_line, path_base(*path));
         if (map_has(&resolver->seen, *path) || !is_usable(resolver, *path) ||
-            (namesake && file_is_same(namesake->path, *path)))
+            (same_name && file_is_same(same_name->path, *path)))
             continue;
         add(resolver, (Input){.path = *path, .name = path_base(*path), .on_system = true});
     }

@@ -2,75 +2,75 @@
 #include "loader/runtime.h"
 #include "needed/passes.h"
 
-Change pass_places(Trial *trial, const Doubts *doubts) {
+Change pass_places(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    return trial->misplaced;
+    return sim->misplaced;
 }
 
-static bool is_vouched_for(const Trial *trial, const Loaded *library) {
-    const RuleSet *set = trial->set;
+static bool is_vouched_for(const SimulatedProcess *sim, const Loaded *library) {
+    const RuleSet *set = sim->set;
     return rules_naming(set, RULE_BIT(RULE_SYSTEM),
-                        entry_names(trial->arena, trial->closure, set, library->name));
+                        entry_names(sim->arena, sim->closure, set, library->name));
 }
 
 /* A library that is not found may refer to anything, and define anything. */
-Change pass_unreadable(Trial *trial, const Doubts *doubts) {
+Change pass_unreadable(SimulatedProcess *sim, const Doubts *doubts) {
     const Loaded *unread = NULL;
-    EACH (library, trial->concerned)
-        if (!loaded_symbols(*library) && !trial_is_early(trial, *library))
+    EACH (library, sim->concerned)
+        if (!loaded_symbols(*library) && !simulation_is_early(sim, *library))
             unread = *library;
 
-    for (size_t i = 0; i < trial->early.len && doubts->any_moved; i++) {
-        const Loaded *user = trial->early.at[i];
-        if (!loaded_symbols(user) && user != trial->closure->interpreter &&
-            !is_vouched_for(trial, user))
+    for (size_t i = 0; i < sim->early.len && doubts->any_moved; i++) {
+        const Loaded *user = sim->early.at[i];
+        if (!loaded_symbols(user) && user != sim->closure->interpreter &&
+            !is_vouched_for(sim, user))
             return change_of(REASON_USER_NOT_FOUND, user, NULL, user);
-        if (unread && binding_unresolved(trial->arena, trial->closure, user).len)
+        if (unread && binding_unresolved(sim->arena, sim->closure, user).len)
             return change_of(REASON_NOT_FOUND, user, NULL, unread);
     }
     return (Change){0};
 }
 
 /* Whichever of two deferred libraries is loaded first comes first in the lookup order. */
-static Binding from_another_load(const Trial *trial, const Doubt *doubt, Binding now) {
-    LoadedList candidates = binding_candidates(trial->closure, doubt->reference);
+static Binding from_another_load(const SimulatedProcess *sim, const Doubt *doubt, Binding now) {
+    LoadedList candidates = binding_candidates(sim->closure, doubt->reference);
     EACH (loaded, candidates) {
-        Binding other = {*loaded, binding_definition_in(trial->closure, *loaded, doubt->reference)};
+        Binding other = {*loaded, binding_definition_in(sim->closure, *loaded, doubt->reference)};
         if (other.definition && !process_is_same_definition(now, other) &&
-            trial_member(trial, *loaded)->loads > late_load_brings(doubt->load, *loaded))
+            simulation_member(sim, *loaded)->loads > late_load_brings(doubt->load, *loaded))
             return other;
     }
     return now;
 }
 
-static bool is_vendors(const Trial *trial, const Loaded *library) {
-    return library && library != trial->file &&
-           rules_naming(trial->set, RULE_BIT(RULE_VENDOR),
-                        matcher_names(trial->set->matcher, library->name));
+static bool is_vendors(const SimulatedProcess *sim, const Loaded *library) {
+    return library && library != sim->file &&
+           rules_naming(sim->set, RULE_BIT(RULE_VENDOR),
+                        matcher_names(sim->set->matcher, library->name));
 }
 
 /*
  * A vendor's deferred library may bind as it does in a program that links only that library.
  * libpulse and libpulsecommon define the same functions, and libcupti refers weakly to libstdc++.
  */
-static bool is_vendors_affair(const Trial *trial, const Doubt *doubt, Binding now) {
-    if (!doubt->load || !doubt->was.provider || !is_vendors(trial, doubt->user))
+static bool is_vendors_affair(const SimulatedProcess *sim, const Doubt *doubt, Binding now) {
+    if (!doubt->load || !doubt->was.provider || !is_vendors(sim, doubt->user))
         return false;
     return now.provider
-               ? is_vendors(trial, doubt->was.provider) && is_vendors(trial, now.provider)
+               ? is_vendors(sim, doubt->was.provider) && is_vendors(sim, now.provider)
                : doubt->reference->flags & SYMBOL_WEAK && runtime_is_any(doubt->was.provider);
 }
 
-Change bindings_compare(const Trial *trial, DoubtList doubts) {
+Change bindings_compare(const SimulatedProcess *sim, DoubtList doubts) {
     EACH (doubt, doubts) {
-        if (doubt->sole && trial_can_see(trial, doubt->load, doubt->was.provider))
+        if (doubt->sole && simulation_can_see(sim, doubt->load, doubt->was.provider))
             continue;
-        Binding now = trial_resolve(trial, doubt->load, doubt->user, doubt->reference);
-        if (process_is_same_definition(doubt->was, now) && !trial_is_early(trial, now.provider) &&
-            !trial_is_early(trial, doubt->user) &&
-            !binding_is_symbolic(trial->closure, doubt->user, doubt->reference))
-            now = from_another_load(trial, doubt, now);
-        if (process_is_same_definition(doubt->was, now) || is_vendors_affair(trial, doubt, now))
+        Binding now = simulation_resolve(sim, doubt->load, doubt->user, doubt->reference);
+        if (process_is_same_definition(doubt->was, now) &&
+            !simulation_is_early(sim, now.provider) && !simulation_is_early(sim, doubt->user) &&
+            !binding_is_symbolic(sim->closure, doubt->user, doubt->reference))
+            now = from_another_load(sim, doubt, now);
+        if (process_is_same_definition(doubt->was, now) || is_vendors_affair(sim, doubt, now))
             continue;
         Change change = change_of(now.provider ? REASON_REBOUND : REASON_UNDERLINKED, doubt->user,
                                   doubt->reference->name, doubt->was.provider);
@@ -80,32 +80,32 @@ Change bindings_compare(const Trial *trial, DoubtList doubts) {
     return (Change){0};
 }
 
-Change pass_bindings(Trial *trial, const Doubts *doubts) {
-    return bindings_compare(trial, doubts->all);
+Change pass_bindings(SimulatedProcess *sim, const Doubts *doubts) {
+    return bindings_compare(sim, doubts->all);
 }
 
-static bool is_named_by_defer(const Trial *trial, const Loaded *library) {
-    for (size_t i = 0; i < trial->file->needs.len; i++)
-        if (trial->file->needs.at[i] == library &&
-            trial_member(trial, trial->file)->verdicts[i].deferring)
+static bool is_named_by_defer(const SimulatedProcess *sim, const Loaded *library) {
+    for (size_t i = 0; i < sim->file->needs.len; i++)
+        if (sim->file->needs.at[i] == library &&
+            simulation_member(sim, sim->file)->verdicts[i].deferring)
             return true;
     return false;
 }
 
 /* gold and mold keep the imports of discarded code, which a library's users must be able to
  * resolve. */
-Change pass_discarded_code(Trial *trial, const Doubts *doubts) {
-    const Loaded *subject = trial->closure->subject;
+Change pass_discarded_code(SimulatedProcess *sim, const Doubts *doubts) {
+    const Loaded *subject = sim->closure->subject;
     if (subject->found.binary->kind != BINARY_LIBRARY || !doubts->names.words)
         return (Change){0};
     EACH (symbol, loaded_symbols(subject)->all) {
         if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_LOOKED_UP | SYMBOL_HIDDEN) ||
             !doubts_may_have(doubts, symbol->hash))
             continue;
-        const Loaded *provider = binding_resolve(trial->closure, subject, symbol).provider;
-        if (provider && trial_member(trial, provider)->guarded && trial_has_left(trial, provider) &&
-            !is_named_by_defer(trial, provider) &&
-            !trial_resolve(trial, NULL, subject, symbol).provider)
+        const Loaded *provider = binding_resolve(sim->closure, subject, symbol).provider;
+        if (provider && simulation_member(sim, provider)->guarded &&
+            simulation_has_left(sim, provider) && !is_named_by_defer(sim, provider) &&
+            !simulation_resolve(sim, NULL, subject, symbol).provider)
             return change_of(REASON_DISCARDED_CODE, subject, symbol->name, provider);
     }
     return (Change){0};

@@ -9,41 +9,41 @@
 
 #include <string.h>
 
-/* The objects in lookup order, with today's entries or with the trial's. */
+/* The objects in lookup order, with today's entries or with the simulation's. */
 typedef struct {
-    const Trial *trial;
+    const SimulatedProcess *sim;
     LoadedList objects;
     bool today;
-} Graph;
+} LoadGraph;
 
-typedef LoadedList Ordering(Graph graph);
+typedef LoadedList Ordering(LoadGraph graph);
 
-static Loaded *need_of(Graph graph, const Loaded *user, size_t entry) {
-    return graph.today ? user->needs.at[entry] : trial_need(graph.trial, user, entry);
+static Loaded *need_of(LoadGraph graph, const Loaded *user, size_t entry) {
+    return graph.today ? user->needs.at[entry] : simulation_need(graph.sim, user, entry);
 }
 
-static void visit(Graph graph, Loaded *loaded, LoadedList *order) {
-    if (!visited_add(&graph.trial->process->walked, loaded))
+static void visit(LoadGraph graph, Loaded *loaded, LoadedList *order) {
+    if (!visited_add(&graph.sim->process->walked, loaded))
         return;
     for (size_t i = 0; i < loaded->needs.len; i++)
         if (need_of(graph, loaded, i) && need_of(graph, loaded, i)->position > 0)
             visit(graph, need_of(graph, loaded, i), order);
-    PUSH(graph.trial->arena, order, loaded);
+    PUSH(graph.sim->arena, order, loaded);
 }
 
 /* Depth first: musl from the program, and glibc since 2.35 from each object, the last first. */
-static LoadedList order_depth_first(Graph graph) {
+static LoadedList order_depth_first(LoadGraph graph) {
     LoadedList order = {0};
     size_t count = graph.objects.len;
-    graph.trial->process->walked.round++;
+    graph.sim->process->walked.round++;
     for (size_t i = 0; i < count; i++)
         visit(graph,
-              graph.objects.at[graph.trial->closure->search.platform->musl ? i : count - 1 - i],
+              graph.objects.at[graph.sim->closure->search.platform->musl ? i : count - 1 - i],
               &order);
     return order;
 }
 
-static bool needs(Graph graph, const Loaded *user, const Loaded *library) {
+static bool needs(LoadGraph graph, const Loaded *user, const Loaded *library) {
     for (size_t i = 0; i < user->needs.len; i++)
         if (need_of(graph, user, i) == library)
             return true;
@@ -51,11 +51,11 @@ static bool needs(Graph graph, const Loaded *user, const Loaded *library) {
 }
 
 /* Older glibc moves each object behind the last one that needs it, and then starts at the end. */
-static LoadedList order_by_moving(Graph graph) {
-    Arena *arena = graph.trial->arena;
+static LoadedList order_by_moving(LoadGraph graph) {
+    Arena *arena = graph.sim->arena;
     size_t count = graph.objects.len;
     Loaded **list = NEW_ARRAY(arena, Loaded *, count);
-    size_t *moves = NEW_ARRAY(arena, size_t, graph.trial->closure->order.len);
+    size_t *moves = NEW_ARRAY(arena, size_t, graph.sim->closure->order.len);
     memcpy((void *)list, (void *)graph.objects.at, count * sizeof(Loaded *));
     for (size_t i = 1; i < count;) {
         Loaded *loaded = list[i];
@@ -77,17 +77,17 @@ static LoadedList order_by_moving(Graph graph) {
 }
 
 /* For each position, the turn of that object among the chosen ones. */
-static size_t *turns_of(const Trial *trial, LoadedList order, const bool *chosen) {
-    size_t *turns = NEW_ARRAY(trial->arena, size_t, trial->closure->order.len), turn = 0;
+static size_t *turns_of(const SimulatedProcess *sim, LoadedList order, const bool *chosen) {
+    size_t *turns = NEW_ARRAY(sim->arena, size_t, sim->closure->order.len), turn = 0;
     EACH (loaded, order)
         if (chosen[(*loaded)->position])
             turns[(*loaded)->position] = turn++;
     return turns;
 }
 
-static bool constructs(const Trial *trial, const Loaded *loaded) {
-    return loaded != trial->closure->subject && (traits_has_constructor(trial->closure, loaded) ||
-                                                 traits_runs_at_exit(trial->closure, loaded));
+static bool constructs(const SimulatedProcess *sim, const Loaded *loaded) {
+    return loaded != sim->closure->subject && (traits_has_constructor(sim->closure, loaded) ||
+                                               traits_runs_at_exit(sim->closure, loaded));
 }
 
 /* `moved` is in the new order. */
@@ -110,30 +110,30 @@ static Change change_in_order(const Loaded *user, Callee callee, Callee other) {
 }
 
 /* `order` has objects that start together, at start-up or in one dlopen. */
-static Change compare_orders(const Trial *trial, LoadedList today, LoadedList order) {
-    bool *present = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+static Change compare_orders(const SimulatedProcess *sim, LoadedList today, LoadedList order) {
+    bool *present = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
     EACH (loaded, order)
         present[(*loaded)->position] = true;
-    const size_t *was = turns_of(trial, today, present);
-    EACH (loaded, trial->early)
+    const size_t *was = turns_of(sim, today, present);
+    EACH (loaded, sim->early)
         present[(*loaded)->position] = true;
 
     /* Only what has changed places with something is worth opening. */
     LoadedList moved = {0};
     for (size_t i = 0, latest = 0; i < order.len; i++) {
         size_t turn = was[order.at[i]->position];
-        if ((turn != i || latest > i) && constructs(trial, order.at[i]))
-            PUSH(trial->arena, &moved, order.at[i]);
+        if ((turn != i || latest > i) && constructs(sim, order.at[i]))
+            PUSH(sim->arena, &moved, order.at[i]);
         latest = turn > latest ? turn : latest;
     }
     /* For each library, of the constructors so far that get there, the one that is last today. */
-    Callee *latest = NEW_ARRAY(trial->arena, Callee, trial->closure->order.len);
+    Callee *latest = NEW_ARRAY(sim->arena, Callee, sim->closure->order.len);
     for (size_t i = 0; i < moved.len; i++) {
         const Loaded *user = moved.at[i];
         Callees reached = {0};
         if (has_swapped(moved, i, was))
-            reached = process_reach(trial->arena, trial->process, user, present);
-        PUSH(trial->arena, &reached, (Callee){.provider = user});
+            reached = process_reach(sim->arena, sim->process, user, present);
+        PUSH(sim->arena, &reached, (Callee){.provider = user});
         EACH (callee, reached) {
             Callee *other = &latest[callee->provider->position];
             if (other->provider && was[other->provider->position] > was[user->position])
@@ -146,33 +146,33 @@ static Change compare_orders(const Trial *trial, LoadedList today, LoadedList or
 }
 
 /* Of what a dlopen would start, those that are loaded at start-up today. */
-static bool starts_later(const Trial *trial, const Loaded *loaded) {
-    return !trial_is_early(trial, loaded) &&
-           loaded->position < closure_at_start(trial->closure).len;
+static bool starts_later(const SimulatedProcess *sim, const Loaded *loaded) {
+    return !simulation_is_early(sim, loaded) &&
+           loaded->position < closure_at_start(sim->closure).len;
 }
 
-static bool may_reorder(const Trial *trial, const LateLoad *load) {
+static bool may_reorder(const SimulatedProcess *sim, const LateLoad *load) {
     size_t constructors = 0;
     bool concerned = false;
     EACH (loaded, load->brought)
-        concerned = concerned || trial_member(trial, *loaded)->concerned;
+        concerned = concerned || simulation_member(sim, *loaded)->concerned;
     EACH (loaded, load->brought)
-        constructors += concerned && starts_later(trial, *loaded) && constructs(trial, *loaded);
+        constructors += concerned && starts_later(sim, *loaded) && constructs(sim, *loaded);
     return constructors > 1;
 }
 
-static Change compare_all(const Trial *trial, Ordering *ordering, bool at_start_up,
+static Change compare_all(const SimulatedProcess *sim, Ordering *ordering, bool at_start_up,
                           LateLoads loads) {
-    LoadedList today = ordering((Graph){trial, closure_at_start(trial->closure), true});
+    LoadedList today = ordering((LoadGraph){sim, closure_at_start(sim->closure), true});
     Change change = {0};
     if (at_start_up)
-        change = compare_orders(trial, today, ordering((Graph){trial, trial->early, false}));
+        change = compare_orders(sim, today, ordering((LoadGraph){sim, sim->early, false}));
     for (size_t i = 0; i < loads.len && !change.cause.reason; i++) {
-        LoadedList sorted = ordering((Graph){trial, loads.at[i]->tree, false}), order = {0};
+        LoadedList sorted = ordering((LoadGraph){sim, loads.at[i]->tree, false}), order = {0};
         EACH (loaded, sorted)
-            if (starts_later(trial, *loaded))
-                PUSH(trial->arena, &order, *loaded);
-        change = compare_orders(trial, today, order);
+            if (starts_later(sim, *loaded))
+                PUSH(sim->arena, &order, *loaded);
+        change = compare_orders(sim, today, order);
     }
     return change;
 }
@@ -187,20 +187,20 @@ static bool may_run_on_older_glibc(const Process *process) {
     return !process->closure->search.platform->musl;
 }
 
-Change pass_constructor_order(Trial *trial, const Doubts *doubts) {
+Change pass_constructor_order(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
     /* The others keep their order, and the runtimes' constructors do not count. */
     bool any = false;
-    EACH (library, trial->concerned)
-        any = any || (trial_is_early(trial, *library) && !runtime_is_any(*library));
+    EACH (library, sim->concerned)
+        any = any || (simulation_is_early(sim, *library) && !runtime_is_any(*library));
     LateLoads loads = {0};
-    EACH (load, trial->loads)
-        if (may_reorder(trial, *load))
-            PUSH(trial->arena, &loads, *load);
+    EACH (load, sim->loads)
+        if (may_reorder(sim, *load))
+            PUSH(sim->arena, &loads, *load);
     if (!any && !loads.len)
         return (Change){0};
-    Change change = compare_all(trial, order_depth_first, any, loads);
-    return !change.cause.reason && may_run_on_older_glibc(trial->process)
-               ? compare_all(trial, order_by_moving, any, loads)
+    Change change = compare_all(sim, order_depth_first, any, loads);
+    return !change.cause.reason && may_run_on_older_glibc(sim->process)
+               ? compare_all(sim, order_by_moving, any, loads)
                : change;
 }

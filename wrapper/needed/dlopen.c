@@ -7,32 +7,32 @@
 /* glibc keeps about 1,600 bytes for all that is ever opened, and musl none. */
 enum { STATIC_TLS_ROOM = 1024 };
 
-Change pass_dlopen_flags(Trial *trial, const Doubts *doubts) {
+Change pass_dlopen_flags(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    EACH (library, trial->concerned)
-        if (trial_member(trial, *library)->loads && (*library)->found.binary &&
-            (*library)->found.binary->no_dlopen && !trial->closure->search.platform->musl)
+    EACH (library, sim->concerned)
+        if (simulation_member(sim, *library)->loads && (*library)->found.binary &&
+            (*library)->found.binary->no_dlopen && !sim->closure->search.platform->musl)
             return change_of(REASON_NODLOPEN, NULL, NULL, *library);
     return (Change){0};
 }
 
 /* The late objects whose thread-local storage some late object expects at a fixed place. */
-static LoadedList static_tls_owners(const Trial *trial) {
+static LoadedList static_tls_owners(const SimulatedProcess *sim) {
     LoadedList owners = {0};
-    trial->process->walked.round++;
-    EACH (user, trial->closure->order) {
-        Indexes indexes = trial_member(trial, *user)->loads
-                              ? traits_static_tls(trial->closure, *user)
+    sim->process->walked.round++;
+    EACH (user, sim->closure->order) {
+        Indexes indexes = simulation_member(sim, *user)->loads
+                              ? traits_static_tls(sim->closure, *user)
                               : (Indexes){0};
         EACH (index, indexes) {
             Symbols all = loaded_symbols(*user)->all;
             const Loaded *owner =
                 *index < all.len && all.at[*index].flags & SYMBOL_LOOKED_UP
-                    ? binding_resolve(trial->closure, *user, &all.at[*index]).provider
+                    ? binding_resolve(sim->closure, *user, &all.at[*index]).provider
                     : *user;
-            if (owner && !trial_is_early(trial, owner) &&
-                visited_add(&trial->process->walked, owner))
-                PUSH(trial->arena, &owners, trial->closure->order.at[owner->position]);
+            if (owner && !simulation_is_early(sim, owner) &&
+                visited_add(&sim->process->walked, owner))
+                PUSH(sim->arena, &owners, sim->closure->order.at[owner->position]);
         }
     }
     return owners;
@@ -43,11 +43,11 @@ static uint64_t strictest_alignment(const Loaded *owner) {
     return owner->found.binary->target.machine == EM_X86_64 ? 64 : 16;
 }
 
-Change pass_static_tls(Trial *trial, const Doubts *doubts) {
+Change pass_static_tls(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    bool musl = trial->closure->search.platform->musl;
+    bool musl = sim->closure->search.platform->musl;
     uint64_t room = musl ? 0 : STATIC_TLS_ROOM, total = 0;
-    LoadedList owners = trial->loads.len ? static_tls_owners(trial) : (LoadedList){0};
+    LoadedList owners = sim->loads.len ? static_tls_owners(sim) : (LoadedList){0};
     const Loaded *last = NULL;
     EACH (owner, owners) {
         if ((*owner)->found.binary->tls_size > room)
@@ -55,7 +55,7 @@ Change pass_static_tls(Trial *trial, const Doubts *doubts) {
         if ((*owner)->found.binary->tls_align > strictest_alignment(*owner))
             return change_of(REASON_TLS_ALIGNED, NULL, NULL, *owner);
         total += (*owner)->found.binary->tls_size;
-        last = trial_member(trial, *owner)->concerned ? *owner : last;
+        last = simulation_member(sim, *owner)->concerned ? *owner : last;
     }
     if (total <= room || !last)
         return (Change){0};

@@ -30,37 +30,37 @@ static void add_common_names(Arena *arena, const Loaded *a, const Loaded *b, Has
     }
 }
 
-static Hashes names_in_doubt(const Trial *trial, bool *any_moved) {
+static Hashes names_in_doubt(const SimulatedProcess *sim, bool *any_moved) {
     Hashes hashes = {0};
-    EACH (library, trial->concerned)
-        if (!trial_is_early(trial, *library)) {
-            add_own_names(trial->arena, *library, &hashes);
-            hashes_add_definitions(trial->arena, &hashes, loaded_symbols(*library));
+    EACH (library, sim->concerned)
+        if (!simulation_is_early(sim, *library)) {
+            add_own_names(sim->arena, *library, &hashes);
+            hashes_add_definitions(sim->arena, &hashes, loaded_symbols(*library));
         }
     *any_moved = hashes.len > 0;
     /* One that another file has dropped may still be opened by name, and lean on these. */
-    EACH (library, trial->closure->order)
-        if (*any_moved && trial_has_left(trial, *library))
-            add_own_names(trial->arena, *library, &hashes);
+    EACH (library, sim->closure->order)
+        if (*any_moved && simulation_has_left(sim, *library))
+            add_own_names(sim->arena, *library, &hashes);
 
     size_t furthest = 0;
-    for (size_t i = 0; i < trial->early.len; i++) {
-        const Loaded *library = trial->early.at[i];
+    for (size_t i = 0; i < sim->early.len; i++) {
+        const Loaded *library = sim->early.at[i];
         if (library->position >= furthest) {
             furthest = library->position;
             continue;
         }
-        if (!trial_member(trial, library)->concerned)
+        if (!simulation_member(sim, library)->concerned)
             continue;
         *any_moved = true;
         for (size_t j = 0; j < i; j++)
-            if (trial->early.at[j]->position > library->position)
-                add_common_names(trial->arena, library, trial->early.at[j], &hashes);
+            if (sim->early.at[j]->position > library->position)
+                add_common_names(sim->arena, library, sim->early.at[j], &hashes);
     }
     return hashes;
 }
 
-static void add_user(const Trial *trial, const Doubts *doubts, const Loaded *user,
+static void add_user(const SimulatedProcess *sim, const Doubts *doubts, const Loaded *user,
                      const LateLoad *load, DoubtList *list) {
     if (!loaded_symbols(user))
         return;
@@ -68,31 +68,31 @@ static void add_user(const Trial *trial, const Doubts *doubts, const Loaded *use
         const Symbol *reference = loaded_symbols(user)->references.at[i];
         if (!doubts_may_have(doubts, reference->hash))
             continue;
-        Bound bound = process_bound(trial->process, user, i);
+        Bound bound = process_bound(sim->process, user, i);
         Doubt doubt = {user, load, reference, bound.binding, bound.sole};
-        const LateLoad *stub = trial_stub(trial, user, reference, doubt.was.provider);
+        const LateLoad *stub = simulation_stub(sim, user, reference, doubt.was.provider);
         doubt.load = stub ? stub : load;
         if (doubt.was.provider)
-            PUSH(trial->arena, list, doubt);
+            PUSH(sim->arena, list, doubt);
     }
 }
 
-void doubts_add_load(const Trial *trial, const Doubts *doubts, const LateLoad *load,
+void doubts_add_load(const SimulatedProcess *sim, const Doubts *doubts, const LateLoad *load,
                      DoubtList *list) {
     EACH (user, load->brought)
-        add_user(trial, doubts, *user, load, list);
+        add_user(sim, doubts, *user, load, list);
 }
 
-Doubts doubts_find(const Trial *trial) {
+Doubts doubts_find(const SimulatedProcess *sim) {
     Doubts doubts = {0};
-    Hashes hashes = names_in_doubt(trial, &doubts.any_moved);
+    Hashes hashes = names_in_doubt(sim, &doubts.any_moved);
     if (!hashes.len)
         return doubts;
-    doubts.names = name_filter_of(trial->arena, hashes);
+    doubts.names = name_filter_of(sim->arena, hashes);
 
-    EACH (user, trial->early)
-        add_user(trial, &doubts, *user, NULL, &doubts.all);
-    EACH (load, trial->loads)
-        doubts_add_load(trial, &doubts, *load, &doubts.all);
+    EACH (user, sim->early)
+        add_user(sim, &doubts, *user, NULL, &doubts.all);
+    EACH (load, sim->loads)
+        doubts_add_load(sim, &doubts, *load, &doubts.all);
     return doubts;
 }

@@ -1,11 +1,12 @@
 /*
- * The references that a trial could bind elsewhere. One can only lose a definition whose library
- * has left, loads late, or has fallen behind another that has the name too. Most trials have few.
+ * The references that a simulation could bind elsewhere. One can only lose a definition whose
+ * library has left, loads late, or has fallen behind another that has the name too. Most
+ * simulations have few.
  */
 #ifndef ASNEEDED_NEEDED_DOUBTS_H
 #define ASNEEDED_NEEDED_DOUBTS_H
 
-#include "needed/trial.h"
+#include "needed/simulation.h"
 
 typedef struct {
     const Loaded *user;
@@ -23,13 +24,13 @@ typedef struct {
     DoubtList all;
 } Doubts;
 
-Doubts doubts_find(const Trial *trial);
+Doubts doubts_find(const SimulatedProcess *sim);
 
 /* False only if the name is sure to be found as it is today. The names of libraries count too. */
 bool doubts_may_have(const Doubts *doubts, uint32_t hash);
 
 /* Those of the objects that `load` brings. */
-void doubts_add_load(const Trial *trial, const Doubts *doubts, const LateLoad *load,
+void doubts_add_load(const SimulatedProcess *sim, const Doubts *doubts, const LateLoad *load,
                      DoubtList *list);
 
 #endif

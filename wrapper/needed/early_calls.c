@@ -11,32 +11,31 @@
 #include "needed/traits.h"
 
 typedef struct {
-    Trial *trial;
+    SimulatedProcess *sim;
     References unbound; /* the imports that no stub serves until then */
     bool *reaches_file; /* for each position */
 } EarlyCalls;
 
-static References unbound_imports(const Trial *trial, const LateLoad *load) {
+static References unbound_imports(const SimulatedProcess *sim, const LateLoad *load) {
     const uint32_t both_ways = SYMBOL_CALLED | SYMBOL_POINTED_TO;
     References unbound = {0};
     EACH (entry, load->verdict->taken) {
         const Symbol *import = *entry;
         /* At a link, a function whose address is taken is not called through its stub. */
         bool null_plt_slot =
-            trial->closure->search.linker &&
+            sim->closure->search.linker &&
             (import->flags & SYMBOL_ADDRESSED || (import->flags & both_ways) == both_ways);
         if (null_plt_slot || import->flags & SYMBOL_WEAK ||
-            !import_is_function(import,
-                                binding_definition_in(trial->closure, load->library, import)))
-            PUSH(trial->arena, &unbound, import);
+            !import_is_function(import, binding_definition_in(sim->closure, load->library, import)))
+            PUSH(sim->arena, &unbound, import);
     }
     return unbound;
 }
 
-static bool may_start_first(const Trial *trial, const Loaded *loaded) {
-    return loaded != trial->file && loaded->parent && loaded_symbols(loaded) &&
-           !runtime_is_any(loaded) && !trial_has_left(trial, loaded) &&
-           !process_leads_to(trial->process, loaded, trial->file);
+static bool may_start_first(const SimulatedProcess *sim, const Loaded *loaded) {
+    return loaded != sim->file && loaded->parent && loaded_symbols(loaded) &&
+           !runtime_is_any(loaded) && !simulation_has_left(sim, loaded) &&
+           !process_leads_to(sim->process, loaded, sim->file);
 }
 
 /* The file's copy of a template uses what the caller's own copy does, so the caller imports that.
@@ -54,7 +53,7 @@ static bool shares_an_import(const EarlyCalls *search, const Loaded *caller) {
  * NULL. */
 static const Symbol *call_towards_file(const EarlyCalls *search, const Loaded *caller,
                                        const NameFilter *names, const Map *called) {
-    const Trial *trial = search->trial;
+    const SimulatedProcess *sim = search->sim;
     const SymbolTable *symbols = loaded_symbols(caller);
     int shares = -1;
     EACH (entry, symbols->references) {
@@ -63,17 +62,17 @@ static const Symbol *call_towards_file(const EarlyCalls *search, const Loaded *c
             (called && !map_has(called, reference->name)))
             continue;
         Binding call =
-            process_bound(trial->process, caller, (size_t)(entry - symbols->references.at)).binding;
+            process_bound(sim->process, caller, (size_t)(entry - symbols->references.at)).binding;
         if (!call.provider || call.provider == caller ||
             !search->reaches_file[call.provider->position] ||
             !(call.definition->flags & SYMBOL_FUNCTION) ||
-            process_is_runtime_symbol(trial->process, reference))
+            process_is_runtime_symbol(sim->process, reference))
             continue;
         if (!symbol_is_inline_copy(reference))
             return reference;
-        if (call.provider == trial->file && shares < 0)
+        if (call.provider == sim->file && shares < 0)
             shares = shares_an_import(search, caller);
-        if (call.provider == trial->file && shares)
+        if (call.provider == sim->file && shares)
             return reference;
     }
     return NULL;
@@ -81,33 +80,33 @@ static const Symbol *call_towards_file(const EarlyCalls *search, const Loaded *c
 
 /* Marks each library that calls one of the `callees`, and returns those. */
 static LoadedList mark_callers(EarlyCalls *search, LoadedList callees) {
-    Trial *trial = search->trial;
+    SimulatedProcess *sim = search->sim;
     Hashes hashes = {0};
     EACH (callee, callees)
-        hashes_add_definitions(trial->arena, &hashes, loaded_symbols(*callee));
-    NameFilter names = name_filter_of(trial->arena, hashes);
+        hashes_add_definitions(sim->arena, &hashes, loaded_symbols(*callee));
+    NameFilter names = name_filter_of(sim->arena, hashes);
     LoadedList callers = {0};
-    EACH (caller, trial->closure->order)
-        if (!search->reaches_file[(*caller)->position] && may_start_first(trial, *caller) &&
+    EACH (caller, sim->closure->order)
+        if (!search->reaches_file[(*caller)->position] && may_start_first(sim, *caller) &&
             call_towards_file(search, *caller, &names, NULL))
-            PUSH(trial->arena, &callers, *caller);
+            PUSH(sim->arena, &callers, *caller);
     EACH (caller, callers)
         search->reaches_file[(*caller)->position] = true;
     return callers;
 }
 
-Cause early_calls_find(Trial *trial, const LateLoad *load) {
-    const Closure *closure = trial->closure;
-    EarlyCalls search = {trial, .unbound = unbound_imports(trial, load)};
+Cause early_calls_find(SimulatedProcess *sim, const LateLoad *load) {
+    const Closure *closure = sim->closure;
+    EarlyCalls search = {sim, .unbound = unbound_imports(sim, load)};
     if (!search.unbound.len)
         return (Cause){0};
-    search.reaches_file = NEW_ARRAY(trial->arena, bool, closure->order.len);
+    search.reaches_file = NEW_ARRAY(sim->arena, bool, closure->order.len);
     LoadedList callers = {0};
     EACH (loaded, closure->order) {
         search.reaches_file[(*loaded)->position] =
-            *loaded == trial->file || process_leads_to(trial->process, *loaded, trial->file);
+            *loaded == sim->file || process_leads_to(sim->process, *loaded, sim->file);
         if (search.reaches_file[(*loaded)->position])
-            PUSH(trial->arena, &callers, *loaded);
+            PUSH(sim->arena, &callers, *loaded);
     }
     while ((callers = mark_callers(&search, callers)).len) {
         EACH (caller, callers) {

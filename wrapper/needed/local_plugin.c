@@ -23,75 +23,75 @@ typedef struct Lookups {
  * libc is global in any process, so even a local plugin's own malloc is not the one that counts. A
  * sanitizer has to be global, and all that a program has loaded is.
  */
-static bool may_be_local(const Trial *trial, const Symbol *name, const Loaded *provider) {
+static bool may_be_local(const SimulatedProcess *sim, const Symbol *name, const Loaded *provider) {
     static const char *const sanitizers[] = {"lib[alt]san.so*", "libclang_rt.*", NULL};
-    if (!provider || (trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM &&
-                      provider != trial->file))
+    if (!provider ||
+        (sim->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM && provider != sim->file))
         return false;
-    EACH (runtime, trial->process->runtimes)
-        if (runtime_is_libc(*runtime) && binding_definition_in(trial->closure, *runtime, name))
+    EACH (runtime, sim->process->runtimes)
+        if (runtime_is_libc(*runtime) && binding_definition_in(sim->closure, *runtime, name))
             return false;
     return !text_matches_any(loaded_name(provider), sanitizers);
 }
 
 /* A sole definition there is found in any tree that the user is in. */
-static bool is_direct_dependency(const Trial *trial, const Loaded *user, const Loaded *provider) {
+static bool is_direct_dependency(const SimulatedProcess *sim, const Loaded *user,
+                                 const Loaded *provider) {
     for (size_t i = 0; provider != user && i < user->needs.len; i++)
-        if (trial_need(trial, user, i) == provider)
+        if (simulation_need(sim, user, i) == provider)
             return true;
     return provider == user;
 }
 
 /* libcudart has the name cuInit for its own handle of libcuda, whoever else defines that. */
-static bool is_for_own_handle(const Trial *trial, const Loaded *user, const Symbol *name) {
+static bool is_for_own_handle(const SimulatedProcess *sim, const Loaded *user, const Symbol *name) {
     LoadedList candidates = loaded_symbols(user)->calls_dlopen
-                                ? binding_candidates(trial->closure, name)
+                                ? binding_candidates(sim->closure, name)
                                 : (LoadedList){0};
     EACH (other, candidates)
-        if (binding_definition_in(trial->closure, *other, name) &&
-            (*other == user || traits_names_library(trial->closure, user, *other)))
+        if (binding_definition_in(sim->closure, *other, name) &&
+            (*other == user || traits_names_library(sim->closure, user, *other)))
             return true;
     return false;
 }
 
-static void add_strings(const Trial *trial, const Loaded *user, Lookups *lookups) {
-    Endings endings = process_names_held(trial->arena, trial->process, user);
+static void add_strings(const SimulatedProcess *sim, const Loaded *user, Lookups *lookups) {
+    Endings endings = process_names_held(sim->arena, sim->process, user);
     EACH (ending, endings) {
         Symbol name = ending->name;
-        Binding was = process_look_up(trial->process, NULL, &name);
-        if (may_be_local(trial, &name, was.provider) && !runtime_is_any(was.provider) &&
-            (!is_direct_dependency(trial, user, was.provider) ||
-             process_has_other_definition(trial->process, was.provider, &name)) &&
-            traits_uses_string(trial->closure, user, *ending) &&
-            !is_for_own_handle(trial, user, &name))
-            PUSH(trial->arena, lookups, (Lookup){was.definition, was, true});
+        Binding was = process_look_up(sim->process, NULL, &name);
+        if (may_be_local(sim, &name, was.provider) && !runtime_is_any(was.provider) &&
+            (!is_direct_dependency(sim, user, was.provider) ||
+             process_has_other_definition(sim->process, was.provider, &name)) &&
+            traits_uses_string(sim->closure, user, *ending) && !is_for_own_handle(sim, user, &name))
+            PUSH(sim->arena, lookups, (Lookup){was.definition, was, true});
     }
 }
 
-static Lookups lookups_of(const Trial *trial, const Loaded *user) {
+static Lookups lookups_of(const SimulatedProcess *sim, const Loaded *user) {
     Lookups lookups = {0};
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || runtime_is_glibc(user))
         return lookups;
     for (size_t i = 0; i < symbols->references.len; i++) {
         const Symbol *reference = symbols->references.at[i];
-        Bound bound = process_bound(trial->process, user, i);
+        Bound bound = process_bound(sim->process, user, i);
         const Loaded *provider = bound.binding.provider;
-        if (provider && !(bound.sole && is_direct_dependency(trial, user, provider)) &&
-            !trial_stub(trial, user, reference, provider) &&
-            !binding_is_symbolic(trial->closure, user, reference) &&
-            may_be_local(trial, reference, provider))
-            PUSH(trial->arena, &lookups, (Lookup){reference, bound.binding, false});
+        if (provider && !(bound.sole && is_direct_dependency(sim, user, provider)) &&
+            !simulation_stub(sim, user, reference, provider) &&
+            !binding_is_symbolic(sim->closure, user, reference) &&
+            may_be_local(sim, reference, provider))
+            PUSH(sim->arena, &lookups, (Lookup){reference, bound.binding, false});
     }
     return lookups;
 }
 
-static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Loaded *user,
+static Binding find_in_tree(const SimulatedProcess *sim, const LateLoad *load, const Loaded *user,
                             const Lookup *lookup) {
     EACH (loaded, load->tree) {
-        const Symbol *definition =
-            lookup->by_dlsym ? symbol_find_default(loaded_symbols(*loaded), lookup->name)
-                             : binding_definition_in(trial->closure, *loaded, lookup->name);
+        const Symbol *definition = lookup->by_dlsym
+                                       ? symbol_find_default(loaded_symbols(*loaded), lookup->name)
+                                       : binding_definition_in(sim->closure, *loaded, lookup->name);
         if (definition && (lookup->by_dlsym || binding_is_in_scope(user, lookup->name, *loaded)))
             return (Binding){*loaded, definition};
     }
@@ -99,77 +99,78 @@ static Binding find_in_tree(const Trial *trial, const LateLoad *load, const Load
 }
 
 /* Making the opener global shows what it needs too, but not the rest of its user's plugin. */
-static bool is_under_opener(const Trial *trial, const LateLoad *load, const Loaded *library) {
+static bool is_under_opener(const SimulatedProcess *sim, const LateLoad *load,
+                            const Loaded *library) {
     return library->position == load->user->position ||
-           process_leads_to(trial->process, load->user, library);
+           process_leads_to(sim->process, load->user, library);
 }
 
 /* REASON_OUT_OF_SCOPE is the worse of the two, since no rule accepts it. */
-static void compare_lookups(const Trial *trial, const LateLoad *load, const Loaded *user,
+static void compare_lookups(const SimulatedProcess *sim, const LateLoad *load, const Loaded *user,
                             Lookups lookups, Cause *worst) {
-    bool musl = trial->closure->search.platform->musl;
+    bool musl = sim->closure->search.platform->musl;
     EACH (lookup, lookups) {
-        Binding now = find_in_tree(trial, load, user, lookup);
+        Binding now = find_in_tree(sim, load, user, lookup);
         if (process_is_same_definition(lookup->was, now) &&
             !process_is_one_by_lookup(lookup->was, now, musl))
             continue;
         const Loaded *provider = lookup->was.provider;
         Reason reason =
-            is_under_opener(trial, load, provider) ? REASON_CALLS_BACK : REASON_OUT_OF_SCOPE;
+            is_under_opener(sim, load, provider) ? REASON_CALLS_BACK : REASON_OUT_OF_SCOPE;
         if (!worst->reason || (reason == REASON_OUT_OF_SCOPE && worst->reason != reason))
             *worst = change_of(reason, user, lookup->name->name, provider).cause;
     }
 }
 
-static Cause cause_in_load(Trial *trial, const LateLoad *load, bool with_strings) {
-    if (!trial->lookups)
-        trial->lookups = NEW_ARRAY(trial->arena, const Lookups *, trial->closure->order.len);
+static Cause cause_in_load(SimulatedProcess *sim, const LateLoad *load, bool with_strings) {
+    if (!sim->lookups)
+        sim->lookups = NEW_ARRAY(sim->arena, const Lookups *, sim->closure->order.len);
     Cause worst = {0};
     EACH (user, load->brought) {
-        if (!trial->lookups[(*user)->position]) {
-            Lookups *lookups = NEW(trial->arena, Lookups);
-            *lookups = lookups_of(trial, *user);
-            trial->lookups[(*user)->position] = lookups;
+        if (!sim->lookups[(*user)->position]) {
+            Lookups *lookups = NEW(sim->arena, Lookups);
+            *lookups = lookups_of(sim, *user);
+            sim->lookups[(*user)->position] = lookups;
         }
-        compare_lookups(trial, load, *user, *trial->lookups[(*user)->position], &worst);
+        compare_lookups(sim, load, *user, *sim->lookups[(*user)->position], &worst);
         Lookups named = {0};
         if (with_strings && process_can_forward(*user))
-            add_strings(trial, *user, &named);
-        compare_lookups(trial, load, *user, named, &worst);
+            add_strings(sim, *user, &named);
+        compare_lookups(sim, load, *user, named, &worst);
     }
     return worst;
 }
 
-bool local_plugin_can_open(Trial *trial, const LateLoad *load) {
-    return trial->file->found.binary->kind != BINARY_LIBRARY ||
-           !cause_in_load(trial, load, true).reason;
+bool local_plugin_can_open(SimulatedProcess *sim, const LateLoad *load) {
+    return sim->file->found.binary->kind != BINARY_LIBRARY ||
+           !cause_in_load(sim, load, true).reason;
 }
 
 /* All that a program loads at start-up is global. */
-bool local_plugin_is_possible(const Trial *trial) {
-    return trial->file->found.binary->kind == BINARY_LIBRARY &&
-           !(trial->is_other_process &&
-             trial->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM);
+bool local_plugin_is_possible(const SimulatedProcess *sim) {
+    return sim->file->found.binary->kind == BINARY_LIBRARY &&
+           !(sim->is_other_process &&
+             sim->closure->order.at[0]->found.binary->kind == BINARY_PROGRAM);
 }
 
-Cause local_plugin_cause(Trial *trial, const LateLoad *load) {
-    return local_plugin_is_possible(trial) ? cause_in_load(trial, load, false) : (Cause){0};
+Cause local_plugin_cause(SimulatedProcess *sim, const LateLoad *load) {
+    return local_plugin_is_possible(sim) ? cause_in_load(sim, load, false) : (Cause){0};
 }
 
 /* Without an entry, a library may come only with what some other file defers. */
-Change pass_local_plugin(Trial *trial, const Doubts *doubts) {
+Change pass_local_plugin(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    if (!trial->loads.len || trial->closure->order.at[0]->found.binary->kind != BINARY_LIBRARY)
+    if (!sim->loads.len || sim->closure->order.at[0]->found.binary->kind != BINARY_LIBRARY)
         return (Change){0};
-    EACH (load, trial->loads) {
+    EACH (load, sim->loads) {
         const Loaded *missed = NULL;
         bool dropped = false;
         EACH (loaded, (*load)->brought) {
-            missed = !missed && trial_member(trial, *loaded)->concerned ? *loaded : missed;
-            dropped = dropped || trial_member(trial, *loaded)->guarded;
+            missed = !missed && simulation_member(sim, *loaded)->concerned ? *loaded : missed;
+            dropped = dropped || simulation_member(sim, *loaded)->guarded;
         }
-        Cause cause = missed && !trial_is_in_question(trial, *load)
-                          ? cause_in_load(trial, *load, dropped)
+        Cause cause = missed && !simulation_is_in_question(sim, *load)
+                          ? cause_in_load(sim, *load, dropped)
                           : (Cause){0};
         /* The other file makes itself global only if that was known when it was decided. */
         if (cause.reason == REASON_CALLS_BACK && !(*load)->verdict->calls_back)

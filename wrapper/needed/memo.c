@@ -65,13 +65,13 @@ static Definers definers_of(const Closure *closure, const Symbol *symbol) {
 }
 
 /* A library that is not found makes every unresolved name count. */
-static void add_output(Buffer *key, const Trial *trial, bool has_gaps) {
-    const Binary *output = trial->file->found.binary;
+static void add_output(Buffer *key, const SimulatedProcess *sim, bool has_gaps) {
+    const Binary *output = sim->file->found.binary;
     add_number(key, output->kind);
     add_number(key, (size_t)output->executable_stack << 1 | output->symbolic);
     EACH (dependency, output->dependencies) {
         const Verdict *verdict =
-            &trial_member(trial, trial->file)->verdicts[dependency - output->dependencies.at];
+            &simulation_member(sim, sim->file)->verdicts[dependency - output->dependencies.at];
         add_text(key, dependency->name);
         add_number(key, dependency->kind);
         add_number(key,
@@ -80,62 +80,62 @@ static void add_output(Buffer *key, const Trial *trial, bool has_gaps) {
     EACH (symbol, output->symbols->all) {
         if (symbol->flags & SYMBOL_HIDDEN)
             continue;
-        Definers definers = definers_of(trial->closure, symbol);
+        Definers definers = definers_of(sim->closure, symbol);
         bool settled =
             !definers.count || (definers.count == 1 && !(symbol->flags & SYMBOL_DEFINED) &&
-                                trial_is_early(trial, definers.last));
+                                simulation_is_early(sim, definers.last));
         if (has_gaps || !settled)
             add_symbol(key, symbol);
     }
 }
 
-static bool add_library(Buffer *key, const Trial *trial, const Loaded *library) {
+static bool add_library(Buffer *key, const SimulatedProcess *sim, const Loaded *library) {
     const Binary *binary = library->found.binary;
     add_text(key, library->name);
     if (binary) {
         add_text(key, binary->stamp);
         add_number(key, binary->dlopen.entries.len);
     } else {
-        Strings names = entry_names(trial->arena, trial->closure, trial->set, library->name);
-        add_number(key, rules_naming(trial->set, RULE_BIT(RULE_SYSTEM), names) != NULL);
+        Strings names = entry_names(sim->arena, sim->closure, sim->set, library->name);
+        add_number(key, rules_naming(sim->set, RULE_BIT(RULE_SYSTEM), names) != NULL);
     }
     return !binary || binary->stamp_is_final;
 }
 
-const char *memo_key(const Trial *trial) {
-    const Closure *closure = trial->closure;
+const char *memo_key(const SimulatedProcess *sim) {
+    const Closure *closure = sim->closure;
     const SymbolTable *symbols = loaded_symbols(closure->subject);
-    if (!closure->search.loader->store.lazy || trial->file != closure->order.at[0] ||
-        trial->file != closure->subject || trial->loads.len || trial->decided || trial->plugins ||
-        trial->is_other_process || symbols->calls_dlsym || symbols->calls_dlopen)
+    if (!closure->search.loader->store.lazy || sim->file != closure->order.at[0] ||
+        sim->file != closure->subject || sim->loads.len || sim->decided || sim->plugins ||
+        sim->is_other_process || symbols->calls_dlsym || symbols->calls_dlopen)
         return NULL;
-    Buffer key = {.arena = trial->arena};
+    Buffer key = {.arena = sim->arena};
     /* Another asneeded may have other passes. */
-    const char *program = environment_program(trial->arena);
-    const char *stamp = program ? file_stamp(trial->arena, program) : NULL;
+    const char *program = environment_program(sim->arena);
+    const char *stamp = program ? file_stamp(sim->arena, program) : NULL;
     add_text(&key, stamp);
     add_number(&key, closure->search.platform->musl);
-    add_text(&key, trial->misplaced.cause.user);
-    add_position(&key, trial->misplaced.missed);
+    add_text(&key, sim->misplaced.cause.user);
+    add_position(&key, sim->misplaced.missed);
     EACH (entry, closure->order) {
         const Loaded *loaded = *entry;
-        if (loaded != closure->subject && !add_library(&key, trial, loaded))
+        if (loaded != closure->subject && !add_library(&key, sim, loaded))
             return NULL;
         add_position(&key, loaded->parent);
         add_number(&key, loaded->auditing);
-        add_number(&key, trial_member(trial, loaded)->rank + 1);
+        add_number(&key, simulation_member(sim, loaded)->rank + 1);
         EACH (need, loaded->needs)
             add_position(&key, *need);
         buffer_char(&key, '\n');
     }
-    add_output(&key, trial, closure_has_gaps(closure));
+    add_output(&key, sim, closure_has_gaps(closure));
     return stamp ? buffer_text(&key) : NULL;
 }
 
 /* The exports that no library defines, but that one of `readers` or `open` leads to. */
-static const char *digest_of_exports(const Trial *trial, Indexes readers, Indexes open) {
-    Arena *arena = trial->arena;
-    const Closure *closure = trial->closure;
+static const char *digest_of_exports(const SimulatedProcess *sim, Indexes readers, Indexes open) {
+    Arena *arena = sim->arena;
+    const Closure *closure = sim->closure;
     const SymbolTable *symbols = loaded_symbols(closure->subject);
     Hashes own = {0};
     Strings met = {0};
@@ -182,11 +182,11 @@ static Indexes numbers_of_line(Arena *arena, const char *line) {
     return numbers;
 }
 
-void memo_store(const Trial *trial, const char *key, Change change, size_t pass) {
-    Arena *arena = trial->arena;
-    const Closure *closure = trial->closure;
-    const Process *process = trial->process;
-    if (trial->has_supposed || process->open_names.len > MOST_OPEN_NAMES)
+void memo_store(const SimulatedProcess *sim, const char *key, Change change, size_t pass) {
+    Arena *arena = sim->arena;
+    const Closure *closure = sim->closure;
+    const Process *process = sim->process;
+    if (sim->has_supposed || process->open_names.len > MOST_OPEN_NAMES)
         return;
     Indexes readers = {0}, open = {0};
     EACH (loaded, closure->order) {
@@ -207,7 +207,7 @@ void memo_store(const Trial *trial, const char *key, Change change, size_t pass)
         [NUMBERS] = line_of_numbers(arena, (Indexes){numbers, COUNT(numbers), 0}),
         [READERS] = line_of_numbers(arena, readers),
         [OPEN] = line_of_numbers(arena, open),
-        [DIGEST] = digest_of_exports(trial, readers, open),
+        [DIGEST] = digest_of_exports(sim, readers, open),
         [USER] = change.cause.user,
         [SYMBOL] = change.cause.symbol,
         [LIBRARY] = change.cause.library,
@@ -220,17 +220,17 @@ void memo_store(const Trial *trial, const char *key, Change change, size_t pass)
             lines[i] = the_output;
         lines[i] = lines[i] ? lines[i] : no_text;
     }
-    cache_put(arena, CACHE_TRIALS, key, strings_join(arena, (Strings){lines, LINES, 0}, "\n"));
+    cache_put(arena, CACHE_SIMULATIONS, key, strings_join(arena, (Strings){lines, LINES, 0}, "\n"));
 }
 
-bool memo_recall(const Trial *trial, const char *key, Change *change, size_t *pass) {
-    Arena *arena = trial->arena;
-    const Closure *closure = trial->closure;
-    const char *entry = cache_get(arena, CACHE_TRIALS, key);
+bool memo_recall(const SimulatedProcess *sim, const char *key, Change *change, size_t *pass) {
+    Arena *arena = sim->arena;
+    const Closure *closure = sim->closure;
+    const char *entry = cache_get(arena, CACHE_SIMULATIONS, key);
     Strings lines = entry ? text_split(arena, entry, "\n") : (Strings){0};
     if (lines.len != LINES ||
         !text_equal(lines.at[DIGEST],
-                    digest_of_exports(trial, numbers_of_line(arena, lines.at[READERS]),
+                    digest_of_exports(sim, numbers_of_line(arena, lines.at[READERS]),
                                       numbers_of_line(arena, lines.at[OPEN]))))
         return false;
     for (size_t i = USER; i < LINES; i++)

@@ -29,25 +29,24 @@ static const PassRow passes[] = {
 };
 
 /* Deferring promises no order among libraries, so this is tried as if those entries stayed. */
-static Change pass_order_of_dropping(Trial *trial, const Doubts *doubts) {
-    const Verdict *all = trial_member(trial, trial->file)->verdicts;
-    Verdict *dropping = NEW_ARRAY(trial->arena, Verdict, trial->file->needs.len);
+static Change pass_order_of_dropping(SimulatedProcess *sim, const Doubts *doubts) {
+    const Verdict *all = simulation_member(sim, sim->file)->verdicts;
+    Verdict *dropping = NEW_ARRAY(sim->arena, Verdict, sim->file->needs.len);
     bool defers = false;
-    for (size_t i = 0; i < trial->file->needs.len; i++) {
+    for (size_t i = 0; i < sim->file->needs.len; i++) {
         bool exempt = verdict_is_deferred(&all[i]) || all[i].timing == TIMING_AT_CALL;
         defers = defers || exempt;
         dropping[i] = exempt ? (Verdict){0} : all[i];
     }
     return pass_constructor_order(
-        defers ? trial_load(trial->arena, trial->process, trial->file, dropping, trial->decided)
-               : trial,
+        defers ? simulation_load(sim->arena, sim->process, sim->file, dropping, sim->decided) : sim,
         doubts);
 }
 
-/* The latest trial, which serves until a verdict changes its fate. */
+/* The latest simulation, which serves until a verdict changes its fate. */
 typedef struct {
     Arena arena;
-    Trial *trial;
+    SimulatedProcess *sim;
     Fate *fates;
 } Layout;
 
@@ -64,41 +63,41 @@ typedef struct {
     Layout *layout;
 } ProcessCheck;
 
-static Trial *trial_of(const ProcessCheck *check) {
+static SimulatedProcess *simulation_of(const ProcessCheck *check) {
     Layout *layout = check->layout;
-    bool same = layout->trial;
+    bool same = layout->sim;
     for (size_t i = 0; same && i < check->verdicts.len; i++)
         same = layout->fates[i] == check->verdicts.at[i].fate;
     if (same)
-        return layout->trial;
+        return layout->sim;
     arena_free(&layout->arena);
     layout->fates = NEW_ARRAY(&layout->arena, Fate, check->verdicts.len);
     for (size_t i = 0; i < check->verdicts.len; i++)
         layout->fates[i] = check->verdicts.at[i].fate;
-    layout->trial =
-        trial_load(&layout->arena, check->process, check->file, check->verdicts.at, check->decided);
-    layout->trial->set = check->set;
-    layout->trial->plugins = check->plugins;
-    layout->trial->is_other_process = check->label != NULL;
-    return layout->trial;
+    layout->sim = simulation_load(&layout->arena, check->process, check->file, check->verdicts.at,
+                                  check->decided);
+    layout->sim->set = check->set;
+    layout->sim->plugins = check->plugins;
+    layout->sim->is_other_process = check->label != NULL;
+    return layout->sim;
 }
 
 static void describe_loads(const ProcessCheck *check) {
-    Trial *trial = trial_of(check);
-    EACH (load, trial->loads) {
-        if (!trial_is_in_question(trial, *load))
+    SimulatedProcess *sim = simulation_of(check);
+    EACH (load, sim->loads) {
+        if (!simulation_is_in_question(sim, *load))
             continue;
         Verdict *verdict = &check->verdicts.at[(*load)->verdict - check->verdicts.at];
         const Loaded *library = (*load)->library;
-        obstacles_describe(check->arena, trial, *load, verdict);
+        obstacles_describe(check->arena, sim, *load, verdict);
         if (verdict->called_early.len && verdict->fate == FATE_AT_CALL)
             verdict->cause =
                 (Cause){REASON_DEFER_CALLED_EARLY, .symbol = verdict->called_early.at[0]->name};
-        if (trial_is_early(trial, library))
+        if (simulation_is_early(sim, library))
             verdict->cause = cause_copy(
                 check->arena,
                 (Cause){REASON_DEFER_LOADED,
-                        .user = loaded_name(trial_member(trial, library)->moved->parent)});
+                        .user = loaded_name(simulation_member(sim, library)->moved->parent)});
     }
 }
 
@@ -109,14 +108,14 @@ typedef struct {
 } Objection;
 
 /* `found_by` gets the index of the pass that finds a change. */
-static Change run_passes(const ProcessCheck *check, Trial *trial, size_t *found_by) {
+static Change run_passes(const ProcessCheck *check, SimulatedProcess *sim, size_t *found_by) {
     bool drops = false;
     EACH (verdict, check->verdicts)
         drops = drops || verdict->fate == FATE_GOES;
-    Doubts doubts = doubts_find(trial);
+    Doubts doubts = doubts_find(sim);
     for (size_t i = 0; i < COUNT(passes); i++) {
         Change change =
-            drops || !passes[i].for_dropping ? passes[i].find(trial, &doubts) : (Change){0};
+            drops || !passes[i].for_dropping ? passes[i].find(sim, &doubts) : (Change){0};
         *found_by = i;
         if (change.cause.reason)
             return change;
@@ -127,17 +126,17 @@ static Change run_passes(const ProcessCheck *check, Trial *trial, size_t *found_
 static Objection try_verdicts(const ProcessCheck *check) {
     if (!verdicts_leaving(check->verdicts))
         return (Objection){0};
-    Trial *trial = trial_of(check);
+    SimulatedProcess *sim = simulation_of(check);
     /* An earlier verdict may have taken the file out of this process. */
-    if (trial_has_left(trial, check->file))
+    if (simulation_has_left(sim, check->file))
         return (Objection){0};
-    const char *key = memo_key(trial);
+    const char *key = memo_key(sim);
     Change change = {0};
     size_t pass = 0;
-    if (!key || !memo_recall(trial, key, &change, &pass)) {
-        change = run_passes(check, trial, &pass);
+    if (!key || !memo_recall(sim, key, &change, &pass)) {
+        change = run_passes(check, sim, &pass);
         if (key)
-            memo_store(trial, key, change, pass);
+            memo_store(sim, key, change, pass);
     }
     if (!change.cause.reason)
         return (Objection){0};

@@ -10,7 +10,7 @@
 
 /* One entry that is to be deferred. */
 typedef struct {
-    Trial *trial;
+    SimulatedProcess *sim;
     const Closure *closure;
     const LateLoad *load;
     const Verdict *verdict;
@@ -38,7 +38,7 @@ static Cause no_stubs_at_all(const Deferral *deferral) {
     if (!imports_relocation_types(file->found.binary->target).copy)
         return (Cause){.reason = REASON_MACHINE};
     /* conda's libblas.so.3 and liblapack.so.3 are one file today, and may be two tomorrow. */
-    const Verdict *verdicts = trial_member(deferral->trial, file)->verdicts;
+    const Verdict *verdicts = simulation_member(deferral->sim, file)->verdicts;
     for (size_t i = 0; deferral->verdict->taken.len && i < file->needs.len; i++)
         if (&verdicts[i] != deferral->verdict && file->needs.at[i] == deferral->library)
             return (Cause){REASON_TWO_NAMES, .other = verdicts[i].library};
@@ -123,7 +123,7 @@ static const Loaded *early_reader(const Deferral *deferral, const Symbol *copy) 
         return deferral->library;
     EACH (user, deferral->closure->order)
         if (*user != deferral->file &&
-            (loads(deferral->trial->process, *user, deferral->library) || refers_to(*user, copy)) &&
+            (loads(deferral->sim->process, *user, deferral->library) || refers_to(*user, copy)) &&
             traits_own_code(deferral->closure, *user).constructors)
             return *user;
     return NULL;
@@ -169,18 +169,18 @@ static Cause allocator_calls(const Deferral *deferral) {
  */
 static Cause early_call(const Deferral *deferral) {
     return deferral->verdict->fate == FATE_AT_START &&
-                   !trial_leads_to(deferral->trial, deferral->file, deferral->library)
-               ? early_calls_find(deferral->trial, deferral->load)
+                   !simulation_leads_to(deferral->sim, deferral->file, deferral->library)
+               ? early_calls_find(deferral->sim, deferral->load)
                : (Cause){0};
 }
 
 static Cause out_of_scope(const Deferral *deferral) {
-    Cause cause = local_plugin_cause(deferral->trial, deferral->load);
+    Cause cause = local_plugin_cause(deferral->sim, deferral->load);
     return cause.reason == REASON_OUT_OF_SCOPE ? cause : (Cause){0};
 }
 
 static Cause calls_back(const Deferral *deferral) {
-    return local_plugin_cause(deferral->trial, deferral->load);
+    return local_plugin_cause(deferral->sim, deferral->load);
 }
 
 /*
@@ -188,11 +188,11 @@ static Cause calls_back(const Deferral *deferral) {
  * on the file, while the file's handle holds it open. A copy of a template is too common to count.
  */
 static Cause held_open(const Deferral *deferral) {
-    Trial *trial = deferral->trial;
-    if (!local_plugin_is_possible(trial) || deferral->closure->search.platform->musl)
+    SimulatedProcess *sim = deferral->sim;
+    if (!local_plugin_is_possible(sim) || deferral->closure->search.platform->musl)
         return (Cause){0};
     EACH (user, deferral->load->tree) {
-        if (!trial_is_early(trial, *user) || *user == deferral->file || !loaded_symbols(*user) ||
+        if (!simulation_is_early(sim, *user) || *user == deferral->file || !loaded_symbols(*user) ||
             runtime_is_any(*user))
             continue;
         const SymbolTable *symbols = loaded_symbols(*user);
@@ -200,8 +200,8 @@ static Cause held_open(const Deferral *deferral) {
             const Symbol *name = symbols->references.at[i];
             if (symbol_table_has_hash(loaded_symbols(deferral->file), name->hash) &&
                 !symbol_is_inline_copy(name) && !symbol_is_linkers_own(name->name) &&
-                process_bound(trial->process, *user, i).binding.provider == deferral->file &&
-                !process_is_runtime_symbol(trial->process, name))
+                process_bound(sim->process, *user, i).binding.provider == deferral->file &&
+                !process_is_runtime_symbol(sim->process, name))
                 return change_of(REASON_HELD_OPEN, *user, name->name, NULL).cause;
         }
     }
@@ -213,7 +213,7 @@ static Cause musl_destructors(const Deferral *deferral) {
     if (!deferral->closure->search.platform->musl ||
         !traits_own_code(deferral->closure, deferral->file).destructors)
         return (Cause){0};
-    LoadedList started = trial_started_by(deferral->trial, deferral->load);
+    LoadedList started = simulation_started_by(deferral->sim, deferral->load);
     EACH (loaded, started)
         if (traits_own_code(deferral->closure, *loaded).destructors)
             return change_of(REASON_MUSL_DESTRUCTORS, NULL, NULL, *loaded).cause;
@@ -248,7 +248,7 @@ static Cause destructor_calls(const Deferral *deferral) {
             import = *taken;
     EACH (loaded, deferral->load->tree)
         if (import && *loaded != deferral->file && traits_runs_at_exit(closure, *loaded) &&
-            !trial_leads_to(deferral->trial, deferral->file, *loaded))
+            !simulation_leads_to(deferral->sim, deferral->file, *loaded))
             return change_of(REASON_DESTRUCTOR_CALLS, NULL, import->name, *loaded).cause;
     return (Cause){0};
 }
@@ -280,14 +280,15 @@ static const Obstacle last_obstacles[] = {
     {0},
 };
 
-static Deferral deferral_of(Trial *trial, const LateLoad *load) {
-    return (Deferral){trial, trial->closure, load, load->verdict, trial->file, load->library};
+static Deferral deferral_of(SimulatedProcess *sim, const LateLoad *load) {
+    return (Deferral){sim, sim->closure, load, load->verdict, sim->file, load->library};
 }
 
-static Change first_obstacle(Trial *trial, const Obstacle *table) {
-    EACH (load, trial->loads) {
-        Deferral deferral = deferral_of(trial, *load);
-        for (const Obstacle *row = table; row->find && trial_is_in_question(trial, *load); row++) {
+static Change first_obstacle(SimulatedProcess *sim, const Obstacle *table) {
+    EACH (load, sim->loads) {
+        Deferral deferral = deferral_of(sim, *load);
+        for (const Obstacle *row = table; row->find && simulation_is_in_question(sim, *load);
+             row++) {
             bool accepted =
                 row->risk && deferral.verdict->timing >= reason_row(row->risk)->accepted_by;
             Cause cause = accepted ? (Cause){0} : row->find(&deferral);
@@ -298,25 +299,26 @@ static Change first_obstacle(Trial *trial, const Obstacle *table) {
     return (Change){0};
 }
 
-Change pass_obstacles(Trial *trial, const Doubts *doubts) {
+Change pass_obstacles(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    return first_obstacle(trial, obstacles);
+    return first_obstacle(sim, obstacles);
 }
 
-Change pass_risks(Trial *trial, const Doubts *doubts) {
+Change pass_risks(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    return first_obstacle(trial, last_obstacles);
+    return first_obstacle(sim, last_obstacles);
 }
 
-void obstacles_describe(Arena *arena, Trial *trial, const LateLoad *load, Verdict *verdict) {
+void obstacles_describe(Arena *arena, SimulatedProcess *sim, const LateLoad *load,
+                        Verdict *verdict) {
     /* Compilers call these from constructors of their own, on any machine. */
     static const char *const registrars[] = {"__*RegisterFatBinary", "__tgt_register_lib",
                                              "GOMP_offload_register*", "_ZNSt8ios_base4InitC1Ev",
                                              NULL};
-    Deferral deferral = deferral_of(trial, load);
+    Deferral deferral = deferral_of(sim, load);
     verdict->calls_back =
         verdict->fate == FATE_AT_CALL && calls_back(&deferral).reason == REASON_CALLS_BACK;
-    const Map *called = traits_calls(trial->closure, trial->file, FROM_CONSTRUCTORS);
+    const Map *called = traits_calls(sim->closure, sim->file, FROM_CONSTRUCTORS);
     EACH (import, verdict->taken) {
         if (called ? map_has(called, (*import)->name)
                    : text_matches_any((*import)->name, registrars))

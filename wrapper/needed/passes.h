@@ -7,7 +7,7 @@
 
 #include "needed/doubts.h"
 
-typedef Change Pass(Trial *trial, const Doubts *doubts);
+typedef Change Pass(SimulatedProcess *sim, const Doubts *doubts);
 
 Pass pass_places, pass_unreadable, pass_bindings, pass_discarded_code; /* bindings.c */
 Pass pass_self_registration, pass_forwarding, pass_constructor_order, pass_names, pass_stack;
@@ -15,28 +15,29 @@ Pass pass_local_plugin, pass_plugins;
 Pass pass_dlopen_flags, pass_static_tls; /* dlopen.c */
 Pass pass_obstacles, pass_risks;         /* obstacles.c */
 
-/* For some other references than the trial's own. */
-Change bindings_compare(const Trial *trial, DoubtList doubts);
+/* For some other references than the simulation's own. */
+Change bindings_compare(const SimulatedProcess *sim, DoubtList doubts);
 
 /* Whether the file may be opened with RTLD_LOCAL in this process, or belong to a plugin that is. */
-bool local_plugin_is_possible(const Trial *trial);
+bool local_plugin_is_possible(const SimulatedProcess *sim);
 
 /* What would bind differently in the load if the file is not global. Strings do not count. */
-Cause local_plugin_cause(Trial *trial, const LateLoad *load);
+Cause local_plugin_cause(SimulatedProcess *sim, const LateLoad *load);
 
 /* Whether what the load brings would bind as it does today, although the file is not global. */
-bool local_plugin_can_open(Trial *trial, const LateLoad *load);
+bool local_plugin_can_open(SimulatedProcess *sim, const LateLoad *load);
 
 /* Follows a call of an object that `load` brings through every object that may pass it on. */
-Change forwarding_compare(const Trial *trial, const LateLoad *load, Binding call);
+Change forwarding_compare(const SimulatedProcess *sim, const LateLoad *load, Binding call);
 
 /* Whether one that is not loaded by then would have registered itself with what is opened. */
-Change self_registration_before(const Trial *trial, const LateLoad *opened);
+Change self_registration_before(const SimulatedProcess *sim, const LateLoad *opened);
 
 /* A call from another library's constructor that would find an import of the load unbound. */
-Cause early_calls_find(Trial *trial, const LateLoad *load);
+Cause early_calls_find(SimulatedProcess *sim, const LateLoad *load);
 
 /* Fills in the fields of the load's verdict that its stubs are made from. */
-void obstacles_describe(Arena *arena, Trial *trial, const LateLoad *load, Verdict *verdict);
+void obstacles_describe(Arena *arena, SimulatedProcess *sim, const LateLoad *load,
+                        Verdict *verdict);
 
 #endif

@@ -7,11 +7,11 @@ typedef struct {
     const char *plugin;
     Target target;
     const Binary *library; /* NULL if it finds none */
-} Need;
+} PluginEntry;
 
-typedef VEC(Need) Needs;
+typedef VEC(PluginEntry) Needs;
 
-static void add_need(Plugins *plugins, const char *name, Need new) {
+static void add_need(Plugins *plugins, const char *name, PluginEntry new) {
     if (!map_has(&plugins->needs, name))
         map_put(plugins->arena, &plugins->needs, text_copy(plugins->arena, name),
                 NEW(plugins->arena, Needs));
@@ -28,7 +28,7 @@ void plugins_add(Plugins *plugins, Arena *scratch, const Closure *closure) {
     EACH (entry, closure->order) {
         const Loaded *user = *entry;
         if (user != closure->subject)
-            add_need(plugins, user->name, (Need){path, target, user->found.binary});
+            add_need(plugins, user->name, (PluginEntry){path, target, user->found.binary});
         if (!loaded_symbols(user))
             continue;
         References unresolved = binding_unresolved(scratch, closure, user);
@@ -42,9 +42,10 @@ void plugins_add(Plugins *plugins, Arena *scratch, const Closure *closure) {
 }
 
 /* The loader takes a library that the host has loaded, and does not search for it again. */
-static Change lost_need(const Plugins *plugins, const Trial *trial, const Loaded *library) {
+static Change lost_need(const Plugins *plugins, const SimulatedProcess *sim,
+                        const Loaded *library) {
     const Needs *needs = map_get(&plugins->needs, library->name);
-    if (!needs || trial_is_early(trial, library) || trial_member(trial, library)->at_start)
+    if (!needs || simulation_is_early(sim, library) || simulation_member(sim, library)->at_start)
         return (Change){0};
     const Binary *binary = library->found.binary;
     EACH (need, *needs)
@@ -55,7 +56,8 @@ static Change lost_need(const Plugins *plugins, const Trial *trial, const Loaded
     return (Change){0};
 }
 
-static Change lost_import(const Plugins *plugins, const Trial *trial, const Loaded *library) {
+static Change lost_import(const Plugins *plugins, const SimulatedProcess *sim,
+                          const Loaded *library) {
     /* libitm refers weakly to libgcc_s and libstdc++, only to serve a process that uses them. */
     bool weak_counts = !runtime_is_any(library);
     EACH (symbol, loaded_symbols(library)->all) {
@@ -66,10 +68,10 @@ static Change lost_import(const Plugins *plugins, const Trial *trial, const Load
             plugin = map_get(&plugins->weak_imports, symbol->name);
         if (!plugin)
             continue;
-        Binding was = process_look_up(trial->process, NULL, symbol);
-        Binding now = trial_look_up_in_main(trial, symbol);
+        Binding was = process_look_up(sim->process, NULL, symbol);
+        Binding now = simulation_look_up_in_main(sim, symbol);
         if (now.provider ? was.provider == library && !process_is_same_definition(was, now)
-                         : !trial_is_early(trial, library))
+                         : !simulation_is_early(sim, library))
             return (Change){
                 {REASON_PLUGIN_IMPORT, plugin, symbol->name, .library = loaded_name(library)},
                 library};
@@ -77,17 +79,17 @@ static Change lost_import(const Plugins *plugins, const Trial *trial, const Load
     return (Change){0};
 }
 
-Change pass_plugins(Trial *trial, const Doubts *doubts) {
+Change pass_plugins(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    const Plugins *plugins = trial->plugins;
+    const Plugins *plugins = sim->plugins;
     Change change = {0};
-    for (size_t i = 0; plugins && i < trial->concerned.len && !change.cause.reason; i++) {
-        const Loaded *library = trial->concerned.at[i];
+    for (size_t i = 0; plugins && i < sim->concerned.len && !change.cause.reason; i++) {
+        const Loaded *library = sim->concerned.at[i];
         /* Whatever loads a plugin has libc. */
         if (!loaded_symbols(library) || runtime_is_libc(library))
             continue;
-        change = lost_import(plugins, trial, library);
-        change = change.cause.reason ? change : lost_need(plugins, trial, library);
+        change = lost_import(plugins, sim, library);
+        change = change.cause.reason ? change : lost_need(plugins, sim, library);
     }
     return change;
 }

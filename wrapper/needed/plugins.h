@@ -5,7 +5,7 @@
 #ifndef ASNEEDED_NEEDED_PLUGINS_H
 #define ASNEEDED_NEEDED_PLUGINS_H
 
-#include "needed/trial.h"
+#include "needed/simulation.h"
 
 /* Ready once `arena` is set. It lasts no longer than the store. */
 typedef struct Plugins {

@@ -7,13 +7,14 @@
 #include "needed/traits.h"
 
 /* Nobody notices a constructor that uses only what is never loaded without it. */
-static Change self_registration_of(const Trial *trial, const Loaded *library, const bool *absent) {
-    Callees reached = traits_has_constructor(trial->closure, library)
-                          ? process_reach(trial->arena, trial->process, library, absent)
+static Change self_registration_of(const SimulatedProcess *sim, const Loaded *library,
+                                   const bool *absent) {
+    Callees reached = traits_has_constructor(sim->closure, library)
+                          ? process_reach(sim->arena, sim->process, library, absent)
                           : (Callees){0};
     EACH (callee, reached) {
-        if (absent[callee->provider->position] &&
-            trial_member(trial, callee->provider)->loads <= trial_member(trial, library)->loads)
+        if (absent[callee->provider->position] && simulation_member(sim, callee->provider)->loads <=
+                                                      simulation_member(sim, library)->loads)
             continue;
         Change change = change_of(REASON_CONSTRUCTOR, NULL, callee->symbol, library);
         change.cause.other =
@@ -23,51 +24,50 @@ static Change self_registration_of(const Trial *trial, const Loaded *library, co
     return (Change){0};
 }
 
-static Change first_among(const Trial *trial, LoadedList libraries, const bool *absent) {
+static Change first_among(const SimulatedProcess *sim, LoadedList libraries, const bool *absent) {
     Change change = {0};
     EACH (library, libraries)
         if (!change.cause.reason && absent[(*library)->position] &&
-            trial_member(trial, *library)->guarded)
-            change = self_registration_of(trial, *library, absent);
+            simulation_member(sim, *library)->guarded)
+            change = self_registration_of(sim, *library, absent);
     return change;
 }
 
-Change self_registration_before(const Trial *trial, const LateLoad *opened) {
-    bool *absent = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
-    EACH (loaded, trial->closure->order)
+Change self_registration_before(const SimulatedProcess *sim, const LateLoad *opened) {
+    bool *absent = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
+    EACH (loaded, sim->closure->order)
         absent[(*loaded)->position] =
-            !trial_can_see(trial, opened, *loaded) && !trial_member(trial, *loaded)->at_start;
-    return first_among(trial, trial->concerned, absent);
+            !simulation_can_see(sim, opened, *loaded) && !simulation_member(sim, *loaded)->at_start;
+    return first_among(sim, sim->concerned, absent);
 }
 
 /* A dropped entry cannot lean on a deferred library to bring its tree, since that may be absent. */
-Change pass_self_registration(Trial *trial, const Doubts *doubts) {
+Change pass_self_registration(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    bool *absent = NEW_ARRAY(trial->arena, bool, trial->closure->order.len);
+    bool *absent = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
     LoadedList left = {0}, dropped = {0};
-    EACH (loaded, trial->closure->order)
-        absent[(*loaded)->position] = !trial_is_early(trial, *loaded);
-    EACH (library, trial->concerned)
-        if (trial_has_left(trial, *library))
-            PUSH(trial->arena, &left, *library);
-    EACH (user, trial->closure->order) {
-        const Verdict *verdicts = trial->loads.len ? trial_member(trial, *user)->verdicts : NULL;
+    EACH (loaded, sim->closure->order)
+        absent[(*loaded)->position] = !simulation_is_early(sim, *loaded);
+    EACH (library, sim->concerned)
+        if (simulation_has_left(sim, *library))
+            PUSH(sim->arena, &left, *library);
+    EACH (user, sim->closure->order) {
+        const Verdict *verdicts = sim->loads.len ? simulation_member(sim, *user)->verdicts : NULL;
         for (size_t i = 0; verdicts && i < (*user)->needs.len; i++)
             if (verdicts[i].fate == FATE_GOES &&
-                (*user == trial->file || trial_is_early(trial, *user)))
-                PUSH(trial->arena, &dropped, (*user)->needs.at[i]);
+                (*user == sim->file || simulation_is_early(sim, *user)))
+                PUSH(sim->arena, &dropped, (*user)->needs.at[i]);
     }
 
-    Change change = first_among(trial, left, absent);
+    Change change = first_among(sim, left, absent);
     if (change.cause.reason)
         return change;
-    change = first_among(
-        trial, process_tree(trial->arena, trial->process, dropped, (LoadedList){0}), absent);
+    change =
+        first_among(sim, process_tree(sim->arena, sim->process, dropped, (LoadedList){0}), absent);
     /* Keeping that entry is enough, and leaves the other deferred. */
     EACH (library, dropped)
         if (change.missed && *library &&
-            (*library == change.missed ||
-             process_leads_to(trial->process, *library, change.missed)))
+            (*library == change.missed || process_leads_to(sim->process, *library, change.missed)))
             return (Change){change.cause, *library};
     return change;
 }

@@ -8,15 +8,15 @@ static bool asks(const Loaded *loaded) {
     return loaded->found.binary && loaded->found.binary->executable_stack;
 }
 
-Change pass_stack(Trial *trial, const Doubts *doubts) {
+Change pass_stack(SimulatedProcess *sim, const Doubts *doubts) {
     (void)doubts;
-    EACH (loaded, trial->early)
-        if (asks(*loaded) || trial->closure->search.platform->musl)
+    EACH (loaded, sim->early)
+        if (asks(*loaded) || sim->closure->search.platform->musl)
             return (Change){0};
-    EACH (library, trial->concerned)
-        if (asks(*library) && !trial_has_left(trial, *library))
+    EACH (library, sim->concerned)
+        if (asks(*library) && !simulation_has_left(sim, *library))
             return change_of(REASON_DLOPEN_STACK, NULL, NULL, *library);
-        else if (asks(*library) && trial_member(trial, *library)->guarded)
+        else if (asks(*library) && simulation_member(sim, *library)->guarded)
             return change_of(REASON_STACK, NULL, NULL, *library);
     return (Change){0};
 }

@@ -32,10 +32,11 @@ static const char *hexadecimal(Arena *arena, uint64_t number) {
 static const char *entry_path(Arena *arena, CacheKind kind, const char *key) {
     enum { MOST_TRIALS = 8192 };
     const char *dir = cache_directory(arena);
-    uint64_t name = kind == CACHE_TRIALS ? hash_text(key) % MOST_TRIALS : hash_text(key);
-    return dir ? text_concat(arena,
-                             path_join(arena, dir, kind == CACHE_TRIALS ? "trials/" : "answers/"),
-                             hexadecimal(arena, name))
+    uint64_t name = kind == CACHE_SIMULATIONS ? hash_text(key) % MOST_TRIALS : hash_text(key);
+    return dir ? text_concat(
+                     arena,
+                     path_join(arena, dir, kind == CACHE_SIMULATIONS ? "links/" : "answers/"),
+                     hexadecimal(arena, name))
                : NULL;
 }
 

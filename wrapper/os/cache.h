@@ -8,8 +8,9 @@
 const char *cache_directory(Arena *arena);
 
 typedef enum {
-    CACHE_ANSWERS, /* a compiler's */
-    CACHE_TRIALS,  /* each rebuilt library brings new ones, so a new entry may replace an old one */
+    CACHE_ANSWERS,     /* a compiler's */
+    CACHE_SIMULATIONS, /* each rebuilt library brings new ones, so a new entry may replace an old
+                          one */
 } CacheKind;
 
 /* A value is at most 4,000 bytes long. */

@@ -34,12 +34,12 @@ static bool is_universal_mach_o(const Magic *magic) {
            (unsigned char)magic->bytes[7] < 45;
 }
 
-bool magic_is_forwarder(const char *name) {
+bool magic_is_stubs_file(const char *name) {
     return text_ends(name, ".stubs") && text_after(path_base(name), "asneeded-");
 }
 
 bool magic_is_ours(const char *name) {
-    return magic_is_forwarder(name) ||
+    return magic_is_stubs_file(name) ||
            (text_ends(name, ".tmp") && text_after(path_base(name), "asneeded-"));
 }
 

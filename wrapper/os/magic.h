@@ -24,11 +24,11 @@ PackageKind magic_package_at(const char *path);
 bool magic_is_elf(const Magic *magic);
 
 /* The name of a library that `trim --defer` writes, from a file's stem and a tag. */
-#define MAGIC_FORWARDER "asneeded-%s-%s.stubs"
+#define MAGIC_STUBS "asneeded-%s-%s.stubs"
 /* Where they lie if the file does not search its own directory, and the run path entry for that. */
-#define MAGIC_FORWARDER_DIR "asneeded-stubs"
-#define MAGIC_FORWARDER_ENTRY "$ORIGIN/" MAGIC_FORWARDER_DIR
-bool magic_is_forwarder(const char *name);
+#define MAGIC_STUBS_DIR "asneeded-stubs"
+#define MAGIC_STUBS_ENTRY "$ORIGIN/" MAGIC_STUBS_DIR
+bool magic_is_stubs_file(const char *name);
 
 /* That, or a copy that `trim` is at work on. Neither is a file of a tree in its own right. */
 bool magic_is_ours(const char *name);

@@ -25,7 +25,7 @@ typedef enum {
     ENTRY_FILE,
     ENTRY_SYMLINK,
     ENTRY_FOREIGN,
-    ENTRY_FORWARDER,
+    ENTRY_STUBS_FILE,
     ENTRY_DIRECTORY,
     ENTRY_FAILED,
 } EntryKind;
@@ -79,9 +79,9 @@ static EntryKind sniff_regular_file(int dir, const char *path) {
     bool is_read = read(fd, magic.bytes, sizeof magic.bytes) >= 0;
     close(fd);
     if (!is_read || magic_is_elf(&magic))
-        return magic_is_forwarder(path) ? ENTRY_FORWARDER
-               : magic_is_ours(path)    ? ENTRY_IGNORED
-                                        : ENTRY_FILE;
+        return magic_is_stubs_file(path) ? ENTRY_STUBS_FILE
+               : magic_is_ours(path)     ? ENTRY_IGNORED
+                                         : ENTRY_FILE;
     return magic_foreign(&magic, path) ? ENTRY_FOREIGN : ENTRY_IGNORED;
 }
 
@@ -169,8 +169,8 @@ static void descend(Walker *walker, const char *dir, const struct stat *status, 
             note_error(walker, path, entry->error);
         else if (entry->kind == ENTRY_FOREIGN)
             PUSH(arena, &walker->walk.foreign, text_copy(arena, path));
-        else if (entry->kind == ENTRY_FORWARDER)
-            PUSH(arena, &walker->walk.forwarders, text_copy(arena, path));
+        else if (entry->kind == ENTRY_STUBS_FILE)
+            PUSH(arena, &walker->walk.stubs_files, text_copy(arena, path));
         else
             keep_file(walker, path, root_len, entry);
     }

@@ -17,10 +17,10 @@ typedef struct {
 typedef VEC(WalkedFile) WalkedFiles;
 
 typedef struct {
-    WalkedFiles files;  /* also any that was named, or that cannot be opened */
-    Strings aliases;    /* symlinks to those files */
-    Strings foreign;    /* see magic_foreign */
-    Strings forwarders; /* the stubs of `trim --defer`, which count as parts of their files */
+    WalkedFiles files;   /* also any that was named, or that cannot be opened */
+    Strings aliases;     /* symlinks to those files */
+    Strings foreign;     /* see magic_foreign */
+    Strings stubs_files; /* the stubs of `trim --defer`, which count as parts of their files */
     Strings errors;
 } Walk;
 

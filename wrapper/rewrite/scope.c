@@ -3,7 +3,7 @@
 #include "link/demands.h"
 #include "needed/proposal.h"
 
-const char scope_torn_warning[] =
+const char scope_empty_region_warning[] =
     "--no-as-needed has been separated from the library that it protects, as libtool does, so "
     "--as-needed is not moved; name the libraries that may go with \"drop\" and the others with "
     "\"keep\"";
@@ -24,11 +24,11 @@ Scope scope_of(Arena *arena, const Command *command, const Inputs *inputs, const
     EACH (input, inputs->all) {
         any_ahead = any_ahead || scope_is_ahead(input);
         /* Once the rules speak for every library there is nothing left to warn of. */
-        if (command->line.torn && scope_is_ahead(input) &&
+        if (command->line.has_empty_region && scope_is_ahead(input) &&
             !proposal_rule(set, input_names(arena, input)))
-            scope.torn = true;
+            scope.has_empty_region = true;
     }
-    if (command->line.torn || (mode == AS_NEEDED_LATE && !any_ahead))
+    if (command->line.has_empty_region || (mode == AS_NEEDED_LATE && !any_ahead))
         return scope;
     /* What follows a last --no-as-needed, the compiler's libraries too, is in its region. */
     scope.always = mode == AS_NEEDED_ALWAYS && command->line.final_state != AS_NEEDED_OFF;

@@ -6,9 +6,9 @@
 #include "rules/rules.h"
 
 typedef struct {
-    const char *reason; /* why the line's libraries may go, or NULL if only `drop` lets one */
-    bool always;        /* so may those that the compiler adds */
-    bool torn;          /* they would, but libtool has lost the author's intent */
+    const char *reason;    /* why the line's libraries may go, or NULL if only `drop` lets one */
+    bool always;           /* so may those that the compiler adds */
+    bool has_empty_region; /* they would, but libtool has lost the author's intent */
 } Scope;
 
 Scope scope_of(Arena *arena, const Command *command, const Inputs *inputs, const RuleSet *set);
@@ -20,7 +20,7 @@ bool scope_is_ahead(const Input *input);
 Verdicts scope_verdicts(const LinkResult *result, Scope scope, const RuleSet *set,
                         Deferring deferring);
 
-/* What to tell the user if it is torn. */
-extern const char scope_torn_warning[];
+/* What to tell the user about an empty --no-as-needed region. */
+extern const char scope_empty_region_warning[];
 
 #endif

@@ -24,7 +24,8 @@ bool cmake_is_name(const char *program) {
 /* The compiler behind the path of a shim. The build machine's stays behind the one that spares it.
  */
 static const char *unmasked(Arena *arena, const char *word) {
-    const char *real = word[0] == '/' && !shims_is_sparing(word) ? tool_pinned(arena, word) : NULL;
+    const char *real =
+        word[0] == '/' && !shims_bypass_interception(word) ? tool_pinned(arena, word) : NULL;
     return real ? real : mirror_undo(arena, net_find(arena), word);
 }
 

@@ -12,7 +12,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define SPARING_SUFFIX ".for-build"
+#define BYPASS_SUFFIX ".for-build"
 
 /* Whoever can write to a directory of shims, or replace it, chooses the compiler. */
 static bool is_private(const char *dir, mode_t foreign_writers) {
@@ -80,7 +80,7 @@ const char *shims_make(Arena *arena, const char *root, Shims shims, Error *error
                                           shims.more ? shims.more : ""));
     const char *dir =
         text_format(arena, "%s/%016" PRIx64 "%s", path_clean(arena, file_absolute(arena, root)),
-                    hash, shims.sparing ? SPARING_SUFFIX : "");
+                    hash, shims.bypass_interception ? BYPASS_SUFFIX : "");
     const char *pins = path_join(arena, dir, TOOL_PINS);
     bool made = shims_add_directory(arena, dir, error) &&
                 (is_private(dir, S_IWGRP | S_IWOTH) ||
@@ -98,8 +98,8 @@ bool shims_is_directory(Arena *arena, const char *dir) {
     return file_is_directory(path_join(arena, dir, TOOL_PINS));
 }
 
-bool shims_is_sparing(const char *shim) {
-    return strstr(shim, SPARING_SUFFIX "/");
+bool shims_bypass_interception(const char *shim) {
+    return strstr(shim, BYPASS_SUFFIX "/");
 }
 
 Strings shims_plain_path(Arena *arena) {

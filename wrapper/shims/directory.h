@@ -14,7 +14,7 @@ typedef struct {
     Strings tools;      /* absolute paths, each of which gets a shim */
     Strings neighbours; /* the same, for plain symlinks */
     const char *more;   /* text that stands for whatever else the caller will put there, or NULL */
-    bool sparing;       /* the shims only keep their tools out of the net */
+    bool bypass_interception; /* the shims only keep their tools out of the net */
 } Shims;
 
 /*
@@ -32,7 +32,7 @@ bool shims_add_link(Arena *arena, const char *dir, const char *name, const char 
 const char *shims_program(Arena *arena, Error *error);
 
 bool shims_is_directory(Arena *arena, const char *dir);
-bool shims_is_sparing(const char *shim);
+bool shims_bypass_interception(const char *shim);
 
 /* The directories of PATH, without those of shims. */
 Strings shims_plain_path(Arena *arena);

@@ -102,17 +102,20 @@ static Strings neighbours_of(Arena *arena, const char *compiler) {
 }
 
 /* What to call the compiler `real` so that the call reaches a shim. NULL on failure. */
-static const char *shimmed_name(Masquerade *m, const char *real, bool sparing) {
+static const char *shimmed_name(Masquerade *m, const char *real, bool bypass_interception) {
     Arena *arena = m->arena;
     const char *name = path_base(real);
     const char *by_name = real_tool(arena, name);
-    if (!sparing && by_name && file_is_same(path_dir(arena, by_name), path_dir(arena, real))) {
+    if (!bypass_interception && by_name &&
+        file_is_same(path_dir(arena, by_name), path_dir(arena, real))) {
         shim_on_path(m, name);
         return name;
     }
-    const char *dir = shims_make(
-        arena, m->root, (Shims){{&real, 1, 1}, neighbours_of(arena, real), .sparing = sparing},
-        m->error);
+    const char *dir = shims_make(arena, m->root,
+                                 (Shims){{&real, 1, 1},
+                                         neighbours_of(arena, real),
+                                         .bypass_interception = bypass_interception},
+                                 m->error);
     if (dir && !shims_is_plain_path(dir) && shims_is_plain_path(real))
         error_set(m->error,
                   "a shell would misread the path of the shim for %s, in %s; name another place "
@@ -122,7 +125,7 @@ static const char *shimmed_name(Masquerade *m, const char *real, bool sparing) {
 }
 
 /* Points the variable's compiler at a shim, and also a cache that comes before it. */
-static void redirect(Masquerade *m, const char *variable, bool sparing) {
+static void redirect(Masquerade *m, const char *variable, bool bypass_interception) {
     const char *value = environment_value(variable);
     Strings words = value ? toolchain_split(m->arena, value) : (Strings){0};
     size_t compiler = tool_count_launchers(words);
@@ -130,7 +133,8 @@ static void redirect(Masquerade *m, const char *variable, bool sparing) {
     for (size_t i = 0; i <= compiler && i < words.len; i++) {
         const char *real =
             i == compiler || tool_is_cache(words.at[i]) ? real_tool(m->arena, words.at[i]) : NULL;
-        const char *name = real ? shimmed_name(m, real, sparing && i == compiler) : NULL;
+        const char *name =
+            real ? shimmed_name(m, real, bypass_interception && i == compiler) : NULL;
         if (name && !text_equal(name, words.at[i])) {
             words.at[i] = name;
             changed = true;

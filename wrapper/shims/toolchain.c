@@ -68,7 +68,7 @@ Invocation toolchain_invocation(Arena *arena, Tool tool, Strings words, bool is_
 }
 
 static const char *shimmed_compiler(Arena *arena, const Invocation *invocation) {
-    bool shimmed = invocation->launchers && !shims_is_sparing(invocation->compiler);
+    bool shimmed = invocation->launchers && !shims_bypass_interception(invocation->compiler);
     return shimmed ? tool_pinned(arena, invocation->compiler) : NULL;
 }
 

@@ -7,14 +7,15 @@ static Gain gain_of(const TrimTree *tree, const TreeFile *program, const Verdict
     Arena scratch = {0};
     const Closure *closure =
         closure_load(&scratch, tree->loader, program->paths.at[0], program->binary);
-    const Trial *trial = trial_load(&scratch, process_of(&scratch, closure), closure->subject,
-                                    verdicts->at, decided);
+    const SimulatedProcess *sim = simulation_load(&scratch, process_of(&scratch, closure),
+                                                  closure->subject, verdicts->at, decided);
     Gain gain = {.file = program->paths.at[0]};
     EACH (loaded, closure->order) {
         if (!(*loaded)->parent)
             continue;
         uint64_t size = (*loaded)->found.binary ? (*loaded)->found.binary->size : 0;
-        bool spared = !trial_is_early(trial, *loaded) && !trial_member(trial, *loaded)->at_start;
+        bool spared =
+            !simulation_is_early(sim, *loaded) && !simulation_member(sim, *loaded)->at_start;
         gain.of_libraries++;
         gain.of_bytes += size;
         gain.libraries += spared;

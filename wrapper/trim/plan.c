@@ -6,20 +6,21 @@
 static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring deferring,
                    TrimPlan *plan) {
     Arena *arena = tree->loader->store.arena;
-    TreeFiles witnesses = {0};
-    Question question = tree_question(scratch, tree, plan->file, decided, &witnesses);
+    TreeFiles dependents = {0};
+    Question question = tree_question(scratch, tree, plan->file, decided, &dependents);
     if (!question.closure)
         return false;
     question.deferring = deferring;
     if (deferring != DEFER_NOTHING)
-        question.holds = forwarder_holds(scratch, plan->file, witnesses, &question);
+        question.holds = stubs_file_holds(scratch, plan->file, dependents, &question);
     plan->verdicts = verdicts_copy(arena, needed_decide(scratch, &question));
     if (!verdicts_leaving(plan->verdicts))
         return true;
-    EACH (witness, witnesses)
-        PUSH(arena, &plan->witnesses, *witness);
+    EACH (dependent, dependents)
+        PUSH(arena, &plan->dependents, *dependent);
     plan->pruning = verdicts_pruning(arena, question.closure, plan->verdicts);
-    plan->forwarder = forwarder_plan(arena, plan->file, &question, plan->verdicts, &plan->pruning);
+    plan->stubs_file =
+        stubs_file_plan(arena, plan->file, &question, plan->verdicts, &plan->pruning);
     return true;
 }
 
@@ -96,7 +97,8 @@ static bool has_planned_entries(const TrimPlan *plan, const Binary *edited) {
              !text_equal(edited->dependencies.at[count++].name, verdict->library)))
             return false;
     return count == edited->dependencies.len &&
-           edited->forwarders.len == plan->file->binary->forwarders.len + (plan->forwarder != NULL);
+           edited->stubs_files.len ==
+               plan->file->binary->stubs_files.len + (plan->stubs_file != NULL);
 }
 
 const char *trim_plan_mismatch(Arena *arena, const TrimPlan *plan, const Binary *edited) {

@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_TRIM_PLAN_H
 #define ASNEEDED_TRIM_PLAN_H
 
-#include "trim/forwarder.h"
+#include "trim/stubs_file.h"
 
 /* A library that the file defers already, but not as the rules now ask. */
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
 typedef struct {
     TreeFile *file;
     Verdicts verdicts;
-    TreeFiles witnesses; /* the files that it rests on */
+    TreeFiles dependents; /* the files that it rests on */
     Pruning pruning;
-    Forwarder *forwarder; /* NULL unless it defers */
+    StubsFile *stubs_file; /* NULL unless it defers */
     VEC(Outdated) outdated;
 } TrimPlan;
 

@@ -21,7 +21,7 @@ typedef struct {
     Arena *arena;
     const TrimTree *tree;
     TreeFile *file;
-    TreeFiles witnesses;
+    TreeFiles dependents;
     int from, to;
     struct stat old;
     Strings copies;   /* one for each hard link. After the exchange they name the old file */
@@ -116,7 +116,7 @@ static bool has_changed(Error *error, const char *what) {
 }
 
 static bool are_witnesses_as_read(const Replacement *job, Error *error) {
-    const char *changed = tree_find_changed(job->tree, job->witnesses, job->file);
+    const char *changed = tree_find_changed(job->tree, job->dependents, job->file);
     return !changed || has_changed(error, changed);
 }
 
@@ -164,7 +164,7 @@ static bool exchange(const Replacement *job, size_t link) {
 }
 
 /*
- * Looks at the witnesses after the exchange, and goes back if anything has changed. So of two runs
+ * Looks at the dependents after the exchange, and goes back if anything has changed. So of two runs
  * whose plans rest on each other's files, at least one sees the other's edit. NFS can only rename.
  */
 static bool put_in_place(const Replacement *job, Error *error) {
@@ -214,10 +214,10 @@ static bool try_to_replace(Replacement *job, Editor *edit, const void *context, 
 }
 
 /* A new hard link moves the stamp as a write does. The file is then read and copied again. */
-bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles witnesses,
+bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles dependents,
                   Editor *edit, const void *context, Error *error) {
     for (int tries = 1;; tries++) {
-        Replacement job = {arena, tree, file, witnesses, .to = -1};
+        Replacement job = {arena, tree, file, dependents, .to = -1};
         Error failure = {.arena = arena};
         if (try_to_replace(&job, edit, context, &failure))
             return true;

@@ -18,10 +18,10 @@ bool replace_by_copy(Arena *arena, const char *source, const char *dir, const ch
                      const char *model, Error *error);
 
 /*
- * Fails, and leaves things as they were, if the file or one of the witnesses is no longer as it was
- * read. The error does not name the file.
+ * Fails, and leaves things as they were, if the file or one of the dependents is no longer as it
+ * was read. The error does not name the file.
  */
-bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles witnesses,
+bool replace_file(Arena *arena, const TrimTree *tree, TreeFile *file, TreeFiles dependents,
                   Editor *edit, const void *context, Error *error);
 
 #endif

@@ -165,7 +165,7 @@ TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths) {
                        .plugins.arena = store->arena,
                        .foreign = walk.foreign,
                        .errors = walk.errors,
-                       .forwarders = walk.forwarders};
+                       .stubs_files = walk.stubs_files};
     EACH (walked, walk.files) {
         const Binary *binary = store_binary(store, walked->path);
         tree->static_files += binary->kind == BINARY_STATIC;
@@ -282,15 +282,15 @@ static TreeFiles possible_users(Arena *arena, TrimTree *tree, TreeFile *file, co
 }
 
 Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, const Map *decided,
-                       TreeFiles *witnesses) {
+                       TreeFiles *dependents) {
     TreeFiles users = possible_users(arena, tree, file, decided);
     Question question = {.decided = decided, .plugins = &tree->plugins};
     tree->visits++;
-    add_once(arena, tree, witnesses, tree->plugins_load);
+    add_once(arena, tree, dependents, tree->plugins_load);
     EACH (user, users) {
         if ((*user)->paths.len && !(*user)->processes.len)
             find_processes(tree, *user);
-        add_once(arena, tree, witnesses, (*user)->loads);
+        add_once(arena, tree, dependents, (*user)->loads);
         EACH (process, (*user)->processes)
             if (process != file->processes.at)
                 PUSH(arena, &question.others, *process);
@@ -316,7 +316,7 @@ uint64_t tree_digest(const Binary *binary) {
     digest = digest_add_text(digest, binary->soname);
     EACH (dependency, binary->dependencies)
         digest = digest_add_text(digest, dependency->name);
-    EACH (name, binary->forwarders)
+    EACH (name, binary->stubs_files)
         digest = digest_add_text(digest, *name);
     if (binary->symbols)
         EACH (symbol, binary->symbols->all)
@@ -339,11 +339,11 @@ bool tree_is_unchanged(const TrimTree *tree, TreeFile *file, const char *path) {
     return unchanged;
 }
 
-const char *tree_find_changed(const TrimTree *tree, TreeFiles witnesses, const TreeFile *file) {
-    EACH (witness, witnesses)
-        EACH (name, (*witness)->names)
-            if (*witness != file &&
-                !tree_is_unchanged(tree, *witness, store_openable(&tree->loader->store, *name)))
+const char *tree_find_changed(const TrimTree *tree, TreeFiles dependents, const TreeFile *file) {
+    EACH (dependent, dependents)
+        EACH (name, (*dependent)->names)
+            if (*dependent != file &&
+                !tree_is_unchanged(tree, *dependent, store_openable(&tree->loader->store, *name)))
                 return *name;
     return NULL;
 }

@@ -42,7 +42,7 @@ typedef struct {
     size_t visits;
     Strings foreign; /* as in Walk */
     Strings errors;
-    Strings forwarders; /* likewise */
+    Strings stubs_files; /* likewise */
 } TrimTree;
 
 /* The result lies in the arena of the loader's store. */
@@ -57,11 +57,11 @@ void tree_postpone_unused(Arena *scratch, TrimTree *tree, const Map *proposed);
 
 /*
  * About the file under its first name, with all that the tree adds. The closure is NULL if it
- * cannot be trusted, and the tree then has an error. `witnesses` gets the files that an answer
+ * cannot be trusted, and the tree then has an error. `dependents` gets the files that an answer
  * rests on.
  */
 Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, const Map *decided,
-                       TreeFiles *witnesses);
+                       TreeFiles *dependents);
 
 /* A hash of the dynamic section and the symbols, which are what a plan rests on. */
 uint64_t tree_digest(const Binary *binary);
@@ -73,6 +73,6 @@ uint64_t tree_digest(const Binary *binary);
 bool tree_is_unchanged(const TrimTree *tree, TreeFile *file, const char *path);
 
 /* The name of one of these, other than `file`, that is no longer as it was read; or NULL. */
-const char *tree_find_changed(const TrimTree *tree, TreeFiles witnesses, const TreeFile *file);
+const char *tree_find_changed(const TrimTree *tree, TreeFiles dependents, const TreeFile *file);
 
 #endif

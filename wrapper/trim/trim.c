@@ -1,5 +1,5 @@
 /*
- * All files are planned, and all forwarders built, before the first file changes. The plans are
+ * All files are planned, and all stubs files built, before the first file changes. The plans are
  * then carried out in the order in which they were made, so the tree is always in a state that was
  * judged.
  */
@@ -30,7 +30,7 @@ typedef struct {
     VEC(TrimPlan *) plans;
     Map done;            /* the verdicts that have been carried out, as Question.decided */
     bool off_plan;       /* one has not been, so the later ones rest on something false */
-    const char *scratch; /* where forwarders are built */
+    const char *scratch; /* where stubs files are built */
 } TrimRun;
 
 /* Returns whether to go on. Each file counts three times: for its plan, its stubs and its edit. */
@@ -95,7 +95,7 @@ typedef struct {
 
 static void build_one(Arena *arena, void *context, size_t index) {
     const Batch *batch = context;
-    forwarder_build(arena, batch->plans[index]->forwarder, batch->scratch);
+    stubs_file_build(arena, batch->plans[index]->stubs_file, batch->scratch);
 }
 
 static bool make_scratch(TrimRun *run, Error *error) {
@@ -109,27 +109,27 @@ static bool make_scratch(TrimRun *run, Error *error) {
 static bool build_all(TrimRun *run, Error *error) {
     VEC(TrimPlan *) plans = {0};
     EACH (plan, run->plans)
-        if ((*plan)->forwarder)
+        if ((*plan)->stubs_file)
             PUSH(run->arena, &plans, *plan);
-    if (plans.len && !forwarder_check_patchelf(run->arena, error))
+    if (plans.len && !stubs_file_check_patchelf(run->arena, error))
         return false;
     for (size_t done = 0;
          done < plans.len && step(run, 1, done, plans.len) && make_scratch(run, error);) {
         size_t count = plans.len - done < BUILD_BATCH ? plans.len - done : BUILD_BATCH;
         parallel_for(run->arena, count, build_one, &(Batch){plans.at + done, run->scratch});
         for (; count; count--, done++)
-            if (plans.at[done]->forwarder->problem)
+            if (plans.at[done]->stubs_file->problem)
                 return FAIL(error, "the stubs for %s cannot be made: %s",
-                            plans.at[done]->file->paths.at[0], plans.at[done]->forwarder->problem);
+                            plans.at[done]->file->paths.at[0], plans.at[done]->stubs_file->problem);
     }
     return !error->message;
 }
 
 /* It is never removed again, even after a failure: another run's file may need it by now. */
-static bool install_forwarder(Arena *arena, const TrimPlan *plan, Error *error) {
-    const Forwarder *forwarder = plan->forwarder;
-    EACH (dir, forwarder->dirs)
-        if (!replace_by_copy(arena, forwarder->built, *dir, forwarder->name,
+static bool install_stubs_file(Arena *arena, const TrimPlan *plan, Error *error) {
+    const StubsFile *stubs_file = plan->stubs_file;
+    EACH (dir, stubs_file->dirs)
+        if (!replace_by_copy(arena, stubs_file->built, *dir, stubs_file->name,
                              plan->file->real_paths.at[0], error))
             return false;
     return true;
@@ -137,26 +137,26 @@ static bool install_forwarder(Arena *arena, const TrimPlan *plan, Error *error) 
 
 static const Binary *edit_copy(Arena *arena, const char *copy, const void *context, Error *error) {
     const TrimPlan *plan = context;
-    bool edited = plan->forwarder
-                      ? forwarder_edit_user(arena, plan->forwarder, copy, plan->pruning, error) &&
-                            install_forwarder(arena, plan, error)
+    bool edited = plan->stubs_file
+                      ? stubs_file_edit_user(arena, plan->stubs_file, copy, plan->pruning, error) &&
+                            install_stubs_file(arena, plan, error)
                       : prune_file(arena, copy, plan->pruning, error) == PRUNE_DONE;
     const Binary *binary = edited ? binary_read(arena, copy, true) : NULL;
     const char *fault = binary ? trim_plan_mismatch(arena, plan, binary) : NULL;
     if (fault)
         error_set(error, "its edited copy %s%s", fault,
-                  plan->forwarder ? "; try another release of patchelf" : "");
+                  plan->stubs_file ? "; try another release of patchelf" : "");
     return fault ? NULL : binary;
 }
 
 static bool carry_out(Arena *scratch, TrimRun *run, TrimPlan *plan, Error *error) {
-    Forwarder *forwarder = plan->forwarder;
-    if (forwarder && !forwarder->built && make_scratch(run, error))
-        forwarder_build(run->arena, forwarder, run->scratch);
-    if (forwarder && !forwarder->built)
+    StubsFile *stubs_file = plan->stubs_file;
+    if (stubs_file && !stubs_file->built && make_scratch(run, error))
+        stubs_file_build(run->arena, stubs_file, run->scratch);
+    if (stubs_file && !stubs_file->built)
         return FAIL(error, "its stubs cannot be made: %s",
-                    forwarder->problem ? forwarder->problem : "");
-    return replace_file(scratch, run->tree, plan->file, plan->witnesses, edit_copy, plan, error);
+                    stubs_file->problem ? stubs_file->problem : "");
+    return replace_file(scratch, run->tree, plan->file, plan->dependents, edit_copy, plan, error);
 }
 
 static bool is_worth_telling(const Verdict *verdict) {
@@ -164,11 +164,11 @@ static bool is_worth_telling(const Verdict *verdict) {
     return verdict->deferring || !text_among(verdict_code(verdict), expected);
 }
 
-static void tell_of_forwarder(TrimRun *run, const TrimPlan *plan, Trimmed *trimmed) {
+static void tell_of_stubs_file(TrimRun *run, const TrimPlan *plan, Trimmed *trimmed) {
     Arena *arena = run->arena;
-    EACH (dir, plan->forwarder->dirs)
-        PUSH(arena, &trimmed->created, path_join(arena, *dir, plan->forwarder->name));
-    Strings warnings = spec_warnings(arena, &plan->forwarder->spec);
+    EACH (dir, plan->stubs_file->dirs)
+        PUSH(arena, &trimmed->created, path_join(arena, *dir, plan->stubs_file->name));
+    Strings warnings = spec_warnings(arena, &plan->stubs_file->spec);
     EACH (warning, warnings)
         PUSH(arena, &run->trim.warnings,
              text_format(arena, "%s: %s", plan->file->paths.at[0], *warning));
@@ -211,8 +211,8 @@ static void tell(TrimRun *run, const TrimPlan *plan) {
             add_refusal(run, plan, verdict);
     }
     tell_of_outdated(run, plan);
-    if (plan->forwarder)
-        tell_of_forwarder(run, plan, &trimmed);
+    if (plan->stubs_file)
+        tell_of_stubs_file(run, plan, &trimmed);
     EACH (path, plan->file->paths) {
         trimmed.file = *path;
         if (trimmed.dropped.len || trimmed.deferred.len || trimmed.kept.len)
@@ -245,14 +245,14 @@ static void trim_file(TrimRun *run, TrimPlan *plan) {
 static Strings unused_stubs(const TrimRun *run) {
     Map named = {0};
     EACH (file, run->tree->files)
-        EACH (name, (*file)->binary->forwarders)
+        EACH (name, (*file)->binary->stubs_files)
             map_add(run->arena, &named, path_base(*name), NULL);
     EACH (plan, run->plans)
-        if ((*plan)->forwarder)
-            map_add(run->arena, &named, (*plan)->forwarder->name, NULL);
+        if ((*plan)->stubs_file)
+            map_add(run->arena, &named, (*plan)->stubs_file->name, NULL);
     /* A file that no longer finds its stubs has them as an ordinary entry. */
     Strings unused = {0};
-    EACH (path, run->tree->forwarders)
+    EACH (path, run->tree->stubs_files)
         if (!map_has(&named, path_base(*path)) && !map_has(&run->tree->users, path_base(*path)))
             PUSH(run->arena, &unused, *path);
     return unused;

@@ -11,7 +11,7 @@ typedef struct {
     Strings dropped;
     Verdicts deferred;
     Verdicts kept;   /* those that the file does not use, or was to defer, and that no rule holds */
-    Strings created; /* the paths of its forwarder */
+    Strings created; /* the paths of its stubs file */
 } Trimmed;
 
 typedef struct {

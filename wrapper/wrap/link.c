@@ -117,7 +117,7 @@ static const char *explain_failure(const Plan *plan) {
         diagnosis_of_failure(plan->files, call->command, &hints, plan_drivers_words(plan));
     const char *note = diagnosis.note;
     if (!note)
-        note = brackets_torn_group(call->arena, &call->command->line, plan_users_inputs(plan));
+        note = brackets_empty_group(call->arena, &call->command->line, plan_users_inputs(plan));
     return note ? note : explain_missed_library(plan, diagnosis.indirect);
 }
 

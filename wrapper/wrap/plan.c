@@ -230,8 +230,8 @@ static void choose_way(Plan *plan) {
 static void plan_libraries(Plan *plan, Store *store) {
     const Call *call = plan->call;
     plan->scope = scope_of(call->arena, call->command, plan->inputs, &plan->set);
-    if (plan->scope.torn)
-        PUSH(call->arena, &plan->warnings, scope_torn_warning);
+    if (plan->scope.has_empty_region)
+        PUSH(call->arena, &plan->warnings, scope_empty_region_warning);
     plan->by_rules = rpath_removals(call->arena, call->command, &plan->set);
     plan->drops_rpaths = plan->by_rules.len > 0;
     if (plan->set.kinds & RULE_BIT(RULE_PIN))
@@ -314,9 +314,10 @@ const Plan *plan_link(const Call *call) {
         plan_lto_flags(plan);
     if (call->probe || !writes_a_file(command))
         return plan;
-    const char *torn = brackets_torn_whole_archive(arena, &command->line, plan_users_inputs(plan));
-    if (torn)
-        PUSH(arena, &plan->warnings, torn);
+    const char *empty_pair =
+        brackets_empty_whole_archive(arena, &command->line, plan_users_inputs(plan));
+    if (empty_pair)
+        PUSH(arena, &plan->warnings, empty_pair);
     warn_of_hidden_name(plan);
     if (call->invocation.driver)
         warn_of_late_strips(plan);

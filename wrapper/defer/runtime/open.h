@@ -88,7 +88,7 @@ static void *open_as_caller(const char *name, int flags) {
 }
 
 /*
- * For the forwarder or a module ahead of it. glibc's handles are its link maps. A dlopen of the
+ * For the stubs file or a module ahead of it. glibc's handles are its link maps. A dlopen of the
  * module would run its constructors.
  */
 static void *module_handle(const Module *module) {
@@ -133,11 +133,11 @@ static bool is_foreign(const char *path) {
 }
 
 /*
- * A forwarder inherits the DT_RPATH of the file that it serves, but not a DT_RUNPATH. That is asked
- * of the loader, because tools rewrite it later.
+ * A stubs file inherits the DT_RPATH of the file that it serves, but not a DT_RUNPATH. That is
+ * asked of the loader, because tools rewrite it later.
  */
 static void *open_library(const Module *self, const char *name, int flags) {
-    if (!FORWARDER || strrchr(name, '/'))
+    if (!SEPARATE_FILE || strrchr(name, '/'))
         return open_as_caller(name, flags);
     Module stubs = {.dynamic = _DYNAMIC};
     bool inherits = !module_value(self, DT_RUNPATH) && !module_value(&stubs, DT_RUNPATH);

@@ -54,10 +54,10 @@ static bool defines_in_gap(const Module *module, const void *wanted) {
            module_definition(module, gap->name);
 }
 
-/* The module that the call would find as it is. A forwarder's RTLD_NEXT starts later than that. */
+/* The module that the call would find as it is. A stubs file's RTLD_NEXT starts later than that. */
 static Module found_anyway(const Module *self, void *handle, const char *name,
                            const char *version) {
-    if (FORWARDER && handle == RTLD_NEXT) {
+    if (SEPARATE_FILE && handle == RTLD_NEXT) {
         Gap gap = {self->rank, module_of((uintptr_t)&asneeded_table).rank, name};
         Module skipped = module_where(defines_in_gap, &gap);
         if (skipped.dynamic)

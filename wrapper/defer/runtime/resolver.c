@@ -6,14 +6,14 @@
  *
  * AT_START   whether any library is loaded at start.
  * PROGRAM    whether the output is a program.
- * FORWARDER  whether the stubs are exported, from a library that acts for the file that needs it.
- * BIND_NOW   whether the output is linked with -z now.
- * MUSL       whether the C library is musl.
+ * SEPARATE_FILE  whether the stubs are exported, from a library that acts for the file that needs
+ * it. BIND_NOW   whether the output is linked with -z now. MUSL       whether the C library is
+ * musl.
  */
 #ifndef AT_START /* for the linter */
 #define AT_START 1
 #define PROGRAM 1
-#define FORWARDER 0
+#define SEPARATE_FILE 0
 #define BIND_NOW 1
 #define MUSL 0
 #endif
@@ -46,7 +46,7 @@ static Module module_of_output(void) {
     static uintptr_t user;
     uintptr_t known = __atomic_load_n(&user, __ATOMIC_RELAXED);
     Module self = module_of(known ? known : (uintptr_t)&asneeded_table);
-    if (!FORWARDER || known)
+    if (!SEPARATE_FILE || known)
         return self;
     Module served = module_needing(file_name(self.path));
     if (!served.dynamic)
@@ -346,7 +346,7 @@ static void load_at_start(void) {
     started = true;
     int saved = *__errno_location();
     Module self = module_of_output();
-    if (!FORWARDER && asneeded_table.relocated_count)
+    if (!SEPARATE_FILE && asneeded_table.relocated_count)
         relocate_in_place(&self, true);
     size_t loaded = module_count();
     for (size_t turn = 0; turn < asneeded_table.library_count; turn++)

@@ -68,7 +68,7 @@ asneeded_slots:
  * dpkg-shlibdeps warns of an entry that no symbol comes from, and this is libdl's only one since
  * glibc 2.34. An older loader would fail on it, so no relocation that the loader sees may name it.
  */
-#if FORWARDER && !MUSL
+#if SEPARATE_FILE && !MUSL
 	.section .debug_asneeded, "", %progbits
 	.weak __libdl_version_placeholder
 	.quad __libdl_version_placeholder

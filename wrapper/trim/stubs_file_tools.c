@@ -1,9 +1,9 @@
-/* Runs the compiler and patchelf for a forwarder. */
+/* Runs the compiler and patchelf for a stubs file. */
 #include "base/path.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "trim/forwarder.h"
+#include "trim/stubs_file.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -22,7 +22,7 @@ static bool run_tool(Arena *arena, Strings argv, const char **said, Error *error
 }
 
 /* Older releases do not read an argument from a file, and damage more of what they edit. */
-bool forwarder_check_patchelf(Arena *arena, Error *error) {
+bool stubs_file_check_patchelf(Arena *arena, Error *error) {
     enum { LEAST_MINOR = 14 };
     const char *said = NULL;
     if (!run_tool(arena, text_split(arena, "patchelf --version", " "), &said, error))
@@ -76,7 +76,7 @@ static Strings libdl_sources(Arena *arena, const Stubs *stubs, Target target, Er
 }
 
 /*
- * The forwarder is linked against an empty library of each name that it needs. So it asks for no
+ * The stubs file is linked against an empty library of each name that it needs. So it asks for no
  * newer glibc than its user does, and any compiler for the machine will do.
  */
 static const char *empty_library(Arena *arena, const Stubs *stubs, Target target,
@@ -95,23 +95,23 @@ static const char *empty_library(Arena *arena, const Stubs *stubs, Target target
     return path;
 }
 
-static bool link_stubs(Arena *arena, const Forwarder *forwarder, const Stubs *stubs,
+static bool link_stubs(Arena *arena, const StubsFile *stubs_file, const Stubs *stubs,
                        const char *path, Error *error) {
     Strings words = strings_of(arena, "-Wl,-z,relro,-z,noexecstack,--eh-frame-hdr,--no-as-needed");
-    PUSH(arena, &words, forwarder->spec.marks.bind_now ? "-Wl,-z,now" : "-Wl,-z,lazy");
-    if (forwarder->user->no_default_dirs)
+    PUSH(arena, &words, stubs_file->spec.marks.bind_now ? "-Wl,-z,now" : "-Wl,-z,lazy");
+    if (stubs_file->user->no_default_dirs)
         PUSH(arena, &words, "-Wl,-z,nodefaultlib");
     /* Any DT_RUNPATH keeps its dlopen out of the DT_RPATH of the files above, as the user's does.
      */
-    if (forwarder->user->runpath && !forwarder->spec.musl)
+    if (stubs_file->user->runpath && !stubs_file->spec.musl)
         PUSH(arena, &words, "-Wl,--enable-new-dtags,-rpath,$ORIGIN");
     strings_append(arena, &words, stubs->objects);
-    EACH (name, forwarder->needed)
-        PUSH(arena, &words, empty_library(arena, stubs, forwarder->spec.target, *name, error));
+    EACH (name, stubs_file->needed)
+        PUSH(arena, &words, empty_library(arena, stubs, stubs_file->spec.target, *name, error));
     return !error->message && link_library(arena, stubs, words, path, error);
 }
 
-void forwarder_build(Arena *arena, Forwarder *forwarder, const char *scratch) {
+void stubs_file_build(Arena *arena, StubsFile *stubs_file, const char *scratch) {
     Arena brief = {0};
     Error error = {.arena = arena};
     const char *path = new_file(arena, scratch, &error);
@@ -119,13 +119,13 @@ void forwarder_build(Arena *arena, Forwarder *forwarder, const char *scratch) {
     if (environment_value("CC"))
         PUSH(&brief, &compilers, text_split(&brief, environment_value("CC"), " "));
     Stubs stubs = {.store = scratch};
-    if (path && stubs_build(&brief, &stubs, &forwarder->spec, compilers, path, &error))
-        link_stubs(&brief, forwarder, &stubs, path, &error);
+    if (path && stubs_build(&brief, &stubs, &stubs_file->spec, compilers, path, &error))
+        link_stubs(&brief, stubs_file, &stubs, path, &error);
     stubs_remove(&brief, &stubs);
-    forwarder->problem = stubs.bad_rule
-                             ? text_format(arena, "%s: %s", stubs.bad_rule->origin, error.message)
-                             : error.message;
-    forwarder->built = error.message ? NULL : path;
+    stubs_file->problem = stubs.bad_rule
+                              ? text_format(arena, "%s: %s", stubs.bad_rule->origin, error.message)
+                              : error.message;
+    stubs_file->built = error.message ? NULL : path;
     arena_free(&brief);
 }
 
@@ -140,11 +140,11 @@ static bool add_needed(Arena *arena, const char *file, const char *text, const c
 }
 
 /* patchelf only makes room for the new names. The edits that follow go by the symbols' numbers. */
-bool forwarder_edit_user(Arena *arena, const Forwarder *forwarder, const char *copy,
-                         Pruning pruning, Error *error) {
-    Detaching detaching = spec_detaching(arena, &forwarder->spec, forwarder->user->symbols);
+bool stubs_file_edit_user(Arena *arena, const StubsFile *stubs_file, const char *copy,
+                          Pruning pruning, Error *error) {
+    Detaching detaching = spec_detaching(arena, &stubs_file->spec, stubs_file->user->symbols);
     return add_needed(arena, copy, prune_placeholder(arena, pruning),
-                      path_dir(arena, forwarder->built), error) &&
+                      path_dir(arena, stubs_file->built), error) &&
            prune_detach(arena, copy, detaching, error) == PRUNE_DONE &&
            prune_file(arena, copy, pruning, error) == PRUNE_DONE;
 }

@@ -5,8 +5,8 @@
  * else can bind to a stub, dlsym finds none, and the stubs need no symbol versions. The file needs
  * the library by a plain name, since linkers and packaging tools do not expand $ORIGIN in one.
  */
-#ifndef ASNEEDED_TRIM_FORWARDER_H
-#define ASNEEDED_TRIM_FORWARDER_H
+#ifndef ASNEEDED_TRIM_STUBS_FILE_H
+#define ASNEEDED_TRIM_STUBS_FILE_H
 
 #include "defer/stubs.h"
 #include "trim/tree.h"
@@ -19,26 +19,26 @@ typedef struct {
     Strings dirs;        /* one for each directory that $ORIGIN can stand for in the user */
     const char *built;   /* where it lies until it is installed; NULL if it is not there */
     const char *problem; /* why not */
-} Forwarder;
+} StubsFile;
 
 /* For each entry of the question's file, what keeps it from going through one. */
-const Cause *forwarder_holds(Arena *arena, const TreeFile *file, TreeFiles witnesses,
-                             const Question *question);
+const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles dependents,
+                              const Question *question);
 
 /* NULL if no verdict defers. Otherwise `pruning` gains what leads the file to it. */
-Forwarder *forwarder_plan(Arena *arena, const TreeFile *file, const Question *question,
-                          Verdicts verdicts, Pruning *pruning);
+StubsFile *stubs_file_plan(Arena *arena, const TreeFile *file, const Question *question,
+                           Verdicts verdicts, Pruning *pruning);
 
-/* The rest runs tools, and is in forwarder_tools.c. */
+/* The rest runs tools, and is in stubs_file_tools.c. */
 
 /* Whether a patchelf is installed that is new enough. */
-bool forwarder_check_patchelf(Arena *arena, Error *error);
+bool stubs_file_check_patchelf(Arena *arena, Error *error);
 
 /* Sets `built` or `problem`. Threads may call this at once, with one scratch directory. */
-void forwarder_build(Arena *arena, Forwarder *forwarder, const char *scratch);
+void stubs_file_build(Arena *arena, StubsFile *stubs_file, const char *scratch);
 
-/* Makes a copy of the user need the forwarder, in the place of the libraries that it defers. */
-bool forwarder_edit_user(Arena *arena, const Forwarder *forwarder, const char *copy,
-                         Pruning pruning, Error *error);
+/* Makes a copy of the user need the stubs file, in the place of the libraries that it defers. */
+bool stubs_file_edit_user(Arena *arena, const StubsFile *stubs_file, const char *copy,
+                          Pruning pruning, Error *error);
 
 #endif

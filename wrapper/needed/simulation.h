@@ -3,8 +3,8 @@
  * order: first those that are still loaded at start-up, and then, for each deferred entry, what one
  * dlopen would bring. Nobody knows in which order those are opened.
  */
-#ifndef ASNEEDED_NEEDED_TRIAL_H
-#define ASNEEDED_NEEDED_TRIAL_H
+#ifndef ASNEEDED_NEEDED_SIMULATION_H
+#define ASNEEDED_NEEDED_SIMULATION_H
 
 #include "needed/process.h"
 #include "needed/verdict.h"
@@ -23,7 +23,7 @@ typedef struct {
     const Verdict *verdict; /* of the deferred entry; NULL for a dlopen of the user's own */
     LoadedList tree;        /* the library and what it needs, as its handle is searched */
     LoadedList brought;     /* those of them that may not be loaded yet */
-    bool misplaced;         /* for trial_open: something would not be found as it is today */
+    bool misplaced;         /* for simulation_open: something would not be found as it is today */
     bool noted;             /* the user defers it today already, as its dlopen note says */
 } LateLoad;
 
@@ -38,7 +38,7 @@ typedef struct {
     size_t rank_in_tree;     /* and where */
     LateLoads opened_by;     /* those of which it is the library */
     LateLoads opens;         /* those that its own stubs make */
-    bool *leads_to;          /* for each position, once trial_leads_to has been asked */
+    bool *leads_to;          /* for each position, once simulation_leads_to has been asked */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
     bool guarded;            /* a dropped one does, not by way of what `drop` or `defer` names */
@@ -60,60 +60,61 @@ typedef struct {
     const struct Lookups **lookups; /* for local_plugin.c: those of each position, once known */
     Map aliases;                    /* the other names that libraries have been asked for by */
     bool supposing;                 /* the load in hand may never be made, so it adds none */
-    bool has_supposed;              /* trial_open has been called, which searches the file system */
-    Change misplaced;               /* the first library that would not be found as it is today */
-} Trial;
+    bool has_supposed; /* simulation_open has been called, which searches the file system */
+    Change misplaced;  /* the first library that would not be found as it is today */
+} SimulatedProcess;
 
 /* `decided` is NULL, or has the Verdicts of other files, by their binary_key. */
-Trial *trial_load(Arena *arena, Process *process, const Loaded *file, const Verdict *verdicts,
-                  const Map *decided);
+SimulatedProcess *simulation_load(Arena *arena, Process *process, const Loaded *file,
+                                  const Verdict *verdicts, const Map *decided);
 
 /* What the user's own dlopen of `library` would bring. */
-const LateLoad *trial_open(Trial *trial, const Loaded *user, Loaded *library, const char *name);
+const LateLoad *simulation_open(SimulatedProcess *sim, const Loaded *user, Loaded *library,
+                                const char *name);
 
-Member *trial_member(const Trial *trial, const Loaded *loaded);
-bool trial_is_early(const Trial *trial, const Loaded *loaded);
+Member *simulation_member(const SimulatedProcess *sim, const Loaded *loaded);
+bool simulation_is_early(const SimulatedProcess *sim, const Loaded *loaded);
 
 /* Whether the load is for an entry of the file in question. */
-bool trial_is_in_question(const Trial *trial, const LateLoad *load);
+bool simulation_is_in_question(const SimulatedProcess *sim, const LateLoad *load);
 
 /* Whether it is made before main. */
-bool trial_is_at_start(const Trial *trial, const LateLoad *load);
+bool simulation_is_at_start(const SimulatedProcess *sim, const LateLoad *load);
 
 /* Whether it is never loaded. */
-bool trial_has_left(const Trial *trial, const Loaded *loaded);
+bool simulation_has_left(const SimulatedProcess *sim, const Loaded *loaded);
 
 /* What this entry of `user` loads along with it; NULL if it goes or is deferred. */
-Loaded *trial_need(const Trial *trial, const Loaded *user, size_t entry);
+Loaded *simulation_need(const SimulatedProcess *sim, const Loaded *user, size_t entry);
 
 /* Whether the entries that stay lead from `user` to `library`. */
-bool trial_leads_to(const Trial *trial, const Loaded *user, const Loaded *library);
+bool simulation_leads_to(const SimulatedProcess *sim, const Loaded *user, const Loaded *library);
 
 /* Whether it is in the scope of an object that `load` brings, or with NULL of one at start-up. */
-bool trial_can_see(const Trial *trial, const LateLoad *load, const Loaded *loaded);
+bool simulation_can_see(const SimulatedProcess *sim, const LateLoad *load, const Loaded *loaded);
 
 /* As binding_resolve and process_look_up, for an object that `load` brings, or NULL for start-up.
  */
-Binding trial_resolve(const Trial *trial, const LateLoad *load, const Loaded *user,
-                      const Symbol *reference);
-Binding trial_look_up(const Trial *trial, const LateLoad *load, const Loaded *after,
-                      const Symbol *name);
+Binding simulation_resolve(const SimulatedProcess *sim, const LateLoad *load, const Loaded *user,
+                           const Symbol *reference);
+Binding simulation_look_up(const SimulatedProcess *sim, const LateLoad *load, const Loaded *after,
+                           const Symbol *name);
 
 /* What dlsym finds once the libraries that load at start are there. */
-Binding trial_look_up_in_main(const Trial *trial, const Symbol *name);
+Binding simulation_look_up_in_main(const SimulatedProcess *sim, const Symbol *name);
 
 /* The load through whose stub this reference of `user` goes, which binds to `provider`; or NULL. */
-const LateLoad *trial_stub(const Trial *trial, const Loaded *user, const Symbol *reference,
-                           const Loaded *provider);
+const LateLoad *simulation_stub(const SimulatedProcess *sim, const Loaded *user,
+                                const Symbol *reference, const Loaded *provider);
 
 /* What the load brings, and what the stubs of those objects load at their start. */
-LoadedList trial_started_by(const Trial *trial, const LateLoad *load);
+LoadedList simulation_started_by(const SimulatedProcess *sim, const LateLoad *load);
 
 /* `load` may be NULL. */
 bool late_load_brings(const LateLoad *load, const Loaded *loaded);
 
 /* The position of `loaded` in the load's tree, or SIZE_MAX. */
-size_t late_load_rank(const Trial *trial, const LateLoad *load, const Loaded *loaded);
+size_t late_load_rank(const SimulatedProcess *sim, const LateLoad *load, const Loaded *loaded);
 
 /* A change for this reason. Any of the others may be NULL. */
 Change change_of(Reason reason, const Loaded *user, const char *symbol, const Loaded *missed);

@@ -1,4 +1,4 @@
-#include "trim/forwarder.h"
+#include "trim/stubs_file.h"
 
 #include "base/path.h"
 #include "loader/runtime.h"
@@ -53,19 +53,19 @@ static bool is_privileged(const TreeFile *file) {
             getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-/* The run time has one stub for the file's dlsym, and that is in its first forwarder. */
+/* The run time has one stub for the file's dlsym, and that is in its first stubs file. */
 static bool has_redirected_dlsym(const Binary *binary) {
-    if (binary->forwarders.len)
+    if (binary->stubs_files.len)
         EACH (import, binary->symbols->references)
             if (text_after((*import)->name, "dlsym.") || text_after((*import)->name, "dlvsym."))
                 return true;
     return false;
 }
 
-static Cause cause_in_file(const TreeFile *file, TreeFiles witnesses) {
-    EACH (witness, witnesses)
-        if (is_privileged(*witness))
-            return (Cause){REASON_NEEDS_RELINK, (*witness)->names.at[0],
+static Cause cause_in_file(const TreeFile *file, TreeFiles dependents) {
+    EACH (dependent, dependents)
+        if (is_privileged(*dependent))
+            return (Cause){REASON_NEEDS_RELINK, (*dependent)->names.at[0],
                            .other = "is set-user-ID or the like, so its loader would not trust "
                                     "$ORIGIN"};
     const char *problem =
@@ -77,10 +77,10 @@ static Cause cause_in_file(const TreeFile *file, TreeFiles witnesses) {
     return problem ? (Cause){REASON_NEEDS_RELINK, file->names.at[0], .other = problem} : (Cause){0};
 }
 
-const Cause *forwarder_holds(Arena *arena, const TreeFile *file, TreeFiles witnesses,
-                             const Question *question) {
+const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles dependents,
+                              const Question *question) {
     const Loaded *subject = question->closure->subject;
-    Cause all = cause_in_file(file, witnesses);
+    Cause all = cause_in_file(file, dependents);
     Cause *holds = NEW_ARRAY(arena, Cause, subject->needs.len);
     for (size_t i = 0; i < subject->needs.len; i++) {
         const Loaded *library = subject->needs.at[i];
@@ -94,7 +94,7 @@ const Cause *forwarder_holds(Arena *arena, const TreeFile *file, TreeFiles witne
     return holds;
 }
 
-/* It differs between any two forwarders that one process may load, and not between two runs. */
+/* It differs between any two stubs files that one process may load, and not between two runs. */
 static const char *tag_of(Arena *arena, const TreeFile *file, const Question *question,
                           Verdicts verdicts) {
     uint64_t hash = hash_text(file->relative) ^ tree_digest(file->binary);
@@ -137,17 +137,18 @@ static void add_renaming(Arena *arena, const Binary *user, const StubImport *imp
 }
 
 /* A directory of their own at the end of the run path can hide no other library. */
-static void use_private_dirs(Arena *arena, Forwarder *forwarder, Pruning *pruning) {
-    EACH (dir, forwarder->dirs)
-        *dir = path_join(arena, *dir, MAGIC_FORWARDER_DIR);
-    const char *old = forwarder->user->runpath ? forwarder->user->runpath : forwarder->user->rpath;
-    if (!forwarder->user->searches_forwarder_dir)
-        pruning->run_path = old && *old ? text_concat(arena, old, ":" MAGIC_FORWARDER_ENTRY)
-                                        : MAGIC_FORWARDER_ENTRY;
+static void use_private_dirs(Arena *arena, StubsFile *stubs_file, Pruning *pruning) {
+    EACH (dir, stubs_file->dirs)
+        *dir = path_join(arena, *dir, MAGIC_STUBS_DIR);
+    const char *old =
+        stubs_file->user->runpath ? stubs_file->user->runpath : stubs_file->user->rpath;
+    if (!stubs_file->user->searches_stubs_file_dir)
+        pruning->run_path =
+            old && *old ? text_concat(arena, old, ":" MAGIC_STUBS_ENTRY) : MAGIC_STUBS_ENTRY;
 }
 
-Forwarder *forwarder_plan(Arena *arena, const TreeFile *file, const Question *question,
-                          Verdicts verdicts, Pruning *pruning) {
+StubsFile *stubs_file_plan(Arena *arena, const TreeFile *file, const Question *question,
+                           Verdicts verdicts, Pruning *pruning) {
     const Closure *closure = question->closure;
     EACH (verdict, verdicts)
         if (!pruning->first_deferred && verdict_is_deferred(verdict))
@@ -155,18 +156,18 @@ Forwarder *forwarder_plan(Arena *arena, const TreeFile *file, const Question *qu
     if (!pruning->first_deferred)
         return NULL;
     const char *tag = tag_of(arena, file, question, verdicts);
-    pruning->forwarder =
-        text_format(arena, MAGIC_FORWARDER, library_stem(arena, file->real_paths.at[0]), tag);
-    Forwarder *forwarder = NEW(arena, Forwarder);
-    *forwarder = (Forwarder){pruning->forwarder, file->binary,
-                             spec_for(arena, closure, verdicts, question->set, tag),
-                             libraries_needed(arena, closure), .dirs = origins_of(arena, file)};
-    EACH (library, forwarder->spec.libraries)
+    pruning->stubs_file =
+        text_format(arena, MAGIC_STUBS, library_stem(arena, file->real_paths.at[0]), tag);
+    StubsFile *stubs_file = NEW(arena, StubsFile);
+    *stubs_file = (StubsFile){pruning->stubs_file, file->binary,
+                              spec_for(arena, closure, verdicts, question->set, tag),
+                              libraries_needed(arena, closure), .dirs = origins_of(arena, file)};
+    EACH (library, stubs_file->spec.libraries)
         EACH (import, library->imports)
             add_renaming(arena, file->binary, import, pruning);
     for (size_t i = 0; i < LOOKUP_STUBS; i++)
-        add_renaming(arena, file->binary, &forwarder->spec.lookups[i], pruning);
-    if (!searches_all_own_dirs(arena, closure, forwarder->dirs))
-        use_private_dirs(arena, forwarder, pruning);
-    return forwarder;
+        add_renaming(arena, file->binary, &stubs_file->spec.lookups[i], pruning);
+    if (!searches_all_own_dirs(arena, closure, stubs_file->dirs))
+        use_private_dirs(arena, stubs_file, pruning);
+    return stubs_file;
 }
