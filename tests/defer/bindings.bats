@@ -285,3 +285,18 @@ rivals() {
         prints '5 1' '0 0' main
     done
 }
+
+@test "two lazy libraries that define one function are refused, since the first to be called would win" {
+    local here=-Wl,-rpath,$PWD
+    library libfirst.so 'void shared(void) { puts("first"); } void first(void) { shared(); }'
+    library libsecond.so 'void shared(void) { puts("second"); } void second(void) {}'
+    program control '#include <dlfcn.h>
+        int main(void) { dlopen("libsecond.so", RTLD_LAZY | RTLD_GLOBAL);
+            ((void (*)(void))dlsym(dlopen("libfirst.so", RTLD_LAZY | RTLD_GLOBAL), "first"))(); }' "$here"
+    equal "$(./control)" second
+    object main.o "$(calls second first)"
+    rules 'warn defer libfirst libsecond at call'
+    run -0 asneeded clang main.o -L. -lfirst -lsecond "$here" -o out
+    has 'libfirst.so imports shared from libfirst.so, and would get it from libsecond.so'
+    equal "$(./out)" first
+}

@@ -287,7 +287,7 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     refused 'text relocation' clang -shared -Wl,-z,notext text.o "${LINE[@]:1}"
     library lib/libleaning.so 'int heavy(int); int lean(void) { return heavy(1); }'
     object lean.o 'int lean(void); int get(void) { return lean(); }'
-    refused 'libleaning.so takes heavy' clang lean.o -lleaning "${LINE[@]}"
+    refused 'libleaning.so imports heavy' clang lean.o -lleaning "${LINE[@]}"
 }
 
 @test "\"at call\" refuses a variable and a weak reference, and leaving it out cures that" {

@@ -264,3 +264,18 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     done
     equal "$(ls -A "$TMPDIR")" ''
 }
+
+@test "the output still exports a function that only a dropped library's dependency mentions" {
+    library libdeep.so 'void hook(void) __attribute__((weak)); void deep(void) { hook(); }'
+    library libshallow.so 'void deep(void); void shallow(void) { deep(); }' -ldeep "-Wl,-rpath,$PWD"
+    object hook.o 'void hook(void) {} int main(void) {}'
+    local line=(hook.o -fuse-ld=bfd -L. -lshallow "-Wl,-rpath,$PWD")
+    exports_hook() { readelf -W --dyn-syms "$1" | grep -cw hook; }
+    clang "${line[@]}" -o written
+    clang "$LATE" "${line[@]}" -o control
+    equal "$(exports_hook written) $(exports_hook control)" '1 0'
+    asneeded clang "${line[@]}" "$LATE" -o out
+    pruned libshallow
+    equal "$(exports_hook out)" 1
+    ./out
+}

@@ -97,7 +97,7 @@ int main(int count, char **args) {
         -Lt/lib -luser "$UP" -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
     cp t/lib/libuser.so before
     run -1 asneeded trim --defer t
-    has 'error: t/lib/libuser.so cannot defer libgpu.so: when t/bin/leans is loaded, leans takes gpu' 't/bin/app: deferred'
+    has 'error: t/lib/libuser.so cannot defer libgpu.so: when t/bin/leans is loaded, leans imports gpu' 't/bin/app: deferred'
     rules 'warn defer libgpu'
     run -0 asneeded trim --defer t
     has 'libuser.so: kept libgpu.so'
