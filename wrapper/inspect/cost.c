@@ -67,7 +67,8 @@ static void add_edges(const Tally *tally, const Loaded *user) {
                                                 .process = tally->process, .timing = timing});
         for (size_t i = 0; i < verdicts.len; i++) {
             if (deferred.at[i].fate == FATE_AT_START && !holds[i].reason)
-                not_lazy[i] = text_format(tally->arena, "not at call: %s", verdict_sentence(&scratch, &verdicts.at[i]));
+                not_lazy[i] = text_format(tally->arena, "not at call: %s",
+                                          verdict_sentence(&scratch, &verdicts.at[i]));
             if (deferred.at[i].deferring && !holds[i].reason)
                 verdicts.at[i] = deferred.at[i];
             if (verdict_is_deferred(&verdicts.at[i]))
@@ -91,7 +92,8 @@ static void add_edges(const Tally *tally, const Loaded *user) {
                      i,
                      symbols[library->position],
                      leaving_with(&scratch, tally, library),
-                     .verdict = verdicts.at[i], .not_lazy = not_lazy[i]};
+                     .verdict = verdicts.at[i],
+                     .not_lazy = not_lazy[i]};
         EACH (loaded, edge.leaving)
             edge.bytes += cost->sizes[(*loaded)->position];
         PUSH(tally->arena, &cost->edges, edge);

@@ -9,9 +9,9 @@ typedef struct {
     const Loaded *user, *library;
     size_t entry;
     size_t symbols;
-    LoadedList leaving; /* what is loaded at start-up through this entry alone */
-    uint64_t bytes;     /* the size of those files */
-    Verdict verdict;    /* the best that could become of it */
+    LoadedList leaving;   /* what is loaded at start-up through this entry alone */
+    uint64_t bytes;       /* the size of those files */
+    Verdict verdict;      /* the best that could become of it */
     const char *not_lazy; /* why it can be deferred only at start, or NULL */
 } Edge;
 
