@@ -208,7 +208,7 @@ opens() {
 
 @test "the C library cannot be deferred, nor anything on a machine that has no stubs" {
     program app "$(calls)"
-    stays app libc.so.6 'the stubs need libc.so.6 in order to load a library'
+    stays app libc.so.6 'loading another library requires libc.so.6 itself'
     local cross=(--target=riscv64-linux-gnu -nostdlib -fuse-ld=lld -mno-relax)
     library libf.so 'void f(void) {}' "${cross[@]}"
     library libidle.so '' "${cross[@]}"

@@ -206,3 +206,17 @@ END"
     run -1 t/bin/app
     asneeded check t
 }
+
+@test "a library's entry stays if the deferred library would keep a plugin that needs both from being unloaded" {
+    local here=-Wl,-rpath,\$ORIGIN
+    library p/libback.so 'void hook(void); void back(void) { hook(); }'
+    library p/libmid.so 'void back(void); void mid(void) { back(); }' -Lp -lback "$here"
+    library p/plugin.so 'void back(void), mid(void); void hook(void) {} void run(void) { mid(); back(); }
+        __attribute__((destructor)) static void down(void) { puts("unloaded"); }' -Lp -lmid -lback "$here"
+    program host '#include <dlfcn.h>
+        int main(void) { dlclose(dlopen("p/plugin.so", RTLD_NOW)); puts("closed"); }'
+    equal "$(./host | xargs)" 'unloaded closed'
+    run -0 asneeded trim --defer --rules /dev/null --rule 'warn defer libback' p
+    equal "$(./host | xargs)" 'unloaded closed'
+    has 'libmid.so: kept libback.so' 'keep dlclose from unloading plugin.so'
+}

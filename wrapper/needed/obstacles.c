@@ -184,28 +184,36 @@ static Cause calls_back(const Deferral *deferral) {
 }
 
 /*
- * A library that is loaded with the file sees it without RTLD_GLOBAL. But to glibc it then depends
- * on the file, while the file's handle holds it open. A copy of a template is too common to count.
+ * A library that is loaded with a plugin sees it without RTLD_GLOBAL. But to glibc it then depends
+ * on that plugin, while the file's handle holds it open. A copy of a template is too common to
+ * count.
  */
-static Cause held_open(const Deferral *deferral) {
+static Cause holds_open(const Deferral *deferral, const Loaded *plugin) {
     SimulatedProcess *sim = deferral->sim;
     if (!local_plugin_is_possible(sim) || deferral->closure->search.platform->musl)
         return (Cause){0};
     EACH (user, deferral->load->tree) {
-        if (!simulation_is_early(sim, *user) || *user == deferral->file || !loaded_symbols(*user) ||
-            runtime_is_any(*user))
+        if (!simulation_is_early(sim, *user) || *user == deferral->file || *user == plugin ||
+            !loaded_symbols(*user) || runtime_is_any(*user))
             continue;
         const SymbolTable *symbols = loaded_symbols(*user);
         for (size_t i = 0; i < symbols->references.len; i++) {
             const Symbol *name = symbols->references.at[i];
-            if (symbol_table_has_hash(loaded_symbols(deferral->file), name->hash) &&
+            if (symbol_table_has_hash(loaded_symbols(plugin), name->hash) &&
                 !symbol_is_inline_copy(name) && !symbol_is_linkers_own(name->name) &&
-                process_bound(sim->process, *user, i).binding.provider == deferral->file &&
+                process_bound(sim->process, *user, i).binding.provider == plugin &&
                 !process_is_runtime_symbol(sim->process, name))
-                return change_of(REASON_HELD_OPEN, *user, name->name, NULL).cause;
+                return change_of(REASON_HELD_OPEN, *user, name->name, plugin).cause;
         }
     }
     return (Cause){0};
+}
+
+/* The plugin is the file itself, or in `trim` another file that needs it. */
+static Cause held_open(const Deferral *deferral) {
+    const Loaded *subject = deferral->closure->subject;
+    Cause cause = holds_open(deferral, deferral->file);
+    return cause.reason || subject == deferral->file ? cause : holds_open(deferral, subject);
 }
 
 /* musl finalises in the reverse order of loading, so even the first constructor is too late. */

@@ -109,7 +109,7 @@ static const ReasonRow rows[] = {
          .only_lazy = true},
 
     [REASON_ESSENTIAL] = {"undeferrable",
-                          .sentence = "the stubs need {entry} in order to load a library"},
+                          .sentence = "loading another library requires {entry} itself"},
     [REASON_MACHINE] = {"undeferrable",
                         .sentence =
                             "a library can be deferred only on x86-64, aarch64 and ppc64le"},
@@ -174,8 +174,8 @@ static const ReasonRow rows[] = {
                            "opened with RTLD_GLOBAL",
                            .accepted_by = TIMING_AT_CALL},
     [REASON_HELD_OPEN] = {"undeferrable",
-                          "{user} imports {symbol} from {file}, so the destructors of {entry} "
-                          "would run first, and it would keep dlclose from unloading {file}",
+                          "{user} imports {symbol} from {library}, so the destructors of {entry} "
+                          "would run first, and it would keep dlclose from unloading {library}",
                           .accepted_by = TIMING_AT_CALL},
     [REASON_MUSL_DESTRUCTORS] =
         {"undeferrable", "musl would run the destructors of {library} before those of {file}",
