@@ -120,8 +120,8 @@ static bool has_resolver(const Module *module, const void *unused) {
 static void make_followers_global(size_t rank) {
     for (Module module; (module = module_from(rank, has_resolver, NULL)).dynamic;) {
         const char *distance = module_note(&module) + NOTE_FOLLOW;
-        ((void (*)(void))((uintptr_t)distance +
-                          word_at((uintptr_t)distance)))(); /* NOLINT(performance-no-int-to-ptr) */
+        uintptr_t follow = (uintptr_t)distance + word_at((uintptr_t)distance);
+        ((void (*)(void))follow)(); /* NOLINT(performance-no-int-to-ptr) */
         rank = module.rank + 1;
     }
 }
