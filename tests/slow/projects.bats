@@ -44,7 +44,7 @@ same_cache() { diff <(grep -v _cv_env_ plain/config.cache) <(grep -v _cv_env_ wr
 
 @test "googletest" {
     both 'cmake -G Ninja /usr/src/googletest -DBUILD_GMOCK=OFF -DBUILD_SHARED_LIBS=ON; ninja'
-    results() { grep -E '^[A-Za-z_].*=' "$1/CMakeCache.txt" | sed -E "s,$PWD/$1,,; /^CMAKE_(.*_LAUNCHER|PROJECT_INCLUDE_BEFORE):/d"; }
+    results() { grep -E '^[A-Za-z_].*=' "$1/CMakeCache.txt" | sed -E "s,$PWD/$1,,; /^CMAKE_(.*_LAUNCHER|SYSTEM_CUSTOM_CODE):/d"; }
     diff <(results plain) <(results wrapped)
     printf '#include <gtest/gtest.h>\nTEST(a, b) { EXPECT_EQ(1, 1); }\n' >t.cc
     g++ t.cc -I/usr/src/googletest/googletest/include -Lwrapped/lib -lgtest_main -lgtest "-Wl,-rpath,$PWD/wrapped/lib" -o t

@@ -70,9 +70,9 @@ size_t cmake_padding(Arena *arena, const char *file, Strings entries);
 typedef enum { STARTS_OFF, STARTS_AS_WARNING, STARTS_ON } Default;
 
 typedef struct {
-    Fault fault;
     CheckFunction *function; /* NULL if it is found in a set of files, and so by check/ */
-    unsigned directives;     /* RULE_BIT of those that turn it on. With none, `forbid` does */
+    Fault fault;
+    unsigned directives; /* RULE_BIT of those that turn it on. With none, `forbid` does */
     Default starts;
     bool at_link_time; /* it may then rely on no symbols but the subject's */
     bool needs_symbols;
@@ -81,26 +81,26 @@ typedef struct {
 
 /* A file's findings are shown in this order. */
 static const Check checks[] = {
-    {FAULT_DENIED, check_denied, .directives = RULE_BIT(RULE_DENY), .at_link_time = true},
-    {FAULT_UNLISTED, check_unlisted, .directives = RULE_BIT(RULE_ONLY), .at_link_time = true},
-    {FAULT_UNLISTED_DEFERRED, check_unlisted_deferred, .at_link_time = true},
-    {FAULT_UNCOVERED, check_uncovered, .starts = STARTS_OFF},
-    {FAULT_REQUIRED, check_required, .directives = RULE_BIT(RULE_REQUIRE), .at_link_time = true},
-    {FAULT_TOO_NEW, check_too_new, .directives = RULE_BIT(RULE_MAX_VERSION), .at_link_time = true,
+    {check_denied, FAULT_DENIED, .directives = RULE_BIT(RULE_DENY), .at_link_time = true},
+    {check_unlisted, FAULT_UNLISTED, .directives = RULE_BIT(RULE_ONLY), .at_link_time = true},
+    {check_unlisted_deferred, FAULT_UNLISTED_DEFERRED, .at_link_time = true},
+    {check_uncovered, FAULT_UNCOVERED, .starts = STARTS_OFF},
+    {check_required, FAULT_REQUIRED, .directives = RULE_BIT(RULE_REQUIRE), .at_link_time = true},
+    {check_too_new, FAULT_TOO_NEW, .directives = RULE_BIT(RULE_MAX_VERSION), .at_link_time = true,
      .needs_symbols = true},
-    {FAULT_MISSING, check_missing, .starts = STARTS_ON, .for_deferred = true},
-    {FAULT_VERSION, check_version, .starts = STARTS_ON, .for_deferred = true},
-    {FAULT_UNLOADABLE, check_unloadable, .starts = STARTS_ON, .for_deferred = true},
-    {FAULT_OUTSIDE, check_outside, .directives = RULE_BIT(RULE_WITHIN)},
-    {FAULT_RPATH, check_rpath, .directives = RULE_BIT(RULE_RPATH_DENY) | RULE_BIT(RULE_RPATH_ONLY)},
-    {FAULT_UNSAFE_RPATH, check_unsafe_rpath, .starts = STARTS_AS_WARNING},
-    {FAULT_CONFLICT, check_conflict, .starts = STARTS_OFF},
-    {FAULT_CLASH, check_clash, .starts = STARTS_OFF, .needs_symbols = true},
-    {FAULT_UNUSED, check_unused, .starts = STARTS_OFF, .needs_symbols = true},
-    {FAULT_UNDEFINED, check_undefined, .starts = STARTS_OFF, .needs_symbols = true},
-    {FAULT_UNMATCHED, NULL, .starts = STARTS_OFF},
-    {FAULT_UNDECLARED, NULL, .starts = STARTS_AS_WARNING},
-    {FAULT_SURPLUS, NULL, .starts = STARTS_AS_WARNING},
+    {check_missing, FAULT_MISSING, .starts = STARTS_ON, .for_deferred = true},
+    {check_version, FAULT_VERSION, .starts = STARTS_ON, .for_deferred = true},
+    {check_unloadable, FAULT_UNLOADABLE, .starts = STARTS_ON, .for_deferred = true},
+    {check_outside, FAULT_OUTSIDE, .directives = RULE_BIT(RULE_WITHIN)},
+    {check_rpath, FAULT_RPATH, .directives = RULE_BIT(RULE_RPATH_DENY) | RULE_BIT(RULE_RPATH_ONLY)},
+    {check_unsafe_rpath, FAULT_UNSAFE_RPATH, .starts = STARTS_AS_WARNING},
+    {check_conflict, FAULT_CONFLICT, .starts = STARTS_OFF},
+    {check_clash, FAULT_CLASH, .starts = STARTS_OFF, .needs_symbols = true},
+    {check_unused, FAULT_UNUSED, .starts = STARTS_OFF, .needs_symbols = true},
+    {check_undefined, FAULT_UNDEFINED, .starts = STARTS_OFF, .needs_symbols = true},
+    {NULL, FAULT_UNMATCHED, .starts = STARTS_OFF},
+    {NULL, FAULT_UNDECLARED, .starts = STARTS_AS_WARNING},
+    {NULL, FAULT_SURPLUS, .starts = STARTS_AS_WARNING},
 };
 
 #endif
