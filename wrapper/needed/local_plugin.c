@@ -7,6 +7,8 @@
 #include "needed/passes.h"
 #include "needed/traits.h"
 
+#include <assert.h>
+
 /* A name that an object looks up, and that the order of lookup may matter for. */
 typedef struct {
     const Symbol *name;
@@ -166,6 +168,7 @@ Change pass_local_plugin(SimulatedProcess *sim, const Doubts *doubts) {
         const Loaded *missed = NULL;
         bool dropped = false;
         EACH (loaded, (*load)->brought) {
+            assert(*loaded);
             missed = !missed && simulation_member(sim, *loaded)->concerned ? *loaded : missed;
             dropped = dropped || simulation_member(sim, *loaded)->guarded;
         }
