@@ -134,10 +134,15 @@ Constants traits_constants(const Closure *closure, const Loaded *loaded) {
 Symbols traits_names_in_code(const Closure *closure, const Loaded *loaded) {
     Traits *traits = traits_of(closure, loaded);
     if (!traits->names_in_code) {
+        /* A large file gives many guesses, so only the finished list lasts. */
+        Arena scratch = {0};
+        Strings names = constants_in_code(&scratch, traits->path);
+        Symbol *symbols = NEW_ARRAY(traits->arena, Symbol, names.len);
+        for (size_t i = 0; i < names.len; i++)
+            symbols[i] = symbol_named(text_copy(traits->arena, names.at[i]), 0);
         traits->names_in_code = NEW(traits->arena, Symbols);
-        Strings names = constants_in_code(traits->arena, traits->path);
-        EACH (name, names)
-            PUSH(traits->arena, traits->names_in_code, symbol_named(*name, 0));
+        *traits->names_in_code = (Symbols){symbols, names.len, names.len};
+        arena_free(&scratch);
     }
     return *traits->names_in_code;
 }
