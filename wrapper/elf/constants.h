@@ -35,9 +35,9 @@ void constant_mark_used(Constant *constant, size_t from, size_t to);
 
 /*
  * The names that x86-64 code may put together from the operands of its instructions, among many
- * that it does not. This reads all of the file's code.
+ * that it does not. A NUL ends each name. This reads all of the file's code.
  */
-Strings constants_in_code(Arena *arena, const char *path);
+Bytes constants_in_code(Arena *arena, const char *path);
 
 /* For an ASCII character other than NUL. */
 bool constants_is_name_character(int c);

@@ -25,6 +25,7 @@ enum {
     MOST_PIECES = 5,
     SHORTEST_NAME = 3,
     LONGEST_PIECE = 32,
+    REMEMBERED = 1 << 15,
 };
 
 typedef struct {
@@ -35,13 +36,12 @@ typedef struct {
 } Piece;
 
 typedef struct {
-    Arena *arena;
     Image *image;
     Spans spans;
     bool in_names[256];
     VEC(Piece) group; /* the latest pieces, with no large gap between them */
-    Map seen;
-    Strings names;
+    uint64_t *recent; /* the hashes of names that have been given. One may be given twice */
+    Buffer names;
     size_t first, last, guesses; /* for the name in hand: its possible pieces, and what is left */
 } Assembly;
 
@@ -49,10 +49,10 @@ typedef struct {
 static void extend(Assembly *assembly, char *name, size_t len, unsigned used, const Piece *latest,
                    int room) {
     name[len] = '\0';
-    if (len >= SHORTEST_NAME && !map_has(&assembly->seen, name)) {
-        const char *copy = text_copy(assembly->arena, name);
-        map_add(assembly->image->scratch, &assembly->seen, copy, NULL);
-        PUSH(assembly->arena, &assembly->names, copy);
+    uint64_t hash = hash_text(name), *recent = &assembly->recent[hash % REMEMBERED];
+    if (len >= SHORTEST_NAME && *recent != hash) {
+        *recent = hash;
+        buffer_bytes(&assembly->names, name, len + 1);
     }
     for (size_t i = assembly->first; i < assembly->last && room && !latest->ends; i++) {
         const Piece *piece = &assembly->group.at[i];
@@ -158,18 +158,21 @@ static void read_code(Assembly *assembly, const Span *span, uint8_t *bytes) {
     join_group(assembly);
 }
 
-Strings constants_in_code(Arena *arena, const char *path) {
+Bytes constants_in_code(Arena *arena, const char *path) {
     ImageFile file;
-    Assembly assembly = {arena, .image = &file.image};
+    Assembly assembly = {&file.image, .names.arena = &file.scratch};
     for (int c = 1; c < 128; c++)
         assembly.in_names[c] = constants_is_name_character(c);
     if (image_file_open(&file, path) && file.image.target.machine == EM_X86_64) {
         uint8_t *buffer = arena_array(&file.scratch, LEAD + CHUNK + 2 * TAIL, 1);
+        assembly.recent = NEW_ARRAY(&file.scratch, uint64_t, REMEMBERED);
         assembly.spans = spans_of(&file.image);
         EACH (span, assembly.spans)
             if (span->code)
                 read_code(&assembly, span, buffer + LEAD);
     }
+    Bytes names = {text_slice(arena, buffer_text(&assembly.names), assembly.names.len),
+                   assembly.names.len};
     image_file_close(&file);
-    return assembly.names;
+    return names;
 }

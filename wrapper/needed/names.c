@@ -112,12 +112,11 @@ static Change compare_strings(SimulatedProcess *sim, const Doubts *doubts, const
             return change;
     }
     /* Reading all of a file's code pays only if a name can be lost. */
-    Symbols assembled =
-        any_guarded_is_late(sim) ? traits_names_in_code(sim->closure, user) : (Symbols){0};
+    if (!any_guarded_is_late(sim))
+        return (Change){0};
+    Strings assembled = traits_names_in_code(sim->arena, sim->closure, user, doubts->names);
     EACH (name, assembled) {
-        Change change = doubts_may_have(doubts, name->hash) && !symbol_is_linkers_own(name->name)
-                            ? compare_name(sim, doubts, user, load, name->name)
-                            : (Change){0};
+        Change change = compare_name(sim, doubts, user, load, *name);
         if (change.cause.reason)
             return change;
     }

@@ -18,7 +18,8 @@ typedef enum {
     STATIC_TLS = 8,
     ODD_RELOCATIONS = 16,
     LIBRARY_NAMES = 32,
-    CALLS = 64, /* and a bit for each further Entrance */
+    NAMES_IN_CODE = 64,
+    CALLS = 128, /* and a bit for each further Entrance */
 } Trait;
 
 typedef struct Traits {
@@ -32,7 +33,7 @@ typedef struct Traits {
     size_t asked_for_endings;
     Endings used_endings; /* once that is OFTEN */
     Strings library_names;
-    Symbols *names_in_code; /* NULL until they are read */
+    Bytes names_in_code;
     Indexes static_tls, odd_relocations;
 } Traits;
 
@@ -131,20 +132,17 @@ Constants traits_constants(const Closure *closure, const Loaded *loaded) {
     return traits->constants;
 }
 
-Symbols traits_names_in_code(const Closure *closure, const Loaded *loaded) {
+Strings traits_names_in_code(Arena *arena, const Closure *closure, const Loaded *loaded,
+                             NameFilter filter) {
     Traits *traits = traits_of(closure, loaded);
-    if (!traits->names_in_code) {
-        /* A large file gives many guesses, so only the finished list lasts. */
-        Arena scratch = {0};
-        Strings names = constants_in_code(&scratch, traits->path);
-        Symbol *symbols = NEW_ARRAY(traits->arena, Symbol, names.len);
-        for (size_t i = 0; i < names.len; i++)
-            symbols[i] = symbol_named(text_copy(traits->arena, names.at[i]), 0);
-        traits->names_in_code = NEW(traits->arena, Symbols);
-        *traits->names_in_code = (Symbols){symbols, names.len, names.len};
-        arena_free(&scratch);
-    }
-    return *traits->names_in_code;
+    if (is_new(traits, NAMES_IN_CODE))
+        traits->names_in_code = constants_in_code(traits->arena, traits->path);
+    Strings names = {0};
+    const char *end = traits->names_in_code.data + traits->names_in_code.len;
+    for (const char *name = traits->names_in_code.data; name < end; name += strlen(name) + 1)
+        if (name_filter_passes(filter, symbol_hash(name)) && !symbol_is_linkers_own(name))
+            PUSH(arena, &names, name);
+    return names;
 }
 
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library) {

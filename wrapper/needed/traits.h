@@ -36,8 +36,9 @@ DataSymbol traits_variable(const Closure *closure, const Loaded *loaded, const S
 
 Constants traits_constants(const Closure *closure, const Loaded *loaded);
 
-/* See constants_in_code. */
-Symbols traits_names_in_code(const Closure *closure, const Loaded *loaded);
+/* The results of constants_in_code that pass the filter. */
+Strings traits_names_in_code(Arena *arena, const Closure *closure, const Loaded *loaded,
+                             NameFilter filter);
 
 /* Whether it has a string by which it could open the library. */
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library);
