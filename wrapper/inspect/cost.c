@@ -56,23 +56,23 @@ static void add_edges(const Tally *tally, const Loaded *user) {
     Arena scratch = {0};
     RuleSet set = entries_rules(&scratch, tally->rules, user);
     Verdicts verdicts = entries_decide(&scratch, tally->rules, cost->closure, user);
-    Cause *holds = NEW_ARRAY(&scratch, Cause, verdicts.len);
+    bool *fixed = NEW_ARRAY(&scratch, bool, verdicts.len);
     for (size_t i = 0; i < verdicts.len; i++)
-        holds[i].reason = verdicts.at[i].cause.reason == REASON_USED ? REASON_NONE : REASON_USED;
+        fixed[i] = verdicts.at[i].cause.reason != REASON_USED;
     const char **not_lazy = NEW_ARRAY(&scratch, const char *, verdicts.len);
     /* What cannot be lazy may still be optional. */
     for (Timing timing = TIMING_AT_CALL; timing >= TIMING_AT_START; timing--) {
         Verdicts deferred =
-            needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, holds,
+            needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, fixed,
                                                 .process = tally->process, .timing = timing});
         for (size_t i = 0; i < verdicts.len; i++) {
-            if (deferred.at[i].fate == FATE_AT_START && !holds[i].reason)
+            if (deferred.at[i].fate == FATE_AT_START && !fixed[i])
                 not_lazy[i] = text_format(tally->arena, "not at call: %s",
                                           verdict_sentence(&scratch, &verdicts.at[i]));
-            if (deferred.at[i].deferring && !holds[i].reason)
+            if (deferred.at[i].deferring && !fixed[i])
                 verdicts.at[i] = deferred.at[i];
             if (verdict_is_deferred(&verdicts.at[i]))
-                holds[i].reason = REASON_USED;
+                fixed[i] = true;
         }
     }
     verdicts = verdicts_copy(tally->arena, verdicts);
@@ -111,13 +111,13 @@ static bool can_go_together(const Tally *tally, Edges edges) {
     bool possible = true;
     for (size_t i = 0; i < edges.len && possible; i++) {
         const Edge *edge = edges.at[i];
-        Cause *holds = NEW_ARRAY(&scratch, Cause, edge->user->needs.len);
+        bool *fixed = NEW_ARRAY(&scratch, bool, edge->user->needs.len);
         for (size_t j = 0; j < edge->user->needs.len; j++)
-            holds[j].reason = j == edge->entry ? REASON_NONE : REASON_USED;
+            fixed[j] = j != edge->entry;
         RuleSet set = entries_rules(&scratch, tally->rules, edge->user);
         Verdicts *verdicts = NEW(&scratch, Verdicts);
         *verdicts = needed_decide(&scratch, &(Question){tally->cost->closure, &set, edge->user,
-                                                        DEFER_ALL_USED, holds, .decided = &decided,
+                                                        DEFER_ALL_USED, fixed, .decided = &decided,
                                                         .process = tally->process,
                                                         .timing = edge->verdict.timing});
         map_put(&scratch, &decided, binary_key(&scratch, edge->user->found.binary), verdicts);

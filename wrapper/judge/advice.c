@@ -30,11 +30,11 @@ static bool can_defer(Arena *arena, const Closure *closure, const RuleSet *set, 
     const Loaded *library = map_get(&closure->by_name, name);
     if (!user || !library)
         return false;
-    Cause *holds = NEW_ARRAY(arena, Cause, user->needs.len);
+    bool *fixed = NEW_ARRAY(arena, bool, user->needs.len);
     for (size_t i = 0; i < user->needs.len; i++)
-        holds[i].reason = user->needs.at[i] == library ? REASON_NONE : REASON_USED;
+        fixed[i] = user->needs.at[i] != library;
     Verdicts verdicts =
-        needed_decide(arena, &(Question){closure, set, user, DEFER_ALL_USED, .holds = holds});
+        needed_decide(arena, &(Question){closure, set, user, DEFER_ALL_USED, .fixed = fixed});
     EACH (verdict, verdicts)
         if (verdict_is_deferred(verdict))
             return verdict->cause.reason != REASON_DEFER_LOADED && !verdict->called_early.len;

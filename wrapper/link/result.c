@@ -74,12 +74,12 @@ Verdicts result_verdicts_with(const LinkResult *result, Dependencies dependencie
     Map present = {0};
     EACH (name, needed)
         map_add(arena, &present, *name, NULL);
-    Cause *holds = NEW_ARRAY(arena, Cause, dependencies.len);
+    bool *fixed = NEW_ARRAY(arena, bool, dependencies.len);
     for (size_t i = 0; i < dependencies.len; i++)
-        holds[i].reason = map_has(&present, dependencies.at[i].name) ? REASON_USED : REASON_NONE;
+        fixed[i] = map_has(&present, dependencies.at[i].name);
     return needed_decide(
         arena,
-        &(Question){closure_with_dependencies(result->closure, dependencies), set, .holds = holds});
+        &(Question){closure_with_dependencies(result->closure, dependencies), set, .fixed = fixed});
 }
 
 Code *result_code(const LinkResult *result, Depth depth) {

@@ -117,7 +117,7 @@ Cause early_calls_find(SimulatedProcess *sim, const LateLoad *load) {
                 &search, *caller, NULL, traits_calls(closure, *caller, FROM_CONSTRUCTORS));
             if (call)
                 return (Cause){REASON_EARLY_CALL, loaded_name(*caller), search.unbound.at[0]->name,
-                               .other = call->name};
+                               .callee = call->name};
         }
     }
     return (Cause){0};

@@ -40,24 +40,21 @@ void needed_drop_for_host(Arena *arena, const Question *question, Verdicts verdi
         alone->subject->found.binary->kind != BINARY_LIBRARY)
         return;
     bool *asked = NEW_ARRAY(arena, bool, verdicts.len);
-    Cause *holds = NEW_ARRAY(arena, Cause, verdicts.len);
+    bool *fixed = NEW_ARRAY(arena, bool, verdicts.len);
     bool any = false;
     for (size_t i = 0; i < verdicts.len; i++) {
         const Verdict *verdict = &verdicts.at[i];
         asked[i] = verdict->cause.reason == REASON_USED &&
                    proposal_names_to_drop(arena, question, verdict->library);
         any = any || asked[i];
-        if (verdict->fate == FATE_STAYS && !asked[i])
-            holds[i].reason = REASON_USED;
-        else if (question->holds)
-            holds[i] = question->holds[i];
+        fixed[i] = verdict->fate == FATE_STAYS && !asked[i];
     }
     const Closure *hosted = any ? load_in_host(arena, alone, host) : NULL;
     if (!hosted)
         return;
     Verdicts inside =
         needed_decide(arena, &(Question){hosted, question->set, .deferring = question->deferring,
-                                         .holds = holds});
+                                         .fixed = fixed, .holds = question->holds});
     for (size_t i = 0; i < verdicts.len; i++)
         if (!asked[i] && inside.at[i].fate != verdicts.at[i].fate)
             return;

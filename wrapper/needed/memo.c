@@ -166,7 +166,7 @@ static const char *digest_of_exports(const SimulatedProcess *sim, Indexes reader
 }
 
 /* The lines of an entry. */
-enum { NUMBERS, READERS, OPEN, DIGEST, USER, SYMBOL, LIBRARY, OTHER, LINES };
+enum { NUMBERS, READERS, OPEN, DIGEST, CAUSE, LINES = CAUSE + CAUSE_FIELDS };
 
 static const char *line_of_numbers(Arena *arena, Indexes numbers) {
     Buffer line = {.arena = arena};
@@ -208,17 +208,14 @@ void memo_store(const SimulatedProcess *sim, const char *key, Change change, siz
         [READERS] = line_of_numbers(arena, readers),
         [OPEN] = line_of_numbers(arena, open),
         [DIGEST] = digest_of_exports(sim, readers, open),
-        [USER] = change.cause.user,
-        [SYMBOL] = change.cause.symbol,
-        [LIBRARY] = change.cause.library,
-        [OTHER] = change.cause.other,
     };
-    for (size_t i = USER; i < LINES; i++) {
-        if (lines[i] && strpbrk(lines[i], "\n\1\2"))
+    for (size_t i = 0; i < CAUSE_FIELDS; i++) {
+        const char **field = cause_field(&change.cause, i);
+        if (*field && strpbrk(*field, "\n\1\2"))
             return;
-        if (i != SYMBOL && text_equal(lines[i], loaded_name(closure->subject)))
-            lines[i] = the_output;
-        lines[i] = lines[i] ? lines[i] : no_text;
+        bool is_output = field != &change.cause.symbol && field != &change.cause.callee &&
+                         text_equal(*field, loaded_name(closure->subject));
+        lines[CAUSE + i] = is_output ? the_output : *field ? *field : no_text;
     }
     cache_put(arena, CACHE_SIMULATIONS, key, strings_join(arena, (Strings){lines, LINES, 0}, "\n"));
 }
@@ -233,14 +230,16 @@ bool memo_recall(const SimulatedProcess *sim, const char *key, Change *change, s
                     digest_of_exports(sim, numbers_of_line(arena, lines.at[READERS]),
                                       numbers_of_line(arena, lines.at[OPEN]))))
         return false;
-    for (size_t i = USER; i < LINES; i++)
-        lines.at[i] = text_equal(lines.at[i], the_output) ? loaded_name(closure->subject)
-                      : text_equal(lines.at[i], no_text)  ? NULL
-                                                          : lines.at[i];
     const size_t *numbers = numbers_of_line(arena, lines.at[NUMBERS]).at;
     *pass = numbers[0];
-    *change = (Change){{(Reason)numbers[1], lines.at[USER], lines.at[SYMBOL], lines.at[LIBRARY],
-                        .other = lines.at[OTHER]},
+    *change = (Change){{.reason = (Reason)numbers[1]},
                        numbers[2] ? closure->order.at[numbers[2] - 1] : NULL};
+    for (size_t i = 0; i < CAUSE_FIELDS; i++) {
+        const char *line = lines.at[CAUSE + i];
+        *cause_field(&change->cause, i) = text_equal(line, the_output)
+                                              ? loaded_name(closure->subject)
+                                          : text_equal(line, no_text) ? NULL
+                                                                      : line;
+    }
     return true;
 }

@@ -18,9 +18,13 @@ typedef struct {
 } Deferral;
 
 static Cause cause_at(const Deferral *deferral, Reason reason, const Symbol *import,
-                      const char *other) {
-    return (Cause){reason, loaded_name(deferral->file), import ? import->name : NULL,
-                   loaded_name(deferral->library), .other = other};
+                      const char *detail) {
+    return (Cause){reason,
+                   loaded_name(deferral->file),
+                   import ? import->name : NULL,
+                   loaded_name(deferral->library),
+                   .version = import ? import->version : NULL,
+                   .detail = detail};
 }
 
 /* NULL if this process has another copy of the library, which lacks it. */
@@ -72,7 +76,7 @@ static Cause unsupported_import(const Deferral *deferral) {
         if ((definition ? definition : import)->flags & SYMBOL_THREAD_LOCAL)
             return cause_at(deferral, REASON_THREAD_LOCAL, import, NULL);
         if (is_unsupported_version(deferral, import))
-            return cause_at(deferral, REASON_SYMVER, import, import->version);
+            return cause_at(deferral, REASON_SYMVER, import, NULL);
         if (import->flags & SYMBOL_ADDRESSED && import->flags & SYMBOL_WEAK)
             return cause_at(deferral, REASON_FIXED_ADDRESS, import,
                             "so the weak reference could never be null");

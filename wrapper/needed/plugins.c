@@ -51,7 +51,7 @@ static Change lost_need(const Plugins *plugins, const SimulatedProcess *sim,
     EACH (need, *needs)
         if (need->library != binary && target_equal(need->target, binary->target))
             return (Change){{REASON_PLUGIN_NEED, need->plugin, .library = library->name,
-                             .other = need->library ? "another" : "none"},
+                             .detail = need->library ? "another" : "none"},
                             library};
     return (Change){0};
 }

@@ -65,7 +65,7 @@ static Cause cause_in_versions(const Loaded *file, const char *library) {
         if (text_equal(need->library, library) && need->symbol)
             return (Cause){REASON_VERSION, .symbol = need->symbol};
         if (text_equal(need->library, library))
-            cause = (Cause){REASON_DISCARDED_VERSION, .symbol = need->version};
+            cause = (Cause){REASON_DISCARDED_VERSION, .version = need->version};
     }
     return cause;
 }
@@ -125,7 +125,7 @@ static void apply_rules(Arena *arena, const Question *question, const Loaded *fi
 
     if (required && (verdict->deferring || !verdict->taken.len)) {
         verdict->cause.reason = REASON_REQUIRE;
-        verdict->cause.other = required->origin;
+        verdict->cause.origin = required->origin;
     } else if (verdict->deferring) {
         propose_deferring(file, verdict);
     } else if (verdict->taken.len) {
@@ -189,6 +189,8 @@ static Verdict propose(Arena *arena, const Question *question, const Loaded *fil
         hold(&verdict, (Cause){.reason = REASON_FORWARDER});
     if (mode && mode->value == AS_NEEDED_NEVER)
         hold(&verdict, (Cause){.reason = REASON_NEVER});
+    if (question->fixed && question->fixed[entry] && verdict.fate != FATE_STAYS)
+        keep(&verdict, (Cause){0});
     if (question->holds)
         hold(&verdict, question->holds[entry]);
     hold(&verdict, versions);

@@ -27,7 +27,8 @@ typedef struct {
     const RuleSet *set;     /* of the file */
     const Loaded *file;     /* whose entries are in question, if that is not the subject */
     Deferring deferring;
-    const Cause *holds;    /* for each entry, what keeps it there on the asker's side */
+    const bool *fixed;     /* for each entry, whether it is not in question, and so stays */
+    const Cause *holds;    /* for each entry, a reason to keep it that only the caller knows */
     OtherProcesses others; /* where the file is the first, its rules count too */
     const Map *decided;    /* the Verdicts of other files, by their binary_key */
     const Plugins *plugins;

@@ -6,10 +6,11 @@
 #define DROP_IF_UNUSED DROP_IT " if it is unused"
 
 /*
- * {user}, {symbol}, {library} and {other} come from the Cause. {file} has the entry {entry},
+ * A field of the Cause is named in braces, as {user} is. {file} has the entry {entry},
  * imports {symbols} from it, and the rule at {rule} names it.
  */
 static const ReasonRow rows[] = {
+    [REASON_NONE] = {"not-asked", .sentence = "it is not in question"},
     [REASON_UNUSED] = {"unused", .sentence = "nothing uses it"},
     [REASON_DROP] = {"drop", .sentence = "nothing uses it, and \"drop\" at {rule} names it"},
     [REASON_HOST] = {"drop",
@@ -38,21 +39,21 @@ static const ReasonRow rows[] = {
     [REASON_REPEATED] = {"keep", .sentence = "another entry of that name stays"},
     [REASON_KEEP] = {"keep", .sentence = "\"keep\" at {rule} names it"},
     [REASON_PIN] = {"pin", .sentence = "\"pin\" at {rule} names it"},
-    [REASON_REQUIRE] = {"keep", .sentence = "\"require\" at {other} names it"},
+    [REASON_REQUIRE] = {"keep", .sentence = "\"require\" at {origin} names it"},
     [REASON_NEVER] = {"not-asked", "the rules say \"as-needed never\"", DROP_IF_UNUSED,
                       .yields_to_drop = true},
     [REASON_NOT_ASKED] = {"not-asked", "it is linked as written", DROP_IF_UNUSED,
                           .yields_to_drop = true},
     [REASON_REGION] = {"region", "it is in a --no-as-needed region", DROP_IT,
                        .yields_to_drop = true},
-    [REASON_DRIVER] = {"driver", "{other} adds it", DROP_IF_UNUSED, .yields_to_drop = true},
+    [REASON_DRIVER] = {"driver", "{detail} adds it", DROP_IF_UNUSED, .yields_to_drop = true},
     [REASON_DEMANDED] = {"demanded", .sentence = "the command line asks for {symbol}",
                          .blocks = BLOCKS_DROPPING},
     [REASON_UNCLEAR] = {"not-asked", .sentence = "the line is not understood"},
     [REASON_MISREAD] = {"unreadable",
                         "the linker found {symbol}, but no library that is read here defines it",
                         .remedy = "name the right copy by its path"},
-    [REASON_UNWRITABLE] = {"unwritable", .sentence = "{other}"},
+    [REASON_UNWRITABLE] = {"unwritable", .sentence = "{detail}"},
 
     [REASON_TOO_LARGE] = {"unreadable", .sentence = "too many libraries are loaded to tell"},
     [REASON_NOT_FOUND] = {"unreadable", "{library} is not found, so its symbols are unknown",
@@ -70,7 +71,7 @@ static const ReasonRow rows[] = {
     [REASON_DISCARDED_CODE] = {"discarded-code", "only discarded code refers to {symbol}",
                                .remedy = DROP_IT},
     [REASON_DISCARDED_VERSION] = {"discarded-code",
-                                  "only discarded code asks for its version {symbol}", DROP_IT,
+                                  "only discarded code asks for its version {version}", DROP_IT,
                                   .yields_to_drop = true},
     [REASON_CONSTRUCTOR] = {"constructor",
                             "{library} has a constructor, which can use {symbol} of {other}",
@@ -105,7 +106,7 @@ static const ReasonRow rows[] = {
          .only_lazy = true},
     [REASON_PLUGIN_NEED] =
         {"place",
-         .sentence = "{user} may be a plugin that needs {library}, and finds {other} by itself",
+         .sentence = "{user} may be a plugin that needs {library}, and finds {detail} by itself",
          .only_lazy = true},
 
     [REASON_ESSENTIAL] = {"undeferrable",
@@ -113,7 +114,7 @@ static const ReasonRow rows[] = {
     [REASON_MACHINE] = {"undeferrable",
                         .sentence =
                             "a library can be deferred only on x86-64, aarch64 and ppc64le"},
-    [REASON_SYMVER] = {"undeferrable", .sentence = "{file} asks for {symbol}@{other} by .symver, "
+    [REASON_SYMVER] = {"undeferrable", .sentence = "{file} asks for {symbol}@{version} by .symver, "
                                                    "and no stub can stand for that version"},
     [REASON_TWO_NAMES] = {"undeferrable",
                           .sentence = "it is also needed as {other}, and the files do not say "
@@ -126,10 +127,10 @@ static const ReasonRow rows[] = {
         {"undeferrable",
          .sentence = "{user} imports the thread-local variable {symbol} from {library}"},
     [REASON_FIXED_ADDRESS] = {"undeferrable",
-                              "{user} gives {symbol} the address of its own PLT entry, {other}",
+                              "{user} gives {symbol} the address of its own PLT entry, {detail}",
                               .remedy = WITH_PIC ", and link it again with the rule"},
     [REASON_NOT_LAZY] = {"undeferrable",
-                         "{user} has {other} {symbol} in {library}, and only functions can be "
+                         "{user} has {detail} {symbol} in {library}, and only functions can be "
                          "bound at their first call",
                          .only_lazy = true},
     [REASON_COPIED] = {"undeferrable",
@@ -137,7 +138,7 @@ static const ReasonRow rows[] = {
                        "filled in only after the constructors of {library} have run",
                        .remedy = WITH_PIC},
     [REASON_EARLY_CALL] = {"undeferrable",
-                           .sentence = "a constructor of {user} calls {other}, which can run code "
+                           .sentence = "a constructor of {user} calls {callee}, which can run code "
                                        "of {file} before {symbol} is bound"},
     [REASON_NODLOPEN] =
         {"undeferrable",
@@ -166,7 +167,7 @@ static const ReasonRow rows[] = {
     [REASON_OUT_OF_SCOPE] = {"undeferrable",
                              .sentence = "{user} imports {symbol} from {library}, which it would "
                                          "not see in a plugin that is opened with RTLD_LOCAL"},
-    [REASON_NEEDS_RELINK] = {"undeferrable", "{user} {other}", "link {file} again with the rule",
+    [REASON_NEEDS_RELINK] = {"undeferrable", "{user} {detail}", "link {file} again with the rule",
                              .blocks = BLOCKS_DEFERRING},
 
     [REASON_CALLS_BACK] = {"undeferrable",
@@ -191,4 +192,22 @@ static const ReasonRow rows[] = {
 
 const ReasonRow *reason_row(Reason reason) {
     return &rows[reason];
+}
+
+static const struct {
+    char name[16];
+    size_t offset;
+} fields[CAUSE_FIELDS] = {
+#define FIELD(name)                                                                                \
+    { "{" #name "}", offsetof(Cause, name) }
+    FIELD(user),    FIELD(symbol), FIELD(library), FIELD(other),   FIELD(callee),
+    FIELD(version), FIELD(origin), FIELD(detail),  FIELD(process),
+};
+
+const char *cause_field_name(size_t field) {
+    return fields[field].name;
+}
+
+const char **cause_field(Cause *cause, size_t field) {
+    return (void *)((char *)cause + fields[field].offset);
 }

@@ -102,8 +102,20 @@ const ReasonRow *reason_row(Reason reason);
 /* A reason, and the names for its sentence. Zeroed if there is none. */
 typedef struct {
     Reason reason;
-    const char *user, *symbol, *library, *other;
-    const char *process; /* the file whose process shows it, if that is another */
+    const char *user;    /* the file that makes the reference */
+    const char *symbol;  /* that it refers to */
+    const char *library; /* that defines the symbol, or that is loaded */
+    const char *other;   /* a third file */
+    const char *callee;  /* a function that `user` calls */
+    const char *version; /* a symbol version */
+    const char *origin;  /* the file:line of a rule other than the verdict's */
+    const char *detail;  /* words that complete the sentence */
+    const char *process; /* the first file of the process that shows it, if that is another */
 } Cause;
+
+/* The text fields of a Cause, each with the {name} that stands for it in a sentence. */
+enum { CAUSE_FIELDS = 9 };
+const char *cause_field_name(size_t field);
+const char **cause_field(Cause *cause, size_t field);
 
 #endif

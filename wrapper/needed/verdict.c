@@ -23,15 +23,14 @@ const char *verdict_code(const Verdict *verdict) {
 }
 
 static const char *value_of(Arena *arena, const Verdict *verdict, const char *name) {
-    const Cause *cause = &verdict->cause;
+    Cause cause = verdict->cause;
+    for (size_t i = 0; i < CAUSE_FIELDS; i++)
+        if (text_after(name, cause_field_name(i)))
+            return *cause_field(&cause, i);
     const char *const values[][2] = {
-        {"user}", cause->user},
-        {"symbol}", cause->symbol},
-        {"other}", cause->other},
-        {"library}", cause->library},
-        {"file}", verdict->file},
-        {"entry}", verdict->library},
-        {"rule}", verdict->rule ? verdict->rule->origin : "the end"},
+        {"{file}", verdict->file},
+        {"{entry}", verdict->library},
+        {"{rule}", verdict->rule ? verdict->rule->origin : "the end"},
     };
     for (size_t i = 0; i < COUNT(values); i++)
         if (text_after(name, values[i][0]))
@@ -40,14 +39,14 @@ static const char *value_of(Arena *arena, const Verdict *verdict, const char *na
     EACH (symbol, verdict->taken)
         PUSH(arena, &symbols, (*symbol)->name);
     strings_sort(symbols);
-    return symbols.len ? strings_summary(arena, symbols, SYMBOLS_SHOWN) : cause->symbol;
+    return symbols.len ? strings_summary(arena, symbols, SYMBOLS_SHOWN) : cause.symbol;
 }
 
 static const char *fill_in(Arena *arena, const Verdict *verdict, const char *text) {
     Buffer out = {.arena = arena};
     for (const char *name = NULL; (name = strchr(text, '{')); text = strchr(name, '}') + 1) {
         buffer_bytes(&out, text, (size_t)(name - text));
-        buffer_add(&out, value_of(arena, verdict, name + 1));
+        buffer_add(&out, value_of(arena, verdict, name));
     }
     buffer_add(&out, text);
     return buffer_text(&out);
@@ -129,10 +128,10 @@ const char *verdict_text(Arena *arena, const Verdict *verdict) {
 }
 
 Cause cause_copy(Arena *arena, Cause cause) {
-    const char **names[] = {&cause.user, &cause.symbol, &cause.library, &cause.other,
-                            &cause.process};
-    for (size_t i = 0; i < COUNT(names); i++)
-        *names[i] = *names[i] ? text_copy(arena, *names[i]) : NULL;
+    for (size_t i = 0; i < CAUSE_FIELDS; i++) {
+        const char **field = cause_field(&cause, i);
+        *field = *field ? text_copy(arena, *field) : NULL;
+    }
     return cause;
 }
 

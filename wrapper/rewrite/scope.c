@@ -68,7 +68,7 @@ static Cause outside_scope(const LinkResult *result, Scope scope, const char *na
     if (in_region || (!on_line && scope.always && has_unfound_in_region(result->inputs)))
         return (Cause){.reason = REASON_REGION};
     if (!on_line && !scope.always)
-        return (Cause){REASON_DRIVER, .other = other_sources(result)};
+        return (Cause){REASON_DRIVER, .detail = other_sources(result)};
     return (Cause){.reason = scope.reason ? REASON_NONE : REASON_NOT_ASKED};
 }
 

@@ -66,15 +66,16 @@ static Cause cause_in_file(const TreeFile *file, TreeFiles dependents) {
     EACH (dependent, dependents)
         if (is_privileged(*dependent))
             return (Cause){REASON_NEEDS_RELINK, (*dependent)->names.at[0],
-                           .other = "is set-user-ID or the like, so its loader would not trust "
-                                    "$ORIGIN"};
+                           .detail = "is set-user-ID or the like, so its loader would not trust "
+                                     "$ORIGIN"};
     const char *problem =
         prune_finds_appended_data(file->real_paths.at[0])
             ? "has data appended to it, which would no longer be at its end"
         : has_redirected_dlsym(file->binary)
             ? "calls dlsym through the stubs of an earlier trim, which do not know this library"
             : NULL;
-    return problem ? (Cause){REASON_NEEDS_RELINK, file->names.at[0], .other = problem} : (Cause){0};
+    return problem ? (Cause){REASON_NEEDS_RELINK, file->names.at[0], .detail = problem}
+                   : (Cause){0};
 }
 
 const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles dependents,
@@ -89,7 +90,7 @@ const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles depe
         if (library && library->found.by == FOUND_BY_RUNPATH &&
             strstr(library->found.path, "/glibc-hwcaps/"))
             holds[i] = (Cause){REASON_NEEDS_RELINK, library->name,
-                               .other = "is found in a glibc-hwcaps directory of the run path"};
+                               .detail = "is found in a glibc-hwcaps directory of the run path"};
     }
     return holds;
 }

@@ -8,7 +8,7 @@ static void keep_all(Arena *arena, Finished *finished, const char *cause) {
     finished->verdicts = verdicts_copy(arena, finished->verdicts);
     EACH (verdict, finished->verdicts) {
         verdict->cause = verdict->fate == FATE_STAYS ? verdict->cause
-                                                     : (Cause){REASON_UNWRITABLE, .other = cause};
+                                                     : (Cause){REASON_UNWRITABLE, .detail = cause};
         verdict->fate = FATE_STAYS;
     }
     PUSH(arena, &finished->warnings, text_format(arena, "no library is dropped: %s", cause));
