@@ -48,3 +48,23 @@ bool path_is_under(const char *path, const char *dir) {
     const char *rest = text_after(path, dir);
     return rest && (*rest == '\0' || *rest == '/' || text_ends(dir, "/"));
 }
+
+static size_t number_length(const char *text) {
+    size_t len = 0;
+    while (text_is_digit(text[len]) || (text[len] == '.' && text_is_digit(text[len + 1])))
+        len++;
+    return len;
+}
+
+const char *path_without_versions(Arena *arena, const char *path) {
+    Buffer key = {.arena = arena};
+    for (const char *at = path; *at;) {
+        size_t len = number_length(at);
+        bool version = memchr(at, '.', len) || (len && at > path && at[-1] == '-');
+        len = len ? len : 1;
+        if (!version)
+            buffer_bytes(&key, at, len);
+        at += len;
+    }
+    return buffer_text(&key);
+}

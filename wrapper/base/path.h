@@ -20,4 +20,11 @@ const char *path_clean(Arena *arena, const char *path);
 /* Whether `path` is `dir` or lies under it. Both must be clean. */
 bool path_is_under(const char *path, const char *dir);
 
+/*
+ * Text that is equal for two releases of a file. A version has a dot or follows a dash, as in
+ * libz.so.1.3, libbfd-2.40.so and python3.11/a.cpython-311.so. The numbers in plugin1.so and
+ * libxml2.so are not versions.
+ */
+const char *path_without_versions(Arena *arena, const char *path);
+
 #endif

@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena;
     Map roots;
     Map endings;    /* of the checked files */
+    Map releases;   /* those endings without their versions, to the Strings of endings */
     Map candidates; /* by key_of */
 } Matching;
 
@@ -109,23 +110,43 @@ static const char *key_of(Arena *arena, const char *ending, Fault fault, const c
 }
 
 static void add_checked_file(Matching *matching, const char *file) {
-    Strings endings = endings_of(matching->arena, &matching->roots, file);
+    Arena *arena = matching->arena;
+    Strings endings = endings_of(arena, &matching->roots, file);
+    EACH (ending, endings) {
+        if (!map_add(arena, &matching->endings, *ending, NULL))
+            continue;
+        const char *key = path_without_versions(arena, *ending);
+        map_add(arena, &matching->releases, key, NEW(arena, Strings));
+        Strings *releases = map_get(&matching->releases, key);
+        PUSH(arena, releases, *ending);
+    }
+}
+
+/* The ending of the checked file that a path in the baseline stands for, or NULL. */
+static const char *checked_ending(const Matching *matching, const char *file) {
+    Strings endings = endings_of(matching->arena, &(Map){0}, file);
     EACH (ending, endings)
-        map_add(matching->arena, &matching->endings, *ending, NULL);
+        if (map_has(&matching->endings, *ending))
+            return *ending;
+    /* A new release renames its archives and libraries. */
+    EACH (ending, endings) {
+        const Strings *successors =
+            map_get(&matching->releases, path_without_versions(matching->arena, *ending));
+        if (successors)
+            return successors->len == 1 ? successors->at[0] : NULL;
+    }
+    return NULL;
 }
 
 static void add_candidate(Matching *matching, const KnownFinding *known) {
     Arena *arena = matching->arena;
-    Strings endings = endings_of(arena, &(Map){0}, subject_of(known->fault, known->file));
-    EACH (ending, endings) {
-        if (!map_has(&matching->endings, *ending))
-            continue;
-        const char *key = key_of(arena, *ending, known->fault, known->about);
-        map_add(arena, &matching->candidates, key, NEW(arena, Candidates));
-        Candidates *candidates = map_get(&matching->candidates, key);
-        PUSH(arena, candidates, known);
+    const char *ending = checked_ending(matching, subject_of(known->fault, known->file));
+    if (!ending)
         return;
-    }
+    const char *key = key_of(arena, ending, known->fault, known->about);
+    map_add(arena, &matching->candidates, key, NEW(arena, Candidates));
+    Candidates *candidates = map_get(&matching->candidates, key);
+    PUSH(arena, candidates, known);
 }
 
 static bool holds_all(Arena *arena, Strings known, Strings names) {

@@ -4,6 +4,7 @@
  * The tree may have moved since, so a path in the baseline means the checked file whose own path
  * has the longest ending in common with it. That ending must hold all of the file's way down from
  * the argument: in `check new`, old/lib/libz.so means new/lib/libz.so, and never new/bin/libz.so.
+ * If no file has such an ending, the one file whose path differs only in its versions is meant.
  */
 #ifndef ASNEEDED_CHECK_BASELINE_H
 #define ASNEEDED_CHECK_BASELINE_H

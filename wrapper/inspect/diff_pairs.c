@@ -20,28 +20,8 @@ static const char *by_soname(Arena *arena, const Member *member) {
     return soname ? path_join(arena, path_dir(arena, member->name), soname) : NULL;
 }
 
-static size_t number_length(const char *text) {
-    size_t len = 0;
-    while (text_is_digit(text[len]) || (text[len] == '.' && text_is_digit(text[len + 1])))
-        len++;
-    return len;
-}
-
-/*
- * A version has a dot or follows a dash, as in libz.so.1.3, libbfd-2.40.so and
- * python3.11/a.cpython-311.so. The numbers of plugin1.so and libxml2.so are none.
- */
 static const char *by_name_without_versions(Arena *arena, const Member *member) {
-    Buffer key = {.arena = arena};
-    for (const char *at = member->name; *at;) {
-        size_t len = number_length(at);
-        bool version = memchr(at, '.', len) || (len && at > member->name && at[-1] == '-');
-        len = len ? len : 1;
-        if (!version)
-            buffer_bytes(&key, at, len);
-        at += len;
-    }
-    return buffer_text(&key);
+    return path_without_versions(arena, member->name);
 }
 
 void members_join(Member *old, Member *new) {
