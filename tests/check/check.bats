@@ -9,7 +9,7 @@ load ../findings
     for n in {001..199}; do cp tree/app000 "tree/app$n"; done
     run -1 asneeded check tree
     equal "$(grep -c '^asneeded: error' <<<"$output")" 1
-    has 'tree/app000 -> libmid.so -> libgone.so' 'looked in /etc/ld.so.cache' '201 files in all' default.rules: \
+    has 'tree/app000 -> libmid.so -> libgone.so' 'looked in /etc/ld.so.cache' 'the same in 200 more files' default.rules: \
         '201 files checked: 201 errors'
     equal "$(asneeded check tree)" "$output"
     equal "$(asneeded check --format json tree | jq -c '[.version, .checked, (.findings | length), (.findings[0] | keys_unsorted)]')" \

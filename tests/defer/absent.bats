@@ -159,7 +159,7 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
     rm lib/libbase.so
     equal "$(./main work 2>&1; ASNEEDED_TRACE=0 ./early 2>&1)" '100 '
     ASNEEDED_TRACE=1 run -0 ./early
-    has 'the program does without libgpu.so.1 at start: libbase.so: cannot open'
+    has 'the program cannot load libgpu.so.1 at start: libbase.so: cannot open'
 }
 
 @test "a set-group-ID program ignores ASNEEDED_TRACE" {

@@ -43,14 +43,14 @@ chain() {
     equal "$(edge app libbig.so '[.libraries, .bytes, .remedy]')" '[[],0,null]'
     equal "$(edge libtop.so libmid.so .libraries)" '["libmid.so"]'
     run -0 asneeded cost app
-    has $'only if all their users let go:\n  libbig.so (3.0 MB): defer it in app, defer it in libmid.so'
+    has $'every file that needs them drops or defers them:\n  libbig.so (3.0 MB): defer it in app, defer it in libmid.so'
     equal "$(jq -c .sets cost.json)" '[{"name":"libbig.so","needed_by":["app","libmid.so"]}]'
     # Each entry could go while the other stays, but libleans needs one of them.
     library libleans.so 'void big(); void leans(void) { big(); }'
     program app "$(calls top big leans)" -ltop -lbig -lleans "$HERE"
     run -0 asneeded cost app
     has 'libbig.so (3.0 MB): app, libmid.so'
-    has_no 'let go'
+    has_no 'drops or defers them'
 }
 
 @test "an unused entry can be dropped, unless a rule keeps it" {

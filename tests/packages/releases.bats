@@ -99,7 +99,7 @@ verdicts() { of_findings '"\(.severity):\(.fault):\(.library)"' "$@"; }
     deb own
     CONTROL='Depends: libc6, absent | libz1, own' deb app
     run -1 asneeded check app.deb
-    has 'app depends on own, which this machine lacks; install it first, or name its .deb too'
+    has 'app depends on own, which this machine lacks; install it first, or pass its .deb to check too'
     CONTROL='Depends: own' deb middle
     for pair in 'middle:warning:undeclared:libown.so.1' 'middle (= 1):' own:; do
         CONTROL="Depends: ${pair%%:*}" deb app

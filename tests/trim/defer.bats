@@ -72,7 +72,7 @@ __asm__(".symver old, gpu@V1; .symver new, gpu@@V2");' -Wl,--version-script=map
     run -5 env LD_PRELOAD="$PWD/libmock.so" t/bin/app call
     rm t/lib/libgpu.so
     run -9 env ASNEEDED_TRACE=1 t/bin/app call
-    has 'the program does without libgpu.so at start'
+    has 'the program cannot load libgpu.so at start'
 }
 
 @test "neither dlsym nor another file's weak reference finds a stub" {

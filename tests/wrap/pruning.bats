@@ -42,7 +42,7 @@ differ_in_dynamic_only() {
 
 @test "explain and the verbose lines say which way is taken, and why" {
     run -0 asneeded explain clang "${ORDINARY[@]}" "$LATE"
-    has '# hoist' 'the line is plain'
+    has '# hoist' 'nothing on the line makes that unsafe'
     run -0 asneeded explain clang main.c "${ORDINARY[@]:1}" "$LATE"
     equal "${lines[0]}" "clang main.c ${ORDINARY[*]:1} $LATE"
     has 'prune what is unused: the line compiles main.c'

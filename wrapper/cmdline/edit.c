@@ -146,7 +146,7 @@ const char *edit_describe(Arena *arena, const Command *command, const Edit *edit
     case EDIT_APPEND:
         return text_format(arena, "add %s", edit->text);
     case EDIT_LINKER_FIRST:
-        return text_format(arena, "start with %s%s", carrier, edit->text);
+        return text_format(arena, "add %s%s at the front", carrier, edit->text);
     case EDIT_LINKER_LAST:
         return text_format(arena, "add %s%s", carrier, edit->text);
     case EDIT_ENCLOSE:

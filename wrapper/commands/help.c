@@ -92,7 +92,7 @@ static const char reference[] =
     "  ASNEEDED_LOG              append a line of JSON for each link to this file\n"
     "  ASNEEDED_DRY_RUN=1        change and fail nothing; log what would happen\n"
     "  ASNEEDED_DISABLE=1        run the real tool, and do nothing else\n"
-    "  ASNEEDED_TRACE=1          make a program say what becomes of each deferred library\n"
+    "  ASNEEDED_TRACE=1          make a program print whether it loads each deferred library\n"
     "\n"
     "directives of a rules file:\n"
     "  always                    deny only allow require max-version warn include vendor\n"

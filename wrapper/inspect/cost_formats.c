@@ -119,8 +119,12 @@ static void write_cost(Buffer *out, const void *result) {
         gap = "";
         write_edge(out, cost, edge);
     }
-    write_shared(out, cost, true, "\nThese can leave, but only if all their users let go:\n");
-    write_shared(out, cost, false, "\nThese stay while any of their users needs them:\n");
+    write_shared(
+        out, cost, true,
+        "\nThese libraries stay loaded unless every file that needs them drops or defers them:\n");
+    write_shared(out, cost, false,
+                 "\nThese libraries stay loaded, because they cannot be dropped or deferred in all "
+                 "of these files:\n");
 }
 
 static const char *user_name(const Cost *cost, const Edge *edge) {

@@ -31,8 +31,7 @@ Strings finding_lines(Arena *arena, const FindingGroup *group) {
     size_t others = group->other_files.len;
     if (others)
         PUSH(arena, &lines,
-             text_format(arena, "%zu files in all; the other%s: %s", others + 1,
-                         text_plural(others),
+             text_format(arena, "the same in %zu more file%s: %s", others, text_plural(others),
                          strings_summary(arena, group->other_files, NAMES_SHOWN)));
     PUSH(arena, &lines, finding->advice);
     return lines;

@@ -241,11 +241,12 @@ static void advise_install_first(const DebianPackage *package, Arena *scratch, F
             strings_add_once(scratch, &absent, alternatives.at[0].name);
     }
     if (absent.len)
-        finding->advice = text_format(
-            scratch,
-            "%s depends on %s, which this machine lacks; install %s first, or name %s .deb too",
-            package->control->name, strings_summary(scratch, absent, 3),
-            absent.len > 1 ? "them" : "it", absent.len > 1 ? "each" : "its");
+        finding->advice =
+            text_format(scratch,
+                        "%s depends on %s, which this machine lacks; install %s first, or pass %s "
+                        ".deb to check too",
+                        package->control->name, strings_summary(scratch, absent, 3),
+                        absent.len > 1 ? "them" : "it", absent.len > 1 ? "each" : "its");
 }
 
 void debian_judge_file(const DebianPackage *package, Arena *scratch, AuditedFile *file) {

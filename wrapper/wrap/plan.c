@@ -219,7 +219,7 @@ static void choose_way(Plan *plan) {
     if (plan->scope.reason) {
         const char *obstacle = why_not_hoist(plan);
         plan->way = obstacle ? WAY_PRUNE : WAY_HOIST;
-        plan->way_reason = obstacle ? obstacle : "the line is plain";
+        plan->way_reason = obstacle ? obstacle : "nothing on the line makes that unsafe";
     } else if (drop) {
         plan->way = WAY_PRUNE;
         plan->way_reason = text_format(plan->call->arena, "there is a \"%s\" at %s",

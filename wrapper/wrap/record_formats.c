@@ -28,8 +28,9 @@ static Strings lines_of(Arena *arena, const Record *record) {
     if (record->way != WAY_NONE)
         PUSH(arena, &lines,
              text_format(arena, "%s: %s",
-                         record->way == WAY_HOIST ? "hoist, and prove the result the same"
-                                                  : "link as written, and prune what is unused",
+                         record->way == WAY_HOIST
+                             ? "hoist --as-needed, and verify that the program is the same"
+                             : "link as written, and then prune the unused DT_NEEDED entries",
                          record->way_reason));
     /* A link that was left alone has nothing to account for. */
     if (lines.len || record->lost_constructor)

@@ -64,7 +64,7 @@ static void trace(const Module *self, const char *library, const char *function,
     void *handle = handle_of(result);
     const char *parts[MOST_PARTS] = {"asneeded: ",
                                      self->rank == 0 ? "the program" : file_name(self->path),
-                                     handle ? " loads " : " does without ",
+                                     handle ? " loads " : " cannot load ",
                                      handle ? link_map_of(handle)->l_name : library,
                                      function ? " for " : " at ",
                                      function ? function : "start",
