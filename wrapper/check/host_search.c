@@ -3,10 +3,10 @@
 
 enum { HOSTS_TRIED = 16 };
 
-typedef struct Lacked {
+typedef struct UndefinedSymbol {
     Symbol symbol;
     Indexes definers; /* into the search's files */
-} Lacked;
+} UndefinedSymbol;
 
 static const char *absolute_dir(Arena *arena, const Closure *alone) {
     return path_clean(arena, search_origin(&alone->search, alone->subject));
@@ -22,7 +22,7 @@ void host_search_add(HostSearch *search, Arena *scratch, const Closure *alone) {
     EACH (reference, unresolved) {
         if (map_has(&search->by_name, (*reference)->name))
             continue;
-        Lacked *lacked = NEW(search->arena, Lacked);
+        UndefinedSymbol *lacked = NEW(search->arena, UndefinedSymbol);
         lacked->symbol = symbol_named(text_copy(search->arena, (*reference)->name), 0);
         map_put(search->arena, &search->by_name, lacked->symbol.name, lacked);
         PUSH(search->arena, &search->lacked, lacked);
@@ -42,7 +42,7 @@ void host_search_offer(HostSearch *search, const char *path, const Binary *binar
 }
 
 static Indexes definers_of(const HostSearch *search, const Symbol *reference) {
-    const Lacked *lacked = map_get(&search->by_name, reference->name);
+    const UndefinedSymbol *lacked = map_get(&search->by_name, reference->name);
     return lacked ? lacked->definers : (Indexes){0};
 }
 

@@ -69,7 +69,7 @@ bool private_is_library(Arena *arena, const Closure *closure);
 /* Ready once `arena` is set. */
 typedef struct {
     Arena *arena;
-    VEC(struct Lacked *) lacked;
+    VEC(struct UndefinedSymbol *) lacked;
     Map by_name;
     Strings files; /* those that define any of them */
 } HostSearch;

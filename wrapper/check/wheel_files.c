@@ -11,10 +11,10 @@ typedef struct {
     const Wheel *wheel;
     Arena *arena;
     AuditedFile *file;
-} Member;
+} WheelFile;
 
 /* Under `tolerate unloadable`, a broken promise of the tag is still worth a warning. */
-static Finding *report(const Member *member, const WheelTag *tag, Fault fault, const char *library,
+static Finding *report(const WheelFile *member, const WheelTag *tag, Fault fault, const char *library,
                        const char *predicate) {
     Finding *finding = audited_file_report(member->arena, member->file, fault, library, predicate);
     finding->rule = tag->name;
@@ -26,21 +26,21 @@ static Finding *report(const Member *member, const WheelTag *tag, Fault fault, c
 }
 
 /* Whether the file lies in NAME.data/`scheme`. */
-static bool is_in_scheme(const Member *member, const char *scheme) {
+static bool is_in_scheme(const WheelFile *member, const char *scheme) {
     Strings parts = text_split(member->arena,
                                member->file->path + strlen(member->wheel->archive->dir) + 1, "/");
     return parts.len > 2 && text_ends(parts.at[0], ".data") && text_equal(parts.at[1], scheme);
 }
 
 /* Firmware, object files and a GPU's code are ELF too, but are only data to the loader. */
-static bool is_for_processor(const Member *member) {
+static bool is_for_processor(const WheelFile *member) {
     struct stat status;
     return target_architecture(member->file->binary->target) &&
            (member->file->closure || is_in_scheme(member, "scripts") ||
             (stat(member->file->path, &status) == 0 && status.st_mode & S_IXUSR));
 }
 
-static bool is_for_glibc(const Member *member) {
+static bool is_for_glibc(const WheelFile *member) {
     const Closure *closure = member->file->closure;
     const Binary *binary = member->file->binary;
     EACH (dependency, binary->dependencies)
@@ -50,7 +50,7 @@ static bool is_for_glibc(const Member *member) {
 }
 
 /* What the file is for, if the tag's systems cannot run it; or NULL. */
-static const char *other_platform(const Member *member, const WheelTag *tag) {
+static const char *other_platform(const WheelFile *member, const WheelTag *tag) {
     const Binary *binary = member->file->binary;
     const Closure *closure = member->file->closure;
     if (tag->machine.machine && !target_equal(tag->machine, binary->target))
@@ -67,7 +67,7 @@ static const char *other_platform(const Member *member, const WheelTag *tag) {
 }
 
 /* All else that is wrong with such a file follows from this, so this is its only finding. */
-static bool check_platform(const Member *member) {
+static bool check_platform(const WheelFile *member) {
     EACH (tag, member->wheel->tags) {
         const char *other = other_platform(member, tag);
         if (!other)
@@ -83,7 +83,7 @@ static bool check_platform(const Member *member) {
     return true;
 }
 
-static void check_x86_level(const Member *member, const WheelTag *tag) {
+static void check_x86_level(const WheelFile *member, const WheelTag *tag) {
     uint32_t levels = member->file->binary->x86_levels;
     if (levels >> 1 && tag->machine.machine && !strstr(member->file->path, "/glibc-hwcaps/"))
         report(member, tag, FAULT_UNLOADABLE, NULL,
@@ -95,7 +95,7 @@ static void check_x86_level(const Member *member, const WheelTag *tag) {
 }
 
 /* A library has the same name on all of the tag's systems, but not the same path. */
-static void check_absolute_names(const Member *member, const WheelTag *tag) {
+static void check_absolute_names(const WheelFile *member, const WheelTag *tag) {
     Arena *arena = member->arena;
     AuditedFile *file = member->file;
     EACH (dependency, file->binary->dependencies)
@@ -118,7 +118,7 @@ static void check_absolute_names(const Member *member, const WheelTag *tag) {
             ->advice = text_format(arena, "link it with -Wl,--dynamic-linker=%s", usual);
 }
 
-static void check_library_symbols(const Member *member, const WheelTag *tag, const char *library) {
+static void check_library_symbols(const WheelFile *member, const WheelTag *tag, const char *library) {
     Arena *arena = member->arena;
     const SymbolTable *symbols = member->file->binary->symbols;
     Strings excluded = {0};
@@ -149,7 +149,7 @@ static void check_library_symbols(const Member *member, const WheelTag *tag, con
 }
 
 /* PEP 513 rules out a Python that was built with --with-fpectl, or with two-byte Unicode. */
-static void check_python_symbols(const Member *member, const WheelTag *tag) {
+static void check_python_symbols(const WheelFile *member, const WheelTag *tag) {
     static const char *const unportable[] = {"PyFPE_jbuf", "PyFPE_dummy", "PyFPE_counter",
                                              "PyUnicodeUCS2_*", NULL};
     Strings names = {0};
@@ -167,7 +167,7 @@ static void check_python_symbols(const Member *member, const WheelTag *tag) {
     finding->advice = "build it with a Python that has neither --with-fpectl nor two-byte Unicode";
 }
 
-static const char *advice_for_library(const Member *member, const Finding *finding) {
+static const char *advice_for_library(const WheelFile *member, const Finding *finding) {
     Arena *arena = member->arena;
     const char *name = path_base(finding->library);
     if (text_after(name, "libpython") && member->file->binary->kind == BINARY_LIBRARY)
@@ -182,7 +182,7 @@ static const char *advice_for_library(const Member *member, const Finding *findi
            "does; or mark it \"system\" if users must supply it";
 }
 
-static void adapt_advice(const Member *member, const WheelTag *tag) {
+static void adapt_advice(const WheelFile *member, const WheelTag *tag) {
     EACH (finding, member->file->findings) {
         if ((finding->fault == FAULT_MISSING || finding->fault == FAULT_OUTSIDE) &&
             !finding->warning)
@@ -194,7 +194,7 @@ static void adapt_advice(const Member *member, const WheelTag *tag) {
 }
 
 void wheel_judge_file(const Wheel *wheel, Arena *scratch, AuditedFile *file) {
-    Member member = {wheel, scratch, file};
+    WheelFile member = {wheel, scratch, file};
     const WheelTag *tag = wheel->policy;
     if (!is_for_processor(&member) || !check_platform(&member))
         return;

@@ -34,10 +34,10 @@ const char *argument_text(Arena *arena, const Argument *argument) {
     return strings_join(arena, words, " ");
 }
 
-static void add_link_word(Parser *parser, const char *text, Carriage carriage) {
+static void add_link_word(Parser *parser, const char *text, Carrier carrier) {
     Command *command = parser->command;
     PUSH(parser->arena, &command->line.words,
-         (LinkWord){text, command->arguments.len - 1, carriage, parser->may_be_value});
+         (LinkWord){text, command->arguments.len - 1, carrier, parser->may_be_value});
 }
 
 /* The linker expands response files of its own. */

@@ -46,7 +46,7 @@ static void write_word(Writer *writer, const LinkWord *word, WordChange change) 
     }
     if (change.instead)
         PUSH(arena, &writer->pending, change.instead);
-    if (!change.deleted && word->carriage == CARRIED_IN_LIST) {
+    if (!change.deleted && word->carrier == CARRIED_IN_LIST) {
         PUSH(arena, &writer->pending, word->text);
     } else if (!change.deleted) {
         flush(writer);

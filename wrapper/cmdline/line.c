@@ -41,8 +41,8 @@ bool item_is_object(const LinkItem *item) {
 
 static Option option_at(const LinkLine *line, size_t index) {
     const LinkWord *word = &line->words.at[index];
-    if (word->carriage != CARRIED_IN_LIST)
-        return (Option){word->carriage == CARRIED_AS_LIBRARY ? ROLE_LIBRARY : ROLE_INPUT,
+    if (word->carrier != CARRIED_IN_LIST)
+        return (Option){word->carrier == CARRIED_AS_LIBRARY ? ROLE_LIBRARY : ROLE_INPUT,
                         word->text, 1};
     return option_of_linker(word->text, index + 1 < line->words.len ? word[1].text : NULL);
 }
@@ -58,7 +58,7 @@ static void find_items(Arena *arena, LinkLine *line) {
         }
         LinkItem item = {option.role,
                          option.value,
-                         word->carriage == CARRIED_AS_SOURCE,
+                         word->carrier == CARRIED_AS_SOURCE,
                          i,
                          i + option.span - 1,
                          .may_be_value = word->may_be_value || follows_open_option};
@@ -68,7 +68,7 @@ static void find_items(Arena *arena, LinkLine *line) {
         if (item.may_be_value && item.role == ROLE_INPUT)
             strings_append(arena, &line->possible_symbols, text_split(arena, word->text, "=,:"));
         i += option.span;
-        follows_open_option = i < line->words.len && word[1].carriage != CARRIED_AS_LIBRARY &&
+        follows_open_option = i < line->words.len && word[1].carrier != CARRIED_AS_LIBRARY &&
                               option_may_take(option, word->text, word[1].text);
     }
 }

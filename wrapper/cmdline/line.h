@@ -9,12 +9,12 @@ typedef enum {
     CARRIED_AS_FILE, /* the driver's argument names a linker input */
     CARRIED_AS_LIBRARY,
     CARRIED_AS_SOURCE,
-} Carriage;
+} Carrier;
 
 typedef struct {
     const char *text; /* for a library, its name without -l */
     size_t argument;  /* the command's argument that holds it */
-    Carriage carriage;
+    Carrier carrier;
     bool may_be_value; /* of a driver's option before it: see option_may_take */
 } LinkWord;
 

@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "commands/commands.h"
 #include "output/message.h"
-#include "shims/net.h"
+#include "shims/intercept.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
 #include "wrap/record_formats.h"
@@ -12,7 +12,7 @@ int command_explain(Arena *arena, Strings args) {
         error_set(&error, "usage: asneeded explain COMPILER ARGS...");
         return command_trouble(&error);
     }
-    net_lift(arena);
+    intercept_remove(arena);
     const char *alias = text_after(path_base(args.at[0]), "asneeded-");
     Strings words = alias ? toolchain_command(arena, alias) : strings_of(arena, args.at[0]);
     strings_append(arena, &words, strings_after(args, 1));

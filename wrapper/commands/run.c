@@ -7,7 +7,7 @@
 #include "rules/locate.h"
 #include "shims/cmake.h"
 #include "shims/masquerade.h"
-#include "shims/net.h"
+#include "shims/intercept.h"
 #include "shims/watch.h"
 
 bool run_enter_build(const Options *options, Variables *variables, Error *error) {
@@ -87,5 +87,5 @@ int command_run(Arena *arena, Strings args) {
     /* A cmake that is named by its path passes no shim. */
     if (cmake_is_name(command.at[0]) && !(command = cmake_prepare(arena, command, &error)).len)
         return command_trouble(&error);
-    return run_watched(arena, net_find(arena), command);
+    return run_watched(arena, intercept_find(arena), command);
 }

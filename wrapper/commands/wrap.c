@@ -10,7 +10,7 @@
 #include "shims/cross.h"
 #include "shims/directory.h"
 #include "shims/mirror.h"
-#include "shims/net.h"
+#include "shims/intercept.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
 #include "shims/watch.h"
@@ -77,8 +77,8 @@ static int carry_out(const Call *call) {
 }
 
 /* In a cross build, a compiler that was given no shim may be the build machine's. */
-static bool is_for_build(const Call *call, const char *net) {
-    return net_target(call->arena, net) &&
+static bool is_for_build(const Call *call, const char *shim_dir) {
+    return intercept_target(call->arena, shim_dir) &&
            (!call->invocation.is_linker || call->invocation.driver) &&
            cross_is_for_build(call->arena, call_toolchain(call));
 }
@@ -87,11 +87,11 @@ typedef enum {
     HANDLE,
     HANDLE_UNLESS_FOR_BUILD,
     PASS_THROUGH,
-    SPARE, /* the same, for the build machine's compiler in a cross build */
-} Duty;
+    PASS_THROUGH_FOR_BUILD, /* the same, for the build machine's compiler in a cross build */
+} Handling;
 
-/* `net` is what net_lift gave. */
-static int wrap(Arena *arena, Invocation invocation, Duty duty, const char *net) {
+/* `net` is what intercept_remove gave. */
+static int wrap(Arena *arena, Invocation invocation, Handling handling, const char *shim_dir) {
     Nesting above = nesting_inherited();
     if (above.depth >= NESTING_DEEPEST) {
         say(arena, LEVEL_ERROR,
@@ -103,12 +103,12 @@ static int wrap(Arena *arena, Invocation invocation, Duty duty, const char *net)
         (Nesting){above.depth + 1, nesting_tag(invocation.tool.path), above.output};
     nesting_pass_on(invocation.nesting);
     EACH (word, invocation.words)
-        *word = mirror_undo(arena, net, *word);
-    if (net)
+        *word = mirror_undo(arena, shim_dir, *word);
+    if (shim_dir)
         toolchain_unmask_for_cache(arena, &invocation);
-    if (duty == SPARE)
+    if (handling == PASS_THROUGH_FOR_BUILD)
         watch_note_link();
-    if (duty == PASS_THROUGH || duty == SPARE || environment_flag("ASNEEDED_DISABLE"))
+    if (handling == PASS_THROUGH || handling == PASS_THROUGH_FOR_BUILD || environment_flag("ASNEEDED_DISABLE"))
         pass_through(arena, invocation.tool, invocation.words);
     Error error = {.arena = arena};
     const Call *call = call_prepare(arena, invocation, &error);
@@ -116,7 +116,7 @@ static int wrap(Arena *arena, Invocation invocation, Duty duty, const char *net)
         return refuse(&invocation, &error);
     if (call->given->mode == MODE_LINK && !call->probe)
         watch_note_link();
-    if (duty == HANDLE_UNLESS_FOR_BUILD && is_for_build(call, net))
+    if (handling == HANDLE_UNLESS_FOR_BUILD && is_for_build(call, shim_dir))
         pass_through(arena, invocation.tool, invocation.words);
     return carry_out(call);
 }
@@ -184,13 +184,13 @@ int command_launch(Arena *arena, Strings words, Strings commands) {
     if (!tool.path)
         return command_no_tool(tool.name, &error, spelling_hint(arena, words.at[0], commands));
     /* Another of our names knows better what it stands for, and does the whole job. */
-    Duty duty = tool_is_asneeded(arena, tool.path) ? PASS_THROUGH : HANDLE_UNLESS_FOR_BUILD;
+    Handling handling = tool_is_asneeded(arena, tool.path) ? PASS_THROUGH : HANDLE_UNLESS_FOR_BUILD;
     return wrap(arena, toolchain_invocation(arena, tool, words, toolchain_drives_linker(words)),
-                duty, net_lift(arena));
+                handling, intercept_remove(arena));
 }
 
 int command_alias(Arena *arena, const char *name, Strings args) {
-    const char *net = net_lift(arena);
+    const char *shim_dir = intercept_remove(arena);
     Strings words = toolchain_command(arena, name);
     strings_append(arena, &words, args);
     Error error = {.arena = arena};
@@ -200,7 +200,7 @@ int command_alias(Arena *arena, const char *name, Strings args) {
                                text_format(arena, ", which asneeded-%s stands for", name));
     bool untouched = toolchain_is_companion(name) || tool_is_asneeded(arena, tool.path);
     return wrap(arena, toolchain_invocation(arena, tool, words, toolchain_is_linker(name)),
-                untouched ? PASS_THROUGH : HANDLE, net);
+                untouched ? PASS_THROUGH : HANDLE, shim_dir);
 }
 
 static int run_cmake(Arena *arena, Tool tool, Strings words) {
@@ -211,32 +211,32 @@ static int run_cmake(Arena *arena, Tool tool, Strings words) {
 }
 
 static int wrap_caught(Arena *arena, Strings words) {
-    const char *net = net_lift(arena);
-    Strings driver = net_driver(arena);
+    const char *shim_dir = intercept_remove(arena);
+    Strings driver = intercept_driver(arena);
     const Command *command =
         driver.len ? command_parse(arena, strings_after(driver, 1), DIALECT_GCC) : NULL;
     Error error = {.arena = arena};
     Tool tool =
-        net_linker(arena, command ? call_toolchain_of(arena, driver.at[0], command) : driver,
-                   net_target(arena, net), &error);
+        intercept_linker(arena, command ? call_toolchain_of(arena, driver.at[0], command) : driver,
+                   intercept_target(arena, shim_dir), &error);
     if (!tool.path)
         return command_no_tool(tool.name, &error, "");
     Invocation invocation = toolchain_invocation(arena, tool, words, true);
     invocation.compiler = command ? driver.at[0] : tool.path;
     invocation.driver = command;
-    return wrap(arena, invocation, HANDLE_UNLESS_FOR_BUILD, net);
+    return wrap(arena, invocation, HANDLE_UNLESS_FOR_BUILD, shim_dir);
 }
 
 int command_shim(Arena *arena, const char *name, Strings args) {
     Strings words = strings_of(arena, name);
     strings_append(arena, &words, args);
-    if (net_has_caught_us())
+    if (intercept_is_active())
         return wrap_caught(arena, words);
     bool for_cmake = cmake_is_name(name);
     bool for_linker = toolchain_is_linker(name);
     /* A cache may turn out to have other work, in which links still have to be caught. */
-    bool keeps_net = for_cmake || tool_is_cache(name);
-    const char *net = keeps_net ? NULL : net_lift(arena);
+    bool keeps_interception = for_cmake || tool_is_cache(name);
+    const char *shim_dir = keeps_interception ? NULL : intercept_remove(arena);
     /* That is where gcc would have looked next. A cross gcc's linker is not the ld on PATH. */
     Strings first_dirs = for_linker ? environment_dirs(arena, "COMPILER_PATH") : (Strings){0};
     Error error = {.arena = arena};
@@ -247,8 +247,8 @@ int command_shim(Arena *arena, const char *name, Strings args) {
         return run_cmake(arena, tool, words);
     Invocation invocation = toolchain_invocation(arena, tool, words, for_linker);
     if (toolchain_is_other_work(arena, &invocation))
-        return wrap(arena, invocation, PASS_THROUGH, net);
+        return wrap(arena, invocation, PASS_THROUGH, shim_dir);
     return wrap(arena, invocation,
-                shims_bypass_interception(environment_invoked_path()) ? SPARE : HANDLE,
-                keeps_net ? net_lift(arena) : net);
+                shims_bypass_interception(environment_invoked_path()) ? PASS_THROUGH_FOR_BUILD : HANDLE,
+                keeps_interception ? intercept_remove(arena) : shim_dir);
 }

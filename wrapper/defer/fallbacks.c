@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 typedef struct {
-    Workshop *shop;
+    StubBuilder *builder;
     Fallbacks *result;
     Map stand_ins; /* by path, so that libraries with one stand-in share its variables */
     Map indexes;   /* of the C functions that are in the array */
     Buffer functions, array;
-} Builder;
+} FallbackSet;
 
 /*
  * A stand-in answers version queries with the release that the output is linked against. The name
@@ -33,86 +33,86 @@ static Strings stand_in_flags(Arena *arena, const StubLibrary *library) {
 }
 
 /* `functions` gets the new name for each name that the file defines. */
-static bool compile_stand_in(Builder *builder, const char *source, const StubLibrary *library,
+static bool compile_stand_in(FallbackSet *set, const char *source, const StubLibrary *library,
                              Map *functions, Error *error) {
     const Rule *rule = library->rule;
-    Workshop *shop = builder->shop;
-    Arena *arena = shop->arena;
-    size_t number = builder->result->objects.len;
+    StubBuilder *builder = set->builder;
+    Arena *arena = builder->arena;
+    size_t number = set->result->objects.len;
     const char *object = text_format(arena, "stand-in-%zu.o", number);
     const char *prefix = text_format(arena, "asneeded_stand_in_%zu_", number);
     const char *built_in = spec_built_in(arena, library), *key = built_in ? built_in : source;
     Strings names = {0};
     Error cause = {.arena = arena};
-    if (!workshop_compile(shop, stand_in_flags(arena, library), source, object, key, &cause) ||
-        !extend_by_renaming(arena, workshop_path(shop, object), prefix, &names, &cause)) {
-        builder->result->bad_rule = rule->defer.stand_in ? rule : NULL;
+    if (!stub_builder_compile(builder, stand_in_flags(arena, library), source, object, key, &cause) ||
+        !extend_by_renaming(arena, stub_builder_path(builder, object), prefix, &names, &cause)) {
+        set->result->bad_rule = rule->defer.stand_in ? rule : NULL;
         return FAIL(error, "its stand-in does not compile: %s", cause.message);
     }
     for (size_t i = 0; i < names.len; i++)
         map_put(arena, functions, names.at[i], text_format(arena, "%s%zu", prefix, i));
-    PUSH(arena, &builder->result->objects, workshop_path(shop, object));
+    PUSH(arena, &set->result->objects, stub_builder_path(builder, object));
     return true;
 }
 
 /* Empty if the library has no stand-in, and NULL after a failure. */
-static const Map *stand_in_functions(Builder *builder, const StubLibrary *library, Error *error) {
-    Arena *arena = builder->shop->arena;
+static const Map *stand_in_functions(FallbackSet *set, const StubLibrary *library, Error *error) {
+    Arena *arena = set->builder->arena;
     const char *source = library->rule->defer.stand_in;
     const char *built_in = spec_built_in(arena, library);
     const char *key = source || !built_in ? source : library->name;
     Map *functions = NEW(arena, Map);
     if (!key)
         return functions;
-    if (!map_add(arena, &builder->stand_ins, key, functions))
-        return map_get(&builder->stand_ins, key);
+    if (!map_add(arena, &set->stand_ins, key, functions))
+        return map_get(&set->stand_ins, key);
     if (built_in) {
-        const char *name = text_format(arena, "stand-in-%zu.c", builder->result->objects.len);
-        if (!workshop_write(builder->shop, name, built_in, error))
+        const char *name = text_format(arena, "stand-in-%zu.c", set->result->objects.len);
+        if (!stub_builder_write(set->builder, name, built_in, error))
             return NULL;
-        source = workshop_path(builder->shop, name);
+        source = stub_builder_path(set->builder, name);
     }
-    return compile_stand_in(builder, source, library, functions, error) ? functions : NULL;
+    return compile_stand_in(set, source, library, functions, error) ? functions : NULL;
 }
 
 /* `rest` completes the function's declaration or definition. */
-static size_t index_of(Builder *builder, const char *function, const char *rest) {
-    Arena *arena = builder->shop->arena;
-    size_t *index = map_get(&builder->indexes, function);
+static size_t index_of(FallbackSet *set, const char *function, const char *rest) {
+    Arena *arena = set->builder->arena;
+    size_t *index = map_get(&set->indexes, function);
     if (index)
         return *index;
     index = NEW(arena, size_t);
-    *index = builder->indexes.len + 1;
-    map_put(arena, &builder->indexes, function, index);
-    buffer_format(&builder->functions, "HIDDEN long long %s(void)%s\n", function, rest);
-    buffer_format(&builder->array, ", %s", function);
+    *index = set->indexes.len + 1;
+    map_put(arena, &set->indexes, function, index);
+    buffer_format(&set->functions, "HIDDEN long long %s(void)%s\n", function, rest);
+    buffer_format(&set->array, ", %s", function);
     return *index;
 }
 
-static size_t index_of_status(Builder *builder, const Rule *rule) {
+static size_t index_of_status(FallbackSet *set, const Rule *rule) {
     unsigned long long status = (unsigned long long)rule->defer.status;
-    Arena *arena = builder->shop->arena;
-    return index_of(builder, text_format(arena, "asneeded_return_%llu", status),
+    Arena *arena = set->builder->arena;
+    return index_of(set, text_format(arena, "asneeded_return_%llu", status),
                     text_format(arena, " { return %lluULL; }", status));
 }
 
-bool fallbacks_build(Workshop *shop, StubSpec *spec, Fallbacks *fallbacks, Error *error) {
-    Arena *arena = shop->arena;
-    Builder builder = {shop, fallbacks, .functions = {.arena = arena}, .array = {.arena = arena}};
+bool fallbacks_build(StubBuilder *builder, StubSpec *spec, Fallbacks *fallbacks, Error *error) {
+    Arena *arena = builder->arena;
+    FallbackSet set = {builder, fallbacks, .functions = {.arena = arena}, .array = {.arena = arena}};
     EACH (library, spec->libraries) {
-        const Map *defined = stand_in_functions(&builder, library, error);
+        const Map *defined = stand_in_functions(&set, library, error);
         if (!defined)
             return false;
         EACH (import, library->imports) {
             const char *own = map_get(defined, import->symbol->name);
             import->has_fallback = own || import->status;
             PUSH(arena, &fallbacks->of_import,
-                 own              ? index_of(&builder, own, ";")
-                 : import->status ? index_of_status(&builder, import->status)
+                 own              ? index_of(&set, own, ";")
+                 : import->status ? index_of_status(&set, import->status)
                                   : 0);
         }
     }
     fallbacks->source = text_format(arena, "%sconst void *const asneeded_fallbacks[] = {0%s};\n",
-                                    buffer_text(&builder.functions), buffer_text(&builder.array));
+                                    buffer_text(&set.functions), buffer_text(&set.array));
     return true;
 }

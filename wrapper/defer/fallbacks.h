@@ -3,7 +3,7 @@
 #define ASNEEDED_DEFER_FALLBACKS_H
 
 #include "defer/spec.h"
-#include "defer/workshop.h"
+#include "defer/builder.h"
 
 typedef struct {
     const char *source;   /* C that defines asneeded_fallbacks, and has no name of the user's */
@@ -13,6 +13,6 @@ typedef struct {
 } Fallbacks;
 
 /* Also sets `has_fallback` in each import. */
-bool fallbacks_build(Workshop *shop, StubSpec *spec, Fallbacks *fallbacks, Error *error);
+bool fallbacks_build(StubBuilder *builder, StubSpec *spec, Fallbacks *fallbacks, Error *error);
 
 #endif

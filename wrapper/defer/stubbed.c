@@ -21,16 +21,16 @@ Verdicts stubbed_verdicts(Arena *arena, Verdicts verdicts, const Closure *stubbe
     for (size_t i = 0; i < subject->needs.len; i++) {
         const char *name = subject->found.binary->dependencies.at[i].name;
         const Verdict *first = verdict_of(verdicts, name);
-        if (serves_stubs(subject->needs.at[i]) && (!first || first->fate != FATE_STAYS))
-            PUSH(arena, &second, (Verdict){"", name, FATE_STAYS, .cause.reason = REASON_STUBS});
+        if (serves_stubs(subject->needs.at[i]) && (!first || first->fate != FATE_KEPT))
+            PUSH(arena, &second, (Verdict){"", name, FATE_KEPT, .cause.reason = REASON_STUBS});
         else
             PUSH(arena, &second,
                  first ? *first
-                       : (Verdict){"", name, FATE_GOES, .cause.reason = REASON_UNUSED,
+                       : (Verdict){"", name, FATE_DROPPED, .cause.reason = REASON_UNUSED,
                                    .forced = true});
     }
     EACH (verdict, verdicts)
-        if (verdict->fate != FATE_STAYS && !verdict_of(second, verdict->library))
+        if (verdict->fate != FATE_KEPT && !verdict_of(second, verdict->library))
             PUSH(arena, &second, *verdict);
     return second;
 }
@@ -39,10 +39,10 @@ static const char *compare_needed(Arena *arena, Verdicts verdicts, const Closure
     Dependencies now = stubbed->subject->found.binary->dependencies;
     size_t at = 0;
     EACH (verdict, verdicts) {
-        while (verdict->fate == FATE_STAYS && at < now.len &&
+        while (verdict->fate == FATE_KEPT && at < now.len &&
                !text_equal(now.at[at].name, verdict->library))
             at++;
-        if (verdict->fate == FATE_STAYS && at == now.len)
+        if (verdict->fate == FATE_KEPT && at == now.len)
             return text_format(arena, "with the stubs, the linker moves or drops %s",
                                verdict->library);
     }

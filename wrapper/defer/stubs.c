@@ -89,37 +89,37 @@ static Compilers with_usual_names(Arena *arena, Compilers given, Target target) 
 }
 
 /* With few different sizes, builds can share the assembled stubs. */
-static uint64_t room_for(const Workshop *shop, uint64_t size, uint64_t least) {
+static uint64_t room_for(const StubBuilder *builder, uint64_t size, uint64_t least) {
     uint64_t room = least;
     while (room < size)
         room *= 2;
-    return shop->store ? room : size;
+    return builder->store ? room : size;
 }
 
 /* What a compiler makes is for the output's machine if the stubs' names can be written into it. */
-static bool assemble_with_first(Workshop *shop, Compilers compilers, Strings common_flags,
+static bool assemble_with_first(StubBuilder *builder, Compilers compilers, Strings common_flags,
                                 const char *source, const StubSpec *spec, Error *error) {
-    Arena *arena = shop->arena;
+    Arena *arena = builder->arena;
     Strings flags =
         text_split(arena,
                    text_format(arena, "-DCOUNT=%" PRIu64 " -DMEMORY=%" PRIu64,
-                               room_for(shop, spec_import_count(spec) + LOOKUP_STUBS, 32),
-                               room_for(shop, contents_memory(spec), 1 << 14)),
+                               room_for(builder, spec_import_count(spec) + LOOKUP_STUBS, 32),
+                               room_for(builder, contents_memory(spec), 1 << 14)),
                    " ");
     strings_append(arena, &flags, common_flags);
     Strings names = {0}, complaints = {0};
     EACH (compiler, compilers) {
-        shop->compiler = *compiler;
+        builder->compiler = *compiler;
         Error failure = {.arena = arena};
-        if (workshop_compile(shop, flags, source, "stubs.o", path_base(source), &failure) &&
-            extend_object(arena, workshop_path(shop, "stubs.o"),
+        if (stub_builder_compile(builder, flags, source, "stubs.o", path_base(source), &failure) &&
+            extend_object(arena, stub_builder_path(builder, "stubs.o"),
                           &(Extension){spec->target, .model = "asneeded_stub"}, &failure))
             return true;
         const char *name = path_base(compiler->at[0]);
         if (strings_have(names, name))
             continue;
         PUSH(arena, &names, name);
-        if (!shop->no_compiler)
+        if (!builder->no_compiler)
             PUSH(arena, &complaints, text_format(arena, "%s (%s)", name, failure.message));
     }
     if (complaints.len)
@@ -144,19 +144,19 @@ static const char *unwrapping_flag(Arena *arena, const char *name) {
 }
 
 /* Under --wrap=dlopen, the resolver's own calls would go to the program's __wrap_dlopen. */
-static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags,
+static bool compile_resolver(StubBuilder *builder, const StubSpec *spec, Strings flags,
                              const char *fallbacks, Error *error) {
-    Arena *arena = shop->arena;
-    const char *source = workshop_path(shop, "asneeded-resolver.c");
+    Arena *arena = builder->arena;
+    const char *source = stub_builder_path(builder, "asneeded-resolver.c");
     const char *text = text_concat(arena, "#include \"resolver.c\"\n", fallbacks);
-    if (!workshop_write(shop, path_base(source), text, error) ||
-        !workshop_compile(shop, flags, source, "resolver.o", text, error))
+    if (!stub_builder_write(builder, path_base(source), text, error) ||
+        !stub_builder_compile(builder, flags, source, "resolver.o", text, error))
         return false;
     if (spec->separate_file)
         return true;
     Map used = {0};
     Strings renaming = {0};
-    ObjectFile object = object_file_read(arena, workshop_path(shop, "resolver.o"));
+    ObjectFile object = object_file_read(arena, stub_builder_path(builder, "resolver.o"));
     EACH (symbol, object.symbols) {
         if (!(symbol->flags & SYMBOL_DEFINED))
             map_add(arena, &used, symbol->name, NULL);
@@ -168,7 +168,7 @@ static bool compile_resolver(Workshop *shop, const StubSpec *spec, Strings flags
     if (!renaming.len)
         return true;
     strings_append(arena, &renaming, flags);
-    return workshop_compile(shop, renaming, source, "resolver.o", text, error);
+    return stub_builder_compile(builder, renaming, source, "resolver.o", text, error);
 }
 
 /* If the output defines f, lld sends the calls of a hidden __wrap_f to address 0. */
@@ -213,27 +213,27 @@ bool stubs_build(Arena *arena, Stubs *stubs, StubSpec *spec, Compilers compilers
         return false;
     if (!make_directory(arena, stubs, output, error))
         return false;
-    Workshop shop = {arena, stubs->directory, stubs->store,
+    StubBuilder builder = {arena, stubs->directory, stubs->store,
                      .flags = code_flags(arena, spec, machine)};
     Strings flags = runtime_flags(arena, spec, machine);
     if (!choose_wrapped(arena, spec, stubs, &flags, error) ||
-        !assemble_with_first(&shop, with_usual_names(arena, compilers, spec->target), flags,
-                             workshop_path(&shop, machine->source), spec, error))
+        !assemble_with_first(&builder, with_usual_names(arena, compilers, spec->target), flags,
+                             stub_builder_path(&builder, machine->source), spec, error))
         return false;
-    stubs->compiler = shop.compiler;
+    stubs->compiler = builder.compiler;
 
     Fallbacks fallbacks = {0};
-    if (!fallbacks_build(&shop, spec, &fallbacks, error)) {
+    if (!fallbacks_build(&builder, spec, &fallbacks, error)) {
         stubs->bad_rule = fallbacks.bad_rule;
-        stubs->said = shop.said;
+        stubs->said = builder.said;
         return false;
     }
-    PUSH(arena, &stubs->objects, workshop_path(&shop, "stubs.o"));
-    PUSH(arena, &stubs->objects, workshop_path(&shop, "resolver.o"));
+    PUSH(arena, &stubs->objects, stub_builder_path(&builder, "stubs.o"));
+    PUSH(arena, &stubs->objects, stub_builder_path(&builder, "resolver.o"));
     strings_append(arena, &stubs->objects, fallbacks.objects);
     Extension extension = contents_of(arena, spec, fallbacks.of_import);
     return extend_object(arena, stubs->objects.at[0], &extension, error) &&
-           compile_resolver(&shop, spec, flags, fallbacks.source, error);
+           compile_resolver(&builder, spec, flags, fallbacks.source, error);
 }
 
 void stubs_remove(Arena *arena, const Stubs *stubs) {

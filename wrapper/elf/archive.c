@@ -19,13 +19,13 @@ typedef struct {
     Bytes long_names, index;
     size_t index_width;
     Archive archive;
-} Reader;
+} ArchiveReader;
 
 bool archive_has_magic(const char *bytes) {
     return memcmp(bytes, ARMAG, SARMAG) == 0 || memcmp(bytes, thin_magic, SARMAG) == 0;
 }
 
-static bool read_bytes(Reader *reader, const ArchiveMember *member, Bytes *bytes) {
+static bool read_bytes(ArchiveReader *reader, const ArchiveMember *member, Bytes *bytes) {
     if (member->size > reader->size)
         return false;
     char *data = arena_array(reader->arena, (size_t)member->size + 1, 1);
@@ -34,7 +34,7 @@ static bool read_bytes(Reader *reader, const ArchiveMember *member, Bytes *bytes
 }
 
 /* "name/", or "/123" for the entry at that offset of the long names, which ends "/\n". */
-static const char *member_name(Reader *reader, const char *field) {
+static const char *member_name(ArchiveReader *reader, const char *field) {
     enum { LONGEST_NAME = 4096 };
     if (field[0] != '/')
         return text_slice(reader->arena, field, strcspn(field, "/"));
@@ -48,7 +48,7 @@ static const char *member_name(Reader *reader, const char *field) {
     return text_slice(reader->arena, name, (size_t)(end - name) - (end[-1] == '/'));
 }
 
-static bool add_member(Reader *reader, const char *field, ArchiveMember member) {
+static bool add_member(ArchiveReader *reader, const char *field, ArchiveMember member) {
     member.name = member_name(reader, field);
     if (!member.name)
         return false;
@@ -61,7 +61,7 @@ static bool add_member(Reader *reader, const char *field, ArchiveMember member) 
     return true;
 }
 
-static bool read_members(Reader *reader) {
+static bool read_members(ArchiveReader *reader) {
     struct ar_hdr header;
     for (uint64_t at = SARMAG; at < reader->size; at += at % 2) {
         if (!file_read_at(reader->fd, &header, sizeof header, at) ||
@@ -85,7 +85,7 @@ static bool read_members(Reader *reader) {
     return true;
 }
 
-static uint64_t index_number(const Reader *reader, size_t position) {
+static uint64_t index_number(const ArchiveReader *reader, size_t position) {
     const char *bytes = reader->index.data + position * reader->index_width;
     uint64_t number = 0;
     for (size_t i = 0; i < reader->index_width; i++)
@@ -100,7 +100,7 @@ static int compare_offsets(const void *key, const void *element) {
 }
 
 /* A count, that many offsets of member headers, and as many names. Numbers are big-endian. */
-static bool read_index(Reader *reader) {
+static bool read_index(ArchiveReader *reader) {
     Archive *archive = &reader->archive;
     size_t numbers = reader->index.len / reader->index_width;
     if (numbers == 0)
@@ -127,7 +127,7 @@ static bool read_index(Reader *reader) {
 
 Archive archive_read(Arena *arena, const char *path, bool index_only) {
     struct stat status;
-    Reader reader = {.arena = arena, .path = path, .index_only = index_only, .index_width = 4};
+    ArchiveReader reader = {.arena = arena, .path = path, .index_only = index_only, .index_width = 4};
     reader.fd = file_open(path, &status, &(Error){.arena = arena});
     if (reader.fd < 0)
         return reader.archive;

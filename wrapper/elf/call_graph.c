@@ -26,7 +26,7 @@ typedef VEC(Place) Places;
 typedef struct {
     Place *caller;
     const Place *callee;
-} Call;
+} CallEdge;
 
 typedef struct {
     Arena *arena;
@@ -37,7 +37,7 @@ typedef struct {
     VEC(Place *) queue;
     Map *names;
     Place *caller; /* the function whose code is being read */
-    VEC(Call) calls;
+    VEC(CallEdge) calls;
 } CallGraph;
 
 static uint32_t word_at(const unsigned char *code) {
@@ -145,7 +145,7 @@ static bool graph_open(CallGraph *graph, Arena *arena, const char *path, size_t 
 
 static void note_call(CallGraph *graph, const Place *callee) {
     if (callee && graph->caller)
-        PUSH(&graph->file.scratch, &graph->calls, (Call){graph->caller, callee});
+        PUSH(&graph->file.scratch, &graph->calls, (CallEdge){graph->caller, callee});
 }
 
 static bool reach_function(CallGraph *graph, uint64_t address) {
@@ -309,20 +309,20 @@ static void reach_array(CallGraph *graph, int64_t tag, int64_t size_tag) {
 }
 
 const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
-                           Entrance entrance) {
+                           CallRoot root) {
     CallGraph graph;
     bool known = graph_open(&graph, arena, path, symbols->all.len) &&
                  (is_x86(&graph) || graph.file.image.target.machine == EM_AARCH64);
     if (known)
         read_functions(&graph);
-    if (known && entrance != FROM_ALLOCATOR)
+    if (known && root != FROM_ALLOCATOR)
         reach_array(&graph, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
-    if (known && entrance == FROM_DESTRUCTORS) {
+    if (known && root == FROM_DESTRUCTORS) {
         reach_all_queued(&graph);
         start_from_exit_handlers(&graph);
         reach_array(&graph, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
     }
-    for (size_t i = 0; known && entrance == FROM_ALLOCATOR && i < symbols->all.len; i++)
+    for (size_t i = 0; known && root == FROM_ALLOCATOR && i < symbols->all.len; i++)
         if (symbols->all.at[i].flags & SYMBOL_DEFINED &&
             text_among(symbols->all.at[i].name, allocator_functions))
             known = reach_function(&graph, graph.symbols[i].st_value);

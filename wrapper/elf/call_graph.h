@@ -16,11 +16,11 @@ extern const char *const allocator_functions[];
  * .init_array; .fini_array and the exit handlers that constructors register, such as the
  * destructors of C++ objects; and those of the above that the file exports.
  */
-typedef enum { FROM_CONSTRUCTORS, FROM_DESTRUCTORS, FROM_ALLOCATOR } Entrance;
+typedef enum { FROM_CONSTRUCTORS, FROM_DESTRUCTORS, FROM_ALLOCATOR } CallRoot;
 
 /* The names that a chain of direct calls leads to. NULL where that cannot be told, as on ppc64le.
  */
 const Map *call_graph_from(Arena *arena, const char *path, const SymbolTable *symbols,
-                           Entrance entrance);
+                           CallRoot root);
 
 #endif

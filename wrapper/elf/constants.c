@@ -22,7 +22,7 @@ typedef struct {
     Constant **end;
     bool in_names[256];
     uint8_t short_strings[ASCII][ASCII]; /* how often each has been seen */
-} Reading;
+} ConstantReader;
 
 bool constants_is_name_character(int c) {
     return isalnum(c) || strchr("_.-+/$", c);
@@ -41,7 +41,7 @@ void constant_mark_used(Constant *constant, size_t from, size_t to) {
         uses_of(constant)[from / 8] |= (uint8_t)(1 << from % 8);
 }
 
-static void add_string(Reading *reading, const uint8_t *bytes, size_t end, uint64_t address) {
+static void add_string(ConstantReader *reading, const uint8_t *bytes, size_t end, uint64_t address) {
     size_t start = end - 1;
     while (start && reading->in_names[bytes[start - 1]])
         start--;
@@ -76,7 +76,7 @@ static uint64_t possible_ends(const uint8_t *bytes) {
                    ((before & low) + each * (0x80 - '$')));
 }
 
-static void add_strings(Reading *reading, Image *image, const Span *span) {
+static void add_strings(ConstantReader *reading, Image *image, const Span *span) {
     uint8_t *bytes = arena_bytes(image->scratch, (span->size < CHUNK ? span->size : CHUNK) + 8);
     for (uint64_t done = 0; done < span->size;) {
         size_t len = span->size - done < CHUNK ? (size_t)(span->size - done) : CHUNK;
@@ -99,7 +99,7 @@ static void add_strings(Reading *reading, Image *image, const Span *span) {
 }
 
 Constants constants_read(Arena *arena, const char *path) {
-    Reading reading = {arena, .end = &reading.constants.first};
+    ConstantReader reading = {arena, .end = &reading.constants.first};
     for (int c = 1; c < ASCII; c++)
         reading.in_names[c] = constants_is_name_character(c);
     ImageFile file;

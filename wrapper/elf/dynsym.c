@@ -28,16 +28,16 @@ typedef struct {
     const char **version_names;
     uint16_t *version_needs; /* for each version, 1 + its index among the needs, or 0 */
     size_t version_count;
-} Reader;
+} SymbolReader;
 
-static const char *name_at(Reader *reader, uint64_t offset) {
+static const char *name_at(SymbolReader *reader, uint64_t offset) {
     if (offset < reader->names.len)
         return reader->names.data + offset;
     image_damaged(reader->image, "a name lies outside its string table");
     return "";
 }
 
-static const uint32_t *words_at(Reader *reader, uint64_t address, uint64_t count) {
+static const uint32_t *words_at(SymbolReader *reader, uint64_t address, uint64_t count) {
     return image_array(reader->image, address, count, ELF_T_WORD);
 }
 
@@ -45,7 +45,7 @@ static uint64_t at_most(uint64_t value, uint64_t limit) {
     return value < limit ? value : limit;
 }
 
-static void read_gnu_hash(Reader *reader, uint64_t address) {
+static void read_gnu_hash(SymbolReader *reader, uint64_t address) {
     const uint32_t *header = words_at(reader, address, 4);
     if (!header || header[0] == 0)
         return;
@@ -82,7 +82,7 @@ static const uint32_t *copy_words(Arena *arena, const uint32_t *words, size_t co
 }
 
 GnuHash dynsym_read_hash(Arena *arena, Image *image) {
-    Reader reader = {arena, .image = image};
+    SymbolReader reader = {arena, .image = image};
     read_gnu_hash(&reader, image_tag(image, DT_GNU_HASH));
     if (!reader.buckets)
         return (GnuHash){0};
@@ -106,7 +106,7 @@ bool dynsym_has_hash(const GnuHash *table, uint32_t hash) {
     return false;
 }
 
-static void read_hash(Reader *reader) {
+static void read_hash(SymbolReader *reader) {
     const Image *image = reader->image;
     if (image_tag(image, DT_GNU_HASH)) {
         read_gnu_hash(reader, image_tag(image, DT_GNU_HASH));
@@ -120,7 +120,7 @@ static void read_hash(Reader *reader) {
     }
 }
 
-static void count_referenced(Reader *reader) {
+static void count_referenced(SymbolReader *reader) {
     for (size_t t = 0; t < reader->relocations.len; t++) {
         const RelocationTable *table = &reader->relocations.at[t];
         for (uint64_t i = table->relative; i < table->count; i++) {
@@ -137,14 +137,14 @@ static bool relocations_tell_all(const Image *image) {
            !image_tag(image, TAG_ANDROID_RELA);
 }
 
-static void name_version(Reader *reader, size_t index, const char *name, size_t need) {
+static void name_version(SymbolReader *reader, size_t index, const char *name, size_t need) {
     if (index < FIRST_OWN_VERSION || index >= reader->version_count)
         return;
     reader->version_names[index] = name;
     reader->version_needs[index] = (uint16_t)need;
 }
 
-static void read_versions(Reader *reader) {
+static void read_versions(SymbolReader *reader) {
     Image *image = reader->image;
     uint64_t address = image_tag(image, DT_VERSYM);
     reader->version_of = address ? image_array(image, address, reader->count, ELF_T_HALF) : NULL;
@@ -166,7 +166,7 @@ static void read_versions(Reader *reader) {
     reader->table->need_of = need_of;
 }
 
-static Symbol convert(Reader *reader, size_t index, const GElf_Sym *entry) {
+static Symbol convert(SymbolReader *reader, size_t index, const GElf_Sym *entry) {
     Symbol symbol = {.name = name_at(reader, entry->st_name), .flags = image_symbol_flags(entry)};
     if (symbol.flags & SYMBOL_HIDDEN || !entry->st_name)
         return (Symbol){.name = "", .flags = SYMBOL_HIDDEN};
@@ -188,7 +188,7 @@ static void mark_looked_up(Symbol *symbol, uint32_t how) {
         symbol->flags |= SYMBOL_LOOKED_UP | how;
 }
 
-static void mark_referenced(Reader *reader, const RelocationTable *table, Symbol *symbols) {
+static void mark_referenced(SymbolReader *reader, const RelocationTable *table, Symbol *symbols) {
     const Architecture *architecture = target_architecture(reader->image->target);
     for (uint64_t i = table->relative; i < table->count; i++) {
         Relocation relocation = relocation_at(table, (size_t)i);
@@ -205,7 +205,7 @@ static void mark_referenced(Reader *reader, const RelocationTable *table, Symbol
     }
 }
 
-static void read_symbols(Reader *reader) {
+static void read_symbols(SymbolReader *reader) {
     Image *image = reader->image;
     const void *entries = image_array(image, image_tag(image, DT_SYMTAB), reader->count, ELF_T_SYM);
     if (!entries)
@@ -226,7 +226,7 @@ static void read_symbols(Reader *reader) {
 
 const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions,
                                RelocationTables relocations) {
-    Reader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
+    SymbolReader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
     reader.table->version_needs = versions->needs;
     read_hash(&reader);
     if (relocations_tell_all(image))

@@ -65,14 +65,14 @@ typedef struct {
     const struct Machine *machine;
     unsigned may_write_code;       /* the loaders that let relocations do that */
     uint64_t data_start, data_len; /* the writable pages that the last relocation was in */
-} Scan;
+} FlawScan;
 
-static bool is_news(const Scan *scan, unsigned loaders) {
+static bool is_news(const FlawScan *scan, unsigned loaders) {
     const Flaws *flaws = &scan->facts.flaws;
     return (loaders & GLIBC && !flaws->glibc) || (loaders & MUSL && !flaws->musl);
 }
 
-static void add_flaw(Scan *scan, unsigned loaders, const char *flaw) {
+static void add_flaw(FlawScan *scan, unsigned loaders, const char *flaw) {
     Flaws *flaws = &scan->facts.flaws;
     if (loaders & GLIBC && !flaws->glibc)
         flaws->glibc = flaw;
@@ -88,7 +88,7 @@ static uint64_t page_end(const GElf_Phdr *segment) {
     return page_start(segment->p_vaddr + segment->p_memsz + PAGE - 1);
 }
 
-static void check_header(Scan *scan) {
+static void check_header(FlawScan *scan) {
     static const char padding[EI_NIDENT - EI_PAD];
     const GElf_Ehdr *header = &scan->image->header;
     if (header->e_phentsize != (scan->image->target.wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr)))
@@ -101,7 +101,7 @@ static void check_header(Scan *scan) {
         add_flaw(scan, GLIBC, "has padding in its ELF header that is not zero");
 }
 
-static void check_segments(Scan *scan) {
+static void check_segments(FlawScan *scan) {
     bool is_library = scan->is_library;
     const GElf_Phdr *first = image_segment(scan->image, PT_LOAD);
     uint64_t start = UINT64_MAX;
@@ -134,7 +134,7 @@ static void check_segments(Scan *scan) {
 }
 
 /* glibc asserts these. musl does not read the sizes. */
-static void check_dynamic(Scan *scan) {
+static void check_dynamic(FlawScan *scan) {
     const Image *image = scan->image;
     uint64_t word = image->target.wide ? 8 : 4;
     if ((image_tag(image, DT_RELA) && image_tag(image, DT_RELAENT) != 3 * word) ||
@@ -159,14 +159,14 @@ static const GElf_Phdr *mapping_of(const Image *image, uint64_t address) {
 }
 
 /* glibc adds the load address to the entries, unless PT_DYNAMIC says that they are read-only. */
-static void check_dynamic_place(Scan *scan) {
+static void check_dynamic_place(FlawScan *scan) {
     const GElf_Phdr *dynamic = image_segment(scan->image, PT_DYNAMIC);
     const GElf_Phdr *mapping = mapping_of(scan->image, dynamic->p_vaddr);
     if (scan->machine && dynamic->p_flags & PF_W && mapping && !(mapping->p_flags & PF_W))
         add_flaw(scan, GLIBC, "has its dynamic section in memory that the loader cannot write");
 }
 
-static void check_place(Scan *scan, uint64_t address) {
+static void check_place(FlawScan *scan, uint64_t address) {
     const GElf_Phdr *mapping = mapping_of(scan->image, address);
     if (mapping && mapping->p_flags & PF_W) {
         scan->data_start = page_start(mapping->p_vaddr);
@@ -177,7 +177,7 @@ static void check_place(Scan *scan, uint64_t address) {
     }
 }
 
-static const VersionNeed *need_of(const Scan *scan, uint32_t symbol) {
+static const VersionNeed *need_of(const FlawScan *scan, uint32_t symbol) {
     unsigned index = image_symbol_version(scan->image, symbol) & VERSION_INDEX;
     EACH (need, scan->versions->needs)
         if (need->index == index)
@@ -190,7 +190,7 @@ static bool has_fixed_size(const VersionNeed *need) {
     return need && (text_after(need->version, "GLIBC") || text_after(need->version, "CXXABI_"));
 }
 
-static void add_variable(Scan *scan, uint32_t symbol, bool copied) {
+static void add_variable(FlawScan *scan, uint32_t symbol, bool copied) {
     const VersionNeed *need = symbol ? need_of(scan, symbol) : NULL;
     if (copied && has_fixed_size(need))
         return;
@@ -206,7 +206,7 @@ static void add_variable(Scan *scan, uint32_t symbol, bool copied) {
 }
 
 /* `wanted` are the traits that glibc takes for granted at this place in a table. */
-static void check_type(Scan *scan, Relocation relocation, unsigned traits, unsigned wanted) {
+static void check_type(FlawScan *scan, Relocation relocation, unsigned traits, unsigned wanted) {
     unsigned refusing = BOTH & ~traits;
     if (relocation.type && is_news(scan, refusing))
         add_flaw(scan, refusing,
@@ -222,7 +222,7 @@ static void check_type(Scan *scan, Relocation relocation, unsigned traits, unsig
 }
 
 /* Nearly every entry is like the one before it: of the same type, and in the same segment. */
-static size_t end_of_run(const Scan *scan, RelocationTable table, size_t next, uint32_t type) {
+static size_t end_of_run(const FlawScan *scan, RelocationTable table, size_t next, uint32_t type) {
     for (; next < table.count; next++) {
         Relocation relocation = relocation_at(&table, next);
         if (relocation.type != type || relocation.address - scan->data_start >= scan->data_len)
@@ -231,7 +231,7 @@ static size_t end_of_run(const Scan *scan, RelocationTable table, size_t next, u
     return next;
 }
 
-static void check_relocations(Scan *scan, const RelocationTable *table, bool lazy) {
+static void check_relocations(FlawScan *scan, const RelocationTable *table, bool lazy) {
     const struct Machine *machine = scan->machine;
     if (table->relative > table->count + table->left)
         add_flaw(scan, GLIBC, "counts more relative relocations than it has");
@@ -255,7 +255,7 @@ static bool has_tag(const Image *image, int64_t tag) {
 }
 
 /* musl knows only the older of the two marks, and only in a library. */
-static unsigned loaders_that_write_code(const Scan *scan) {
+static unsigned loaders_that_write_code(const FlawScan *scan) {
     if (has_tag(scan->image, DT_TEXTREL))
         return scan->is_library ? BOTH : GLIBC;
     return image_tag(scan->image, DT_FLAGS) & DF_TEXTREL ? GLIBC : 0;
@@ -263,7 +263,7 @@ static unsigned loaders_that_write_code(const Scan *scan) {
 
 LoadFacts flaws_find(Arena *arena, Image *image, RelocationTables relocations,
                      const Versions *versions, bool is_library) {
-    Scan scan = {arena, image, versions, is_library, .machine = NULL};
+    FlawScan scan = {arena, image, versions, is_library, .machine = NULL};
     for (size_t i = 0; i < COUNT(machines); i++)
         if (target_equal(image->target, (Target){machines[i].machine, machines[i].wide, false}))
             scan.machine = &machines[i];

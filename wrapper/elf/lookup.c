@@ -11,7 +11,7 @@ typedef struct {
     const Binary *library;
     const ImportedVariable *variable;
     LookupResult result;
-} Lookup;
+} VariableLookup;
 
 /* 0 once the image is damaged. */
 static uint32_t word_at(Image *image, uint64_t table, uint64_t index) {
@@ -20,7 +20,7 @@ static uint32_t word_at(Image *image, uint64_t table, uint64_t index) {
     return bytes ? image_word(image, bytes) : 0;
 }
 
-static bool has_wanted_version(const Lookup *lookup, uint32_t symbol) {
+static bool has_wanted_version(const VariableLookup *lookup, uint32_t symbol) {
     unsigned version = image_symbol_version(lookup->image, symbol);
     const VersionNeed *need = lookup->variable->need;
     if (!need || (version & VERSION_INDEX) <= VER_NDX_GLOBAL)
@@ -31,7 +31,7 @@ static bool has_wanted_version(const Lookup *lookup, uint32_t symbol) {
     return false;
 }
 
-static bool try_symbol(Lookup *lookup, uint32_t symbol) {
+static bool try_symbol(VariableLookup *lookup, uint32_t symbol) {
     Image *image = lookup->image;
     GElf_Sym entry = image_symbol(image, symbol);
     if (entry.st_shndx == SHN_UNDEF ||
@@ -44,7 +44,7 @@ static bool try_symbol(Lookup *lookup, uint32_t symbol) {
 }
 
 /* The header has the counts of buckets, of unhashed symbols and of the Bloom filter's words. */
-static void search_gnu_hash(Lookup *lookup, uint64_t table) {
+static void search_gnu_hash(VariableLookup *lookup, uint64_t table) {
     Image *image = lookup->image;
     uint32_t count = word_at(image, table, 0);
     uint32_t first = word_at(image, table, 1);
@@ -58,7 +58,7 @@ static void search_gnu_hash(Lookup *lookup, uint64_t table) {
     }
 }
 
-static void search_hash(Lookup *lookup, uint64_t table) {
+static void search_hash(VariableLookup *lookup, uint64_t table) {
     Image *image = lookup->image;
     uint32_t count = word_at(image, table, 0);
     uint32_t symbol =
@@ -78,7 +78,7 @@ LookupResult *lookup_symbols(Arena *arena, const char *path, const Binary *libra
     Image image = {.scratch = &scratch, .fd = fd, .size = (uint64_t)status.st_size};
     bool opened = fd >= 0 && image_load(&image);
     for (size_t i = 0; i < variables.len; i++) {
-        Lookup lookup = {&image, library, &variables.at[i], {0}};
+        VariableLookup lookup = {&image, library, &variables.at[i], {0}};
         if (opened && image_tag(&image, DT_GNU_HASH))
             search_gnu_hash(&lookup, image_tag(&image, DT_GNU_HASH));
         else if (opened && image_tag(&image, DT_HASH))

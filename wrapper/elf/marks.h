@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* GNU ld does not sign its work. */
-typedef enum { MADE_BY_UNSIGNED, MADE_BY_GOLD, MADE_BY_LLD, MADE_BY_MOLD } MadeBy;
+typedef enum { MADE_BY_UNKNOWN, MADE_BY_GOLD, MADE_BY_LLD, MADE_BY_MOLD } MadeBy;
 
 typedef struct {
     uint32_t features; /* FEATURE_1_AND: CET on x86, and BTI, PAC and GCS on aarch64 */

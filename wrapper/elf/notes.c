@@ -15,7 +15,7 @@ typedef struct {
     Image *image;
     Notes notes;
     size_t property_notes;
-} Reader;
+} NoteReader;
 
 static uint64_t round_up(uint64_t size, uint64_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
@@ -38,7 +38,7 @@ static uint32_t property(const Image *image, Bytes list, uint64_t alignment, uin
     return 0;
 }
 
-static void read_note(Reader *reader, const char *note, Bytes content, uint64_t alignment) {
+static void read_note(NoteReader *reader, const char *note, Bytes content, uint64_t alignment) {
     const Image *image = reader->image;
     Target target = image->target;
     uint32_t type = image_word(image, note + 8);
@@ -57,7 +57,7 @@ static void read_note(Reader *reader, const char *note, Bytes content, uint64_t 
         reader->notes.x86_levels = property(image, content, alignment, PROPERTY_X86_LEVELS);
 }
 
-static void read_segment(Reader *reader, const GElf_Phdr *segment) {
+static void read_segment(NoteReader *reader, const GElf_Phdr *segment) {
     Image *image = reader->image;
     uint64_t size = segment->p_filesz;
     uint64_t alignment = segment->p_align == 8 ? 8 : 4;
@@ -77,7 +77,7 @@ static void read_segment(Reader *reader, const GElf_Phdr *segment) {
 }
 
 Notes notes_read(Arena *arena, Image *image) {
-    Reader reader = {arena, image, .property_notes = 0};
+    NoteReader reader = {arena, image, .property_notes = 0};
     /* Segments that overlap could otherwise have the file read thousands of times. */
     uint64_t left = image->size;
     EACH (segment, image->segments) {

@@ -61,18 +61,18 @@ void patch_weaken_import(Patches *patches, size_t index, unsigned type) {
     patch_remove_version(patches, index);
 }
 
-static bool write_patches(const Patches *patches, const char *path, bool *spoilt, Error *error) {
+static bool write_patches(const Patches *patches, const char *path, bool *corrupted, Error *error) {
     int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     bool written = fd >= 0;
     EACH (patch, patches->all)
         written = written && pwrite(fd, patch->bytes.data, patch->bytes.len,
                                     (off_t)patch->offset) == (ssize_t)patch->bytes.len;
-    *spoilt = fd >= 0 && (close(fd) != 0 || !written);
-    return (fd >= 0 && !*spoilt) || FAIL(error, "cannot write to %s: %s", path, strerror(errno));
+    *corrupted = fd >= 0 && (close(fd) != 0 || !written);
+    return (fd >= 0 && !*corrupted) || FAIL(error, "cannot write to %s: %s", path, strerror(errno));
 }
 
 bool patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
-                bool *spoilt, Error *error) {
+                bool *corrupted, Error *error) {
     struct stat status;
     Error cause = {.arena = arena};
     int fd = file_open(path, &status, &cause);
@@ -85,5 +85,5 @@ bool patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *
     image_close(&image);
     close(fd);
     return image.damage ? FAIL(error, "%s is damaged: %s", path, image.damage)
-                        : write_patches(&patches, path, spoilt, error);
+                        : write_patches(&patches, path, corrupted, error);
 }

@@ -19,7 +19,7 @@ typedef void PatchPlanner(Patches *patches, const void *context);
 
 /* After a failure the file is as it was, unless `spoilt` has been set. */
 bool patch_file(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
-                bool *spoilt, Error *error);
+                bool *corrupted, Error *error);
 
 /* detach.c. The context is a Detaching. */
 PatchPlanner patch_plan_detaching;

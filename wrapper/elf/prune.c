@@ -155,14 +155,14 @@ static bool entry_stays(const Pruner *pruner, const GElf_Dyn *entry) {
     }
 }
 
-typedef VEC(GElf_Dyn) Entries;
+typedef VEC(GElf_Dyn) DynamicEntries;
 
 /*
  * The stubs file's entry takes the place of the first one that it stands for, since gcc's ASan
  * runtime has to stay ahead. A new run path is a DT_RPATH, because a DT_RUNPATH would keep the
  * loader from searching the DT_RPATH of the files above.
  */
-static void add_entry(const Pruner *pruner, GElf_Dyn entry, bool *placed, Entries *entries) {
+static void add_entry(const Pruner *pruner, GElf_Dyn entry, bool *placed, DynamicEntries *entries) {
     Image *image = pruner->image;
     int64_t run_path_tag = image_tag(image, DT_RUNPATH) ? DT_RUNPATH : DT_RPATH;
     if (entry.d_tag == DT_NEEDED && pruner->stubs_file_name) {
@@ -184,7 +184,7 @@ static void add_entry(const Pruner *pruner, GElf_Dyn entry, bool *placed, Entrie
 static void prune_dynamic_array(Pruner *pruner) {
     Image *image = pruner->image;
     size_t word = image->target.wide ? 8 : 4;
-    Entries entries = {0};
+    DynamicEntries entries = {0};
     bool placed = false, has_run_path = false;
     for (size_t i = 0; i < image->dynamic.len; i++) {
         GElf_Dyn entry = image->dynamic.at[i];
@@ -236,9 +236,9 @@ static void plan_pruning(Patches *patches, const void *context) {
 
 static PruneResult apply(Arena *arena, const char *path, PatchPlanner *plan, const void *context,
                          Error *error) {
-    bool spoilt = false;
-    return patch_file(arena, path, plan, context, &spoilt, error) ? PRUNE_DONE
-           : spoilt                                               ? PRUNE_SPOILT
+    bool corrupted = false;
+    return patch_file(arena, path, plan, context, &corrupted, error) ? PRUNE_DONE
+           : corrupted                                               ? PRUNE_CORRUPTED
                                                                   : PRUNE_REFUSED;
 }
 

@@ -28,7 +28,7 @@ const char *prune_placeholder(Arena *arena, Pruning pruning);
 typedef enum {
     PRUNE_DONE,
     PRUNE_REFUSED, /* the file is as it was */
-    PRUNE_SPOILT,  /* a write failed, and the caller must delete the file */
+    PRUNE_CORRUPTED,  /* a write failed, and the caller must delete the file */
 } PruneResult;
 
 PruneResult prune_file(Arena *arena, const char *path, Pruning pruning, Error *error);

@@ -13,7 +13,7 @@ typedef struct {
     Cost *cost;
     Process *process;
     size_t *entries; /* for each position, how many entries lead to it, and one if it needs none */
-} Tally;
+} CostBuilder;
 
 static size_t *count_entries(Arena *arena, const Process *process) {
     size_t *entries = NEW_ARRAY(arena, size_t, process->closure->order.len);
@@ -31,31 +31,31 @@ static size_t *count_entries(Arena *arena, const Process *process) {
     return entries;
 }
 
-static void change_counts(const Tally *tally, LoadedList users, size_t by) {
+static void change_counts(const CostBuilder *builder, LoadedList users, size_t by) {
     EACH (user, users)
         EACH (need, (*user)->needs)
             if (*need)
-                tally->entries[(*need)->position] += by;
+                builder->entries[(*need)->position] += by;
 }
 
 /* Of the library's tree, what nothing outside it leads to once one entry for it is gone. */
-static LoadedList leaving_with(Arena *scratch, const Tally *tally, Loaded *library) {
+static LoadedList leaving_with(Arena *scratch, const CostBuilder *builder, Loaded *library) {
     LoadedList start = {&library, 1, 1}, held = {0};
-    LoadedList tree = process_tree(scratch, tally->process, start, held);
-    change_counts(tally, tree, SIZE_MAX);
+    LoadedList tree = process_tree(scratch, builder->process, start, held);
+    change_counts(builder, tree, SIZE_MAX);
     EACH (loaded, tree)
-        if (tally->entries[(*loaded)->position] > (*loaded == library ? 1 : 0))
+        if (builder->entries[(*loaded)->position] > (*loaded == library ? 1 : 0))
             PUSH(scratch, &held, *loaded);
-    change_counts(tally, tree, 1);
-    return process_tree(tally->arena, tally->process, start,
-                        process_tree(scratch, tally->process, held, (LoadedList){0}));
+    change_counts(builder, tree, 1);
+    return process_tree(builder->arena, builder->process, start,
+                        process_tree(scratch, builder->process, held, (LoadedList){0}));
 }
 
-static void add_edges(const Tally *tally, const Loaded *user) {
-    Cost *cost = tally->cost;
+static void add_edges(const CostBuilder *builder, const Loaded *user) {
+    Cost *cost = builder->cost;
     Arena scratch = {0};
-    RuleSet set = entries_rules(&scratch, tally->rules, user);
-    Verdicts verdicts = entries_decide(&scratch, tally->rules, cost->closure, user);
+    RuleSet set = entries_rules(&scratch, builder->rules, user);
+    Verdicts verdicts = entries_decide(&scratch, builder->rules, cost->closure, user);
     bool *fixed = NEW_ARRAY(&scratch, bool, verdicts.len);
     for (size_t i = 0; i < verdicts.len; i++)
         fixed[i] = verdicts.at[i].cause.reason != REASON_USED;
@@ -64,10 +64,10 @@ static void add_edges(const Tally *tally, const Loaded *user) {
     for (Timing timing = TIMING_AT_CALL; timing >= TIMING_AT_START; timing--) {
         Verdicts deferred =
             needed_decide(&scratch, &(Question){cost->closure, &set, user, DEFER_ALL_USED, fixed,
-                                                .process = tally->process, .timing = timing});
+                                                .process = builder->process, .timing = timing});
         for (size_t i = 0; i < verdicts.len; i++) {
             if (deferred.at[i].fate == FATE_AT_START && !fixed[i])
-                not_lazy[i] = text_format(tally->arena, "not at call: %s",
+                not_lazy[i] = text_format(builder->arena, "not at call: %s",
                                           verdict_sentence(&scratch, &verdicts.at[i]));
             if (deferred.at[i].deferring && !fixed[i])
                 verdicts.at[i] = deferred.at[i];
@@ -75,7 +75,7 @@ static void add_edges(const Tally *tally, const Loaded *user) {
                 fixed[i] = true;
         }
     }
-    verdicts = verdicts_copy(tally->arena, verdicts);
+    verdicts = verdicts_copy(builder->arena, verdicts);
 
     size_t *symbols = NEW_ARRAY(&scratch, size_t, cost->closure->order.len);
     EACH (reference, loaded_symbols(user)->references) {
@@ -91,20 +91,20 @@ static void add_edges(const Tally *tally, const Loaded *user) {
                      library,
                      i,
                      symbols[library->position],
-                     leaving_with(&scratch, tally, library),
+                     leaving_with(&scratch, builder, library),
                      .verdict = verdicts.at[i],
                      .not_lazy = not_lazy[i]};
         EACH (loaded, edge.leaving)
             edge.bytes += cost->sizes[(*loaded)->position];
-        PUSH(tally->arena, &cost->edges, edge);
+        PUSH(builder->arena, &cost->edges, edge);
     }
     arena_free(&scratch);
 }
 
 /* Each entry can go while another brings the library in. That does not show that all can. */
-static bool can_go_together(const Tally *tally, Edges edges) {
+static bool can_go_together(const CostBuilder *builder, Edges edges) {
     EACH (edge, edges)
-        if ((*edge)->verdict.fate == FATE_STAYS)
+        if ((*edge)->verdict.fate == FATE_KEPT)
             return false;
     Arena scratch = {0};
     Map decided = {0};
@@ -114,14 +114,14 @@ static bool can_go_together(const Tally *tally, Edges edges) {
         bool *fixed = NEW_ARRAY(&scratch, bool, edge->user->needs.len);
         for (size_t j = 0; j < edge->user->needs.len; j++)
             fixed[j] = j != edge->entry;
-        RuleSet set = entries_rules(&scratch, tally->rules, edge->user);
+        RuleSet set = entries_rules(&scratch, builder->rules, edge->user);
         Verdicts *verdicts = NEW(&scratch, Verdicts);
-        *verdicts = needed_decide(&scratch, &(Question){tally->cost->closure, &set, edge->user,
+        *verdicts = needed_decide(&scratch, &(Question){builder->cost->closure, &set, edge->user,
                                                         DEFER_ALL_USED, fixed, .decided = &decided,
-                                                        .process = tally->process,
+                                                        .process = builder->process,
                                                         .timing = edge->verdict.timing});
         map_put(&scratch, &decided, binary_key(&scratch, edge->user->found.binary), verdicts);
-        possible = verdicts->at[edge->entry].fate != FATE_STAYS;
+        possible = verdicts->at[edge->entry].fate != FATE_KEPT;
     }
     arena_free(&scratch);
     return possible;
@@ -135,18 +135,18 @@ static int compare_shared(const void *a, const void *b) {
     return strcmp(first->library->name, second->library->name);
 }
 
-static void add_shared(const Tally *tally) {
-    Cost *cost = tally->cost;
-    Edges *edges = NEW_ARRAY(tally->arena, Edges, cost->closure->order.len);
+static void add_shared(const CostBuilder *builder) {
+    Cost *cost = builder->cost;
+    Edges *edges = NEW_ARRAY(builder->arena, Edges, cost->closure->order.len);
     EACH (edge, cost->edges)
         if (!edge->leaving.len && edge->library != cost->closure->interpreter)
-            PUSH(tally->arena, &edges[edge->library->position], edge);
+            PUSH(builder->arena, &edges[edge->library->position], edge);
     EACH (library, cost->closure->order) {
         size_t at = (*library)->position;
         if (edges[at].len > 1)
-            PUSH(tally->arena, &cost->shared,
+            PUSH(builder->arena, &cost->shared,
                  (SharedLibrary){*library, cost->sizes[at], edges[at],
-                                 can_go_together(tally, edges[at])});
+                                 can_go_together(builder, edges[at])});
     }
     if (cost->shared.len > 1)
         qsort(cost->shared.at, cost->shared.len, sizeof *cost->shared.at, compare_shared);
@@ -192,13 +192,13 @@ Cost cost_of(Loader *loader, Rules *rules, const char *file) {
     cost->closure = closure;
     measure_libraries(arena, cost);
     Process *process = process_of(arena, closure);
-    Tally tally = {arena, rules, cost, process, count_entries(arena, process)};
+    CostBuilder builder = {arena, rules, cost, process, count_entries(arena, process)};
     EACH (user, closure->order)
         if ((*user)->needs.len)
-            add_edges(&tally, *user);
+            add_edges(&builder, *user);
     if (cost->edges.len > 1)
         qsort(cost->edges.at, cost->edges.len, sizeof *cost->edges.at, compare_edges);
-    add_shared(&tally);
+    add_shared(&builder);
     if (rules->matcher.error.message)
         PUSH(arena, &cost->errors, rules->matcher.error.message);
     return *cost;

@@ -34,14 +34,14 @@ static const char *describe_use(Arena *arena, const Edge *edge) {
 
 /* Deferring an entry gains nothing while another loads its library. */
 static Fate remedy_of(const Edge *edge) {
-    return edge->leaving.len || edge->verdict.fate == FATE_GOES ? edge->verdict.fate : FATE_STAYS;
+    return edge->leaving.len || edge->verdict.fate == FATE_DROPPED ? edge->verdict.fate : FATE_KEPT;
 }
 
 /* Why it has to stay, or what deferring it takes. */
 static const char *reason_of(Arena *arena, const Edge *edge) {
     Reason reason = edge->verdict.cause.reason;
     const Verdict *verdict = &edge->verdict;
-    if (remedy_of(edge) == FATE_GOES)
+    if (remedy_of(edge) == FATE_DROPPED)
         return NULL;
     if (!edge->leaving.len && edge->verdict.taken.len)
         return "it is loaded without this entry too";
@@ -55,8 +55,8 @@ static const char *reason_of(Arena *arena, const Edge *edge) {
 
 static void write_edge(Buffer *out, const Cost *cost, const Edge *edge) {
     static const char *const verdicts[] = {
-        [FATE_STAYS] = "it has to stay",
-        [FATE_GOES] = "it can be dropped",
+        [FATE_KEPT] = "it has to stay",
+        [FATE_DROPPED] = "it can be dropped",
         [FATE_AT_CALL] = "it can be deferred, at call",
         [FATE_AT_START] = "it can be deferred, at start",
     };
@@ -90,7 +90,7 @@ static void write_shared(Buffer *out, const Cost *cost, bool freed, const char *
             PUSH(out->arena, &users,
                  text_format(out->arena, "%s%s",
                              !freed                               ? ""
-                             : (*edge)->verdict.fate == FATE_GOES ? "drop it in "
+                             : (*edge)->verdict.fate == FATE_DROPPED ? "drop it in "
                                                                   : "defer it in ",
                              path_base((*edge)->user->name)));
         buffer_add(out, heading);
@@ -113,7 +113,7 @@ static void write_cost(Buffer *out, const void *result) {
                 describe_count(out->arena, cost->closure->order.len - 1, total));
     const char *gap = "\n";
     EACH (edge, cost->edges) {
-        if (!edge->leaving.len && remedy_of(edge) == FATE_STAYS)
+        if (!edge->leaving.len && remedy_of(edge) == FATE_KEPT)
             continue;
         buffer_add(out, gap);
         gap = "";
@@ -149,7 +149,7 @@ static void write_sets_json(Buffer *out, const Cost *cost) {
 
 static void write_edge_json(Buffer *out, const Cost *cost, const Edge *edge) {
     static const char *const remedies[] = {
-        [FATE_GOES] = "drop", [FATE_AT_CALL] = "defer", [FATE_AT_START] = "defer"};
+        [FATE_DROPPED] = "drop", [FATE_AT_CALL] = "defer", [FATE_AT_START] = "defer"};
     static const char *const timings[] = {[FATE_AT_CALL] = "call", [FATE_AT_START] = "start"};
     Strings names = {0};
     EACH (library, edge->leaving)

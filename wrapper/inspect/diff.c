@@ -10,20 +10,20 @@ bool transition_is_change(Transition transition) {
 }
 
 /* A damaged file is listed too, so that its counterpart does not pass for added or removed. */
-static Members list_members(Store *store, const char *path, Diff *diff) {
+static DiffFiles list_members(Store *store, const char *path, Diff *diff) {
     Arena *arena = store->arena;
     Walk walk = store_walk(store, strings_of(arena, path));
     EACH (error, walk.errors)
         strings_add_once(arena, &diff->errors, *error);
     strings_append(arena, &diff->foreign, walk.foreign);
-    Members members = {0};
+    DiffFiles members = {0};
     EACH (file, walk.files) {
         const Binary *binary = store_binary(store, file->path);
         bool unjudgeable = binary_is_unjudgeable(binary, file->named);
         if (unjudgeable || file->named || binary_is_dynamic(binary) ||
             binary->kind == BINARY_STATIC)
             PUSH(arena, &members,
-                 (Member){file->named ? file->path : file->relative, unjudgeable ? NULL : binary,
+                 (DiffFile){file->named ? file->path : file->relative, unjudgeable ? NULL : binary,
                           NULL});
     }
     return members;
@@ -80,7 +80,7 @@ static void compare_versions(Arena *arena, const Binary *old, const Binary *new,
             PUSH(arena, &file->versions, (Transition){*version, NULL});
 }
 
-static void compare(Arena *arena, const Member *old, const Member *new, Diff *diff) {
+static void compare(Arena *arena, const DiffFile *old, const DiffFile *new, Diff *diff) {
     if (!old->binary || !new->binary)
         return;
     Strings old_needed = binary_needed(arena, old->binary);
@@ -111,11 +111,11 @@ static int compare_names(const void *a, const void *b) {
 
 Diff diff_paths(Store *store, const char *old, const char *new) {
     static const Binary nothing = {.kind = BINARY_STATIC};
-    static const Member absent = {NULL, &nothing, NULL};
+    static const DiffFile absent = {NULL, &nothing, NULL};
     Arena *arena = store->arena;
     Diff diff = {0};
-    Members before = list_members(store, old, &diff);
-    Members after = list_members(store, new, &diff);
+    DiffFiles before = list_members(store, old, &diff);
+    DiffFiles after = list_members(store, new, &diff);
     if (!file_exists(old) || !file_exists(new))
         return diff;
     if (file_is_directory(old) != file_is_directory(new)) {
@@ -124,9 +124,9 @@ Diff diff_paths(Store *store, const char *old, const char *new) {
         return diff;
     }
     if (file_is_directory(old))
-        members_pair(arena, before, after);
+        diff_files_pair(arena, before, after);
     else if (before.len && after.len)
-        members_join(before.at, after.at);
+        diff_files_join(before.at, after.at);
     EACH (member, after)
         compare(arena, member->partner ? member->partner : &absent, member, &diff);
     EACH (member, before)

@@ -36,17 +36,17 @@ extern const Format diff_formats[];
 
 /* diff_pairs.c: Which file of a new tree takes the place of which file of an old one. */
 
-typedef struct Member {
+typedef struct DiffFile {
     const char *name;     /* the way down from the top of its tree */
     const Binary *binary; /* NULL if it cannot be read */
-    const struct Member *partner;
-} Member;
+    const struct DiffFile *partner;
+} DiffFile;
 
-typedef VEC(Member) Members;
+typedef VEC(DiffFile) DiffFiles;
 
 /* Sets `partner` in those that have one, and reorders both lists. */
-void members_pair(Arena *arena, Members old, Members new);
+void diff_files_pair(Arena *arena, DiffFiles old, DiffFiles new);
 
-void members_join(Member *old, Member *new);
+void diff_files_join(DiffFile *old, DiffFile *new);
 
 #endif

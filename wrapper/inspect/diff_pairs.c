@@ -6,53 +6,53 @@
 #include <stdlib.h>
 
 /* Text that is equal for two members that belong together, or NULL. */
-typedef const char *Key(Arena *arena, const Member *member);
+typedef const char *Key(Arena *arena, const DiffFile *member);
 
-typedef VEC(Member *) Waiting;
+typedef VEC(DiffFile *) Unpaired;
 
-static const char *by_name(Arena *arena, const Member *member) {
+static const char *by_name(Arena *arena, const DiffFile *member) {
     (void)arena;
     return member->name;
 }
 
-static const char *by_soname(Arena *arena, const Member *member) {
+static const char *by_soname(Arena *arena, const DiffFile *member) {
     const char *soname = member->binary ? member->binary->soname : NULL;
     return soname ? path_join(arena, path_dir(arena, member->name), soname) : NULL;
 }
 
-static const char *by_name_without_versions(Arena *arena, const Member *member) {
+static const char *by_name_without_versions(Arena *arena, const DiffFile *member) {
     return path_without_versions(arena, member->name);
 }
 
-void members_join(Member *old, Member *new) {
+void diff_files_join(DiffFile *old, DiffFile *new) {
     old->partner = new;
     new->partner = old;
 }
 
 /* Among several with one key, the newest goes with the newest. */
-static void pair_by(Arena *arena, Key *key_of, Members old, Members new) {
+static void pair_by(Arena *arena, Key *key_of, DiffFiles old, DiffFiles new) {
     Map by_key = {0};
     EACH (member, old) {
         const char *key = member->partner ? NULL : key_of(arena, member);
         if (!key)
             continue;
-        map_add(arena, &by_key, key, NEW(arena, Waiting));
-        Waiting *waiting = map_get(&by_key, key);
+        map_add(arena, &by_key, key, NEW(arena, Unpaired));
+        Unpaired *waiting = map_get(&by_key, key);
         PUSH(arena, waiting, member);
     }
     for (size_t i = new.len; i-- > 0;) {
         const char *key = new.at[i].partner ? NULL : key_of(arena, &new.at[i]);
-        Waiting *waiting = key ? map_get(&by_key, key) : NULL;
+        Unpaired *waiting = key ? map_get(&by_key, key) : NULL;
         if (waiting && waiting->len)
-            members_join(waiting->at[--waiting->len], &new.at[i]);
+            diff_files_join(waiting->at[--waiting->len], &new.at[i]);
     }
 }
 
 static int compare_versions(const void *a, const void *b) {
-    return strverscmp(((const Member *)a)->name, ((const Member *)b)->name);
+    return strverscmp(((const DiffFile *)a)->name, ((const DiffFile *)b)->name);
 }
 
-void members_pair(Arena *arena, Members old, Members new) {
+void diff_files_pair(Arena *arena, DiffFiles old, DiffFiles new) {
     static Key *const keys[] = {by_name, by_soname, by_name_without_versions};
     if (!old.len || !new.len)
         return;

@@ -11,7 +11,7 @@ Verdicts entries_decide(Arena *arena, Rules *rules, const Closure *closure, cons
     RuleSet process_set = entries_rules(arena, rules, closure->subject);
     Question question = {closure, .set = &set};
     if (file != closure->subject) {
-        Verdicts verdicts = needed_glance(arena, closure->search.loader, file->found.path,
+        Verdicts verdicts = needed_precheck(arena, closure->search.loader, file->found.path,
                                           file->found.binary, &set, DEFER_NOTHING);
         if (!verdicts_leaving(verdicts))
             return verdicts;

@@ -12,15 +12,15 @@ typedef struct {
     Map findings; /* libtool links a file again when it installs it */
     Strings defer_rules;
     Map defer_matched; /* by rule, to a bool */
-} Reading;
+} ReportBuilder;
 
 /* One line of the log. */
 typedef struct {
-    Reading *reading;
+    ReportBuilder *reading;
     Arena *scratch;
     const json_object *record;
     const char *output;
-} Line;
+} LogLine;
 
 typedef VEC(json_object *) Objects;
 
@@ -38,7 +38,7 @@ static bool flag_of(const json_object *object, const char *key) {
     return json_object_get_boolean(json_member(object, key, json_type_boolean));
 }
 
-static Objects objects_of(const Line *line, const char *key) {
+static Objects objects_of(const LogLine *line, const char *key) {
     const json_object *array = json_member(line->record, key, json_type_array);
     Objects objects = {0};
     for (size_t i = 0; array && i < json_object_array_length(array); i++) {
@@ -49,7 +49,7 @@ static Objects objects_of(const Line *line, const char *key) {
     return objects;
 }
 
-static void count(const Line *line, Tallies *tallies, const char *subject, const char *reason) {
+static void count(const LogLine *line, Tallies *tallies, const char *subject, const char *reason) {
     Arena *arena = line->reading->arena;
     const char *key = text_format(line->scratch, "%zu %s%s", strlen(subject), subject, reason);
     Tally *tally = map_get(&tallies->by_key, key);
@@ -80,7 +80,7 @@ static bool is_used(const json_object *library) {
                  : text_after(text_of(library, "reason"), "the output uses ") != NULL;
 }
 
-static void count_libraries(const Line *line) {
+static void count_libraries(const LogLine *line) {
     Report *report = &line->reading->report;
     Objects libraries = objects_of(line, "libraries");
     EACH (library, libraries) {
@@ -103,7 +103,7 @@ static bool asks_for_lto(const char *flag) {
 }
 
 /* Of "-flto=4 -flto", clang loses the first and keeps LTO. */
-static bool keeps_lto(const Line *line, Objects edits) {
+static bool keeps_lto(const LogLine *line, Objects edits) {
     Strings words = {0};
     json_texts(line->scratch, line->record, "command", &words);
     /* The command of a dry run is the one that was given. */
@@ -117,7 +117,7 @@ static bool keeps_lto(const Line *line, Objects edits) {
     return asking > removed;
 }
 
-static void count_lost_lto(const Line *line) {
+static void count_lost_lto(const LogLine *line) {
     Objects edits = objects_of(line, "edits");
     EACH (edit, edits) {
         const char *removed = text_after(text_of(*edit, "edit"), "remove ");
@@ -129,8 +129,8 @@ static void count_lost_lto(const Line *line) {
     }
 }
 
-static void count_findings(const Line *line) {
-    Reading *reading = line->reading;
+static void count_findings(const LogLine *line) {
+    ReportBuilder *reading = line->reading;
     Objects findings = objects_of(line, "findings");
     EACH (finding, findings) {
         const char *message = text_of(*finding, "message");
@@ -151,7 +151,7 @@ static void count_findings(const Line *line) {
     }
 }
 
-static void count_repeat(const Line *line) {
+static void count_repeat(const LogLine *line) {
     Report *report = &line->reading->report;
     Objects libraries = objects_of(line, "libraries");
     Strings causes = {0};
@@ -165,8 +165,8 @@ static void count_repeat(const Line *line) {
     count(line, &report->repeats, "", strings_join(line->scratch, causes, "; "));
 }
 
-static void count_defer_rules(const Line *line) {
-    Reading *reading = line->reading;
+static void count_defer_rules(const LogLine *line) {
+    ReportBuilder *reading = line->reading;
     Objects rules = objects_of(line, "defer_rules");
     EACH (rule, rules) {
         const char *place = text_of(*rule, "rule");
@@ -179,7 +179,7 @@ static void count_defer_rules(const Line *line) {
     }
 }
 
-static void count_link(const Line *line) {
+static void count_link(const LogLine *line) {
     Report *report = &line->reading->report;
     bool failed = number_of(line->record, "status") != 0;
     report->links++;
@@ -205,7 +205,7 @@ static const char *output_of(Arena *arena, const json_object *record) {
 }
 
 static void count_record(void *visitor, Arena *scratch, json_object *record) {
-    Reading *reading = visitor;
+    ReportBuilder *reading = visitor;
     Report *report = &reading->report;
     bool link = text_equal(text_of(record, "kind"), "link");
     report->own_time += (double)number_of(record, "cpu_us");
@@ -214,7 +214,7 @@ static void count_record(void *visitor, Arena *scratch, json_object *record) {
         report->probes += link;
         return;
     }
-    Line line = {reading, scratch, record, output_of(scratch, record)};
+    LogLine line = {reading, scratch, record, output_of(scratch, record)};
     count_lost_lto(&line);
     if (link)
         count_link(&line);
@@ -245,7 +245,7 @@ static void put_in_order(Tallies *tallies) {
 }
 
 Report report_from_logs(Arena *arena, Strings paths) {
-    Reading reading = {.arena = arena};
+    ReportBuilder reading = {.arena = arena};
     LogReader reader = {arena, count_record, .visitor = &reading};
     EACH (path, paths)
         log_read(&reader, *path);
@@ -258,8 +258,8 @@ Report report_from_logs(Arena *arena, Strings paths) {
     strings_sort(report->findings);
     EACH (rule, reading.defer_rules)
         if (!*(bool *)map_get(&reading.defer_matched, *rule))
-            PUSH(arena, &report->idle_defers, *rule);
-    strings_sort(report->idle_defers);
+            PUSH(arena, &report->unmatched_defers, *rule);
+    strings_sort(report->unmatched_defers);
     report->cut_off = reader.cut_off;
     report->warnings = reader.warnings;
     report->errors = reader.errors;

@@ -25,7 +25,7 @@ typedef struct {
     Tallies deferred;             /* likewise */
     Tallies kept;                 /* by library and reason */
     Tallies unregistered;         /* likewise: the linker dropped it, and its constructor with it */
-    Strings idle_defers;          /* the places of the `defer` rules that matched no link */
+    Strings unmatched_defers;          /* the places of the `defer` rules that matched no link */
     Tallies lto_lost;             /* by flag and reason */
     Tallies repeats;              /* by reason */
     Tallies cautions;             /* the wrapper's warnings, by text */

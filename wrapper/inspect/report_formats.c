@@ -49,9 +49,9 @@ static void write_report(Buffer *out, const void *result) {
     write_section(out, "Kept, though the output takes no symbol from it", &report->kept);
     write_section(out, "Dropped by the linker, though it would have registered itself",
                   &report->unregistered);
-    if (report->idle_defers.len)
+    if (report->unmatched_defers.len)
         buffer_add(out, "\nNo link had a library that this \"defer\" names:\n");
-    EACH (rule, report->idle_defers)
+    EACH (rule, report->unmatched_defers)
         write_linef(out, "  %s", *rule);
     write_section(out, dry ? "LTO would be lost" : "LTO was lost", &report->lto_lost);
     write_section(out, "Linked more than once", &report->repeats);
@@ -114,7 +114,7 @@ static void write_report_json(Buffer *out, const void *result) {
     json_close_array(out);
     write_tallies_json(out, "deferred", &report->deferred, "library", NULL);
     write_tallies_json(out, "unregistered", &report->unregistered, "library", "reason");
-    json_put_texts(out, "idle_defers", report->idle_defers);
+    json_put_texts(out, "idle_defers", report->unmatched_defers);
     write_tallies_json(out, "warnings", &report->cautions, NULL, "message");
     write_tallies_json(out, "lto_lost", &report->lto_lost, "flag", "reason");
     write_tallies_json(out, "repeats", &report->repeats, NULL, "reason");

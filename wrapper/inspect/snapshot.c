@@ -14,9 +14,9 @@ typedef struct {
     const char *relative;
     const char *stem; /* a word for a rules file: see versionless */
     Strings words;    /* of its `only` line */
-} Row;
+} SnapshotRow;
 
-typedef VEC(Row) Rows;
+typedef VEC(SnapshotRow) SnapshotRows;
 
 static size_t depth_of(const char *path) {
     size_t depth = 0;
@@ -31,8 +31,8 @@ static size_t narrowness(const char *stem) {
 
 /* [lib/a.so] also matches old/lib/a.so. Deeper paths come later, so that their own lines win. */
 static int compare_rows(const void *a, const void *b) {
-    const Row *first = a;
-    const Row *second = b;
+    const SnapshotRow *first = a;
+    const SnapshotRow *second = b;
     if (depth_of(first->relative) != depth_of(second->relative))
         return depth_of(first->relative) < depth_of(second->relative) ? -1 : 1;
     /* So do narrower patterns: libfoo-[0-9]*.so also matches libfoo-2.0-gtk.so. */
@@ -88,9 +88,9 @@ static Strings words_for(Arena *arena, const SnapshotEntry *entry, const Map *ow
     return words;
 }
 
-static Strings all_words(Arena *arena, const Row *first, const Row *end) {
+static Strings all_words(Arena *arena, const SnapshotRow *first, const SnapshotRow *end) {
     Strings words = {0};
-    for (const Row *row = first; row < end; row++)
+    for (const SnapshotRow *row = first; row < end; row++)
         EACH (word, row->words)
             strings_add_once(arena, &words, *word);
     return words;
@@ -101,15 +101,15 @@ static void write_section(Buffer *out, const char *heading, Strings words) {
                   words.len ? strings_join(out->arena, words, " ") : "\"\"");
 }
 
-static void write_versions(Buffer *out, const Row *first, const Row *end) {
+static void write_versions(Buffer *out, const SnapshotRow *first, const SnapshotRow *end) {
     Strings all = all_words(out->arena, first, end);
     const char *heading = first->stem;
-    for (const Row *row = first; row < end; row++)
+    for (const SnapshotRow *row = first; row < end; row++)
         if (strstr(path_base(row->relative), ".so.") && text_ends(row->stem, ".so"))
             heading = text_format(out->arena, "%s %s.[0-9]*", row->stem, row->stem);
     write_section(out, heading, all);
     /* Files from different arguments can have one relative path, and so share a section. */
-    for (const Row *next = first; first < end; first = next) {
+    for (const SnapshotRow *next = first; first < end; first = next) {
         while (next < end && text_equal(next->relative, first->relative))
             next++;
         Strings words = all_words(out->arena, first, next);
@@ -118,24 +118,24 @@ static void write_versions(Buffer *out, const Row *first, const Row *end) {
     }
 }
 
-static Row row_for(Arena *arena, const char *relative, Strings words) {
-    return (Row){relative, versionless(arena, relative, true), words};
+static SnapshotRow row_for(Arena *arena, const char *relative, Strings words) {
+    return (SnapshotRow){relative, versionless(arena, relative, true), words};
 }
 
-static Rows rows_for(Arena *arena, Snapshot snapshot) {
+static SnapshotRows rows_for(Arena *arena, Snapshot snapshot) {
     Map own = {0};
     Map stems = {0};
     EACH (entry, snapshot) {
         map_put(arena, &own, versionless(arena, path_base(entry->relative), false), NULL);
         map_put(arena, &stems, versionless(arena, entry->relative, true), NULL);
     }
-    Rows rows = {0};
+    SnapshotRows rows = {0};
     EACH (entry, snapshot) {
         Strings words = words_for(arena, entry, &own);
         PUSH(arena, &rows, row_for(arena, entry->relative, words));
         /* In "snapshot /usr/bin env", the section for env's bin/ls also matches /usr/bin/ls. */
         for (const char *tail = entry->path; (tail = strchr(tail, '/'));) {
-            Row row = row_for(arena, ++tail, words);
+            SnapshotRow row = row_for(arena, ++tail, words);
             if (depth_of(tail) > depth_of(entry->relative) && map_has(&stems, row.stem))
                 PUSH(arena, &rows, row);
         }
@@ -144,14 +144,14 @@ static Rows rows_for(Arena *arena, Snapshot snapshot) {
 }
 
 static void write_snapshot(Buffer *out, const void *result) {
-    Rows rows = rows_for(out->arena, *(const Snapshot *)result);
+    SnapshotRows rows = rows_for(out->arena, *(const Snapshot *)result);
     buffer_add(out, "# Written by asneeded snapshot.\n\n"
                     "forbid uncovered  # a file that has no section below is new\n"
                     "forbid unlisted-deferred  # the lines hold for deferred libraries too\n");
     if (!rows.len)
         return;
     qsort(rows.at, rows.len, sizeof *rows.at, compare_rows);
-    for (const Row *first = rows.at, *end = first; first < rows.at + rows.len; first = end) {
+    for (const SnapshotRow *first = rows.at, *end = first; first < rows.at + rows.len; first = end) {
         while (end < rows.at + rows.len && text_equal(end->stem, first->stem))
             end++;
         write_versions(out, first, end);

@@ -10,7 +10,7 @@ typedef struct {
     Rules *rules;
     Owners owners;
     Trees trees;
-} Describing;
+} TreeBuilder;
 
 const char *tree_name(const Tree *tree, const Loaded *loaded) {
     return loaded == tree->closure->subject ? tree->file
@@ -27,25 +27,25 @@ bool tree_shows(const Tree *tree, const Loaded *loaded) {
 }
 
 /* A host may have loaded a library of the same name already, or lend its RPATH. */
-static const Closure *in_host(Describing *describing, FileIndex *files, const Closure *alone) {
-    Arena *arena = describing->arena;
+static const Closure *in_host(TreeBuilder *builder, FileIndex *files, const Closure *alone) {
+    Arena *arena = builder->arena;
     const Found *file = &alone->subject->found;
     const char *path = hosts_path_for_rules(arena, &alone->search.loader->store,
                                             file_absolute(arena, "."), file->path);
-    RuleSet set = rules_select(arena, describing->rules, path, file->binary->soname);
+    RuleSet set = rules_select(arena, builder->rules, path, file->binary->soname);
     Error error = {.arena = arena};
     const Closure *closure = host_load_known(files, alone, &set, &error);
     if (!closure)
-        strings_add_once(arena, &describing->trees.warnings, error.message);
+        strings_add_once(arena, &builder->trees.warnings, error.message);
     return closure && closure->subject->parent ? closure : alone;
 }
 
-static void describe_closure(Describing *describing, Tree *tree) {
-    Arena *arena = describing->arena;
+static void describe_closure(TreeBuilder *builder, Tree *tree) {
+    Arena *arena = builder->arena;
     const Closure *closure = tree->closure;
     const char *problem = closure_problem(arena, closure);
     if (problem)
-        strings_add_once(arena, &describing->trees.errors, problem);
+        strings_add_once(arena, &builder->trees.errors, problem);
     tree->parents = closure_reached_from(arena, closure);
     tree->packages = NEW_ARRAY(arena, const char *, closure->order.len);
     EACH (loaded, closure->order) {
@@ -53,48 +53,48 @@ static void describe_closure(Describing *describing, Tree *tree) {
         if (!tree_host(tree))
             tree->parents[position] = (*loaded)->parent;
         if (tree->parents[position])
-            tree->packages[position] = owners_name(&describing->owners, (*loaded)->found.path);
+            tree->packages[position] = owners_name(&builder->owners, (*loaded)->found.path);
     }
     DeferredList all =
-        deferred_list(arena, closure, &describing->owners, &describing->trees.warnings);
+        deferred_list(arena, closure, &builder->owners, &builder->trees.warnings);
     EACH (deferred, all)
         if (tree_shows(tree, deferred->user))
             PUSH(arena, &tree->deferred, *deferred);
 }
 
-static void describe_file(Describing *describing, Loader *loader, FileIndex *files,
+static void describe_file(TreeBuilder *builder, Loader *loader, FileIndex *files,
                           const char *path) {
-    const Binary *binary = store_named(&loader->store, path, &describing->trees.errors);
+    const Binary *binary = store_named(&loader->store, path, &builder->trees.errors);
     Tree tree = {.file = path};
     if (binary && binary_is_dynamic(binary)) {
-        tree.alone = closure_load(describing->arena, loader, path, binary);
-        tree.closure = in_host(describing, files, tree.alone);
-        describe_closure(describing, &tree);
+        tree.alone = closure_load(builder->arena, loader, path, binary);
+        tree.closure = in_host(builder, files, tree.alone);
+        describe_closure(builder, &tree);
     }
     if (binary)
-        PUSH(describing->arena, &describing->trees.all, tree);
+        PUSH(builder->arena, &builder->trees.all, tree);
 }
 
-static void describe_members(Describing *describing, const Loader *outer, const Archives *archives,
+static void describe_members(TreeBuilder *builder, const Loader *outer, const Archives *archives,
                              Operand operand) {
-    Arena *arena = describing->arena;
+    Arena *arena = builder->arena;
     Loader *loader = NEW(arena, Loader);
     *loader = loader_like(outer, arena);
     loader->store.layers = archives_layers(archives, operand.archive, &outer->store);
     Walk walk = walk_paths(arena, store_overlay(&loader->store), strings_of(arena, operand.path));
-    strings_append(arena, &describing->trees.errors, walk.errors);
+    strings_append(arena, &builder->trees.errors, walk.errors);
     FileIndex files = {arena, .walk = &walk};
     EACH (file, walk.files)
-        describe_file(describing, loader, &files, file->path);
+        describe_file(builder, loader, &files, file->path);
     if (!walk.files.len && !walk.errors.len)
-        PUSH(arena, &describing->trees.warnings,
+        PUSH(arena, &builder->trees.warnings,
              text_concat(arena, operand.path, " holds no program or shared library"));
 }
 
 Trees trees_describe(Loader *loader, Rules *rules, Strings operands) {
     Arena *arena = loader->store.arena;
-    Describing describing = {arena, rules, .owners = {arena, .sysroot = loader->store.sysroot}};
-    Trees *trees = &describing.trees;
+    TreeBuilder builder = {arena, rules, .owners = {arena, .sysroot = loader->store.sysroot}};
+    Trees *trees = &builder.trees;
     Archives archives;
     Operands opened = archives_open(&loader->store, operands, &archives);
     trees->errors = archives.errors;
@@ -103,10 +103,10 @@ Trees trees_describe(Loader *loader, Rules *rules, Strings operands) {
     FileIndex none = {arena, .walk = NEW(arena, Walk)};
     EACH (operand, opened)
         if (operand->archive)
-            describe_members(&describing, loader, &archives, *operand);
+            describe_members(&builder, loader, &archives, *operand);
         else
-            describe_file(&describing, loader, &none, operand->path);
-    strings_append(arena, &trees->errors, describing.owners.errors);
+            describe_file(&builder, loader, &none, operand->path);
+    strings_append(arena, &trees->errors, builder.owners.errors);
     EACH (warning, trees->warnings)
         *warning = rename_paths(arena, trees->renames, *warning);
     return *trees;

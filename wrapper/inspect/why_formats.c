@@ -33,7 +33,7 @@ static void write_library(Buffer *out, const WhyLibrary *library) {
         write_linef(out, "  it is loaded for a DT_AUDIT entry, in a namespace of its own");
     EACH (verdict, library->entries)
         write_linef(out, "  %s takes no symbol from it, %s: %s", verdict->file,
-                    verdict->fate == FATE_GOES ? "and can drop it" : "but has to keep it",
+                    verdict->fate == FATE_DROPPED ? "and can drop it" : "but has to keep it",
                     verdict_text(out->arena, verdict));
 }
 
@@ -110,7 +110,7 @@ static void write_entries_json(Buffer *out, Verdicts entries) {
     EACH (verdict, entries) {
         json_open_object(out, NULL);
         json_put_text(out, "name", verdict->file);
-        json_put_text(out, "remedy", verdict->fate == FATE_GOES ? "drop" : NULL);
+        json_put_text(out, "remedy", verdict->fate == FATE_DROPPED ? "drop" : NULL);
         write_reason_json(out, verdict);
         json_close_object(out);
     }

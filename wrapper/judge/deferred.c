@@ -12,7 +12,7 @@ typedef struct {
     Closure later; /* the process with the deferred libraries so far; empty before the first */
     Loaded *user;
     const DlopenEntry *entry;
-} Deferring;
+} DeferredCheck;
 
 /* dlopen takes what is loaded already, or else searches as for a NEEDED entry of its caller. */
 Found deferred_find(const Closure *closure, Loaded *user, const char *name) {
@@ -27,7 +27,7 @@ static bool turn_to(Inspection *in, Fault fault) {
     return in->forbid;
 }
 
-static Finding *report(const Deferring *deferring, const char *name, Found found,
+static Finding *report(const DeferredCheck *deferring, const char *name, Found found,
                        const char *what) {
     Inspection *in = deferring->in;
     Finding *finding = inspection_report(in, in->forbid, deferring->user,
@@ -41,7 +41,7 @@ static Finding *report(const Deferring *deferring, const char *name, Found found
     return finding;
 }
 
-static void report_absent(const Deferring *deferring, const char *name, Found found) {
+static void report_absent(const DeferredCheck *deferring, const char *name, Found found) {
     Inspection *in = deferring->in;
     /* `forbid absent` asks about this very machine, so `system` is no excuse. */
     if (!turn_to(in, FAULT_ABSENT) &&
@@ -65,7 +65,7 @@ static void report_absent(const Deferring *deferring, const char *name, Found fo
               "target machine has it";
 }
 
-static void check_versions(const Deferring *deferring, Found found) {
+static void check_versions(const DeferredCheck *deferring, Found found) {
     Inspection *in = deferring->in;
     const Versions *versions = &found.binary->versions;
     Strings lacking = {0};
@@ -88,7 +88,7 @@ static void check_versions(const Deferring *deferring, Found found) {
 }
 
 /* A finding about the deferred library, as one about the subject. */
-static void adopt(const Deferring *deferring, Found found, const Finding *inner) {
+static void adopt(const DeferredCheck *deferring, Found found, const Finding *inner) {
     Arena *arena = deferring->in->arena;
     const char *name = deferring->entry->sonames.at[0];
     const Finding *outer = report(
@@ -107,7 +107,7 @@ static void adopt(const Deferring *deferring, Found found, const Finding *inner)
 }
 
 /* Judges the library, and what it brings that the process does not have yet. */
-static void check_loading(Deferring *deferring, Found found) {
+static void check_loading(DeferredCheck *deferring, Found found) {
     Inspection *in = deferring->in;
     Closure *later = &deferring->later;
     if (!later->order.len) {
@@ -139,7 +139,7 @@ static void check_loading(Deferring *deferring, Found found) {
     }
 }
 
-static void check_entry(Deferring *deferring) {
+static void check_entry(DeferredCheck *deferring) {
     const Closure *closure = deferring->in->closure;
     const char *names[] = {deferring->entry->condition, deferring->entry->sonames.at[0]};
     Found found = {0};
@@ -171,7 +171,7 @@ static void check_stubs_files(Inspection *in, Loaded *user) {
 }
 
 void check_deferred(Inspection *in) {
-    Deferring deferring = {.in = in};
+    DeferredCheck deferring = {.in = in};
     const bool *system = NULL;
     EACH (user, in->closure->order) {
         const Binary *binary = (*user)->found.binary;

@@ -42,7 +42,7 @@ static void check_processor(Inspection *in, const Loaded *file) {
 typedef struct {
     const Loaded *provider; /* NULL if none was found */
     LookupResult symbol;
-} Definition;
+} VariableDefinition;
 
 /* The programs of one package tend to ask the same. */
 static const LookupResult *look_up(Inspection *in, const Loaded *library,
@@ -64,10 +64,10 @@ static const LookupResult *look_up(Inspection *in, const Loaded *library,
 }
 
 /* Opens as few files as it can: a version names its library, and all of glibc's have versions. */
-static const Definition *find_definitions(Inspection *in, const Loaded *user,
+static const VariableDefinition *find_definitions(Inspection *in, const Loaded *user,
                                           ImportedVariables variables) {
     const Closure *closure = in->closure;
-    Definition *definitions = NEW_ARRAY(in->arena, Definition, variables.len);
+    VariableDefinition *definitions = NEW_ARRAY(in->arena, VariableDefinition, variables.len);
     EACH (entry, closure->order) {
         const Loaded *library = *entry;
         if (!variables.len || library == user || !library->found.binary || library->auditing)
@@ -84,7 +84,7 @@ static const Definition *find_definitions(Inspection *in, const Loaded *user,
         const LookupResult *results = look_up(in, library, variables);
         for (size_t i = 0; i < variables.len; i++)
             if (!definitions[i].provider && results[i].defined)
-                definitions[i] = (Definition){library, results[i]};
+                definitions[i] = (VariableDefinition){library, results[i]};
     }
     return definitions;
 }
@@ -122,7 +122,7 @@ static void check_function_addresses(Inspection *in, const Loaded *program, Load
             PUSH(in->arena, &functions,
                  (ImportedVariable){symbol->name, symbol_version_need(symbols, symbol), 0});
     }
-    const Definition *definitions = find_definitions(in, program, functions);
+    const VariableDefinition *definitions = find_definitions(in, program, functions);
     for (size_t i = 0; i < functions.len; i++)
         if (definitions[i].provider && definitions[i].symbol.is_protected)
             report_protected(in, definitions[i].provider,
@@ -133,7 +133,7 @@ static void check_function_addresses(Inspection *in, const Loaded *program, Load
 /* The library then uses the copy too, and runs over its end. musl starts it without a word. */
 static void check_copies(Inspection *in, const Loaded *program) {
     ImportedVariables copied = program->found.binary->loading.copied;
-    const Definition *definitions = find_definitions(in, program, copied);
+    const VariableDefinition *definitions = find_definitions(in, program, copied);
     for (size_t i = 0; i < copied.len; i++) {
         const Loaded *library = definitions[i].provider;
         if (library && definitions[i].symbol.is_protected)
@@ -182,7 +182,7 @@ static LoadedList with_static_tls(Inspection *in, LoadedList files) {
     EACH (file, files) {
         const Binary *binary = (*file)->found.binary;
         is_static[(*file)->position] |= binary->loading.own_initial_exec;
-        const Definition *definitions = find_definitions(in, *file, binary->loading.initial_exec);
+        const VariableDefinition *definitions = find_definitions(in, *file, binary->loading.initial_exec);
         for (size_t i = 0; i < binary->loading.initial_exec.len; i++)
             if (definitions[i].provider)
                 is_static[definitions[i].provider->position] = true;

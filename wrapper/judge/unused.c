@@ -10,7 +10,7 @@ const bool *judge_unused_entries(Arena *arena, const Closure *closure, const Rul
     Verdicts verdicts = needed_decide(arena, &(Question){closure, .set = set});
     /* The file means to use a library that has its symbols for the other C++ ABI. */
     for (size_t i = 0; i < verdicts.len; i++)
-        unused[i] = verdicts.at[i].fate == FATE_GOES &&
+        unused[i] = verdicts.at[i].fate == FATE_DROPPED &&
                     !cxx_abi_mismatches(arena, binding_unresolved(arena, closure, subject),
                                         subject->needs.at[i])
                          .len;

@@ -9,9 +9,9 @@ typedef struct {
     const Symbol *symbol;
     const char *user;
     bool from_library;
-} Gap;
+} Unresolved;
 
-typedef VEC(Gap) Gaps;
+typedef VEC(Unresolved) UnresolvedList;
 
 static bool is_left_to_libraries(Code *code, const Symbol *symbol) {
     return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_COMMON)) &&
@@ -52,25 +52,25 @@ static bool resolves_libraries(const Command *command) {
 }
 
 /* Only those that fail the link. A shared library may have any, and conda allows a library's. */
-static Gaps find_gaps(const LinkResult *result, InputList libraries) {
+static UnresolvedList find_gaps(const LinkResult *result, InputList libraries) {
     const Command *command = result->command;
     Code *code = result_code(result, READ_REACHED);
     bool in_objects = resolves_objects(command);
     bool in_libraries = resolves_libraries(command);
-    Gaps gaps = {0};
+    UnresolvedList gaps = {0};
     EACH (part, code->reached)
         EACH (symbol, (*part)->object->symbols)
             if (in_objects && (*part)->mandatory && is_gap(result, code, symbol))
-                PUSH(result->arena, &gaps, (Gap){symbol, part_label(result->arena, *part), false});
+                PUSH(result->arena, &gaps, (Unresolved){symbol, part_label(result->arena, *part), false});
     /* What a source on the line defines, nobody knows. */
     for (size_t i = 0; in_libraries && i < libraries.len && !code->source; i++)
         EACH (reference, binary_symbols(libraries.at[i]->binary)->references)
             if (is_gap(result, code, *reference))
-                PUSH(result->arena, &gaps, (Gap){*reference, libraries.at[i]->name, true});
+                PUSH(result->arena, &gaps, (Unresolved){*reference, libraries.at[i]->name, true});
     return gaps;
 }
 
-static const Gap *gap_filled_by(const LinkResult *result, const char *path, Gaps gaps,
+static const Unresolved *gap_filled_by(const LinkResult *result, const char *path, UnresolvedList gaps,
                                 bool only_libraries) {
     const Binary *binary = store_binary(&result->files->loader.store, path);
     EACH (gap, gaps)
@@ -83,12 +83,12 @@ static const Gap *gap_filled_by(const LinkResult *result, const char *path, Gaps
 
 /* In "-L/usr/lib -L../build -lfoo", the installed libfoo hides the one that has just been built. */
 static const char *hidden_copy(const LinkResult *result, InputList libraries, Strings dirs,
-                               Gaps gaps) {
+                               UnresolvedList gaps) {
     EACH (entry, libraries) {
         const Input *library = *entry;
         for (size_t i = 0; library->item->role == ROLE_LIBRARY && i < dirs.len; i++) {
             const char *other = path_join(result->arena, dirs.at[i], path_base(library->path));
-            const Gap *gap = gap_filled_by(result, other, gaps, false);
+            const Unresolved *gap = gap_filled_by(result, other, gaps, false);
             if (gap)
                 return text_format(result->arena,
                                    "%s uses %s, which %s defines; but an earlier -L gives %s for "
@@ -101,9 +101,9 @@ static const char *hidden_copy(const LinkResult *result, InputList libraries, St
 }
 
 /* A used B without listing it in DT_NEEDED, and worked while something else brought B in. */
-static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gaps) {
+static const char *lost_support(const LinkResult *result, Strings dirs, UnresolvedList gaps) {
     Arena *arena = result->arena;
-    const Gap *first = NULL;
+    const Unresolved *first = NULL;
     EACH (gap, gaps)
         first = !first && gap->from_library && !gap->symbol->version ? gap : first;
     for (size_t i = 0; first && i < dirs.len; i++) {
@@ -111,7 +111,7 @@ static const char *lost_support(const LinkResult *result, Strings dirs, Gaps gap
         file_list(arena, dirs.at[i], &names);
         EACH (name, names) {
             const char *path = path_join(arena, dirs.at[i], *name);
-            const Gap *gap = text_after(*name, "lib") && text_ends(*name, ".so")
+            const Unresolved *gap = text_after(*name, "lib") && text_ends(*name, ".so")
                                  ? gap_filled_by(result, path, gaps, true)
                                  : NULL;
             if (gap)
@@ -198,7 +198,7 @@ Diagnosis diagnosis_of_failure(LinkFiles *files, const Command *command, const H
     if (!libraries.len)
         return (Diagnosis){0};
     LinkResult result = result_before_link(files, command, inputs, libraries);
-    Gaps gaps = find_gaps(&result, libraries);
+    UnresolvedList gaps = find_gaps(&result, libraries);
     Strings dirs = command_values(arena, command, ROLE_LIBRARY_DIR);
     const char *note = lost_support(&result, dirs, gaps);
     strings_append(arena, &dirs, hints->system_dirs.all);

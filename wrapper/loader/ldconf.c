@@ -12,11 +12,11 @@ typedef struct {
     Store *store;
     Map read; /* files, by their real paths, since they may include each other */
     Strings dirs;
-} Reader;
+} ConfigReader;
 
-static void read_file(Reader *reader, const char *path);
+static void read_file(ConfigReader *reader, const char *path);
 
-static void include(Reader *reader, const char *from, const char *glob) {
+static void include(ConfigReader *reader, const char *from, const char *glob) {
     Store *store = reader->store;
     glob = path_from(store->arena, path_dir(store->arena, from),
                      sysroot_place(store->arena, store->sysroot, glob));
@@ -27,7 +27,7 @@ static void include(Reader *reader, const char *from, const char *glob) {
             read_file(reader, path_join(store->arena, dir, *name));
 }
 
-static void read_line(Reader *reader, const char *path, const char *line) {
+static void read_line(ConfigReader *reader, const char *path, const char *line) {
     Arena *arena = reader->store->arena;
     line += strspn(line, " \t");
     size_t len = strcspn(line, "#");
@@ -42,7 +42,7 @@ static void read_line(Reader *reader, const char *path, const char *line) {
             include(reader, path, words.at[i]);
 }
 
-static void read_file(Reader *reader, const char *path) {
+static void read_file(ConfigReader *reader, const char *path) {
     Arena *arena = reader->store->arena;
     const char *real = store_real_path(reader->store, path);
     Bytes text = {0};
@@ -55,7 +55,7 @@ static void read_file(Reader *reader, const char *path) {
 }
 
 Strings ldconf_dirs(Store *store, const char *cache) {
-    Reader reader = {.store = store};
+    ConfigReader reader = {.store = store};
     read_file(&reader, path_join(store->arena, path_dir(store->arena, cache), "ld.so.conf"));
     return reader.dirs;
 }

@@ -37,7 +37,7 @@ Loader loader_like(const Loader *loader, Arena *arena);
 Platform *loader_platform(Arena *scratch, Loader *loader, const Binary *binary);
 
 typedef enum {
-    FOUND_NOT,
+    NOT_FOUND,
     FOUND_AS_ROOT,
     FOUND_AS_INTERPRETER,
     FOUND_BY_PATH, /* the name has a slash */

@@ -13,7 +13,7 @@ enum { LARGEST_CACHE = 64 << 20, NEWEST_GNU_ABI = 3 };
 
 const char *found_by_name(FoundBy by) {
     static const char *const names[] = {
-        [FOUND_NOT] = "not found",
+        [NOT_FOUND] = "not found",
         [FOUND_AS_ROOT] = "root",
         [FOUND_AS_INTERPRETER] = "interpreter",
         [FOUND_BY_PATH] = "path",

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     bool with_symbols;
     VEC(Pending) files;
-} Batch;
+} ReadBatch;
 
 Store store_like(const Store *store, Arena *arena) {
     return (Store){arena, store->sysroot, store->with_symbols, .layers = store->layers};
@@ -115,7 +115,7 @@ void store_carry_over(Store *store, const char *path) {
 }
 
 static void read_pending(Arena *arena, void *context, size_t index) {
-    const Batch *batch = context;
+    const ReadBatch *batch = context;
     Pending *file = &batch->files.at[index];
     *file->binary = *binary_read(arena, file->path, batch->with_symbols);
 }
@@ -127,7 +127,7 @@ static int largest_first(const void *a, const void *b) {
 
 void store_preload(Store *store, const WalkedFile *files, size_t count) {
     Arena *arena = store->arena;
-    Batch batch = {.with_symbols = store->with_symbols};
+    ReadBatch batch = {.with_symbols = store->with_symbols};
     for (size_t i = 0; i < count; i++) {
         Binary *binary = map_get(&store->by_identity, files[i].identity);
         if (!binary) {

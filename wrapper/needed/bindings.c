@@ -2,28 +2,28 @@
 #include "loader/runtime.h"
 #include "needed/passes.h"
 
-Change pass_places(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_places(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     return sim->misplaced;
 }
 
-static bool is_vouched_for(const SimulatedProcess *sim, const Loaded *library) {
+static bool is_declared_system(const SimulatedProcess *sim, const Loaded *library) {
     const RuleSet *set = sim->set;
     return rules_naming(set, RULE_BIT(RULE_SYSTEM),
                         entry_names(sim->arena, sim->closure, set, library->name));
 }
 
 /* A library that is not found may refer to anything, and define anything. */
-Change pass_unreadable(SimulatedProcess *sim, const Doubts *doubts) {
+Change pass_unreadable(SimulatedProcess *sim, const Suspects *suspects) {
     const Loaded *unread = NULL;
     EACH (library, sim->concerned)
         if (!loaded_symbols(*library) && !simulation_is_early(sim, *library))
             unread = *library;
 
-    for (size_t i = 0; i < sim->early.len && doubts->any_moved; i++) {
+    for (size_t i = 0; i < sim->early.len && suspects->any_moved; i++) {
         const Loaded *user = sim->early.at[i];
         if (!loaded_symbols(user) && user != sim->closure->interpreter &&
-            !is_vouched_for(sim, user))
+            !is_declared_system(sim, user))
             return change_of(REASON_USER_NOT_FOUND, user, NULL, user);
         if (unread && binding_unresolved(sim->arena, sim->closure, user).len)
             return change_of(REASON_NOT_FOUND, user, NULL, unread);
@@ -32,12 +32,12 @@ Change pass_unreadable(SimulatedProcess *sim, const Doubts *doubts) {
 }
 
 /* Whichever of two deferred libraries is loaded first comes first in the lookup order. */
-static Binding from_another_load(const SimulatedProcess *sim, const Doubt *doubt, Binding now) {
-    LoadedList candidates = binding_candidates(sim->closure, doubt->reference);
+static Binding from_another_load(const SimulatedProcess *sim, const Suspect *suspect, Binding now) {
+    LoadedList candidates = binding_candidates(sim->closure, suspect->reference);
     EACH (loaded, candidates) {
-        Binding other = {*loaded, binding_definition_in(sim->closure, *loaded, doubt->reference)};
+        Binding other = {*loaded, binding_definition_in(sim->closure, *loaded, suspect->reference)};
         if (other.definition && !process_is_same_definition(now, other) &&
-            simulation_member(sim, *loaded)->loads > late_load_brings(doubt->load, *loaded))
+            simulation_member(sim, *loaded)->loads > late_load_brings(suspect->load, *loaded))
             return other;
     }
     return now;
@@ -53,35 +53,35 @@ static bool is_vendors(const SimulatedProcess *sim, const Loaded *library) {
  * A vendor's deferred library may bind as it does in a program that links only that library.
  * libpulse and libpulsecommon define the same functions, and libcupti refers weakly to libstdc++.
  */
-static bool is_vendors_affair(const SimulatedProcess *sim, const Doubt *doubt, Binding now) {
-    if (!doubt->load || !doubt->was.provider || !is_vendors(sim, doubt->user))
+static bool is_between_vendor_files(const SimulatedProcess *sim, const Suspect *suspect, Binding now) {
+    if (!suspect->load || !suspect->was.provider || !is_vendors(sim, suspect->user))
         return false;
     return now.provider
-               ? is_vendors(sim, doubt->was.provider) && is_vendors(sim, now.provider)
-               : doubt->reference->flags & SYMBOL_WEAK && runtime_is_any(doubt->was.provider);
+               ? is_vendors(sim, suspect->was.provider) && is_vendors(sim, now.provider)
+               : suspect->reference->flags & SYMBOL_WEAK && runtime_is_any(suspect->was.provider);
 }
 
-Change bindings_compare(const SimulatedProcess *sim, DoubtList doubts) {
-    EACH (doubt, doubts) {
-        if (doubt->sole && simulation_can_see(sim, doubt->load, doubt->was.provider))
+Change bindings_compare(const SimulatedProcess *sim, SuspectList suspects) {
+    EACH (suspect, suspects) {
+        if (suspect->sole && simulation_can_see(sim, suspect->load, suspect->was.provider))
             continue;
-        Binding now = simulation_resolve(sim, doubt->load, doubt->user, doubt->reference);
-        if (process_is_same_definition(doubt->was, now) &&
-            !simulation_is_early(sim, now.provider) && !simulation_is_early(sim, doubt->user) &&
-            !binding_is_symbolic(sim->closure, doubt->user, doubt->reference))
-            now = from_another_load(sim, doubt, now);
-        if (process_is_same_definition(doubt->was, now) || is_vendors_affair(sim, doubt, now))
+        Binding now = simulation_resolve(sim, suspect->load, suspect->user, suspect->reference);
+        if (process_is_same_definition(suspect->was, now) &&
+            !simulation_is_early(sim, now.provider) && !simulation_is_early(sim, suspect->user) &&
+            !binding_is_symbolic(sim->closure, suspect->user, suspect->reference))
+            now = from_another_load(sim, suspect, now);
+        if (process_is_same_definition(suspect->was, now) || is_between_vendor_files(sim, suspect, now))
             continue;
-        Change change = change_of(now.provider ? REASON_REBOUND : REASON_UNDERLINKED, doubt->user,
-                                  doubt->reference->name, doubt->was.provider);
+        Change change = change_of(now.provider ? REASON_REBOUND : REASON_UNDERLINKED, suspect->user,
+                                  suspect->reference->name, suspect->was.provider);
         change.cause.other = loaded_name(now.provider);
         return change;
     }
     return (Change){0};
 }
 
-Change pass_bindings(SimulatedProcess *sim, const Doubts *doubts) {
-    return bindings_compare(sim, doubts->all);
+Change pass_bindings(SimulatedProcess *sim, const Suspects *suspects) {
+    return bindings_compare(sim, suspects->all);
 }
 
 static bool is_named_by_defer(const SimulatedProcess *sim, const Loaded *library) {
@@ -94,13 +94,13 @@ static bool is_named_by_defer(const SimulatedProcess *sim, const Loaded *library
 
 /* gold and mold keep the imports of discarded code, which a library's users must be able to
  * resolve. */
-Change pass_discarded_code(SimulatedProcess *sim, const Doubts *doubts) {
+Change pass_discarded_code(SimulatedProcess *sim, const Suspects *suspects) {
     const Loaded *subject = sim->closure->subject;
-    if (subject->found.binary->kind != BINARY_LIBRARY || !doubts->names.words)
+    if (subject->found.binary->kind != BINARY_LIBRARY || !suspects->names.words)
         return (Change){0};
     EACH (symbol, loaded_symbols(subject)->all) {
         if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_LOOKED_UP | SYMBOL_HIDDEN) ||
-            !doubts_may_have(doubts, symbol->hash))
+            !suspects_may_have(suspects, symbol->hash))
             continue;
         const Loaded *provider = binding_resolve(sim->closure, subject, symbol).provider;
         if (provider && simulation_member(sim, provider)->guarded &&

@@ -77,7 +77,7 @@ static LoadedList order_by_moving(LoadGraph graph) {
 }
 
 /* For each position, the turn of that object among the chosen ones. */
-static size_t *turns_of(const SimulatedProcess *sim, LoadedList order, const bool *chosen) {
+static size_t *positions_of(const SimulatedProcess *sim, LoadedList order, const bool *chosen) {
     size_t *turns = NEW_ARRAY(sim->arena, size_t, sim->closure->order.len), turn = 0;
     EACH (loaded, order)
         if (chosen[(*loaded)->position])
@@ -114,7 +114,7 @@ static Change compare_orders(const SimulatedProcess *sim, LoadedList today, Load
     bool *present = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
     EACH (loaded, order)
         present[(*loaded)->position] = true;
-    const size_t *was = turns_of(sim, today, present);
+    const size_t *was = positions_of(sim, today, present);
     EACH (loaded, sim->early)
         present[(*loaded)->position] = true;
 
@@ -187,8 +187,8 @@ static bool may_run_on_older_glibc(const Process *process) {
     return !process->closure->search.platform->musl;
 }
 
-Change pass_constructor_order(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_constructor_order(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     /* The others keep their order, and the runtimes' constructors do not count. */
     bool any = false;
     EACH (library, sim->concerned)

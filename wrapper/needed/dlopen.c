@@ -7,8 +7,8 @@
 /* glibc keeps about 1,600 bytes for all that is ever opened, and musl none. */
 enum { STATIC_TLS_ROOM = 1024 };
 
-Change pass_dlopen_flags(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_dlopen_flags(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     EACH (library, sim->concerned)
         if (simulation_member(sim, *library)->loads && (*library)->found.binary &&
             (*library)->found.binary->no_dlopen && !sim->closure->search.platform->musl)
@@ -43,8 +43,8 @@ static uint64_t strictest_alignment(const Loaded *owner) {
     return owner->found.binary->target.machine == EM_X86_64 ? 64 : 16;
 }
 
-Change pass_static_tls(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_static_tls(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     bool musl = sim->closure->search.platform->musl;
     uint64_t room = musl ? 0 : STATIC_TLS_ROOM, total = 0;
     LoadedList owners = sim->loads.len ? static_tls_owners(sim) : (LoadedList){0};

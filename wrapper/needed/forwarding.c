@@ -52,22 +52,22 @@ Change forwarding_compare(const SimulatedProcess *sim, const LateLoad *load, Bin
 
 /* A file calls its own definitions with no relocation, and clang links interceptors into a program.
  */
-static Change compare_own_definitions(const SimulatedProcess *sim, const Doubts *doubts,
+static Change compare_own_definitions(const SimulatedProcess *sim, const Suspects *suspects,
                                       const Loaded *file) {
     Change change = {0};
-    if (doubts->names.words && process_can_forward(file))
+    if (suspects->names.words && process_can_forward(file))
         EACH (symbol, loaded_symbols(file)->all)
             if (!change.cause.reason && symbol->flags & SYMBOL_DEFINED &&
-                doubts_may_have(doubts, symbol->hash))
+                suspects_may_have(suspects, symbol->hash))
                 change = forwarding_compare(sim, NULL, (Binding){file, symbol});
     return change;
 }
 
-Change pass_forwarding(SimulatedProcess *sim, const Doubts *doubts) {
+Change pass_forwarding(SimulatedProcess *sim, const Suspects *suspects) {
     Change change = {0};
-    for (size_t i = 0; i < doubts->all.len && !change.cause.reason; i++)
-        change = forwarding_compare(sim, doubts->all.at[i].load, doubts->all.at[i].was);
+    for (size_t i = 0; i < suspects->all.len && !change.cause.reason; i++)
+        change = forwarding_compare(sim, suspects->all.at[i].load, suspects->all.at[i].was);
     for (size_t i = 0; i < sim->process->roots.len && !change.cause.reason; i++)
-        change = compare_own_definitions(sim, doubts, sim->process->roots.at[i]);
+        change = compare_own_definitions(sim, suspects, sim->process->roots.at[i]);
     return change;
 }

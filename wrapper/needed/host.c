@@ -47,7 +47,7 @@ void needed_drop_for_host(Arena *arena, const Question *question, Verdicts verdi
         asked[i] = verdict->cause.reason == REASON_USED &&
                    proposal_names_to_drop(arena, question, verdict->library);
         any = any || asked[i];
-        fixed[i] = verdict->fate == FATE_STAYS && !asked[i];
+        fixed[i] = verdict->fate == FATE_KEPT && !asked[i];
     }
     const Closure *hosted = any ? load_in_host(arena, alone, host) : NULL;
     if (!hosted)
@@ -62,7 +62,7 @@ void needed_drop_for_host(Arena *arena, const Question *question, Verdicts verdi
         if (!asked[i] || verdict_is_deferred(&inside.at[i]))
             continue;
         verdicts.at[i] = inside.at[i];
-        if (verdicts.at[i].fate == FATE_GOES)
+        if (verdicts.at[i].fate == FATE_DROPPED)
             verdicts.at[i].cause = (Cause){REASON_HOST, .other = hosted->order.at[0]->found.path};
     }
 }

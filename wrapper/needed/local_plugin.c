@@ -160,8 +160,8 @@ Cause local_plugin_cause(SimulatedProcess *sim, const LateLoad *load) {
 }
 
 /* Without an entry, a library may come only with what some other file defers. */
-Change pass_local_plugin(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_local_plugin(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     if (!sim->loads.len || sim->closure->order.at[0]->found.binary->kind != BINARY_LIBRARY)
         return (Change){0};
     EACH (load, sim->loads) {

@@ -52,15 +52,15 @@ static void add_symbol(Buffer *key, const Symbol *symbol) {
 typedef struct {
     size_t count;
     const Loaded *last;
-} Definers;
+} DefinerCount;
 
 /* By hash, so there may be too many. That only puts one more symbol in the key. */
-static Definers definers_of(const Closure *closure, const Symbol *symbol) {
-    Definers definers = {0};
+static DefinerCount definers_of(const Closure *closure, const Symbol *symbol) {
+    DefinerCount definers = {0};
     EACH (loaded, closure->order)
         if (*loaded != closure->subject && (*loaded)->found.binary &&
             binary_may_define((*loaded)->found.binary, symbol->hash))
-            definers = (Definers){definers.count + 1, *loaded};
+            definers = (DefinerCount){definers.count + 1, *loaded};
     return definers;
 }
 
@@ -80,7 +80,7 @@ static void add_output(Buffer *key, const SimulatedProcess *sim, bool has_gaps) 
     EACH (symbol, output->symbols->all) {
         if (symbol->flags & SYMBOL_HIDDEN)
             continue;
-        Definers definers = definers_of(sim->closure, symbol);
+        DefinerCount definers = definers_of(sim->closure, symbol);
         bool settled =
             !definers.count || (definers.count == 1 && !(symbol->flags & SYMBOL_DEFINED) &&
                                 simulation_is_early(sim, definers.last));

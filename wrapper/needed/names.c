@@ -36,7 +36,7 @@ static bool any_runs_at_exit(const SimulatedProcess *sim, LoadedList list) {
  * A library that is loaded later is finalised sooner, and its exit handlers come before any
  * destructor. That is harmless for a driver, which its vendor's runtime always opens with dlopen.
  */
-static bool ends_out_of_turn(const SimulatedProcess *sim, const LateLoad *opened) {
+static bool reorders_destructors(const SimulatedProcess *sim, const LateLoad *opened) {
     bool handlers = false, destructors = false;
     EACH (loaded, opened->brought) {
         handlers = handlers || traits_has_exit_handlers(*loaded);
@@ -46,7 +46,7 @@ static bool ends_out_of_turn(const SimulatedProcess *sim, const LateLoad *opened
            ((handlers && destructors) || any_runs_at_exit(sim, sim->early));
 }
 
-static Change compare_strings(SimulatedProcess *sim, const Doubts *doubts, const Loaded *user,
+static Change compare_strings(SimulatedProcess *sim, const Suspects *suspects, const Loaded *user,
                               const LateLoad *load);
 
 static bool brings_guarded(const SimulatedProcess *sim, const LateLoad *opened) {
@@ -57,7 +57,7 @@ static bool brings_guarded(const SimulatedProcess *sim, const LateLoad *opened) 
 }
 
 /* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */
-static Change compare_library(SimulatedProcess *sim, const Doubts *doubts, const Loaded *user,
+static Change compare_library(SimulatedProcess *sim, const Suspects *suspects, const Loaded *user,
                               const LateLoad *load, const char *name) {
     Loaded *library = map_get(&sim->closure->by_name, name);
     if (!library || !library->found.binary || simulation_is_early(sim, library) ||
@@ -70,16 +70,16 @@ static Change compare_library(SimulatedProcess *sim, const Doubts *doubts, const
     /* One dlopen is followed, and not a second one from what that brings. */
     if (load && !load->verdict)
         return change_of(REASON_DLOPEN, user, NULL, library);
-    DoubtList references = {0};
+    SuspectList references = {0};
     const LateLoad *opened = simulation_open(sim, user, library, name);
-    doubts_add_load(sim, doubts, opened, &references);
+    suspects_add_load(sim, suspects, opened, &references);
     if (!references.len && !brings_guarded(sim, opened))
         return (Change){0};
     bool works = !opened->misplaced && !bindings_compare(sim, references).cause.reason &&
                  local_plugin_can_open(sim, opened);
     EACH (loaded, opened->brought)
-        works = works && !compare_strings(sim, doubts, *loaded, opened).cause.reason;
-    if (works && !ends_out_of_turn(sim, opened))
+        works = works && !compare_strings(sim, suspects, *loaded, opened).cause.reason;
+    if (works && !reorders_destructors(sim, opened))
         return self_registration_before(sim, opened);
     return change_of(works ? REASON_DLOPEN_LATE : REASON_DLOPEN, user, NULL, library);
 }
@@ -91,45 +91,45 @@ static bool any_guarded_is_late(const SimulatedProcess *sim) {
     return false;
 }
 
-static Change compare_name(SimulatedProcess *sim, const Doubts *doubts, const Loaded *user,
+static Change compare_name(SimulatedProcess *sim, const Suspects *suspects, const Loaded *user,
                            const LateLoad *load, const char *name) {
     const SymbolTable *symbols = loaded_symbols(user);
     Change change = symbols->calls_dlsym ? compare_symbol(sim, user, load, name) : (Change){0};
     return !change.cause.reason && symbols->calls_dlopen
-               ? compare_library(sim, doubts, user, load, name)
+               ? compare_library(sim, suspects, user, load, name)
                : change;
 }
 
-static Change compare_strings(SimulatedProcess *sim, const Doubts *doubts, const Loaded *user,
+static Change compare_strings(SimulatedProcess *sim, const Suspects *suspects, const Loaded *user,
                               const LateLoad *load) {
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || !(symbols->calls_dlsym || symbols->calls_dlopen) || runtime_is_glibc(user))
         return (Change){0};
-    Endings endings = traits_endings(sim->arena, sim->closure, user, doubts->names);
+    Endings endings = traits_endings(sim->arena, sim->closure, user, suspects->names);
     EACH (ending, endings) {
-        Change change = compare_name(sim, doubts, user, load, ending->name.name);
+        Change change = compare_name(sim, suspects, user, load, ending->name.name);
         if (change.cause.reason && traits_uses_string(sim->closure, user, *ending))
             return change;
     }
     /* Reading all of a file's code pays only if a name can be lost. */
     if (!any_guarded_is_late(sim))
         return (Change){0};
-    Strings assembled = traits_names_in_code(sim->arena, sim->closure, user, doubts->names);
+    Strings assembled = traits_names_in_code(sim->arena, sim->closure, user, suspects->names);
     EACH (name, assembled) {
-        Change change = compare_name(sim, doubts, user, load, *name);
+        Change change = compare_name(sim, suspects, user, load, *name);
         if (change.cause.reason)
             return change;
     }
     return (Change){0};
 }
 
-Change pass_names(SimulatedProcess *sim, const Doubts *doubts) {
+Change pass_names(SimulatedProcess *sim, const Suspects *suspects) {
     Change change = {0};
-    for (size_t i = 0; doubts->names.words && i < sim->early.len && !change.cause.reason; i++)
-        change = compare_strings(sim, doubts, sim->early.at[i], NULL);
+    for (size_t i = 0; suspects->names.words && i < sim->early.len && !change.cause.reason; i++)
+        change = compare_strings(sim, suspects, sim->early.at[i], NULL);
     EACH (load, sim->loads)
-        for (size_t i = 0; doubts->names.words && i < (*load)->brought.len && !change.cause.reason;
+        for (size_t i = 0; suspects->names.words && i < (*load)->brought.len && !change.cause.reason;
              i++)
-            change = compare_strings(sim, doubts, (*load)->brought.at[i], *load);
+            change = compare_strings(sim, suspects, (*load)->brought.at[i], *load);
     return change;
 }

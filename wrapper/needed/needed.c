@@ -29,7 +29,7 @@ static const PassRow passes[] = {
 };
 
 /* Deferring promises no order among libraries, so this is tried as if those entries stayed. */
-static Change pass_order_of_dropping(SimulatedProcess *sim, const Doubts *doubts) {
+static Change pass_order_of_dropping(SimulatedProcess *sim, const Suspects *suspects) {
     const Verdict *all = simulation_member(sim, sim->file)->verdicts;
     Verdict *dropping = NEW_ARRAY(sim->arena, Verdict, sim->file->needs.len);
     bool defers = false;
@@ -40,7 +40,7 @@ static Change pass_order_of_dropping(SimulatedProcess *sim, const Doubts *doubts
     }
     return pass_constructor_order(
         defers ? simulation_load(sim->arena, sim->process, sim->file, dropping, sim->decided) : sim,
-        doubts);
+        suspects);
 }
 
 /* The latest simulation, which serves until a verdict changes its fate. */
@@ -105,17 +105,17 @@ static void describe_loads(const ProcessCheck *check) {
 typedef struct {
     Change change;
     bool for_dropping;
-} Objection;
+} FailedCheck;
 
 /* `found_by` gets the index of the pass that finds a change. */
 static Change run_passes(const ProcessCheck *check, SimulatedProcess *sim, size_t *found_by) {
     bool drops = false;
     EACH (verdict, check->verdicts)
-        drops = drops || verdict->fate == FATE_GOES;
-    Doubts doubts = doubts_find(sim);
+        drops = drops || verdict->fate == FATE_DROPPED;
+    Suspects suspects = suspects_find(sim);
     for (size_t i = 0; i < COUNT(passes); i++) {
         Change change =
-            drops || !passes[i].for_dropping ? passes[i].find(sim, &doubts) : (Change){0};
+            drops || !passes[i].for_dropping ? passes[i].find(sim, &suspects) : (Change){0};
         *found_by = i;
         if (change.cause.reason)
             return change;
@@ -123,13 +123,13 @@ static Change run_passes(const ProcessCheck *check, SimulatedProcess *sim, size_
     return (Change){0};
 }
 
-static Objection try_verdicts(const ProcessCheck *check) {
+static FailedCheck try_verdicts(const ProcessCheck *check) {
     if (!verdicts_leaving(check->verdicts))
-        return (Objection){0};
+        return (FailedCheck){0};
     SimulatedProcess *sim = simulation_of(check);
     /* An earlier verdict may have taken the file out of this process. */
     if (simulation_has_left(sim, check->file))
-        return (Objection){0};
+        return (FailedCheck){0};
     const char *key = memo_key(sim);
     Change change = {0};
     size_t pass = 0;
@@ -139,20 +139,20 @@ static Objection try_verdicts(const ProcessCheck *check) {
             memo_store(sim, key, change, pass);
     }
     if (!change.cause.reason)
-        return (Objection){0};
+        return (FailedCheck){0};
     change.cause.process = check->label;
     change.cause = cause_copy(check->arena, change.cause);
-    return (Objection){change, passes[pass].for_dropping};
+    return (FailedCheck){change, passes[pass].for_dropping};
 }
 
 /* The entry through which the missed library came in, or one that leads to it, or else the first.
  */
-static size_t to_blame(const ProcessCheck *check, Objection objection) {
+static size_t entry_to_keep(const ProcessCheck *check, FailedCheck objection) {
     const Loaded *missed = objection.change.missed;
     Indexes leaving = {0};
     for (size_t i = 0; i < check->verdicts.len; i++)
-        if (objection.for_dropping ? check->verdicts.at[i].fate == FATE_GOES
-                                   : check->verdicts.at[i].fate != FATE_STAYS)
+        if (objection.for_dropping ? check->verdicts.at[i].fate == FATE_DROPPED
+                                   : check->verdicts.at[i].fate != FATE_KEPT)
             PUSH(&check->layout->arena, &leaving, i);
     for (const Loaded *step = missed; step; step = step->parent)
         EACH (entry, leaving)
@@ -167,7 +167,7 @@ static size_t to_blame(const ProcessCheck *check, Objection objection) {
 }
 
 /* Retries each kept entry: keeping a later one may have freed it. Returns whether any was freed. */
-static bool release_needless(const ProcessCheck *check, const Verdict *proposed, bool deferring) {
+static bool retry_kept_entries(const ProcessCheck *check, const Verdict *proposed, bool deferring) {
     bool any = false;
     for (size_t i = 0; i < check->verdicts.len; i++) {
         Verdict *verdict = &check->verdicts.at[i];
@@ -175,8 +175,8 @@ static bool release_needless(const ProcessCheck *check, const Verdict *proposed,
             continue;
         Verdict withdrawn = *verdict;
         *verdict = proposed[i];
-        while (verdict->fate != withdrawn.fate && verdict->fate != FATE_STAYS) {
-            Objection found = try_verdicts(check);
+        while (verdict->fate != withdrawn.fate && verdict->fate != FATE_KEPT) {
+            FailedCheck found = try_verdicts(check);
             if (!found.change.cause.reason)
                 break;
             if (found.for_dropping && verdict_is_deferred(verdict))
@@ -184,7 +184,7 @@ static bool release_needless(const ProcessCheck *check, const Verdict *proposed,
             else
                 proposal_withdraw(verdict, found.change.cause);
         }
-        bool released = verdict->fate != withdrawn.fate && verdict->fate != FATE_STAYS;
+        bool released = verdict->fate != withdrawn.fate && verdict->fate != FATE_KEPT;
         if (!released && verdict->fate != withdrawn.fate)
             *verdict = withdrawn;
         any = any || released;
@@ -196,15 +196,15 @@ static bool release_needless(const ProcessCheck *check, const Verdict *proposed,
 static bool check_in_process(const ProcessCheck *check) {
     Verdicts proposed = {0};
     size_t withdrawals = 0;
-    for (Objection found; (found = try_verdicts(check)).change.cause.reason; withdrawals++) {
+    for (FailedCheck found; (found = try_verdicts(check)).change.cause.reason; withdrawals++) {
         for (size_t i = 0; !withdrawals && i < check->verdicts.len; i++)
             PUSH(check->arena, &proposed, check->verdicts.at[i]);
-        proposal_withdraw(&check->verdicts.at[to_blame(check, found)], found.change.cause);
+        proposal_withdraw(&check->verdicts.at[entry_to_keep(check, found)], found.change.cause);
     }
     /* What a rule asks for comes first. */
     for (bool again = withdrawals > 1; again;)
-        again = release_needless(check, proposed.at, true) ||
-                release_needless(check, proposed.at, false);
+        again = retry_kept_entries(check, proposed.at, true) ||
+                retry_kept_entries(check, proposed.at, false);
     return withdrawals > 0;
 }
 
@@ -246,8 +246,8 @@ static void apply_rules_of_other_names(Arena *arena, const Question *question, V
                           .deferring = question->deferring};
         Verdicts theirs = proposal_for(arena, &named);
         for (size_t i = 0; i < verdicts.len; i++)
-            if (verdicts.at[i].fate != FATE_STAYS &&
-                (theirs.at[i].fate == FATE_STAYS ||
+            if (verdicts.at[i].fate != FATE_KEPT &&
+                (theirs.at[i].fate == FATE_KEPT ||
                  (verdicts.at[i].forced && !theirs.at[i].forced) ||
                  theirs.at[i].timing < verdicts.at[i].timing))
                 verdicts.at[i] = theirs.at[i];
@@ -258,16 +258,16 @@ static void apply_rules_of_other_names(Arena *arena, const Question *question, V
 static bool keep_repeated_entries(Arena *arena, Verdicts verdicts) {
     Map staying = {0};
     EACH (verdict, verdicts)
-        if (verdict->fate == FATE_STAYS)
+        if (verdict->fate == FATE_KEPT)
             map_add(arena, &staying, verdict->library, NULL);
     size_t leaving = verdicts_leaving(verdicts);
     EACH (verdict, verdicts)
-        while (verdict->fate != FATE_STAYS && map_has(&staying, verdict->library))
+        while (verdict->fate != FATE_KEPT && map_has(&staying, verdict->library))
             proposal_withdraw(verdict, (Cause){.reason = REASON_REPEATED});
     return leaving != verdicts_leaving(verdicts);
 }
 
-Verdicts needed_glance(Arena *arena, Loader *loader, const char *path, const Binary *binary,
+Verdicts needed_precheck(Arena *arena, Loader *loader, const char *path, const Binary *binary,
                        const RuleSet *set, Deferring deferring) {
     Search search = search_start(arena, loader);
     search.direct_only = true;

@@ -14,7 +14,7 @@ Verdicts needed_decide(Arena *arena, const Question *question);
  * Most files use all that they need, which their direct libraries are enough to show. If no entry
  * goes or loads later here, this is the answer, and no closure has to be loaded.
  */
-Verdicts needed_glance(Arena *arena, Loader *loader, const char *path, const Binary *binary,
+Verdicts needed_precheck(Arena *arena, Loader *loader, const char *path, const Binary *binary,
                        const RuleSet *set, Deferring deferring);
 
 /* host.c: lets entries go that the file uses, but that its `host` supplies and `drop` names. */

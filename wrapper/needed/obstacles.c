@@ -311,13 +311,13 @@ static Change first_obstacle(SimulatedProcess *sim, const Obstacle *table) {
     return (Change){0};
 }
 
-Change pass_obstacles(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_obstacles(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     return first_obstacle(sim, obstacles);
 }
 
-Change pass_risks(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_risks(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     return first_obstacle(sim, last_obstacles);
 }
 

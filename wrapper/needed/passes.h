@@ -5,9 +5,9 @@
 #ifndef ASNEEDED_NEEDED_PASSES_H
 #define ASNEEDED_NEEDED_PASSES_H
 
-#include "needed/doubts.h"
+#include "needed/suspects.h"
 
-typedef Change Pass(SimulatedProcess *sim, const Doubts *doubts);
+typedef Change Pass(SimulatedProcess *sim, const Suspects *suspects);
 
 Pass pass_places, pass_unreadable, pass_bindings, pass_discarded_code; /* bindings.c */
 Pass pass_self_registration, pass_forwarding, pass_constructor_order, pass_names, pass_stack;
@@ -16,7 +16,7 @@ Pass pass_dlopen_flags, pass_static_tls; /* dlopen.c */
 Pass pass_obstacles, pass_risks;         /* obstacles.c */
 
 /* For some other references than the simulation's own. */
-Change bindings_compare(const SimulatedProcess *sim, DoubtList doubts);
+Change bindings_compare(const SimulatedProcess *sim, SuspectList suspects);
 
 /* Whether the file may be opened with RTLD_LOCAL in this process, or belong to a plugin that is. */
 bool local_plugin_is_possible(const SimulatedProcess *sim);

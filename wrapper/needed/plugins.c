@@ -9,13 +9,13 @@ typedef struct {
     const Binary *library; /* NULL if it finds none */
 } PluginEntry;
 
-typedef VEC(PluginEntry) Needs;
+typedef VEC(PluginEntry) PluginEntries;
 
 static void add_need(Plugins *plugins, const char *name, PluginEntry new) {
     if (!map_has(&plugins->needs, name))
         map_put(plugins->arena, &plugins->needs, text_copy(plugins->arena, name),
-                NEW(plugins->arena, Needs));
-    Needs *needs = map_get(&plugins->needs, name);
+                NEW(plugins->arena, PluginEntries));
+    PluginEntries *needs = map_get(&plugins->needs, name);
     EACH (need, *needs)
         if (need->library == new.library && target_equal(need->target, new.target))
             return;
@@ -44,7 +44,7 @@ void plugins_add(Plugins *plugins, Arena *scratch, const Closure *closure) {
 /* The loader takes a library that the host has loaded, and does not search for it again. */
 static Change lost_need(const Plugins *plugins, const SimulatedProcess *sim,
                         const Loaded *library) {
-    const Needs *needs = map_get(&plugins->needs, library->name);
+    const PluginEntries *needs = map_get(&plugins->needs, library->name);
     if (!needs || simulation_is_early(sim, library) || simulation_member(sim, library)->at_start)
         return (Change){0};
     const Binary *binary = library->found.binary;
@@ -79,8 +79,8 @@ static Change lost_import(const Plugins *plugins, const SimulatedProcess *sim,
     return (Change){0};
 }
 
-Change pass_plugins(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_plugins(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     const Plugins *plugins = sim->plugins;
     Change change = {0};
     for (size_t i = 0; plugins && i < sim->concerned.len && !change.cause.reason; i++) {

@@ -23,14 +23,14 @@ bool proposal_names_to_drop(Arena *arena, const Question *question, const char *
 }
 
 static void keep(Verdict *verdict, Cause cause) {
-    verdict->fate = FATE_STAYS;
+    verdict->fate = FATE_KEPT;
     verdict->cause = cause;
 }
 
 void proposal_withdraw(Verdict *verdict, Cause cause) {
     bool at_start =
-        verdict->deferring && verdict->fate == FATE_GOES && verdict->timing != TIMING_AT_CALL;
-    verdict->fate = at_start ? FATE_AT_START : FATE_STAYS;
+        verdict->deferring && verdict->fate == FATE_DROPPED && verdict->timing != TIMING_AT_CALL;
+    verdict->fate = at_start ? FATE_AT_START : FATE_KEPT;
     verdict->cause = cause;
 }
 
@@ -103,7 +103,7 @@ static void propose_deferring(const Loaded *file, Verdict *verdict) {
         verdict->fate = lazy ? FATE_AT_CALL : FATE_AT_START;
         verdict->cause = (Cause){REASON_DEFER, .symbol = "dlsym"};
     } else {
-        verdict->fate = FATE_GOES;
+        verdict->fate = FATE_DROPPED;
         verdict->cause.reason = REASON_UNCALLED;
     }
 }
@@ -133,19 +133,19 @@ static void apply_rules(Arena *arena, const Question *question, const Loaded *fi
     } else if (rule && !verdict->forced) {
         verdict->cause.reason = rule->kind == RULE_KEEP ? REASON_KEEP : REASON_PIN;
     } else {
-        verdict->fate = FATE_GOES;
+        verdict->fate = FATE_DROPPED;
         verdict->cause.reason = rule ? REASON_DROP : REASON_UNUSED;
     }
 }
 
 static void hold(Verdict *verdict, Cause cause) {
     const ReasonRow *row = reason_row(cause.reason);
-    if (!cause.reason || verdict->fate == FATE_STAYS ||
+    if (!cause.reason || verdict->fate == FATE_KEPT ||
         (row->yields_to_drop && (verdict->forced || verdict->deferring)))
         return;
     if (row->blocks == BLOCKS_BOTH || (row->blocks == BLOCKS_DEFERRING && verdict->deferring))
         keep(verdict, cause);
-    else if (row->blocks == BLOCKS_DROPPING && verdict->fate == FATE_GOES &&
+    else if (row->blocks == BLOCKS_DROPPING && verdict->fate == FATE_DROPPED &&
              verdict->timing != TIMING_AT_CALL)
         proposal_withdraw(verdict, cause);
 }
@@ -156,7 +156,7 @@ static void hold_if_unread(const Loaded *library, Verdict *verdict) {
     bool presumed = library && library->found.by == FOUND_PRESUMED;
     if (!loaded_symbols(library) || (presumed && !verdict->deferring))
         hold(verdict, cause);
-    else if (presumed && verdict->fate == FATE_GOES && verdict->timing != TIMING_AT_CALL)
+    else if (presumed && verdict->fate == FATE_DROPPED && verdict->timing != TIMING_AT_CALL)
         proposal_withdraw(verdict, cause);
 }
 
@@ -185,11 +185,11 @@ static Verdict propose(Arena *arena, const Question *question, const Loaded *fil
     if (versions.reason == REASON_VERSION && !verdict.deferring)
         keep(&verdict, versions);
     const Rule *mode = rules_last(question->set, RULE_BIT(RULE_AS_NEEDED));
-    if (verdict.fate != FATE_STAYS && only_forwards(file->found.binary))
+    if (verdict.fate != FATE_KEPT && only_forwards(file->found.binary))
         hold(&verdict, (Cause){.reason = REASON_FORWARDER});
     if (mode && mode->value == AS_NEEDED_NEVER)
         hold(&verdict, (Cause){.reason = REASON_NEVER});
-    if (question->fixed && question->fixed[entry] && verdict.fate != FATE_STAYS)
+    if (question->fixed && question->fixed[entry] && verdict.fate != FATE_KEPT)
         keep(&verdict, (Cause){0});
     if (question->holds)
         hold(&verdict, question->holds[entry]);

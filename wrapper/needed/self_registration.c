@@ -42,8 +42,8 @@ Change self_registration_before(const SimulatedProcess *sim, const LateLoad *ope
 }
 
 /* A dropped entry cannot lean on a deferred library to bring its tree, since that may be absent. */
-Change pass_self_registration(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_self_registration(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     bool *absent = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
     LoadedList left = {0}, dropped = {0};
     EACH (loaded, sim->closure->order)
@@ -54,7 +54,7 @@ Change pass_self_registration(SimulatedProcess *sim, const Doubts *doubts) {
     EACH (user, sim->closure->order) {
         const Verdict *verdicts = sim->loads.len ? simulation_member(sim, *user)->verdicts : NULL;
         for (size_t i = 0; verdicts && i < (*user)->needs.len; i++)
-            if (verdicts[i].fate == FATE_GOES &&
+            if (verdicts[i].fate == FATE_DROPPED &&
                 (*user == sim->file || simulation_is_early(sim, *user)))
                 PUSH(sim->arena, &dropped, (*user)->needs.at[i]);
     }

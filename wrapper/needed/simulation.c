@@ -30,7 +30,7 @@ bool simulation_has_left(const SimulatedProcess *sim, const Loaded *loaded) {
 
 Loaded *simulation_need(const SimulatedProcess *sim, const Loaded *user, size_t entry) {
     const Verdict *verdicts = simulation_member(sim, user)->verdicts;
-    return verdicts && verdicts[entry].fate != FATE_STAYS ? NULL : user->needs.at[entry];
+    return verdicts && verdicts[entry].fate != FATE_KEPT ? NULL : user->needs.at[entry];
 }
 
 bool simulation_leads_to(const SimulatedProcess *sim, const Loaded *user, const Loaded *library) {
@@ -159,9 +159,9 @@ const LateLoad *simulation_open(SimulatedProcess *sim, const Loaded *user, Loade
     return load;
 }
 
-typedef VEC(LateLoad *) Queue;
+typedef VEC(LateLoad *) LoadQueue;
 
-static void queue_deferred(SimulatedProcess *sim, const Loaded *user, Queue *queue) {
+static void queue_deferred(SimulatedProcess *sim, const Loaded *user, LoadQueue *queue) {
     const Member *member = simulation_member(sim, user);
     for (size_t i = 0; member->verdicts && i < user->needs.len; i++) {
         const Verdict *verdict = &member->verdicts[i];
@@ -215,7 +215,7 @@ bool late_load_brings(const LateLoad *load, const Loaded *loaded) {
     return false;
 }
 
-static void load_deferred(SimulatedProcess *sim, Queue queue) {
+static void load_deferred(SimulatedProcess *sim, LoadQueue queue) {
     for (size_t next = 0; next < queue.len; next++) {
         LateLoad *load = queue.at[next];
         bool at_start = simulation_is_at_start(sim, load);
@@ -238,7 +238,7 @@ static void find_concerned(SimulatedProcess *sim) {
     LoadedList leaving = {0}, unguarded = {0};
     for (size_t i = 0; i < sim->file->needs.len; i++) {
         Loaded *library = sim->file->needs.at[i];
-        if (library && verdicts[i].fate != FATE_STAYS)
+        if (library && verdicts[i].fate != FATE_KEPT)
             PUSH(sim->arena, &leaving, library);
         if (library && (verdicts[i].forced || verdict_is_deferred(&verdicts[i])))
             PUSH(sim->arena, &unguarded, library);
@@ -275,7 +275,7 @@ SimulatedProcess *simulation_load(Arena *arena, Process *process, const Loaded *
     process->walked.round++;
     EACH (root, process->roots)
         load_root(sim, *root);
-    Queue queue = {0};
+    LoadQueue queue = {0};
     EACH (loaded, sim->early)
         queue_deferred(sim, *loaded, &queue);
     /* "gcc -shared f.c -lcudart" may need no libc, but a process that loads it, or calls dlopen,

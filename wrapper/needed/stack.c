@@ -8,8 +8,8 @@ static bool asks(const Loaded *loaded) {
     return loaded->found.binary && loaded->found.binary->executable_stack;
 }
 
-Change pass_stack(SimulatedProcess *sim, const Doubts *doubts) {
-    (void)doubts;
+Change pass_stack(SimulatedProcess *sim, const Suspects *suspects) {
+    (void)suspects;
     EACH (loaded, sim->early)
         if (asks(*loaded) || sim->closure->search.platform->musl)
             return (Change){0};

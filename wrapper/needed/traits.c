@@ -100,17 +100,17 @@ bool traits_is_allocator(const Loaded *loaded) {
     return false;
 }
 
-const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance entrance) {
+const Map *traits_calls(const Closure *closure, const Loaded *loaded, CallRoot root) {
     OwnCode code = traits_own_code(closure, loaded);
-    if ((entrance == FROM_CONSTRUCTORS && !code.constructors) ||
-        (entrance == FROM_DESTRUCTORS && !code.destructors &&
+    if ((root == FROM_CONSTRUCTORS && !code.constructors) ||
+        (root == FROM_DESTRUCTORS && !code.destructors &&
          !(code.constructors && traits_has_exit_handlers(loaded))))
         return NULL;
     Traits *traits = traits_of(closure, loaded);
-    if (is_new(traits, (Trait)(CALLS << entrance)))
-        traits->calls[entrance] =
-            call_graph_from(traits->arena, traits->path, traits->symbols, entrance);
-    return traits->calls[entrance];
+    if (is_new(traits, (Trait)(CALLS << root)))
+        traits->calls[root] =
+            call_graph_from(traits->arena, traits->path, traits->symbols, root);
+    return traits->calls[root];
 }
 
 Indexes traits_odd_relocations(const Closure *closure, const Loaded *loaded) {

@@ -26,7 +26,7 @@ bool traits_runs_at_exit(const Closure *closure, const Loaded *loaded);
 bool traits_is_allocator(const Loaded *loaded);
 
 /* See call_graph_from. It is NULL too where the file has no such code. */
-const Map *traits_calls(const Closure *closure, const Loaded *loaded, Entrance entrance);
+const Map *traits_calls(const Closure *closure, const Loaded *loaded, CallRoot root);
 
 /* See imports_with_odd_relocations. */
 Indexes traits_odd_relocations(const Closure *closure, const Loaded *loaded);

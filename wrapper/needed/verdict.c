@@ -159,7 +159,7 @@ Verdicts verdicts_copy(Arena *arena, Verdicts verdicts) {
 size_t verdicts_leaving(Verdicts verdicts) {
     size_t count = 0;
     EACH (verdict, verdicts)
-        count += verdict->fate != FATE_STAYS;
+        count += verdict->fate != FATE_KEPT;
     return count;
 }
 
@@ -167,7 +167,7 @@ const Closure *verdicts_result(Arena *arena, const Closure *closure, Verdicts ve
     Dependencies all = closure->subject->found.binary->dependencies;
     Dependencies left = {0};
     for (size_t i = 0; i < all.len; i++)
-        if (verdicts.at[i].fate == FATE_STAYS)
+        if (verdicts.at[i].fate == FATE_KEPT)
             PUSH(arena, &left, all.at[i]);
     return left.len == all.len ? closure : closure_with_dependencies(closure, left);
 }
@@ -181,7 +181,7 @@ Pruning verdicts_pruning(Arena *arena, const Closure *closure, Verdicts verdicts
     Pruning pruning = {0};
     bool by_rule = false;
     EACH (verdict, verdicts) {
-        if (verdict->fate == FATE_STAYS)
+        if (verdict->fate == FATE_KEPT)
             continue;
         PUSH(arena, &pruning.libraries, verdict->library);
         by_rule = by_rule || verdict->forced || verdict->deferring;

@@ -7,7 +7,7 @@
 #include "needed/reason.h"
 #include "rules/rules.h"
 
-typedef enum { FATE_STAYS, FATE_GOES, FATE_AT_CALL, FATE_AT_START } Fate;
+typedef enum { FATE_KEPT, FATE_DROPPED, FATE_AT_CALL, FATE_AT_START } Fate;
 
 typedef struct {
     const char *file;    /* what to call the file that has the entry */

@@ -12,15 +12,15 @@ typedef struct {
     size_t count;
     atomic_size_t next;
     cpu_set_t other_cpus; /* all that the process may use, but the caller's */
-} Queue;
+} JobQueue;
 
 typedef struct {
-    Queue *queue;
+    JobQueue *queue;
     Arena arena;
     pthread_t thread;
 } Worker;
 
-static void work(Queue *queue, Arena *arena) {
+static void work(JobQueue *queue, Arena *arena) {
     for (size_t i = queue->next++; i < queue->count; i = queue->next++)
         queue->job(arena, queue->context, i);
 }
@@ -34,7 +34,7 @@ static void *work_elsewhere(void *argument) {
 }
 
 void parallel_for(Arena *arena, size_t count, ParallelJob *job, void *context) {
-    Queue queue = {job, context, count, .next = 0};
+    JobQueue queue = {job, context, count, .next = 0};
     sched_getaffinity(0, sizeof queue.other_cpus, &queue.other_cpus);
     size_t usable = (size_t)CPU_COUNT(&queue.other_cpus);
     size_t own_cpu = (size_t)sched_getcpu();

@@ -35,9 +35,9 @@ typedef struct {
     EntryKind kind;
     int error;
     struct stat status; /* for a symlink, its target's */
-} Entry;
+} DirectoryEntry;
 
-typedef VEC(Entry) Entries;
+typedef VEC(DirectoryEntry) DirectoryEntries;
 
 static void note_error(Walker *walker, const char *path, int error) {
     PUSH(walker->arena, &walker->walk.errors,
@@ -85,7 +85,7 @@ static EntryKind sniff_regular_file(int dir, const char *path) {
     return magic_foreign(&magic, path) ? ENTRY_FOREIGN : ENTRY_IGNORED;
 }
 
-static EntryKind follow_symlink(const Walker *walker, const char *dir, Entry *entry) {
+static EntryKind follow_symlink(const Walker *walker, const char *dir, DirectoryEntry *entry) {
     Arena scratch = {0};
     const char *symlink = path_join(&scratch, dir, entry->name);
     const char *real = reach_file(walker, &scratch, symlink);
@@ -97,7 +97,7 @@ static EntryKind follow_symlink(const Walker *walker, const char *dir, Entry *en
 }
 
 static EntryKind classify(const Walker *walker, const char *dir, int dir_fd,
-                          const struct dirent *listed, Entry *entry) {
+                          const struct dirent *listed, DirectoryEntry *entry) {
     /* Most file systems give the type in the listing, which saves a stat for each text file. */
     bool sniffed = listed->d_type == DT_REG;
     EntryKind kind = sniffed ? sniff_regular_file(dir_fd, entry->name) : ENTRY_FILE;
@@ -115,14 +115,14 @@ static EntryKind classify(const Walker *walker, const char *dir, int dir_fd,
 }
 
 static int compare_entries(const void *a, const void *b) {
-    return strcmp(((const Entry *)a)->name, ((const Entry *)b)->name);
+    return strcmp(((const DirectoryEntry *)a)->name, ((const DirectoryEntry *)b)->name);
 }
 
-static Entries list_entries(Walker *walker, Arena *arena, const char *dir) {
-    Entries entries = {0};
+static DirectoryEntries list_entries(Walker *walker, Arena *arena, const char *dir) {
+    DirectoryEntries entries = {0};
     DIR *stream = opendir(reach(walker, arena, dir));
     for (const struct dirent *listed = NULL; stream && (errno = 0, listed = readdir(stream));) {
-        Entry entry = {.name = listed->d_name};
+        DirectoryEntry entry = {.name = listed->d_name};
         if (text_equal(entry.name, ".") || text_equal(entry.name, ".."))
             continue;
         entry.kind = classify(walker, dir, dirfd(stream), listed, &entry);
@@ -140,7 +140,7 @@ static Entries list_entries(Walker *walker, Arena *arena, const char *dir) {
     return entries;
 }
 
-static void keep_file(Walker *walker, const char *path, size_t root_len, const Entry *entry) {
+static void keep_file(Walker *walker, const char *path, size_t root_len, const DirectoryEntry *entry) {
     Arena *arena = walker->arena;
     path = text_copy(arena, path);
     WalkedFile file = {path, path + root_len + (path[root_len] == '/'),
@@ -160,7 +160,7 @@ static void descend(Walker *walker, const char *dir, const struct stat *status, 
     if (!map_add(arena, &walker->seen, file_identity(arena, status), NULL))
         return;
     Arena scratch = {0};
-    Entries entries = list_entries(walker, &scratch, dir);
+    DirectoryEntries entries = list_entries(walker, &scratch, dir);
     EACH (entry, entries) {
         const char *path = path_join(&scratch, dir, entry->name);
         if (entry->kind == ENTRY_DIRECTORY)

@@ -29,7 +29,7 @@ static bool is_control(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
-typedef enum { FOR_TERMINAL, FOR_JSON, FOR_DOT } Audience;
+typedef enum { FOR_TERMINAL, FOR_JSON, FOR_DOT } Destination;
 
 const char *rename_paths(Arena *arena, Strings renames, const char *text) {
     for (size_t i = 0; text && i < renames.len; i += 2) {
@@ -59,23 +59,23 @@ static bool starts_runner_command(const Buffer *out, const char *text) {
     return !at || out->data[at - 1] == '\n';
 }
 
-static void write_escaped(Buffer *out, const char *text, Audience audience) {
+static void write_escaped(Buffer *out, const char *text, Destination destination) {
     text = rename_paths(out->arena, out->renames, text);
     while (*text) {
         uint32_t code = 0;
         size_t len = decode(text, &code);
         bool is_unsafe =
-            is_control(code) || (audience != FOR_DOT && starts_runner_command(out, text));
-        if (len && is_unsafe && audience == FOR_JSON) {
+            is_control(code) || (destination != FOR_DOT && starts_runner_command(out, text));
+        if (len && is_unsafe && destination == FOR_JSON) {
             buffer_format(out, "\\u%04x", code);
         } else if (!len || is_unsafe) {
-            buffer_format(out, "%s\\x%02x", audience == FOR_TERMINAL ? "" : "\\",
+            buffer_format(out, "%s\\x%02x", destination == FOR_TERMINAL ? "" : "\\",
                           (unsigned char)*text);
             len = 1;
-        } else if (code == '&' && audience == FOR_DOT) {
+        } else if (code == '&' && destination == FOR_DOT) {
             buffer_add(out, "&amp;");
         } else {
-            if ((code == '"' || code == '\\') && audience != FOR_TERMINAL)
+            if ((code == '"' || code == '\\') && destination != FOR_TERMINAL)
                 buffer_char(out, '\\');
             buffer_bytes(out, text, len);
         }

@@ -33,9 +33,9 @@ typedef struct {
     Strings uninstalled;
     Map is_uninstalled;
     Map optional, optional_by_library; /* to the names of its optional dependencies */
-} Asker;
+} RequestingPackage;
 
-static void add_uninstalled(const Recipe *recipe, const Package *package, Asker *asker) {
+static void add_uninstalled(const Recipe *recipe, const Package *package, RequestingPackage *asker) {
     Arena *arena = recipe->owners->arena;
     EACH (text, package->depends) {
         Spec spec = spec_parse(arena, *text);
@@ -51,7 +51,7 @@ static void add_uninstalled(const Recipe *recipe, const Package *package, Asker 
  * No record says what a package that is not installed would hold, so the names have to tell:
  * cuda-cudart has libcudart, nccl has libnccl, and xorg-libx11 has libX11.
  */
-static void add_optional(const Recipe *recipe, const Package *package, Asker *asker) {
+static void add_optional(const Recipe *recipe, const Package *package, RequestingPackage *asker) {
     Arena *arena = recipe->owners->arena;
     Strings optional = installed_optional(arena, package);
     EACH (entry, optional) {
@@ -65,12 +65,12 @@ static void add_optional(const Recipe *recipe, const Package *package, Asker *as
     }
 }
 
-static const Asker *asker_of(Recipe *recipe, const Finding *finding) {
+static const RequestingPackage *asker_of(Recipe *recipe, const Finding *finding) {
     Arena *arena = recipe->owners->arena;
     const Package *package = asking_package(recipe, finding);
-    Asker *asker = map_get(&recipe->askers, package->name);
+    RequestingPackage *asker = map_get(&recipe->askers, package->name);
     if (!asker) {
-        asker = NEW(arena, Asker);
+        asker = NEW(arena, RequestingPackage);
         add_uninstalled(recipe, recipe->installed->package, asker);
         add_uninstalled(recipe, package, asker);
         add_optional(recipe, package, asker);
@@ -93,7 +93,7 @@ static void advise_install_first(Recipe *recipe, Finding *finding) {
 
 static bool advise_optional(Recipe *recipe, Finding *finding) {
     Arena *arena = recipe->owners->arena;
-    const Asker *asker = asker_of(recipe, finding);
+    const RequestingPackage *asker = asker_of(recipe, finding);
     const char *package = finding->package
                               ? map_get(&asker->optional, finding->package)
                               : map_get(&asker->optional_by_library,

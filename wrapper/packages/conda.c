@@ -14,7 +14,7 @@ enum { LARGEST_RECORD = 256 << 20 };
 typedef struct {
     Package package;
     const char *problem;
-} Reading;
+} CondaRecord;
 
 static void take_specs(Arena *arena, const json_object *record, const char *key, Strings *specs,
                        Error *error) {
@@ -66,7 +66,7 @@ bool conda_parse_record(Arena *arena, Bytes text, Package *package, Error *error
 }
 
 static void read_record(Arena *arena, void *readings, size_t index) {
-    Reading *reading = (Reading *)readings + index;
+    CondaRecord *reading = (CondaRecord *)readings + index;
     Arena scratch = {0};
     Error error = {.arena = arena};
     Bytes text;
@@ -80,10 +80,10 @@ Packages conda_read(Arena *arena, const char *dir, Strings *errors) {
     Strings names = {0};
     if (!file_list(arena, dir, &names))
         PUSH(arena, errors, text_format(arena, "%s cannot be read: %s", dir, strerror(errno)));
-    VEC(Reading) readings = {0};
+    VEC(CondaRecord) readings = {0};
     EACH (name, names)
         if (fnmatch("*-*-*.json", *name, FNM_PERIOD) == 0)
-            PUSH(arena, &readings, (Reading){.package.record = path_join(arena, dir, *name)});
+            PUSH(arena, &readings, (CondaRecord){.package.record = path_join(arena, dir, *name)});
     parallel_for(arena, readings.len, read_record, readings.at);
     Packages packages = {0};
     EACH (reading, readings)

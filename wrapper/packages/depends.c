@@ -76,7 +76,7 @@ typedef struct {
     const char *name;
     const char *path; /* NULL if it is not found */
     bool deferred;
-} Edge;
+} NeededLibrary;
 
 void depends_advise_if_unused(Arena *scratch, const AuditedFile *file, Finding *finding) {
     const bool *unused = judge_unused_entries(scratch, file->closure, file->set);
@@ -92,7 +92,7 @@ void depends_advise_if_unused(Arena *scratch, const AuditedFile *file, Finding *
     }
 }
 
-static void report(Arena *scratch, AuditedFile *file, const Rule *rule, Edge edge,
+static void report(Arena *scratch, AuditedFile *file, const Rule *rule, NeededLibrary edge,
                    Finding details) {
     Finding *finding =
         audited_file_report(scratch, file, FAULT_UNDECLARED, edge.name, details.predicate);
@@ -105,7 +105,7 @@ static void report(Arena *scratch, AuditedFile *file, const Rule *rule, Edge edg
         depends_advise_if_unused(scratch, file, finding);
 }
 
-static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, Packages owners) {
+static Finding undeclared(const DependsCheck *check, Arena *scratch, NeededLibrary edge, Packages owners) {
     const char *verb = edge.deferred ? "defers" : "needs";
     if (!owners.len)
         return (Finding){
@@ -123,7 +123,7 @@ static Finding undeclared(const DependsCheck *check, Arena *scratch, Edge edge, 
     };
 }
 
-static void judge_edge(DependsCheck *check, Arena *scratch, AuditedFile *file, Edge edge) {
+static void judge_edge(DependsCheck *check, Arena *scratch, AuditedFile *file, NeededLibrary edge) {
     const Closure *closure = file->closure;
     const RuleSet *set = file->set;
     Packages owners = conda_owners(check, scratch, edge.path);
@@ -157,13 +157,13 @@ void depends_judge_file(DependsCheck *check, Arena *scratch, AuditedFile *file) 
         note_name(check, dependency->name);
         depends_note_use(check, conda_owners(check, scratch, path));
         if (dependency->kind != DEPENDENCY_AUXILIARY)
-            judge_edge(check, scratch, file, (Edge){dependency->name, path, false});
+            judge_edge(check, scratch, file, (NeededLibrary){dependency->name, path, false});
     }
     EACH (entry, subject->found.binary->dlopen.entries) {
         const char *name = entry->sonames.at[0];
         if (entry->deferred && !entry->has_fallback)
             judge_edge(check, scratch, file,
-                       (Edge){name, deferred_find(closure, subject, name).path, true});
+                       (NeededLibrary){name, deferred_find(closure, subject, name).path, true});
     }
     note_late_loads(check, scratch, closure);
     note_indirect_uses(check, scratch, closure);

@@ -31,10 +31,10 @@ static bool parse_list(Arena *arena, Bytes text, Strings *libraries, Error *erro
 typedef struct {
     Package package;
     const char *problem;
-} List;
+} DpkgRecord;
 
 static void read_list(Arena *arena, void *lists, size_t index) {
-    List *list = (List *)lists + index;
+    DpkgRecord *list = (DpkgRecord *)lists + index;
     Arena scratch = {0};
     Error error = {.arena = arena};
     Bytes text;
@@ -48,13 +48,13 @@ static Packages read_lists(Arena *arena, const char *dir, bool multiarch, String
     Strings names = {0};
     if (!file_list(arena, dir, &names) && multiarch)
         PUSH(arena, errors, text_format(arena, "%s cannot be read: %s", dir, strerror(errno)));
-    VEC(List) lists = {0};
+    VEC(DpkgRecord) lists = {0};
     EACH (name, names) {
         if (!text_ends(*name, ".list") || (strchr(*name, ':') != NULL) != multiarch)
             continue;
         size_t stem = multiarch ? strcspn(*name, ":") : strlen(*name) - strlen(".list");
         PUSH(arena, &lists,
-             (List){.package = {text_slice(arena, *name, stem),
+             (DpkgRecord){.package = {text_slice(arena, *name, stem),
                                 .record = path_join(arena, dir, *name)}});
     }
     parallel_for(arena, lists.len, read_list, lists.at);

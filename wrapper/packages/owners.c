@@ -12,7 +12,7 @@ typedef struct {
     Map claims; /* by a file's last component */
 } Database;
 
-typedef enum { CONDA, DPKG_MULTIARCH, DPKG_OTHERS } Kind;
+typedef enum { CONDA, DPKG_MULTIARCH, DPKG_OTHERS } DatabaseKind;
 
 static const struct {
     const char *records;
@@ -46,7 +46,7 @@ static void index_claims(Arena *arena, Database *database) {
 }
 
 /* NULL unless `root`, a real path, has such records. */
-static const Database *open_database(Owners *owners, const char *root, Kind kind) {
+static const Database *open_database(Owners *owners, const char *root, DatabaseKind kind) {
     Arena *arena = owners->arena;
     const char *dir = real_dir(owners, path_join(arena, root, kinds[kind].records));
     Database *database = dir ? map_get(&owners->databases[kind], dir) : NULL;
@@ -83,7 +83,7 @@ static bool add_claimants(Owners *owners, const Database *database, const char *
     return found->len > before;
 }
 
-static Packages look_up(Owners *owners, const char *path, Kind last) {
+static Packages look_up(Owners *owners, const char *path, DatabaseKind last) {
     Arena *arena = owners->arena;
     Packages found = {0};
     for (int symlinks = 0; symlinks <= MOST_SYMLINKS; symlinks++) {
@@ -95,7 +95,7 @@ static Packages look_up(Owners *owners, const char *path, Kind last) {
             owners->sysroot && path_is_under(dir, owners->sysroot) ? owners->sysroot : NULL;
         const char *root = sysroot ? sysroot : "/";
         bool owned = add_claimants(owners, nearest_prefix(owners, dir), dir, name, &found);
-        for (Kind kind = DPKG_MULTIARCH; !owned && kind <= last; kind++)
+        for (DatabaseKind kind = DPKG_MULTIARCH; !owned && kind <= last; kind++)
             owned = add_claimants(owners, open_database(owners, root, kind), dir, name, &found);
         const char *target = file_link_target(arena, path_join(arena, dir, name));
         if (!target)
@@ -105,7 +105,7 @@ static Packages look_up(Owners *owners, const char *path, Kind last) {
     return found;
 }
 
-static Packages remembered(Owners *owners, Map *answers, const char *path, Kind last) {
+static Packages remembered(Owners *owners, Map *answers, const char *path, DatabaseKind last) {
     if (!path)
         return (Packages){0};
     Packages *answer = map_get(answers, path);

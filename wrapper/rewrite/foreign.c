@@ -42,19 +42,19 @@ typedef struct {
     FlagFacts facts;
     bool rejected;
     bool moot; /* it has been shown to have no effect on this target */
-} Flag;
+} GivenFlag;
 
 typedef struct {
     Arena *arena;
     const Command *command;
     Strings toolchain;
-    VEC(Flag) flags;
+    VEC(GivenFlag) flags;
     unsigned kinds;     /* a bit for each of `kinds` that the line compiles */
     unsigned languages; /* those of its sources */
     bool other_source;  /* a source is of none of those kinds */
-} Line;
+} FlagLine;
 
-static void add_source(Line *line, const char *name) {
+static void add_source(FlagLine *line, const char *name) {
     const char *word = text_concat(line->arena, text_concat(line->arena, " ", name), " ");
     size_t i = 0;
     while (i < COUNT(kinds) && !strstr(kinds[i].names, word))
@@ -64,12 +64,12 @@ static void add_source(Line *line, const char *name) {
     line->languages |= i < COUNT(kinds) ? kinds[i].languages : 0;
 }
 
-static Line line_of(Arena *arena, const Command *command, Strings toolchain) {
-    Line line = {arena, command, .toolchain = toolchain};
+static FlagLine line_of(Arena *arena, const Command *command, Strings toolchain) {
+    FlagLine line = {arena, command, .toolchain = toolchain};
     EACH (argument, command->arguments) {
         FlagFacts facts = flag_facts(arena, argument);
         if (facts.effect != EFFECT_NOT_ASKED)
-            PUSH(arena, &line.flags, (Flag){argument, .facts = facts});
+            PUSH(arena, &line.flags, (GivenFlag){argument, .facts = facts});
     }
     EACH (source, command->sources)
         add_source(&line, source->language ? source->language : source->suffix);
@@ -81,12 +81,12 @@ static Line line_of(Arena *arena, const Command *command, Strings toolchain) {
     return line;
 }
 
-static bool is_for_other_language(const Line *line, const Flag *flag) {
+static bool is_for_other_language(const FlagLine *line, const GivenFlag *flag) {
     return flag->facts.languages && !(flag->facts.languages & line->languages);
 }
 
 /* Why the program is the same without the flag, or NULL if it might not be. */
-static const char *why_harmless(const Line *line, const Flag *flag) {
+static const char *why_harmless(const FlagLine *line, const GivenFlag *flag) {
     if (is_for_other_language(line, flag))
         return "it is for another language";
     if (flag->moot)
@@ -103,7 +103,7 @@ static const char *why_harmless(const Line *line, const Flag *flag) {
     }
 }
 
-static const char *why_it_matters(const Flag *flag) {
+static const char *why_it_matters(const GivenFlag *flag) {
     switch (flag->facts.effect) {
     case EFFECT_HARDENING:
         return "it is a hardening flag";
@@ -123,7 +123,7 @@ static const char *why_it_matters(const Flag *flag) {
 }
 
 /* A specs file may be what is wrong, and clang warns about a linker's flag in a compile. */
-static Strings granted_words(const Line *line, bool compiles, bool werror) {
+static Strings granted_words(const FlagLine *line, bool compiles, bool werror) {
     Strings words = {0};
     for (size_t i = 0; i < line->toolchain.len; i++) {
         const char *word = line->toolchain.at[i];
@@ -143,7 +143,7 @@ static bool is_named_for_cxx(const char *compiler) {
     return strstr(path_base(compiler), "++") || strstr(path_base(compiler), "cxx");
 }
 
-static const char *ask_for_kind(Line *line, FlagQuestion question, size_t kind) {
+static const char *ask_for_kind(FlagLine *line, FlagQuestion question, size_t kind) {
     question.suffix = kinds[kind].suffix;
     question.source = kinds[kind].source;
     bool skipped = kind == KIND_C && is_named_for_cxx(line->toolchain.at[0]);
@@ -158,7 +158,7 @@ static const char *ask_for_kind(Line *line, FlagQuestion question, size_t kind) 
  * PostgreSQL exports -fexcess-precision=standard, which clang does not have before 16. It matters
  * only where arithmetic is wider than its types, as with the x87.
  */
-static bool is_moot(const Line *line, const Flag *flag) {
+static bool is_moot(const FlagLine *line, const GivenFlag *flag) {
     if (!text_equal(flag->argument->text, "-fexcess-precision=standard"))
         return false;
     FlagQuestion question = {
@@ -171,8 +171,8 @@ static bool is_moot(const Line *line, const Flag *flag) {
 }
 
 /* Marks the flags that the compiler rejects for each of the line's languages. */
-static void find_rejected(Line *line, bool werror, bool with_unknown) {
-    VEC(Flag *) asked = {0};
+static void find_rejected(FlagLine *line, bool werror, bool with_unknown) {
+    VEC(GivenFlag *) asked = {0};
     FlagQuestion question = {.compiler = granted_words(line, line->kinds, werror)};
     EACH (flag, line->flags) {
         if (with_unknown || flag->facts.effect != EFFECT_UNKNOWN) {
@@ -206,11 +206,11 @@ static const char *rule_word(Arena *arena, const Argument *argument) {
     return strpbrk(text, " ,") ? text_format(arena, "\"%s\"", text) : text;
 }
 
-static const char *compiler_name(const Line *line) {
+static const char *compiler_name(const FlagLine *line) {
     return path_base(line->toolchain.at[0]);
 }
 
-static Strings notes_on_kept(const Line *line) {
+static Strings notes_on_kept(const FlagLine *line) {
     Arena *arena = line->arena;
     Strings notes = {0};
     EACH (flag, line->flags)
@@ -236,7 +236,7 @@ static bool makes_warnings_fatal(const Command *command) {
 }
 
 Strings foreign_notes(Arena *arena, const Command *command, Strings toolchain) {
-    Line line = line_of(arena, command, toolchain);
+    FlagLine line = line_of(arena, command, toolchain);
     find_rejected(&line, makes_warnings_fatal(command), true);
     Strings harmless = {0};
     EACH (flag, line.flags)
@@ -261,7 +261,7 @@ static Family family_by_name(const char *path) {
     return gnu ? FAMILY_GCC : FAMILY_UNKNOWN;
 }
 
-static bool looks_foreign(const Line *line, const Flag *flag, Family family) {
+static bool looks_foreign(const FlagLine *line, const GivenFlag *flag, Family family) {
     const char *value = flag->argument->option.value;
     if (flag->facts.effect == EFFECT_SPECS && strchr(value, '/') && !file_exists(value))
         return true;
@@ -311,7 +311,7 @@ static Edits respell_for_nvcc(Arena *arena, const Command *command, const char *
     return edits;
 }
 
-static const char *removal_reason(const Line *line, const Rule *rule, const char *why) {
+static const char *removal_reason(const FlagLine *line, const Rule *rule, const char *why) {
     const char *parts[] = {compiler_name(line),       " rejects it, and ", why,
                            " (\"strip foreign\" at ", rule->origin,        ")"};
     return strings_join(line->arena, (Strings){parts, COUNT(parts), 0}, "");
@@ -321,7 +321,7 @@ ForeignRepair foreign_repair(Arena *arena, const Command *command, Strings toolc
                              const char *file, const Rule *rule) {
     if (command->dialect == DIALECT_NVCC)
         return (ForeignRepair){.edits = respell_for_nvcc(arena, command, toolchain.at[0])};
-    Line line = line_of(arena, command, toolchain);
+    FlagLine line = line_of(arena, command, toolchain);
     ForeignRepair repair = {0};
     if (!rule) {
         Family family = family_by_name(file);

@@ -15,16 +15,16 @@ typedef enum {
     TUNES_LINK, /* clang warns about it when only compiling */
     NEEDS_LTO,
     PROTECTS, /* needs LTO, and the build would be less safe without it */
-} Effect;
+} LtoEffect;
 
 /* The numbers are the first major versions that take the flag without a warning. */
 typedef struct {
     const char *glob;
     int gcc, clang, flang;
-    Effect effect;
-} Flag;
+    LtoEffect effect;
+} LtoFlag;
 
-static const Flag flags[] = {
+static const LtoFlag flags[] = {
     {"-flto", ALWAYS, ALWAYS, ALWAYS, ENABLES},
     {"-flto=auto", ALWAYS, 13, ALWAYS, ENABLES},
     {"-flto=jobserver", ALWAYS, 13, ALWAYS, ENABLES},
@@ -69,7 +69,7 @@ typedef struct {
     bool fat_refused; /* fat objects are asked for, and the compiler cannot make them */
 } Repair;
 
-static const Flag *flag_of(const char *word) {
+static const LtoFlag *flag_of(const char *word) {
     for (size_t i = 0; text_after(word, "-f") && i < COUNT(flags); i++)
         if (strncmp(word, flags[i].glob, strlen("-flto")) == 0 &&
             fnmatch(flags[i].glob, word, 0) == 0)
@@ -77,7 +77,7 @@ static const Flag *flag_of(const char *word) {
     return NULL;
 }
 
-static bool enables(const Flag *flag) {
+static bool enables(const LtoFlag *flag) {
     return flag->effect == ENABLES || flag->effect == ENABLES_BY_NAME;
 }
 
@@ -95,14 +95,14 @@ bool lto_has_flags(const Command *command) {
 LtoState lto_state(const Command *command) {
     LtoState state = LTO_UNSTATED;
     EACH (argument, command->arguments) {
-        const Flag *flag = flag_of(argument->text);
+        const LtoFlag *flag = flag_of(argument->text);
         if (flag && (enables(flag) || flag->effect == DISABLES))
             state = enables(flag) ? LTO_ENABLED : LTO_DISABLED;
     }
     return state;
 }
 
-static bool is_accepted(const Repair *repair, const Flag *flag) {
+static bool is_accepted(const Repair *repair, const LtoFlag *flag) {
     switch (repair->compiler.family) {
     case FAMILY_GCC:
         /* Before GCC 10, any word may follow -flto=. */
@@ -121,7 +121,7 @@ static bool is_accepted(const Repair *repair, const Flag *flag) {
     return true;
 }
 
-static Edit repair_enabler(const Repair *repair, const Flag *flag, const char *rejected) {
+static Edit repair_enabler(const Repair *repair, const LtoFlag *flag, const char *rejected) {
     Compiler compiler = repair->compiler;
     bool keeps_lto = repair->lto_needed || repair->mode == LTO_TRANSLATE;
     if (rejected && keeps_lto && compiler.family != FAMILY_NVCC) {
@@ -137,7 +137,7 @@ static Edit repair_enabler(const Repair *repair, const Flag *flag, const char *r
 }
 
 /* The edit has no reason if the flag stays. */
-static Edit repair_flag(const Repair *repair, const Flag *flag) {
+static Edit repair_flag(const Repair *repair, const LtoFlag *flag) {
     if (flag->effect == PROTECTS)
         return (Edit){0};
     const char *rejected = is_accepted(repair, flag)
@@ -153,7 +153,7 @@ static Edit repair_flag(const Repair *repair, const Flag *flag) {
 Edits lto_repair(Arena *arena, const Command *command, LtoMode mode, Compiler compiler) {
     Repair repair = {arena, mode, compiler, command->mode == MODE_LINK, false, false};
     EACH (argument, command->arguments) {
-        const Flag *flag = flag_of(argument->text);
+        const LtoFlag *flag = flag_of(argument->text);
         if (flag && (flag->effect == NEEDS_LTO || flag->effect == PROTECTS))
             repair.lto_needed = repair.lto_needed || is_accepted(&repair, flag);
         if (flag && (flag->effect == ASKS_FAT || flag->effect == ASKS_SLIM))
@@ -161,7 +161,7 @@ Edits lto_repair(Arena *arena, const Command *command, LtoMode mode, Compiler co
     }
     Edits edits = {0};
     EACH (argument, command->arguments) {
-        const Flag *flag = flag_of(argument->text);
+        const LtoFlag *flag = flag_of(argument->text);
         Edit edit = flag ? repair_flag(&repair, flag) : (Edit){0};
         edit.argument = argument;
         if (edit.reason)

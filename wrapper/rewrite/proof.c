@@ -223,7 +223,7 @@ static const char *check_loading(const Proof *proof, const LinkResult *hoisted,
     EACH (verdict, verdicts) {
         if (matched < now.len && text_equal(verdict->library, now.at[matched].name))
             matched++;
-        else if (verdict->fate == FATE_STAYS)
+        else if (verdict->fate == FATE_KEPT)
             return text_format(arena, "%s has to stay where the linker would not leave it (%s)",
                                verdict->library, verdict_sentence(arena, verdict));
     }

@@ -65,7 +65,7 @@ Edits strip_edits(Arena *arena, const Command *command, const RuleSet *set) {
     EACH (item, command->line.items) {
         const LinkWord *first = &command->line.words.at[item->first];
         const LinkWord *last = &command->line.words.at[item->last];
-        if (first->carriage != CARRIED_IN_LIST || is_essential(item->role) ||
+        if (first->carrier != CARRIED_IN_LIST || is_essential(item->role) ||
             (removed[first->argument] && removed[last->argument]))
             continue;
         const char *flag = text_format(arena, "-Wl,%s", item_words(arena, &command->line, item));

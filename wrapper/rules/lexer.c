@@ -32,7 +32,7 @@ typedef struct {
     bool is_regex;
     char quote;
     int depth; /* of brackets and braces */
-} Partial;
+} PartialWord;
 
 static const char *utf16_encoding(Bytes file) {
     const char *d = file.data;
@@ -119,7 +119,7 @@ static void finish_line(Lexer *lexer) {
     lexer->at += lexer->at < lexer->end;
 }
 
-static void add_text(Partial *word, const char *text, size_t len) {
+static void add_text(PartialWord *word, const char *text, size_t len) {
     buffer_bytes(&word->text, text, len);
     buffer_bytes(&word->pattern, text, len);
 }
@@ -152,7 +152,7 @@ static bool expand_variable(Lexer *lexer, const char **text, const char **value)
                      : text_format(arena, "the variable %s is not set", name));
 }
 
-static bool take_variable(Lexer *lexer, Partial *word) {
+static bool take_variable(Lexer *lexer, PartialWord *word) {
     const char *end = lexer->at;
     const char *value = "";
     if (!expand_variable(lexer, &end, &value))
@@ -172,7 +172,7 @@ static bool is_bare_variable(const char *text) {
            !(text_after(text, "$LIB") && !isalpha((unsigned char)text[4]) && text[4] != '_');
 }
 
-static bool take_character(Lexer *lexer, Partial *word) {
+static bool take_character(Lexer *lexer, PartialWord *word) {
     const char *at = lexer->at;
     unsigned char c = (unsigned char)*at;
     if (iscntrl(c) && c != '\t')
@@ -198,7 +198,7 @@ static bool take_character(Lexer *lexer, Partial *word) {
     return true;
 }
 
-static bool at_word_end(const Lexer *lexer, const Partial *word, bool in_section) {
+static bool at_word_end(const Lexer *lexer, const PartialWord *word, bool in_section) {
     const char *at = lexer->at;
     if (at_line_end(lexer) || (!word->quote && starts_with_any(at, spaces)))
         return true;
@@ -234,7 +234,7 @@ static bool take_simple_word(Lexer *lexer, Line *line) {
 static bool take_word(Lexer *lexer, Line *line) {
     Arena *arena = lexer->error->arena;
     size_t start = column(lexer);
-    Partial word = {.text = {.arena = arena}, .pattern = {.arena = arena}};
+    PartialWord word = {.text = {.arena = arena}, .pattern = {.arena = arena}};
     bool taken = true;
     while (taken && !at_word_end(lexer, &word, line->is_section)) {
         char c = *lexer->at;

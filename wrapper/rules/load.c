@@ -17,11 +17,11 @@ typedef struct {
     Error *error;
     Strings open_files; /* the includes that are being read, outermost first */
     size_t includes, bytes;
-} Loading;
+} RulesLoader;
 
-static bool add_text(Loading *loading, Source source, Bytes text, Section *section);
+static bool add_text(RulesLoader *loading, Source source, Bytes text, Section *section);
 
-static bool add_file(Loading *loading, Source source, const char *path, Section *section,
+static bool add_file(RulesLoader *loading, Source source, const char *path, Section *section,
                      const char *blame) {
     Arena *arena = loading->arena;
     EACH (open, loading->open_files)
@@ -43,7 +43,7 @@ static const char *installed_presets(Arena *arena) {
     return path_join(arena, path_dir(arena, program ? program : ""), "../share/asneeded/rules");
 }
 
-static bool fail_for_preset(Loading *loading, const char *blame, const char *name) {
+static bool fail_for_preset(RulesLoader *loading, const char *blame, const char *name) {
     Arena *arena = loading->arena;
     Strings files = {0}, presets = {0};
     file_list(arena, installed_presets(arena), &files);
@@ -62,7 +62,7 @@ static Bytes built_in_preset(Arena *arena, const char *file) {
     return (Bytes){text, text ? strlen(text) : 0};
 }
 
-static bool include(Loading *loading, Source source, const Rule *rule, const Line *line,
+static bool include(RulesLoader *loading, Source source, const Rule *rule, const Line *line,
                     Section *section) {
     Arena *arena = loading->arena;
     const char *blame = text_place(arena, rule->origin, line->words.at[line->words.len - 1].column);
@@ -94,14 +94,14 @@ static bool include(Loading *loading, Source source, const Rule *rule, const Lin
 }
 
 /* Rules keep the order of their lines, so what follows an included section needs a new one. */
-static Section *resume(Loading *loading, Section *section) {
+static Section *resume(RulesLoader *loading, Section *section) {
     const Rules *rules = loading->rules;
     return rules->sections.at[rules->sections.len - 1] == section
                ? section
                : rules_add_section(loading->rules, section->patterns);
 }
 
-static bool add_rule(Loading *loading, const Source *source, const Line *line, Section **section) {
+static bool add_rule(RulesLoader *loading, const Source *source, const Line *line, Section **section) {
     Rule *rule = NEW(loading->arena, Rule);
     if (!directive_parse(source, line, rule))
         return false;
@@ -115,7 +115,7 @@ static bool add_rule(Loading *loading, const Source *source, const Line *line, S
     return true;
 }
 
-static bool add_text(Loading *loading, Source source, Bytes text, Section *section) {
+static bool add_text(RulesLoader *loading, Source source, Bytes text, Section *section) {
     if ((loading->bytes += text.len) > LARGEST)
         return FAIL(loading->error, "with %s, the rules are larger than the limit of %d MiB",
                     source.file, LARGEST >> 20);
@@ -146,7 +146,7 @@ static bool add_text(Loading *loading, Source source, Bytes text, Section *secti
 }
 
 bool rules_add_text_in(Rules *rules, const char *name, const char *dir, Bytes text, Error *error) {
-    Loading loading = {.arena = error->arena, .rules = rules, .error = error};
+    RulesLoader loading = {.arena = error->arena, .rules = rules, .error = error};
     Source source = {error, rules, name, dir, .stand_ins = dir};
     return add_text(&loading, source, text, rules_add_section(rules, (Patterns){0}));
 }
@@ -181,7 +181,7 @@ void rules_forbid_by_default(Rules *rules, Fault fault, bool warn) {
 
 void rules_add_built_in(Rules *rules) {
     Error *error = &rules->matcher.error;
-    Loading loading = {.arena = rules->arena, .rules = rules, .error = error};
+    RulesLoader loading = {.arena = rules->arena, .rules = rules, .error = error};
     Source source = {error, rules, "default.rules", .dir = "."};
     add_text(&loading, source, built_in_preset(rules->arena, source.file), rules->sections.at[0]);
 }

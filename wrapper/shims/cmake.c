@@ -10,7 +10,7 @@
 #include "rules/built_in.h"
 #include "shims/directory.h"
 #include "shims/mirror.h"
-#include "shims/net.h"
+#include "shims/intercept.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
 
@@ -26,7 +26,7 @@ bool cmake_is_name(const char *program) {
 static const char *unmasked(Arena *arena, const char *word) {
     const char *real =
         word[0] == '/' && !shims_bypass_interception(word) ? tool_pinned(arena, word) : NULL;
-    return real ? real : mirror_undo(arena, net_find(arena), word);
+    return real ? real : mirror_undo(arena, intercept_find(arena), word);
 }
 
 static void unmask_variable(Arena *arena, const char *name) {

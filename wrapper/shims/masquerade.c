@@ -11,7 +11,7 @@
 #include "shims/cross.h"
 #include "shims/directory.h"
 #include "shims/mirror.h"
-#include "shims/net.h"
+#include "shims/intercept.h"
 #include "shims/tool.h"
 #include "shims/toolchain.h"
 
@@ -149,8 +149,8 @@ static bool make_shims(Masquerade *m, const char *target) {
     strings_sort(m->on_path);
     const char *more = text_format(arena, "%s\n%s", target ? target : "", m->nvcc ? m->nvcc : "");
     const char *dir = shims_make(arena, m->root, (Shims){m->on_path, .more = more}, m->error);
-    const char *net = dir ? net_spread(arena, dir, target, m->error) : NULL;
-    if (!net)
+    const char *compiler_path = dir ? intercept_install(arena, dir, target, m->error) : NULL;
+    if (!compiler_path)
         return false;
     if (strchr(dir, ':'))
         return FAIL(m->error, "%s cannot go on PATH, because it holds a colon", dir);
@@ -160,7 +160,7 @@ static bool make_shims(Masquerade *m, const char *target) {
         PUSH(arena, &path, mirror);
     strings_append(arena, &path, m->path);
     PUSH(arena, m->variables, (Variable){"PATH", strings_join(arena, path, ":")});
-    PUSH(arena, m->variables, (Variable){"COMPILER_PATH", net});
+    PUSH(arena, m->variables, (Variable){"COMPILER_PATH", compiler_path});
     return !m->error->message;
 }
 

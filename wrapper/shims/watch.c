@@ -9,7 +9,7 @@
 #include "elf/binary.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "shims/net.h"
+#include "shims/intercept.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -46,7 +46,7 @@ Watch watch_start(Arena *arena, const char *shims) {
     watch_note_link();
     Watch watch = {arena, .shims = shims};
     add_links(&watch, shims);
-    add_links(&watch, net_directory(arena, shims));
+    add_links(&watch, intercept_directory(arena, shims));
     char *marker = text_format(arena, "%s/asneeded-run-XXXXXX",
                                file_absolute(arena, environment_temporary_dir()));
     struct stat status;
@@ -80,15 +80,15 @@ typedef struct {
     Strings dirs;  /* those that have been read, and then those that are still to be */
     Strings fresh; /* the paths of new files */
     Strings old;   /* the names of all others */
-} Scan;
+} OutputScan;
 
-static bool is_new(const Scan *scan, const struct stat *status) {
+static bool is_new(const OutputScan *scan, const struct stat *status) {
     struct timespec start = scan->watch->start, time = status->st_mtim;
     return time.tv_sec != start.tv_sec ? time.tv_sec > start.tv_sec : time.tv_nsec >= start.tv_nsec;
 }
 
 /* A linker makes a new file, which changes the directory. Other directories need no stat calls. */
-static void read_directory(Scan *scan, const char *path) {
+static void read_directory(OutputScan *scan, const char *path) {
     static const char *const hold_probes[] = {"CMakeFiles", "meson-private", NULL};
     Arena *arena = scan->watch->arena;
     struct stat status;
@@ -113,7 +113,7 @@ static void read_directory(Scan *scan, const char *path) {
 
 const char *watch_new_output(const Watch *watch, Strings command, bool *complete) {
     Arena *arena = watch->arena;
-    Scan scan = {watch, .dirs = strings_of(arena, ".")};
+    OutputScan scan = {watch, .dirs = strings_of(arena, ".")};
     /* As in "scons -C ../project". */
     for (size_t i = 1; i < command.len; i++)
         if (text_equal(command.at[i - 1], "-C") && file_is_directory(command.at[i]))

@@ -5,22 +5,22 @@ typedef struct {
     Target target;
     Symbols symbols;
     bool unsure; /* a file has an import that may or may not be its */
-} Absent;
+} AbsentLibrary;
 
 typedef struct {
     Arena *arena;
-    VEC(Absent *) all;
+    VEC(AbsentLibrary *) all;
     Map by_name;
-} Absentees;
+} AbsentLibraries;
 
-static Absent *absent_named(Absentees *absentees, const char *name, const Loaded *user) {
-    Absent *absent = map_get(&absentees->by_name, name);
+static AbsentLibrary *absent_named(AbsentLibraries *libraries, const char *name, const Loaded *user) {
+    AbsentLibrary *absent = map_get(&libraries->by_name, name);
     if (absent)
         return absent;
-    absent = NEW(absentees->arena, Absent);
-    *absent = (Absent){text_copy(absentees->arena, name), .target = user->found.binary->target};
-    map_put(absentees->arena, &absentees->by_name, absent->name, absent);
-    PUSH(absentees->arena, &absentees->all, absent);
+    absent = NEW(libraries->arena, AbsentLibrary);
+    *absent = (AbsentLibrary){text_copy(libraries->arena, name), .target = user->found.binary->target};
+    map_put(libraries->arena, &libraries->by_name, absent->name, absent);
+    PUSH(libraries->arena, &libraries->all, absent);
     return absent;
 }
 
@@ -42,7 +42,7 @@ static Strings possible_definers(Arena *arena, const RuleSet *set, const Loaded 
     return definers;
 }
 
-static void add_imports(Arena *scratch, Absentees *absentees, const RuleSet *set,
+static void add_imports(Arena *scratch, AbsentLibraries *libraries, const RuleSet *set,
                         const Closure *closure, const Loaded *user, Strings missing) {
     EACH (entry, loaded_symbols(user)->references) {
         const Symbol *import = *entry;
@@ -53,14 +53,14 @@ static void add_imports(Arena *scratch, Absentees *absentees, const RuleSet *set
                                  (import->flags & SYMBOL_DATA ? SYMBOL_DATA : SYMBOL_FUNCTION)};
         Strings definers = possible_definers(scratch, set, user, import, missing);
         EACH (name, definers) {
-            Absent *absent = absent_named(absentees, *name, user);
-            PUSH(absentees->arena, &absent->symbols, definition);
+            AbsentLibrary *absent = absent_named(libraries, *name, user);
+            PUSH(libraries->arena, &absent->symbols, definition);
             absent->unsure |= definers.len > 1;
         }
     }
 }
 
-static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, Absentees *absentees) {
+static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, AbsentLibraries *libraries) {
     const Closure *closure = closure_load(scratch, tree->loader, file->names.at[0], file->binary);
     RuleSet set = rules_for_file(scratch, tree->rules, file->names.at[0], file->binary->soname);
     Strings missing = {0};
@@ -70,25 +70,25 @@ static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, Absent
             continue;
         PUSH(scratch, &missing, name);
         /* A staged library is not absent, though it is not found where it lies now. */
-        absent_named(absentees, name, closure->subject)->unsure |=
+        absent_named(libraries, name, closure->subject)->unsure |=
             (*loaded)->found.unusable || map_has(&tree->dirs, name) ||
             !rules_naming(&set, RULE_BIT(RULE_SYSTEM) | RULE_BIT(RULE_VENDOR),
                           matcher_names(set.matcher, name));
     }
     EACH (user, closure->order)
         if (missing.len && (*user)->found.binary && loaded_symbols(*user))
-            add_imports(scratch, absentees, &set, closure, *user, missing);
+            add_imports(scratch, libraries, &set, closure, *user, missing);
 }
 
 void absent_presume(TrimTree *tree) {
     Arena *arena = tree->loader->store.arena;
-    Absentees absentees = {.arena = arena};
+    AbsentLibraries libraries = {.arena = arena};
     EACH (file, tree->files) {
         Arena scratch = {0};
-        look_at(&scratch, tree, *file, &absentees);
+        look_at(&scratch, tree, *file, &libraries);
         arena_free(&scratch);
     }
-    EACH (entry, absentees.all) {
+    EACH (entry, libraries.all) {
         if ((*entry)->unsure)
             continue;
         SymbolTable *symbols = NEW(arena, SymbolTable);

@@ -61,7 +61,7 @@ TrimPlan *trim_plan_propose(TrimTree *tree, TreeFile *file, Deferring deferring)
     RuleSet set = rules_for_file(&scratch, tree->rules, path, file->binary->soname);
     TrimPlan *plan = NEW(arena, TrimPlan);
     *plan = (TrimPlan){
-        file, .verdicts = verdicts_copy(arena, needed_glance(&scratch, tree->loader, path,
+        file, .verdicts = verdicts_copy(arena, needed_precheck(&scratch, tree->loader, path,
                                                              file->binary, &set, deferring))};
     if (deferring != DEFER_NOTHING)
         find_outdated(&scratch, arena, &set, plan);
@@ -92,7 +92,7 @@ static bool has_planned_symbols(Arena *arena, const TrimPlan *plan, Symbols edit
 static bool has_planned_entries(const TrimPlan *plan, const Binary *edited) {
     size_t count = 0;
     EACH (verdict, plan->verdicts)
-        if (verdict->fate == FATE_STAYS &&
+        if (verdict->fate == FATE_KEPT &&
             (count == edited->dependencies.len ||
              !text_equal(edited->dependencies.at[count++].name, verdict->library)))
             return false;

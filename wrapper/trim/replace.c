@@ -115,7 +115,7 @@ static bool has_changed(Error *error, const char *what) {
     return FAIL(error, "%s has changed meanwhile; run trim again", what);
 }
 
-static bool are_witnesses_as_read(const Replacement *job, Error *error) {
+static bool are_dependents_unchanged(const Replacement *job, Error *error) {
     const char *changed = tree_find_changed(job->tree, job->dependents, job->file);
     return !changed || has_changed(error, changed);
 }
@@ -174,14 +174,14 @@ static bool put_in_place(const Replacement *job, Error *error) {
             if (!is_old_file(job, job->copies.at[done++]))
                 has_changed(error, "it");
         } else if ((errno != EINVAL && errno != ENOSYS) ||
-                   (!done && !are_witnesses_as_read(job, error)) ||
+                   (!done && !are_dependents_unchanged(job, error)) ||
                    rename(job->copies.at[done], job->file->real_paths.at[done]) != 0) {
             failed(error, "it cannot be replaced");
         } else {
             done++;
         }
     }
-    if (!error->message && are_witnesses_as_read(job, error))
+    if (!error->message && are_dependents_unchanged(job, error))
         return true;
     while (done)
         if (!exchange(job, --done))

@@ -238,7 +238,7 @@ static bool drops(Arena *arena, const Map *verdicts, const TreeFile *user, const
     for (size_t i = 0; own && i < own->len; i++) {
         if (!text_equal(path_base(own->at[i].library), name))
             continue;
-        if (own->at[i].fate != FATE_GOES)
+        if (own->at[i].fate != FATE_DROPPED)
             return false;
         any = true;
     }

@@ -91,10 +91,10 @@ static void plan_all(TrimRun *run) {
 typedef struct {
     TrimPlan **plans;
     const char *scratch;
-} Batch;
+} StubsBatch;
 
 static void build_one(Arena *arena, void *context, size_t index) {
-    const Batch *batch = context;
+    const StubsBatch *batch = context;
     stubs_file_build(arena, batch->plans[index]->stubs_file, batch->scratch);
 }
 
@@ -116,7 +116,7 @@ static bool build_all(TrimRun *run, Error *error) {
     for (size_t done = 0;
          done < plans.len && step(run, 1, done, plans.len) && make_scratch(run, error);) {
         size_t count = plans.len - done < BUILD_BATCH ? plans.len - done : BUILD_BATCH;
-        parallel_for(run->arena, count, build_one, &(Batch){plans.at + done, run->scratch});
+        parallel_for(run->arena, count, build_one, &(StubsBatch){plans.at + done, run->scratch});
         for (; count; count--, done++)
             if (plans.at[done]->stubs_file->problem)
                 return FAIL(error, "the stubs for %s cannot be made: %s",
@@ -149,7 +149,7 @@ static const Binary *edit_copy(Arena *arena, const char *copy, const void *conte
     return fault ? NULL : binary;
 }
 
-static bool carry_out(Arena *scratch, TrimRun *run, TrimPlan *plan, Error *error) {
+static bool apply_plan(Arena *scratch, TrimRun *run, TrimPlan *plan, Error *error) {
     StubsFile *stubs_file = plan->stubs_file;
     if (stubs_file && !stubs_file->built && make_scratch(run, error))
         stubs_file_build(run->arena, stubs_file, run->scratch);
@@ -159,12 +159,12 @@ static bool carry_out(Arena *scratch, TrimRun *run, TrimPlan *plan, Error *error
     return replace_file(scratch, run->tree, plan->file, plan->dependents, edit_copy, plan, error);
 }
 
-static bool is_worth_telling(const Verdict *verdict) {
+static bool is_worth_reporting(const Verdict *verdict) {
     static const char *const expected[] = {"used", "loader", "keep", "pin", "not-asked", NULL};
     return verdict->deferring || !text_among(verdict_code(verdict), expected);
 }
 
-static void tell_of_stubs_file(TrimRun *run, const TrimPlan *plan, Trimmed *trimmed) {
+static void report_stubs_file(TrimRun *run, const TrimPlan *plan, Trimmed *trimmed) {
     Arena *arena = run->arena;
     EACH (dir, plan->stubs_file->dirs)
         PUSH(arena, &trimmed->created, path_join(arena, *dir, plan->stubs_file->name));
@@ -183,7 +183,7 @@ static void add_refusal(TrimRun *run, const TrimPlan *plan, const Verdict *verdi
                    verdict_advice(arena, verdict)});
 }
 
-static void tell_of_outdated(TrimRun *run, const TrimPlan *plan) {
+static void report_outdated(TrimRun *run, const TrimPlan *plan) {
     Arena *arena = run->arena;
     const char *advice = "start again from a copy that does not defer it";
     EACH (outdated, plan->outdated) {
@@ -197,22 +197,22 @@ static void tell_of_outdated(TrimRun *run, const TrimPlan *plan) {
     }
 }
 
-static void tell(TrimRun *run, const TrimPlan *plan) {
+static void report_plan(TrimRun *run, const TrimPlan *plan) {
     Arena *arena = run->arena;
     Trimmed trimmed = {0};
     EACH (verdict, plan->verdicts) {
-        if (verdict->fate == FATE_GOES)
+        if (verdict->fate == FATE_DROPPED)
             strings_add_once(arena, &trimmed.dropped, verdict->library);
         else if (verdict_is_deferred(verdict))
             PUSH(arena, &trimmed.deferred, *verdict);
-        else if (is_worth_telling(verdict))
+        else if (is_worth_reporting(verdict))
             PUSH(arena, &trimmed.kept, *verdict);
-        if (verdict->fate == FATE_STAYS && verdict->deferring && !verdict->rule->warn)
+        if (verdict->fate == FATE_KEPT && verdict->deferring && !verdict->rule->warn)
             add_refusal(run, plan, verdict);
     }
-    tell_of_outdated(run, plan);
+    report_outdated(run, plan);
     if (plan->stubs_file)
-        tell_of_stubs_file(run, plan, &trimmed);
+        report_stubs_file(run, plan, &trimmed);
     EACH (path, plan->file->paths) {
         trimmed.file = *path;
         if (trimmed.dropped.len || trimmed.deferred.len || trimmed.kept.len)
@@ -230,9 +230,9 @@ static void trim_file(TrimRun *run, TrimPlan *plan) {
     Arena scratch = {0};
     Error error = {.arena = &scratch};
     if (run->trim.dry_run || !verdicts_leaving(plan->verdicts) ||
-        carry_out(&scratch, run, plan, &error)) {
+        apply_plan(&scratch, run, plan, &error)) {
         note_decided(run->arena, &run->done, plan);
-        tell(run, plan);
+        report_plan(run, plan);
     } else {
         run->off_plan = true;
         PUSH(run->arena, &run->tree->errors,

@@ -45,9 +45,9 @@ static bool may_drop_any(const Plan *plan, const Binary *binary) {
         const Rule *rule =
             proposal_rule(&plan->set, matcher_names(plan->set.matcher, dependency->name));
         if (!rule || rule->kind == RULE_DROP)
-            return plan->way != WAY_NONE;
+            return plan->way != DROP_NOTHING;
     }
-    return plan->way == WAY_HOIST;
+    return plan->way == DROP_BY_HOIST;
 }
 
 static LinkResult load_with(const Plan *plan, const Hints *hints, const Binary *binary) {
@@ -63,7 +63,7 @@ static void read_output(Attempt *attempt, Strings reported) {
     if (!binary_is_dynamic(binary))
         return;
     bool for_entries = (call->recorded && !call->probe) || may_drop_any(plan, binary) ||
-                       plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) || plan_minds_deferring(plan) ||
+                       plan->set.kinds & RULE_BIT(RULE_ADD_RPATH) || plan_checks_deferring(plan) ||
                        plan->by_rules.len;
     /* A program that has linked lacks no code, but a library may leave names undefined. */
     if (!for_entries && !plan->judged && !plan->lto_at_risk &&
@@ -83,8 +83,8 @@ static void read_output(Attempt *attempt, Strings reported) {
 }
 
 static bool wants_output(const Plan *plan) {
-    return plan->way != WAY_NONE || plan->judged || plan->lto_at_risk || plan->by_rules.len ||
-           plan_minds_run_path(plan) || plan_minds_deferring(plan) ||
+    return plan->way != DROP_NOTHING || plan->judged || plan->lto_at_risk || plan->by_rules.len ||
+           plan_checks_run_path(plan) || plan_checks_deferring(plan) ||
            (!plan->call->probe && (plan->lto_may_hide || plan->call->recorded));
 }
 
@@ -106,7 +106,7 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
         attempt_discard(earlier);
     Edits edits = plan_edits(plan);
     const char *list =
-        plan->way == WAY_HOIST && !call->dry_run ? ask_for_inputs(call, &edits) : NULL;
+        plan->way == DROP_BY_HOIST && !call->dry_run ? ask_for_inputs(call, &edits) : NULL;
     const char *stamp = file_stamp(arena, output);
     Attempt *attempt = NEW(arena, Attempt);
     *attempt = (Attempt){plan, earlier, .earlier_time = earlier ? process_cpu_time(true) : 0};
@@ -130,7 +130,7 @@ InputList attempt_needed_inputs(const Attempt *attempt) {
         size_t position = input->item && input->kind == INPUT_SHARED
                               ? result_position(&attempt->result, input)
                               : SIZE_MAX;
-        if (position < attempt->verdicts.len && attempt->verdicts.at[position].fate != FATE_GOES)
+        if (position < attempt->verdicts.len && attempt->verdicts.at[position].fate != FATE_DROPPED)
             PUSH(attempt->result.arena, &needed, input);
     }
     return needed;
@@ -144,7 +144,7 @@ InputList attempt_unreached(const Attempt *attempt) {
         return unreached;
     for (size_t i = 0; i < attempt->verdicts.len; i++) {
         const Loaded *library = closure->subject->needs.at[i];
-        if (attempt->verdicts.at[i].fate == FATE_GOES || !library || !library->found.binary ||
+        if (attempt->verdicts.at[i].fate == FATE_DROPPED || !library || !library->found.binary ||
             runtime_is_glibc(library) || runtime_is_libc(library))
             continue;
         const char *name = attempt->verdicts.at[i].library;

@@ -29,7 +29,7 @@ static Findings refusals_among(const Attempt *written, Verdicts verdicts) {
     Arena *arena = written->result.arena;
     Findings findings = {0};
     EACH (verdict, verdicts) {
-        if (!verdict->deferring || verdict->fate != FATE_STAYS)
+        if (!verdict->deferring || verdict->fate != FATE_KEPT)
             continue;
         Finding finding = refusal(written, verdict, verdict_sentence(arena, verdict));
         if (verdict->cause.symbol)
@@ -83,11 +83,11 @@ static void restore_weak_imports(const Attempt *written) {
 }
 
 const Attempt *defer_after(Supervisor *supervisor, const Attempt *written) {
-    if (plan_minds_deferring(written->plan))
+    if (plan_checks_deferring(written->plan))
         written = defer_exports_restore(supervisor, written);
     const Plan *plan = written->plan;
     Arena *arena = plan->call->arena;
-    if (!(plan->set.kinds & RULE_BIT(RULE_DEFER)) || plan->way == WAY_NONE ||
+    if (!(plan->set.kinds & RULE_BIT(RULE_DEFER)) || plan->way == DROP_NOTHING ||
         !written->verdicts.len)
         return written;
 

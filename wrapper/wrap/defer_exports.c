@@ -67,7 +67,7 @@ const Attempt *defer_exports_restore(Supervisor *supervisor, const Attempt *writ
     if (!written->result.closure || written->binary->kind != BINARY_PROGRAM || call->dry_run)
         return written;
     Strings names = names_sought(arena, written->result.closure);
-    if (!names.len || marks_read(written->file).linker != MADE_BY_UNSIGNED ||
+    if (!names.len || marks_read(written->file).linker != MADE_BY_UNKNOWN ||
         !(names = defined_among(written, names)).len)
         return written;
     const char *summary = strings_summary(arena, names, 3);

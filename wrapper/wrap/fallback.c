@@ -34,14 +34,14 @@ static const char *doubt_about_hoist(const Attempt *attempt) {
 
 static const Plan *prune_in_place_of_hoist(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
-    const char *doubt = plan->way == WAY_HOIST ? doubt_about_hoist(attempt) : NULL;
+    const char *doubt = plan->way == DROP_BY_HOIST ? doubt_about_hoist(attempt) : NULL;
     if (!doubt)
         return NULL;
     Plan *next =
         follow(plan, plan,
                text_format(plan->call->arena,
                            "linked again as written, because with --as-needed ahead %s", doubt));
-    next->way = WAY_PRUNE;
+    next->way = DROP_BY_PRUNE;
     next->way_reason = "the hoist was in doubt";
     return next;
 }
@@ -125,8 +125,8 @@ static const Plan *undo_edits(const Attempt *attempt) {
     next->lto_at_risk = next->lto_at_risk || next->lto_flags.len;
     next->by_rules = next->lto_flags = next->rpaths = (Edits){0};
     next->adds_rpaths = false;
-    if (next->way == WAY_HOIST) {
-        next->way = WAY_PRUNE;
+    if (next->way == DROP_BY_HOIST) {
+        next->way = DROP_BY_PRUNE;
         next->way_reason = "the repaired link failed";
     }
     if (!call->probe) {

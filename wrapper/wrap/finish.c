@@ -1,15 +1,15 @@
 #include "wrap/finish.h"
 
 #include "judge/judge.h"
-#include "wrap/idle_rules.h"
+#include "wrap/ineffective_rules.h"
 #include "wrap/trace.h"
 
 static void keep_all(Arena *arena, Finished *finished, const char *cause) {
     finished->verdicts = verdicts_copy(arena, finished->verdicts);
     EACH (verdict, finished->verdicts) {
-        verdict->cause = verdict->fate == FATE_STAYS ? verdict->cause
+        verdict->cause = verdict->fate == FATE_KEPT ? verdict->cause
                                                      : (Cause){REASON_UNWRITABLE, .detail = cause};
-        verdict->fate = FATE_STAYS;
+        verdict->fate = FATE_KEPT;
     }
     PUSH(arena, &finished->warnings, text_format(arena, "no library is dropped: %s", cause));
 }
@@ -32,7 +32,7 @@ static LinkResult prune(const Attempt *attempt, Finished *finished) {
     PruneResult pruned = prune_file(arena, call->command->output, pruning, &error);
     if (pruned == PRUNE_REFUSED)
         keep_all(arena, finished, error.message);
-    if (pruned == PRUNE_SPOILT)
+    if (pruned == PRUNE_CORRUPTED)
         finished->problem = error.message;
     if (pruned != PRUNE_DONE || !attempt->plan->judged)
         return result;
@@ -84,13 +84,13 @@ Finished finish_output(const Attempt *attempt) {
         const char *problem = text_format(call->arena, "%s %s", output, attempt->binary->problem);
         if (plan->judged)
             finished.problem = problem;
-        else if (plan->way != WAY_NONE)
+        else if (plan->way != DROP_NOTHING)
             keep_all(call->arena, &finished, problem);
     }
     if (plan->judged && attempt->binary->kind == BINARY_NOT_ELF)
         PUSH(call->arena, &finished.warnings, "it is not an ELF file, so no rule applies to it");
     LinkResult result = prune(attempt, &finished);
-    idle_rules_warn(attempt, finished.verdicts, &finished.warnings);
+    ineffective_rules_warn(attempt, finished.verdicts, &finished.warnings);
     if (result.closure && plan->judged && !finished.problem)
         judge_output(attempt, &result, &finished);
     EACH (refusal, attempt->refusals)

@@ -19,9 +19,9 @@
 
 static bool has_work_after(const Plan *plan) {
     const Call *call = plan->call;
-    return plan_edits(plan).len || call->command != call->given || plan->way != WAY_NONE ||
+    return plan_edits(plan).len || call->command != call->given || plan->way != DROP_NOTHING ||
            plan->judged || plan->lto_at_risk || plan->lto_may_hide || plan->warnings.len ||
-           plan_minds_run_path(plan) || plan_minds_deferring(plan) || call->recorded;
+           plan_checks_run_path(plan) || plan_checks_deferring(plan) || call->recorded;
 }
 
 /* Any failure of a link with libraries may be one that a note can explain. */
@@ -121,7 +121,7 @@ static const char *explain_failure(const Plan *plan) {
     return note ? note : explain_missed_library(plan, diagnosis.indirect);
 }
 
-static void tell(const Attempt *attempt, const Record *record, int status) {
+static void print_result(const Attempt *attempt, const Record *record, int status) {
     const Call *call = attempt->plan->call;
     Arena *arena = call->arena;
     const char *output = call->command->output;
@@ -197,6 +197,6 @@ LinkEnd link_run(const Plan *plan) {
     arena_delete_if_exhausted(NULL);
     Record record = record_of_link(last, &finished, exit_code(end));
     supervisor_release(&supervisor, NULL);
-    tell(attempt, &record, end.status);
+    print_result(attempt, &record, end.status);
     return end;
 }

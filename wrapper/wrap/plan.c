@@ -149,7 +149,7 @@ static void guess_rpaths(Plan *plan) {
     EACH (input, plan->inputs->all) {
         if (!rpath_rule(arena, &plan->set, input))
             continue;
-        bool may_go = input->item->state.as_needed == AS_NEEDED_ON || plan->way != WAY_NONE;
+        bool may_go = input->item->state.as_needed == AS_NEEDED_ON || plan->way != DROP_NOTHING;
         if (!may_go || is_referred_to(plan, input))
             PUSH(arena, &needed, input);
     }
@@ -218,10 +218,10 @@ static void choose_way(Plan *plan) {
     const Rule *drop = rules_last(&plan->set, RULE_BIT(RULE_DROP) | RULE_BIT(RULE_DEFER));
     if (plan->scope.reason) {
         const char *obstacle = why_not_hoist(plan);
-        plan->way = obstacle ? WAY_PRUNE : WAY_HOIST;
+        plan->way = obstacle ? DROP_BY_PRUNE : DROP_BY_HOIST;
         plan->way_reason = obstacle ? obstacle : "nothing on the line makes that unsafe";
     } else if (drop) {
-        plan->way = WAY_PRUNE;
+        plan->way = DROP_BY_PRUNE;
         plan->way_reason = text_format(plan->call->arena, "there is a \"%s\" at %s",
                                        drop->kind == RULE_DROP ? "drop" : "defer", drop->origin);
     }
@@ -241,7 +241,7 @@ static void plan_libraries(Plan *plan, Store *store) {
 }
 
 /* A line that is not understood is not edited, and a rule that would have edited it says so. */
-static void warn_of_idle_rules(Plan *plan) {
+static void warn_of_ineffective_rules(Plan *plan) {
     const Rule *rule =
         rules_last(&plan->set, RULE_BIT(RULE_PIN) | RULE_BIT(RULE_DROP) | RULE_BIT(RULE_DEFER) |
                                    RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_STRIP));
@@ -322,25 +322,25 @@ const Plan *plan_link(const Call *call) {
     if (call->invocation.driver)
         warn_of_late_strips(plan);
     if (command->unclear)
-        warn_of_idle_rules(plan);
+        warn_of_ineffective_rules(plan);
     else if (command->dynamic)
         plan_libraries(plan, store);
     return plan;
 }
 
-bool plan_minds_run_path(const Plan *plan) {
+bool plan_checks_run_path(const Plan *plan) {
     return !plan->call->probe &&
            plan->set.kinds & (RULE_BIT(RULE_ADD_RPATH) | RULE_BIT(RULE_DROP_RPATH));
 }
 
-bool plan_minds_deferring(const Plan *plan) {
+bool plan_checks_deferring(const Plan *plan) {
     return !plan->call->probe && plan->call->rules->kinds & RULE_BIT(RULE_DEFER);
 }
 
 Edits plan_edits(const Plan *plan) {
     Arena *arena = plan->call->arena;
     Edits edits = {0};
-    if (plan->way == WAY_HOIST)
+    if (plan->way == DROP_BY_HOIST)
         PUSH(arena, &edits,
              (Edit){EDIT_LINKER_FIRST, .text = "--as-needed", .reason = plan->scope.reason});
     return edits_join(

@@ -7,10 +7,10 @@
 #include "wrap/call.h"
 
 typedef enum {
-    WAY_NONE,  /* no library is to be dropped */
-    WAY_HOIST, /* --as-needed goes to the front, and the result is proved */
-    WAY_PRUNE, /* the line is linked as written, and unused entries leave the output */
-} Way;
+    DROP_NOTHING,  /* no library is to be dropped */
+    DROP_BY_HOIST, /* --as-needed goes to the front, and the result is proved */
+    DROP_BY_PRUNE, /* the line is linked as written, and unused entries leave the output */
+} DropMethod;
 
 typedef struct {
     const Call *call;
@@ -19,8 +19,8 @@ typedef struct {
     const Inputs *inputs;    /* as far as the line alone tells */
     Strings *compilers_line; /* for plan.c, once it has been asked for */
     Scope scope;
-    Way way;
-    const char *way_reason; /* a clause, unless that is WAY_NONE */
+    DropMethod way;
+    const char *way_reason; /* a clause, unless that is DROP_NOTHING */
 
     Edits by_rules;     /* `pin` and `drop-rpath` */
     Edits stubs;        /* for the second link of `defer` */
@@ -45,10 +45,10 @@ const Plan *plan_link(const Call *call);
 Edits plan_edits(const Plan *plan);
 
 /* Whether a rule speaks of the output's run path, which then has to be looked at. */
-bool plan_minds_run_path(const Plan *plan);
+bool plan_checks_run_path(const Plan *plan);
 
 /* Whether any section has a `defer`. What links against a deferring library is looked at too. */
-bool plan_minds_deferring(const Plan *plan);
+bool plan_checks_deferring(const Plan *plan);
 
 /* Where the toolchain looks for libraries. This may run the compiler. */
 SystemDirs plan_system_dirs(const Plan *plan, Target target);

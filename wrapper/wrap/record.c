@@ -54,7 +54,7 @@ static void add_left_out(Record *record, const Attempt *attempt) {
     Verdicts verdicts =
         inputs.len ? result_verdicts_with(result, all, &attempt->plan->set) : (Verdicts){0};
 
-    bool hoisted = record->way == WAY_HOIST && !record->call->dry_run;
+    bool hoisted = record->way == DROP_BY_HOIST && !record->call->dry_run;
     for (size_t i = 0; i < inputs.len; i++) {
         const Verdict *verdict = &verdicts.at[all.len - inputs.len + i];
         LibraryRecord library = {verdict->library, "dropped", "linker", "as-written",
@@ -74,9 +74,9 @@ static void add_left_out(Record *record, const Attempt *attempt) {
 }
 
 static LibraryRecord entry_record(Arena *arena, const Verdict *verdict) {
-    bool ours = verdict->fate != FATE_STAYS || verdict->cause.reason == REASON_PIN;
-    const char *fate = verdict->fate == FATE_STAYS  ? "kept"
-                       : verdict->fate == FATE_GOES ? "dropped"
+    bool ours = verdict->fate != FATE_KEPT || verdict->cause.reason == REASON_PIN;
+    const char *fate = verdict->fate == FATE_KEPT  ? "kept"
+                       : verdict->fate == FATE_DROPPED ? "dropped"
                                                     : "deferred";
     return (LibraryRecord){verdict->library, fate, ours ? "asneeded" : "linker",
                            verdict_code(verdict), verdict_text(arena, verdict)};

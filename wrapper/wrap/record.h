@@ -22,7 +22,7 @@ typedef struct {
     Strings notes;
 
     /* For a link only. */
-    Way way;
+    DropMethod way;
     const char *way_reason;
     unsigned links; /* how often the real tool ran */
     int status;

@@ -12,8 +12,8 @@
 
 #include <unistd.h>
 
-static const char *way_name(Way way) {
-    return way == WAY_HOIST ? "hoist" : way == WAY_PRUNE ? "prune" : NULL;
+static const char *way_name(DropMethod way) {
+    return way == DROP_BY_HOIST ? "hoist" : way == DROP_BY_PRUNE ? "prune" : NULL;
 }
 
 static const char *rules_path(const Call *call) {
@@ -25,10 +25,10 @@ static Strings lines_of(Arena *arena, const Record *record) {
     EACH (step, record->steps)
         PUSH(arena, &lines, text_format(arena, "%s: %s", step->what, step->reason));
     strings_append(arena, &lines, record->notes);
-    if (record->way != WAY_NONE)
+    if (record->way != DROP_NOTHING)
         PUSH(arena, &lines,
              text_format(arena, "%s: %s",
-                         record->way == WAY_HOIST
+                         record->way == DROP_BY_HOIST
                              ? "hoist --as-needed, and verify that the program is the same"
                              : "link as written, and then prune the unused DT_NEEDED entries",
                          record->way_reason));

@@ -29,7 +29,7 @@ static void trace_unused(const LinkResult *result, const RuleSet *set, Finding *
 
     Verdicts verdicts = scope_verdicts(result, (Scope){0}, &advised, DEFER_NOTHING);
     EACH (verdict, verdicts) {
-        if (verdict->fate == FATE_STAYS && text_equal(verdict->library, finding->library)) {
+        if (verdict->fate == FATE_KEPT && text_equal(verdict->library, finding->library)) {
             PUSH(arena, &finding->notes,
                  text_format(arena, "it cannot be dropped: %s", verdict_text(arena, verdict)));
             return;

@@ -5,6 +5,6 @@
 #include "wrap/attempt.h"
 
 /* The attempt's output has been read. `verdicts` is what has become of its entries. */
-void idle_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warnings);
+void ineffective_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warnings);
 
 #endif

@@ -15,7 +15,7 @@
  * Every wrapper lifts the net before it runs a tool. A link is thus handled once, and a compiler
  * behind a shim never learns of the net.
  */
-#include "shims/net.h"
+#include "shims/intercept.h"
 
 #include "base/path.h"
 #include "os/compiler.h"
@@ -25,7 +25,7 @@
 #include "shims/directory.h"
 #include "shims/tool.h"
 
-#define NET "/.link-net"
+#define INTERCEPT_DIR "/.link-net"
 #define FOR_CLANG "clang-"
 
 static const char variable[] = "COMPILER_PATH";
@@ -36,9 +36,9 @@ static const char *sift(Arena *arena, Strings *entries) {
     Strings all = value ? text_split(arena, value, ":") : (Strings){0};
     const char *dir = NULL;
     EACH (entry, all) {
-        const char *net = strstr(*entry, NET);
-        if (net)
-            dir = text_slice(arena, *entry, (size_t)(net - *entry));
+        const char *links = strstr(*entry, INTERCEPT_DIR);
+        if (links)
+            dir = text_slice(arena, *entry, (size_t)(links - *entry));
         else
             PUSH(arena, entries, *entry);
     }
@@ -59,35 +59,35 @@ static Strings linker_names(Arena *arena) {
     return linkers;
 }
 
-const char *net_directory(Arena *arena, const char *dir) {
-    return text_concat(arena, dir, NET);
+const char *intercept_directory(Arena *arena, const char *dir) {
+    return text_concat(arena, dir, INTERCEPT_DIR);
 }
 
-const char *net_spread(Arena *arena, const char *dir, const char *target, Error *error) {
+const char *intercept_install(Arena *arena, const char *dir, const char *target, Error *error) {
     const char *program = shims_program(arena, error);
-    const char *net = net_directory(arena, dir);
-    bool made = program && shims_add_directory(arena, net, error) &&
-                shims_add_link(arena, net, "collect2", program, error) &&
-                shims_add_link(arena, net, "real-ld", program, error) &&
-                (!target || shims_add_link(arena, net, "target", target, error));
+    const char *links = intercept_directory(arena, dir);
+    bool made = program && shims_add_directory(arena, links, error) &&
+                shims_add_link(arena, links, "collect2", program, error) &&
+                shims_add_link(arena, links, "real-ld", program, error) &&
+                (!target || shims_add_link(arena, links, "target", target, error));
     Strings linkers = linker_names(arena);
     /* clang tells from the file's name that lld needs no plugin. */
     EACH (name, linkers)
         made = made && shims_add_link(
-                           arena, net,
+                           arena, links,
                            text_concat(arena, text_equal(*name, "ld.lld") ? "" : FOR_CLANG, *name),
                            program, error);
-    Strings entries = strings_of(arena, net);
-    PUSH(arena, &entries, path_join(arena, net, FOR_CLANG));
+    Strings entries = strings_of(arena, links);
+    PUSH(arena, &entries, path_join(arena, links, FOR_CLANG));
     sift(arena, &entries);
     return made ? strings_join(arena, entries, ":") : NULL;
 }
 
-const char *net_find(Arena *arena) {
+const char *intercept_find(Arena *arena) {
     return sift(arena, &(Strings){0});
 }
 
-const char *net_lift(Arena *arena) {
+const char *intercept_remove(Arena *arena) {
     Strings rest = {0};
     const char *dir = sift(arena, &rest);
     if (dir)
@@ -95,12 +95,12 @@ const char *net_lift(Arena *arena) {
     return dir;
 }
 
-const char *net_target(Arena *arena, const char *dir) {
-    return dir ? file_link_target(arena, text_concat(arena, dir, NET "/target")) : NULL;
+const char *intercept_target(Arena *arena, const char *dir) {
+    return dir ? file_link_target(arena, text_concat(arena, dir, INTERCEPT_DIR "/target")) : NULL;
 }
 
-bool net_has_caught_us(void) {
-    return strstr(environment_invoked_path(), NET "/");
+bool intercept_is_active(void) {
+    return strstr(environment_invoked_path(), INTERCEPT_DIR "/");
 }
 
 static const char *own_name(void) {
@@ -112,7 +112,7 @@ static bool is_for_gcc(const char *name) {
     return text_equal(name, "collect2") || text_equal(name, "real-ld");
 }
 
-Strings net_driver(Arena *arena) {
+Strings intercept_driver(Arena *arena) {
     static const char *const like_clang[] = {"*clang*", "*flang*", "llvm", NULL};
     const char *file = NULL;
     Strings words = process_ancestor(arena, text_equal(own_name(), "real-ld") ? 2 : 1, &file);
@@ -165,7 +165,7 @@ static const char *clangs_linker(Arena *arena, Strings toolchain, const char *ta
     return path ? path : name;
 }
 
-Tool net_linker(Arena *arena, Strings toolchain, const char *target, Error *error) {
+Tool intercept_linker(Arena *arena, Strings toolchain, const char *target, Error *error) {
     const char *name = own_name();
     const char *real = text_equal(name, "collect2")  ? in_gccs_dirs(arena, name)
                        : text_equal(name, "real-ld") ? collect2s_linker(arena, toolchain)

@@ -1,4 +1,4 @@
-#include "wrap/idle_rules.h"
+#include "wrap/ineffective_rules.h"
 
 #include "base/path.h"
 #include "needed/proposal.h"
@@ -31,7 +31,7 @@ static void warn_of_unpinned(const Attempt *attempt, Strings *warnings) {
     }
 }
 
-void idle_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warnings) {
+void ineffective_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warnings) {
     const Plan *plan = attempt->plan;
     Arena *arena = plan->call->arena;
     if (plan->call->dry_run)
@@ -53,7 +53,7 @@ void idle_rules_warn(const Attempt *attempt, Verdicts verdicts, Strings *warning
                              rule->origin, *entry));
     }
     EACH (verdict, verdicts)
-        if (verdict->forced && verdict->fate == FATE_STAYS && !verdict->deferring &&
+        if (verdict->forced && verdict->fate == FATE_KEPT && !verdict->deferring &&
             text_equal(verdict_code(verdict), "unreadable"))
             PUSH(arena, warnings,
                  text_format(arena, "\"drop\" names %s, but it stays: %s", verdict->library,

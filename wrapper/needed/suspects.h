@@ -14,23 +14,23 @@ typedef struct {
     const Symbol *reference;
     Binding was;
     bool sole; /* as in Bound */
-} Doubt;
+} Suspect;
 
-typedef VEC(Doubt) DoubtList;
+typedef VEC(Suspect) SuspectList;
 
 typedef struct {
     NameFilter names; /* zeroed if there is no such name */
     bool any_moved;   /* some library has left, or has changed its place */
-    DoubtList all;
-} Doubts;
+    SuspectList all;
+} Suspects;
 
-Doubts doubts_find(const SimulatedProcess *sim);
+Suspects suspects_find(const SimulatedProcess *sim);
 
 /* False only if the name is sure to be found as it is today. The names of libraries count too. */
-bool doubts_may_have(const Doubts *doubts, uint32_t hash);
+bool suspects_may_have(const Suspects *suspects, uint32_t hash);
 
 /* Those of the objects that `load` brings. */
-void doubts_add_load(const SimulatedProcess *sim, const Doubts *doubts, const LateLoad *load,
-                     DoubtList *list);
+void suspects_add_load(const SimulatedProcess *sim, const Suspects *suspects, const LateLoad *load,
+                     SuspectList *list);
 
 #endif

@@ -1,9 +1,9 @@
-#include "needed/doubts.h"
+#include "needed/suspects.h"
 
 #include "loader/runtime.h"
 
-bool doubts_may_have(const Doubts *doubts, uint32_t hash) {
-    return doubts->names.words && name_filter_passes(doubts->names, hash);
+bool suspects_may_have(const Suspects *suspects, uint32_t hash) {
+    return suspects->names.words && name_filter_passes(suspects->names, hash);
 }
 
 static void add_own_names(Arena *arena, const Loaded *library, Hashes *hashes) {
@@ -30,7 +30,7 @@ static void add_common_names(Arena *arena, const Loaded *a, const Loaded *b, Has
     }
 }
 
-static Hashes names_in_doubt(const SimulatedProcess *sim, bool *any_moved) {
+static Hashes suspect_names(const SimulatedProcess *sim, bool *any_moved) {
     Hashes hashes = {0};
     EACH (library, sim->concerned)
         if (!simulation_is_early(sim, *library)) {
@@ -60,39 +60,39 @@ static Hashes names_in_doubt(const SimulatedProcess *sim, bool *any_moved) {
     return hashes;
 }
 
-static void add_user(const SimulatedProcess *sim, const Doubts *doubts, const Loaded *user,
-                     const LateLoad *load, DoubtList *list) {
+static void add_user(const SimulatedProcess *sim, const Suspects *suspects, const Loaded *user,
+                     const LateLoad *load, SuspectList *list) {
     if (!loaded_symbols(user))
         return;
     for (size_t i = 0; i < loaded_symbols(user)->references.len; i++) {
         const Symbol *reference = loaded_symbols(user)->references.at[i];
-        if (!doubts_may_have(doubts, reference->hash))
+        if (!suspects_may_have(suspects, reference->hash))
             continue;
         Bound bound = process_bound(sim->process, user, i);
-        Doubt doubt = {user, load, reference, bound.binding, bound.sole};
-        const LateLoad *stub = simulation_stub(sim, user, reference, doubt.was.provider);
-        doubt.load = stub ? stub : load;
-        if (doubt.was.provider)
-            PUSH(sim->arena, list, doubt);
+        Suspect suspect = {user, load, reference, bound.binding, bound.sole};
+        const LateLoad *stub = simulation_stub(sim, user, reference, suspect.was.provider);
+        suspect.load = stub ? stub : load;
+        if (suspect.was.provider)
+            PUSH(sim->arena, list, suspect);
     }
 }
 
-void doubts_add_load(const SimulatedProcess *sim, const Doubts *doubts, const LateLoad *load,
-                     DoubtList *list) {
+void suspects_add_load(const SimulatedProcess *sim, const Suspects *suspects, const LateLoad *load,
+                     SuspectList *list) {
     EACH (user, load->brought)
-        add_user(sim, doubts, *user, load, list);
+        add_user(sim, suspects, *user, load, list);
 }
 
-Doubts doubts_find(const SimulatedProcess *sim) {
-    Doubts doubts = {0};
-    Hashes hashes = names_in_doubt(sim, &doubts.any_moved);
+Suspects suspects_find(const SimulatedProcess *sim) {
+    Suspects suspects = {0};
+    Hashes hashes = suspect_names(sim, &suspects.any_moved);
     if (!hashes.len)
-        return doubts;
-    doubts.names = name_filter_of(sim->arena, hashes);
+        return suspects;
+    suspects.names = name_filter_of(sim->arena, hashes);
 
     EACH (user, sim->early)
-        add_user(sim, &doubts, *user, NULL, &doubts.all);
+        add_user(sim, &suspects, *user, NULL, &suspects.all);
     EACH (load, sim->loads)
-        doubts_add_load(sim, &doubts, *load, &doubts.all);
-    return doubts;
+        suspects_add_load(sim, &suspects, *load, &suspects.all);
+    return suspects;
 }

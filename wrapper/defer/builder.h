@@ -1,6 +1,6 @@
 /* The directory and the compiler with which stubs are made. For use inside defer/ only. */
-#ifndef ASNEEDED_DEFER_WORKSHOP_H
-#define ASNEEDED_DEFER_WORKSHOP_H
+#ifndef ASNEEDED_DEFER_BUILDER_H
+#define ASNEEDED_DEFER_BUILDER_H
 
 #include "base/error.h"
 
@@ -13,17 +13,17 @@ typedef struct {
     Strings said;     /* the lines that the last compile has printed */
     bool no_compiler; /* the last one could not be started */
     bool has_runtime; /* the files of runtime/ have been written */
-} Workshop;
+} StubBuilder;
 
-const char *workshop_path(const Workshop *shop, const char *name);
+const char *stub_builder_path(const StubBuilder *builder, const char *name);
 
-bool workshop_write(const Workshop *shop, const char *name, const char *text, Error *error);
+bool stub_builder_write(const StubBuilder *builder, const char *name, const char *text, Error *error);
 
 /*
  * `object` is a name in the directory, where the files of runtime/ lie too. `key` stands for the
  * source's text in the store. The error is the line of the compiler's that says most.
  */
-bool workshop_compile(Workshop *shop, Strings flags, const char *source, const char *object,
+bool stub_builder_compile(StubBuilder *builder, Strings flags, const char *source, const char *object,
                       const char *key, Error *error);
 
 #endif

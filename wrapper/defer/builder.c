@@ -1,4 +1,4 @@
-#include "defer/workshop.h"
+#include "defer/builder.h"
 
 #include "base/map.h"
 #include "base/path.h"
@@ -18,21 +18,21 @@ static const char *after(const char *text) {
     return text + strlen(text) + 1;
 }
 
-const char *workshop_path(const Workshop *shop, const char *name) {
-    return path_join(shop->arena, shop->directory, name);
+const char *stub_builder_path(const StubBuilder *builder, const char *name) {
+    return path_join(builder->arena, builder->directory, name);
 }
 
-bool workshop_write(const Workshop *shop, const char *name, const char *text, Error *error) {
-    const char *path = workshop_path(shop, name);
+bool stub_builder_write(const StubBuilder *builder, const char *name, const char *text, Error *error) {
+    const char *path = stub_builder_path(builder, name);
     return file_write(path, text, O_EXCL) ||
            FAIL(error, "%s cannot be written: %s", path, strerror(errno));
 }
 
-static bool write_runtime(Workshop *shop, Error *error) {
-    for (const char *name = runtime_files; *name && !shop->has_runtime; name = after(after(name)))
-        if (!workshop_write(shop, name, after(name), error))
+static bool write_runtime(StubBuilder *builder, Error *error) {
+    for (const char *name = runtime_files; *name && !builder->has_runtime; name = after(after(name)))
+        if (!stub_builder_write(builder, name, after(name), error))
             return false;
-    shop->has_runtime = true;
+    builder->has_runtime = true;
     return true;
 }
 
@@ -55,35 +55,35 @@ static bool copy_object(Arena *arena, const char *from, const char *to) {
     return fd >= 0 && close(fd) == 0 && written && rename(copy, to) == 0;
 }
 
-bool workshop_compile(Workshop *shop, Strings flags, const char *source, const char *object,
+bool stub_builder_compile(StubBuilder *builder, Strings flags, const char *source, const char *object,
                       const char *key, Error *error) {
-    Arena *arena = shop->arena;
+    Arena *arena = builder->arena;
     Strings argv = {0};
-    strings_append(arena, &argv, shop->compiler);
-    strings_append(arena, &argv, shop->flags);
+    strings_append(arena, &argv, builder->compiler);
+    strings_append(arena, &argv, builder->flags);
     strings_append(arena, &argv, flags);
     uint64_t recipe = hash_text(text_format(arena, "%s %s", strings_join(arena, argv, " "), key));
     const char *stored =
-        shop->store ? text_format(arena, "%s/%" PRIx64 ".o", shop->store, recipe) : NULL;
-    if (stored && copy_object(arena, stored, workshop_path(shop, object)))
+        builder->store ? text_format(arena, "%s/%" PRIx64 ".o", builder->store, recipe) : NULL;
+    if (stored && copy_object(arena, stored, stub_builder_path(builder, object)))
         return true;
-    if (!write_runtime(shop, error))
+    if (!write_runtime(builder, error))
         return false;
     if (text_ends(source, ".c"))
         PUSH(arena, &argv, "-xc"); /* g++ would take it for C++ */
     /* Not to be taken for an option or a response file. */
     PUSH(arena, &argv, strchr("-@", *source) ? path_join(arena, ".", source) : source);
     PUSH(arena, &argv, "-o");
-    PUSH(arena, &argv, workshop_path(shop, object));
+    PUSH(arena, &argv, stub_builder_path(builder, object));
     const char *said = NULL;
     ProcessEnd end = process_run(arena, argv, &said);
-    shop->no_compiler = end == PROCESS_NOT_STARTED;
+    builder->no_compiler = end == PROCESS_NOT_STARTED;
     if (end == PROCESS_SUCCEEDED && stored)
-        copy_object(arena, workshop_path(shop, object), stored);
+        copy_object(arena, stub_builder_path(builder, object), stored);
     Strings lines = text_split(arena, said ? said : "", "\n");
-    shop->said = (Strings){0};
+    builder->said = (Strings){0};
     EACH (line, lines)
         if (**line)
-            PUSH(arena, &shop->said, *line);
-    return end == PROCESS_SUCCEEDED || FAIL(error, "%s", first_error(shop->said));
+            PUSH(arena, &builder->said, *line);
+    return end == PROCESS_SUCCEEDED || FAIL(error, "%s", first_error(builder->said));
 }
