@@ -1,8 +1,7 @@
 /* Picks the role from the program's name, and then from its first argument. */
-#include "base/path.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "commands/commands.h"
-#include "output/message.h"
+#include "output/output.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,10 +1,9 @@
 /* Command lines, as a response file, and what a linker reads or writes beside them. */
 #include "fuzz.h"
 
-#include "cmdline/probe.h"
-#include "link/depfile.h"
-#include "link/script.h"
-#include "rewrite/lto.h"
+#include "cmdline/command.h"
+#include "link/inputs.h"
+#include "rewrite/repair.h"
 
 /* Enclosing inputs must change their state, and leave every item in its place. */
 static void check_enclosing(Arena *arena, const Command *command) {

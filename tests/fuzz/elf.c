@@ -1,10 +1,8 @@
 /* Programs, libraries, objects, bitcode and archives. */
 #include "fuzz.h"
 
-#include "elf/archive.h"
 #include "elf/binary.h"
-#include "elf/constant_uses.h"
-#include "elf/lookup.h"
+#include "elf/constants.h"
 #include "elf/object_file.h"
 
 static void check_binary(Arena *arena, const char *path) {

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "loader/ldcache.h"
+#include "loader/search.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena arena = {0};

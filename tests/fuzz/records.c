@@ -1,8 +1,7 @@
 #include "fuzz.h"
 
-#include "check/baseline.h"
-#include "packages/package.h"
-#include "packages/spec.h"
+#include "check/audit.h"
+#include "packages/owners.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena arena = {0};

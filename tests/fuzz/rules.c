@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "judge/judge.h"
-#include "rules/load.h"
+#include "rules/rules.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena arena = {0};

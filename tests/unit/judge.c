@@ -1,9 +1,9 @@
 /* The judge, on a machine that exists only in the loader's store. */
 #include "unit.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "judge/judge.h"
-#include "rules/load.h"
+#include "rules/rules.h"
 
 #include <elf.h>
 

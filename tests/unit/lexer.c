@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "rules/lexer.h"
+#include "rules/syntax.h"
 
 #include <stdlib.h>
 

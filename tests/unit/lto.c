@@ -1,7 +1,7 @@
 /* Repairing one compiler's LTO flags for another. */
 #include "unit.h"
 
-#include "rewrite/lto.h"
+#include "rewrite/repair.h"
 
 static void flags_are_repaired(Test *test) {
     static const struct {

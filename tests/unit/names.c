@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "judge/judge.h"
-#include "rules/load.h"
+#include "rules/rules.h"
 
 static void usual_names(Test *test) {
     static const char *const rows[][2] = {

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "packages/spec.h"
+#include "packages/owners.h"
 
 static void specs(Test *test) {
     static const struct {

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "rules/version.h"
+#include "rules/pattern.h"
 
 static void families(Test *test) {
     static const struct {

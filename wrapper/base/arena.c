@@ -1,4 +1,4 @@
-#include "base/arena.h"
+#include "base/memory.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -87,4 +87,12 @@ void arena_free(Arena *arena) {
         arena->chunks = older;
     }
     *arena = (Arena){0};
+}
+
+void *vec_reserve(Arena *arena, void *elements, size_t len, size_t *cap, size_t size) {
+    if (elements && len < *cap)
+        return elements;
+    *cap = len ? len * 2 : 4;
+    void *larger = arena_bytes(arena, *cap * size);
+    return elements ? memcpy(larger, elements, len * size) : larger;
 }

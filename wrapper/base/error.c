@@ -1,4 +1,4 @@
-#include "base/error.h"
+#include "base/text.h"
 
 void error_set(Error *error, const char *format, ...) {
     if (error->message)

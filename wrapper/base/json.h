@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_BASE_JSON_H
 #define ASNEEDED_BASE_JSON_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 #include <json.h>
 

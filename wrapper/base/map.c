@@ -1,4 +1,4 @@
-#include "base/map.h"
+#include "base/memory.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "base/path.h"
+#include "base/text.h"
 
 const char *path_base(const char *path) {
     const char *slash = strrchr(path, '/');

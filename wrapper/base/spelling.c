@@ -1,4 +1,4 @@
-#include "base/spelling.h"
+#include "base/text.h"
 
 enum { LONGEST_WORD = 64 };
 

@@ -1,12 +1,17 @@
-/* Byte strings, lists of them, and a buffer to build them in. No function here knows a locale. */
+/* Strings, paths and error messages. Nothing here touches the file system. */
 #ifndef ASNEEDED_BASE_TEXT_H
 #define ASNEEDED_BASE_TEXT_H
 
-#include "base/vec.h"
+#include "base/memory.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
+
+/*
+ * text.c: Byte strings, lists of them, and a buffer to build them in. No function here knows a
+ * locale.
+ */
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
@@ -72,5 +77,53 @@ void buffer_char(Buffer *buffer, char c);
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 const char *buffer_text(const Buffer *buffer);
+
+/* path.c: File names as text. Nothing here touches the file system. */
+
+const char *path_base(const char *path);
+
+/* "." for a name without a slash. */
+const char *path_dir(Arena *arena, const char *path);
+
+const char *path_join(Arena *arena, const char *dir, const char *name);
+
+/* `path` if it is absolute, or else `path` under `dir`. */
+const char *path_from(Arena *arena, const char *dir, const char *path);
+
+/* Without ".", ".." and doubled slashes. Beyond a symlink it may name another file. */
+const char *path_clean(Arena *arena, const char *path);
+
+/* Whether `path` is `dir` or lies under it. Both must be clean. */
+bool path_is_under(const char *path, const char *dir);
+
+/*
+ * Text that is equal for two releases of a file. A version has a dot or follows a dash, as in
+ * libz.so.1.3, libbfd-2.40.so and python3.11/a.cpython-311.so. The numbers in plugin1.so and
+ * libxml2.so are not versions.
+ */
+const char *path_without_versions(Arena *arena, const char *path);
+
+/* spelling.c: Suggestions for misspelt words. */
+
+/* `; did you mean "deny"?` for the nearest of `choices`, or "" if none is near. */
+const char *spelling_hint(Arena *arena, const char *word, Strings choices);
+
+/* Insertions, deletions, replacements and swaps of neighbours each count as one step. */
+size_t spelling_distance(Arena *arena, const char *a, const char *b);
+
+/*
+ * error.c: A failure as a value. The first message stays, because later ones are usually its
+ * echoes.
+ */
+
+typedef struct {
+    Arena *arena;
+    const char *message; /* NULL until something fails */
+} Error;
+
+void error_set(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Sets the error and is false, for `return FAIL(...)`. */
+#define FAIL(...) (error_set(__VA_ARGS__), false)
 
 #endif

@@ -1,10 +1,9 @@
 #include "check/archives.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/scratch.h"
-#include "os/unpack.h"
+#include "os/magic.h"
 
 #include <stdio.h>
 

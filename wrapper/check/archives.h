@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_CHECK_ARCHIVES_H
 #define ASNEEDED_CHECK_ARCHIVES_H
 
-#include "base/error.h"
+#include "base/text.h"
 #include "loader/store.h"
 #include "os/magic.h"
 

@@ -1,15 +1,13 @@
 #include "check/audit.h"
 
-#include "base/path.h"
-#include "check/context.h"
-#include "check/coverage.h"
+#include "base/text.h"
 #include "check/hosts.h"
-#include "loader/preload.h"
+#include "loader/loader.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/magic.h"
-#include "output/message.h"
-#include "rules/load.h"
+#include "output/output.h"
+#include "rules/rules.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,15 @@
-/* Judges finished files. */
+/* Checks finished files against the rules. */
 #ifndef ASNEEDED_CHECK_AUDIT_H
 #define ASNEEDED_CHECK_AUDIT_H
 
+#include "base/text.h"
+#include "elf/binary.h"
 #include "judge/judge.h"
-#include "output/format.h"
+#include "loader/closure.h"
+#include "output/output.h"
+#include "rules/rules.h"
+
+/* audit.c: Judges finished files. */
 
 /* A file that has been judged by the rules. It lasts only for the call that is given it. */
 typedef struct {
@@ -69,5 +75,66 @@ bool audited_file_has(const AuditedFile *file, Fault fault, const char *library)
 
 /* What `check` can print. Each format takes an Audit. */
 extern const Format audit_formats[];
+
+/* What a check did not cover: rules that had nothing to apply to, and files for another machine. */
+
+/* `where` names what was checked, for the findings' `file`. */
+void unmatched_everything(Arena *arena, Rules *rules, const char *where, bool for_other_machine,
+                          Findings *findings);
+
+/* `matched` has an element for each section. */
+void unmatched_sections(Arena *arena, Rules *rules, const bool *matched, const char *where,
+                        Findings *findings);
+
+/* Adds a version of each family that the file needs, unless the family is well known or listed. */
+void unmatched_note_versions(Arena *arena, const Binary *binary, Strings *versions);
+
+/* Warns of each `max-version` limit whose family is neither well known nor among `versions`. */
+void unmatched_limits(Arena *arena, Rules *rules, const bool *matched, Strings versions,
+                      const char *where, Findings *findings);
+
+/* roots.c: Files that belong on another machine than this one. */
+
+/*
+ * Whether the file is for another processor, with no loader here and no sysroot, so that nobody
+ * can tell which libraries it will find. "system libc" in the rules says that the user can.
+ */
+bool roots_lack_machine(Arena *arena, const Closure *closure, const RuleSet *set);
+
+/* One of `dirs` that holds a loader where a root directory does, and is not the root; or NULL. */
+const char *roots_with_loader(Arena *arena, const Walk *walk, Strings dirs);
+
+/*
+ * baseline.c: Findings that are known already: the output of an earlier `check --format json`.
+ *
+ * The tree may have moved since, so a path in the baseline means the checked file whose own path
+ * has the longest ending in common with it. That ending must hold all of the file's way down from
+ * the argument: in `check new`, old/lib/libz.so means new/lib/libz.so, and never new/bin/libz.so.
+ * If no file has such an ending, the one file whose path differs only in its versions is meant.
+ */
+
+typedef struct {
+    const char *file;
+    Fault fault;       /* FAULT_COUNT for one that a later release wrote, which excuses nothing */
+    const char *about; /* the library; or all that was said, if there is no library and no symbol */
+    Strings symbols, versions;
+    bool warning;
+} KnownFinding;
+
+typedef VEC(KnownFinding) Baseline;
+
+/* The cause of a failure does not name the file. */
+bool baseline_parse(Arena *arena, Bytes text, Baseline *baseline, Error *error);
+
+/* `path` may be a pipe. */
+bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *error);
+
+/*
+ * Takes out the findings that the baseline holds, and returns how many. Each known finding excuses
+ * one at most, and none that has a new symbol or version. A known warning excuses no error. `files`
+ * are all that were checked under `roots`.
+ */
+size_t baseline_apply(Arena *arena, Baseline baseline, Strings roots, Strings files,
+                      Findings *findings);
 
 #endif

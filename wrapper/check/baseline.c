@@ -1,10 +1,9 @@
-#include "check/baseline.h"
-
 #include "base/json.h"
-#include "base/map.h"
-#include "base/path.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "check/audit.h"
 #include "os/file.h"
-#include "output/escape.h"
+#include "output/output.h"
 
 enum { LARGEST_BASELINE = 256 << 20 };
 

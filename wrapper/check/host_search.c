@@ -1,4 +1,4 @@
-#include "base/path.h"
+#include "base/text.h"
 #include "check/hosts.h"
 
 enum { HOSTS_TRIED = 16 };

@@ -1,10 +1,12 @@
-/* Finds the process that a plugin or a private library is loaded into. */
+/* Plugins and private libraries, which are judged in the process that loads them. */
 #ifndef ASNEEDED_CHECK_HOSTS_H
 #define ASNEEDED_CHECK_HOSTS_H
 
-#include "loader/binding.h"
+#include "judge/judge.h"
 #include "loader/closure.h"
 #include "rules/rules.h"
+
+/* hosts.c: Finds the process that a plugin or a private library is loaded into. */
 
 /* The files that are being checked, by each name that they go by. Ready with the first two set. */
 typedef struct {
@@ -89,5 +91,62 @@ const Closure *host_search_try(const HostSearch *search, Arena *arena, const Clo
 
 /* The same for the likeliest of the files that were offered. */
 const Closure *host_search_load(const HostSearch *search, Arena *arena, const Closure *alone);
+
+/* context.c: What the other files of a tree say about one file's findings. */
+
+/* users.c: Which of the checked files load a library, directly or not. It outlasts any one loader.
+ */
+
+/* Ready once `arena` is set. */
+typedef struct {
+    Arena *arena;
+    VEC(struct Spelling *) spellings;
+    Map by_spelling, by_real_path;
+} Users;
+
+/*
+ * `file`, which must last, is the closure's subject. A library from the system's directories is
+ * noted only if symbols are read.
+ */
+void users_note(Users *users, const char *file, const Closure *closure);
+
+/* For use once all have been noted. */
+Strings users_of(Users *users, Store *store, const char *library);
+
+/* Ready once the `arena` of each, and the index's `walk`, are set. */
+typedef struct {
+    FileIndex files;
+    Users users;
+} Context;
+
+/* Whether another process, or the rest of the tree, may change any of these findings. */
+bool context_matters(Arena *arena, const Closure *alone, Findings findings);
+
+/*
+ * Of the processes of the checked files, the one in which a private library has the fewest
+ * findings. It is `alone` for any other file, or if no file loads the library. A program in which
+ * the library has more findings is reported for them itself.
+ */
+const Closure *context_best_process(Context *context, Arena *arena, const Closure *alone,
+                                    const RuleSet *set);
+
+/*
+ * For a plugin whose host is a library: the process of a checked Python module that brings the
+ * host, if the plugin lacks the host's symbols there; otherwise `hosted`.
+ */
+const Closure *context_real_scope(Context *context, Arena *arena, const Closure *alone,
+                                  const Closure *hosted);
+
+/* What the plugin lacks only in that process is a warning, if a program loads its host too. */
+void context_allow_programs(Context *context, Arena *arena, const Closure *hosted,
+                            Findings findings);
+
+/* For a private library that no program loads: what is `missing`, but in the tree, is a warning. */
+void context_allow_dlopen(Context *context, Arena *arena, const Closure *closure,
+                          Findings findings);
+
+/* For `undefined` symbols that a user of the library defines, with which it cannot be linked. */
+void context_advise_callbacks(Context *context, Arena *arena, const Closure *alone,
+                              Findings findings);
 
 #endif

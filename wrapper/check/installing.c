@@ -1,7 +1,7 @@
 /* What pip and conda do to a package's files, beyond unpacking them, that changes what they load.
  */
 #include "base/json.h"
-#include "base/path.h"
+#include "base/text.h"
 #include "check/archives.h"
 #include "os/file.h"
 #include "rules/pattern.h"

@@ -1,9 +1,8 @@
 /* All that `check` prints. */
 #include "check/audit.h"
-#include "output/demangle.h"
-#include "output/escape.h"
 #include "output/findings.h"
 #include "output/json.h"
+#include "output/output.h"
 
 static void write_counts(Buffer *out, const Audit *audit) {
     size_t errors = findings_errors(audit->findings);

@@ -1,8 +1,8 @@
 /* Holds each file of a wheel to what its tags promise beyond libraries and their versions. */
-#include "base/path.h"
+#include "base/text.h"
 #include "check/wheel.h"
-#include "loader/binding.h"
-#include "loader/runtime.h"
+#include "loader/closure.h"
+#include "loader/loader.h"
 #include "os/file.h"
 
 #include <elf.h>
@@ -14,8 +14,8 @@ typedef struct {
 } WheelFile;
 
 /* Under `tolerate unloadable`, a broken promise of the tag is still worth a warning. */
-static Finding *report(const WheelFile *member, const WheelTag *tag, Fault fault, const char *library,
-                       const char *predicate) {
+static Finding *report(const WheelFile *member, const WheelTag *tag, Fault fault,
+                       const char *library, const char *predicate) {
     Finding *finding = audited_file_report(member->arena, member->file, fault, library, predicate);
     finding->rule = tag->name;
     if (fault == FAULT_UNLOADABLE) {
@@ -118,7 +118,8 @@ static void check_absolute_names(const WheelFile *member, const WheelTag *tag) {
             ->advice = text_format(arena, "link it with -Wl,--dynamic-linker=%s", usual);
 }
 
-static void check_library_symbols(const WheelFile *member, const WheelTag *tag, const char *library) {
+static void check_library_symbols(const WheelFile *member, const WheelTag *tag,
+                                  const char *library) {
     Arena *arena = member->arena;
     const SymbolTable *symbols = member->file->binary->symbols;
     Strings excluded = {0};

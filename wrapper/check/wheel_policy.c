@@ -3,9 +3,9 @@
  * later, and PEP 656 says the same of musllinux. The libraries and symbols that this comes to are
  * those of auditwheel 6.6. tests/tools/against_packagers.py compares the two.
  */
-#include "base/path.h"
+#include "base/text.h"
 #include "check/wheel.h"
-#include "rules/load.h"
+#include "rules/rules.h"
 
 #include <assert.h>
 #include <elf.h>

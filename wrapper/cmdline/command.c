@@ -1,6 +1,6 @@
 #include "cmdline/command.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-#include "cmdline/edit.h"
+#include "cmdline/command.h"
 
 typedef struct {
     const char *opening; /* a state flag that is put in force before this word */

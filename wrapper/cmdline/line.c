@@ -9,7 +9,7 @@
  * A region is whole only if it surely holds a library. In "--no-as-needed --new-option main", main
  * may be the option's value, so the region counts as empty, and nothing is dropped.
  */
-#include "cmdline/line.h"
+#include "cmdline/command.h"
 
 /* A stretch of the line with one as-needed state. */
 typedef struct {
@@ -42,8 +42,8 @@ bool item_is_object(const LinkItem *item) {
 static Option option_at(const LinkLine *line, size_t index) {
     const LinkWord *word = &line->words.at[index];
     if (word->carrier != CARRIED_IN_LIST)
-        return (Option){word->carrier == CARRIED_AS_LIBRARY ? ROLE_LIBRARY : ROLE_INPUT,
-                        word->text, 1};
+        return (Option){word->carrier == CARRIED_AS_LIBRARY ? ROLE_LIBRARY : ROLE_INPUT, word->text,
+                        1};
     return option_of_linker(word->text, index + 1 < line->words.len ? word[1].text : NULL);
 }
 

@@ -1,6 +1,6 @@
 #include "cmdline/options.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "cmdline/rows.h"
 
 static const struct {

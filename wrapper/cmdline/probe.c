@@ -1,6 +1,5 @@
-#include "cmdline/probe.h"
-
-#include "base/path.h"
+#include "base/text.h"
+#include "cmdline/command.h"
 
 /* autoconf and libtool; CMake; zlib; qemu. */
 static const char *const probe_names[] = {

@@ -1,5 +1,4 @@
-#include "cmdline/response.h"
-
+#include "cmdline/command.h"
 #include "os/file.h"
 
 enum { DEEPEST = 64, MOST_FILES = 2000, MOST_BYTES = 64 << 20, MOST_WORDS = 2000000 };

@@ -2,8 +2,8 @@
 #ifndef ASNEEDED_CMDLINE_ROWS_H
 #define ASNEEDED_CMDLINE_ROWS_H
 
-#include "base/vec.h"
-#include "cmdline/role.h"
+#include "base/memory.h"
+#include "cmdline/options.h"
 
 enum {
     FLAG = 1 << 0,

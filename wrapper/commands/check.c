@@ -1,8 +1,7 @@
 #include "check/archives.h"
-#include "check/baseline.h"
+#include "check/audit.h"
 #include "commands/commands.h"
-#include "commands/usage.h"
-#include "output/message.h"
+#include "output/output.h"
 #include "packages/package_audit.h"
 
 static const Usage usage = {

@@ -1,10 +1,9 @@
-#include "base/path.h"
+#include "base/text.h"
 #include "commands/commands.h"
-#include "output/message.h"
-#include "shims/intercept.h"
+#include "output/output.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
-#include "shims/toolchain.h"
-#include "wrap/record_formats.h"
+#include "wrap/record.h"
 
 int command_explain(Arena *arena, Strings args) {
     Error error = {.arena = arena};

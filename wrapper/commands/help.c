@@ -1,6 +1,6 @@
-#include "base/spelling.h"
+#include "base/text.h"
 #include "commands/commands.h"
-#include "output/message.h"
+#include "output/output.h"
 #include "rules/fault.h"
 
 /* clang-format off */
@@ -159,5 +159,12 @@ int command_help(Arena *arena, Strings args) {
             spelling_hint(arena, args.at[0], commands));
         return EXIT_TROUBLE;
     }
+    return emit(&out) ? 0 : EXIT_TROUBLE;
+}
+
+int command_version(Arena *arena, Strings args) {
+    (void)args;
+    Buffer out = {.arena = arena};
+    buffer_add(&out, "asneeded " ASNEEDED_VERSION "\n");
     return emit(&out) ? 0 : EXIT_TROUBLE;
 }

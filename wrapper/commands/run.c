@@ -1,14 +1,9 @@
-#include "commands/run.h"
 #include "commands/commands.h"
 #include "judge/judge.h"
 #include "os/process.h"
-#include "os/supervisor.h"
-#include "output/message.h"
-#include "rules/locate.h"
-#include "shims/cmake.h"
-#include "shims/masquerade.h"
-#include "shims/intercept.h"
-#include "shims/watch.h"
+#include "output/output.h"
+#include "rules/rules.h"
+#include "shims/shims.h"
 
 bool run_enter_build(const Options *options, Variables *variables, Error *error) {
     Arena *arena = error->arena;
@@ -88,4 +83,23 @@ int command_run(Arena *arena, Strings args) {
     if (cmake_is_name(command.at[0]) && !(command = cmake_prepare(arena, command, &error)).len)
         return command_trouble(&error);
     return run_watched(arena, intercept_find(arena), command);
+}
+
+int command_env(Arena *arena, Strings args) {
+    static const Usage usage = {
+        "env [--dir DIR] [--rules FILE] [--rule LINE]", "--dir= " RULES_OPTIONS, NULL, 0, 0, false};
+    Options options;
+    if (!usage_parse(arena, &usage, args, &options))
+        return EXIT_TROUBLE;
+    Error error = {.arena = arena};
+    Variables variables = {0};
+    if (!run_enter_build(&options, &variables, &error))
+        return command_trouble(&error);
+    Buffer out = {.arena = arena};
+    EACH (variable, variables) {
+        buffer_format(&out, "export %s=", variable->name);
+        write_shell(&out, variable->value);
+        buffer_add(&out, ";\n");
+    }
+    return emit(&out) ? 0 : EXIT_TROUBLE;
 }

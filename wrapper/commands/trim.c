@@ -1,12 +1,10 @@
 #include "trim/trim.h"
 #include "commands/commands.h"
-#include "commands/usage.h"
 #include "judge/judge.h"
 #include "os/environment.h"
 #include "os/process.h"
-#include "output/lines.h"
-#include "output/message.h"
-#include "trim/lock.h"
+#include "output/output.h"
+#include "trim/replace.h"
 
 #include <stdio.h>
 #include <sys/wait.h>

@@ -1,15 +1,10 @@
-#include "commands/usage.h"
-
-#include "base/path.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "commands/commands.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/sysroot.h"
-#include "output/escape.h"
-#include "output/message.h"
-#include "rules/load.h"
-#include "rules/locate.h"
+#include "os/overlay.h"
+#include "output/output.h"
+#include "rules/rules.h"
 
 #include <unistd.h>
 

@@ -1,21 +1,13 @@
-#include "base/path.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "commands/commands.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "os/supervisor.h"
-#include "output/message.h"
-#include "shims/cmake.h"
-#include "shims/cross.h"
-#include "shims/directory.h"
-#include "shims/mirror.h"
-#include "shims/intercept.h"
+#include "output/output.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
-#include "shims/toolchain.h"
-#include "shims/watch.h"
-#include "wrap/link.h"
-#include "wrap/record_formats.h"
+#include "wrap/attempt.h"
+#include "wrap/record.h"
 
 #include <sys/wait.h>
 
@@ -108,7 +100,8 @@ static int wrap(Arena *arena, Invocation invocation, Handling handling, const ch
         toolchain_unmask_for_cache(arena, &invocation);
     if (handling == PASS_THROUGH_FOR_BUILD)
         watch_note_link();
-    if (handling == PASS_THROUGH || handling == PASS_THROUGH_FOR_BUILD || environment_flag("ASNEEDED_DISABLE"))
+    if (handling == PASS_THROUGH || handling == PASS_THROUGH_FOR_BUILD ||
+        environment_flag("ASNEEDED_DISABLE"))
         pass_through(arena, invocation.tool, invocation.words);
     Error error = {.arena = arena};
     const Call *call = call_prepare(arena, invocation, &error);
@@ -218,7 +211,7 @@ static int wrap_caught(Arena *arena, Strings words) {
     Error error = {.arena = arena};
     Tool tool =
         intercept_linker(arena, command ? call_toolchain_of(arena, driver.at[0], command) : driver,
-                   intercept_target(arena, shim_dir), &error);
+                         intercept_target(arena, shim_dir), &error);
     if (!tool.path)
         return command_no_tool(tool.name, &error, "");
     Invocation invocation = toolchain_invocation(arena, tool, words, true);
@@ -249,6 +242,7 @@ int command_shim(Arena *arena, const char *name, Strings args) {
     if (toolchain_is_other_work(arena, &invocation))
         return wrap(arena, invocation, PASS_THROUGH, shim_dir);
     return wrap(arena, invocation,
-                shims_bypass_interception(environment_invoked_path()) ? PASS_THROUGH_FOR_BUILD : HANDLE,
+                shims_bypass_interception(environment_invoked_path()) ? PASS_THROUGH_FOR_BUILD
+                                                                      : HANDLE,
                 keeps_interception ? intercept_remove(arena) : shim_dir);
 }

@@ -1,7 +1,7 @@
 #include "defer/builder.h"
 
-#include "base/map.h"
-#include "base/path.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "os/file.h"
 #include "os/process.h"
 
@@ -22,14 +22,16 @@ const char *stub_builder_path(const StubBuilder *builder, const char *name) {
     return path_join(builder->arena, builder->directory, name);
 }
 
-bool stub_builder_write(const StubBuilder *builder, const char *name, const char *text, Error *error) {
+bool stub_builder_write(const StubBuilder *builder, const char *name, const char *text,
+                        Error *error) {
     const char *path = stub_builder_path(builder, name);
     return file_write(path, text, O_EXCL) ||
            FAIL(error, "%s cannot be written: %s", path, strerror(errno));
 }
 
 static bool write_runtime(StubBuilder *builder, Error *error) {
-    for (const char *name = runtime_files; *name && !builder->has_runtime; name = after(after(name)))
+    for (const char *name = runtime_files; *name && !builder->has_runtime;
+         name = after(after(name)))
         if (!stub_builder_write(builder, name, after(name), error))
             return false;
     builder->has_runtime = true;
@@ -55,8 +57,8 @@ static bool copy_object(Arena *arena, const char *from, const char *to) {
     return fd >= 0 && close(fd) == 0 && written && rename(copy, to) == 0;
 }
 
-bool stub_builder_compile(StubBuilder *builder, Strings flags, const char *source, const char *object,
-                      const char *key, Error *error) {
+bool stub_builder_compile(StubBuilder *builder, Strings flags, const char *source,
+                          const char *object, const char *key, Error *error) {
     Arena *arena = builder->arena;
     Strings argv = {0};
     strings_append(arena, &argv, builder->compiler);

@@ -1,4 +1,4 @@
-#include "defer/contents.h"
+#include "defer/builder.h"
 
 #include <endian.h>
 #include <json.h>

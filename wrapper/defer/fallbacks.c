@@ -1,7 +1,6 @@
-#include "defer/fallbacks.h"
-
-#include "base/path.h"
-#include "elf/extend.h"
+#include "base/text.h"
+#include "defer/builder.h"
+#include "elf/edit.h"
 
 #include <stdlib.h>
 
@@ -44,7 +43,8 @@ static bool compile_stand_in(FallbackSet *set, const char *source, const StubLib
     const char *built_in = spec_built_in(arena, library), *key = built_in ? built_in : source;
     Strings names = {0};
     Error cause = {.arena = arena};
-    if (!stub_builder_compile(builder, stand_in_flags(arena, library), source, object, key, &cause) ||
+    if (!stub_builder_compile(builder, stand_in_flags(arena, library), source, object, key,
+                              &cause) ||
         !extend_by_renaming(arena, stub_builder_path(builder, object), prefix, &names, &cause)) {
         set->result->bad_rule = rule->defer.stand_in ? rule : NULL;
         return FAIL(error, "its stand-in does not compile: %s", cause.message);
@@ -98,7 +98,8 @@ static size_t index_of_status(FallbackSet *set, const Rule *rule) {
 
 bool fallbacks_build(StubBuilder *builder, StubSpec *spec, Fallbacks *fallbacks, Error *error) {
     Arena *arena = builder->arena;
-    FallbackSet set = {builder, fallbacks, .functions = {.arena = arena}, .array = {.arena = arena}};
+    FallbackSet set = {builder, fallbacks, .functions = {.arena = arena},
+                       .array = {.arena = arena}};
     EACH (library, spec->libraries) {
         const Map *defined = stand_in_functions(&set, library, error);
         if (!defined)

@@ -1,8 +1,7 @@
-#include "defer/spec.h"
-
+#include "defer/stubs.h"
 #include "needed/process.h"
 #include "os/file.h"
-#include "rules/built_in.h"
+#include "rules/rules.h"
 
 #include <inttypes.h>
 

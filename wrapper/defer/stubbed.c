@@ -1,7 +1,6 @@
-#include "defer/stubbed.h"
-
-#include "loader/binding.h"
-#include "loader/runtime.h"
+#include "defer/stubs.h"
+#include "loader/closure.h"
+#include "loader/loader.h"
 
 /* dlopen is in libdl before glibc 2.34. */
 static bool serves_stubs(const Loaded *library) {

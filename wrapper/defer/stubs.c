@@ -1,12 +1,10 @@
 #include "defer/stubs.h"
 
-#include "base/map.h"
-#include "base/path.h"
-#include "defer/contents.h"
-#include "defer/fallbacks.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "defer/builder.h"
 #include "elf/object_file.h"
 #include "os/file.h"
-#include "os/owner.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -62,7 +60,7 @@ static Strings code_flags(Arena *arena, const StubSpec *spec, const Machine *mac
 }
 
 /* Compiling the resolver is most of a deferring link, and at -O2 it takes half as long again. */
-static Strings runtime_flags(Arena *arena, const StubSpec *spec, const Machine *machine) {
+static Strings resolver_flags(Arena *arena, const StubSpec *spec, const Machine *machine) {
     const char *text =
         text_format(arena,
                     "-O1 -ffreestanding -fno-stack-protector -DAT_START=%d -DPROGRAM=%d "
@@ -214,8 +212,8 @@ bool stubs_build(Arena *arena, Stubs *stubs, StubSpec *spec, Compilers compilers
     if (!make_directory(arena, stubs, output, error))
         return false;
     StubBuilder builder = {arena, stubs->directory, stubs->store,
-                     .flags = code_flags(arena, spec, machine)};
-    Strings flags = runtime_flags(arena, spec, machine);
+                           .flags = code_flags(arena, spec, machine)};
+    Strings flags = resolver_flags(arena, spec, machine);
     if (!choose_wrapped(arena, spec, stubs, &flags, error) ||
         !assemble_with_first(&builder, with_usual_names(arena, compilers, spec->target), flags,
                              stub_builder_path(&builder, machine->source), spec, error))

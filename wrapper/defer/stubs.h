@@ -1,14 +1,82 @@
+/* Makes the stubs that replace deferred libraries, and verifies the output that has them. */
+#ifndef ASNEEDED_DEFER_STUBS_H
+#define ASNEEDED_DEFER_STUBS_H
+
+#include "defer/runtime/table.h"
+#include "elf/analysis.h"
+#include "needed/verdict.h"
+#include "rules/rules.h"
+
 /*
- * The object files that stand in for deferred libraries in a link.
+ * spec.c: From an output as written, and the loader model's view of its entries, to the stubs it
+ * needs.
+ */
+
+typedef struct {
+    const Symbol *symbol;
+    const char *label;  /* its name in the output's .dynsym */
+    Strings stub_names; /* what the output calls its stub: "name", "name@VERSION"; or nothing */
+    uint32_t flags;     /* IMPORT_* */
+    uint64_t size;      /* of a variable */
+    bool private_copy;  /* see Verdict */
+    bool called_early;  /* likewise */
+    const Rule *status; /* the "else N" that covers it, unless a built-in stand-in defines it */
+    bool has_fallback;  /* a stand-in is taken to define it, until that has been compiled */
+} StubImport;
+
+typedef struct {
+    const char *name; /* as NEEDED has it */
+    const Rule *rule;
+    const char *fallbacks; /* see spec_fallbacks_digest */
+    bool at_start;
+    bool calls_back;  /* its own dependencies alone would give it other symbols */
+    const char *file; /* its real path on this machine, or NULL */
+    VEC(StubImport) imports;
+} StubLibrary;
+
+typedef struct {
+    Target target;
+    bool musl, program;
+    bool separate_file;   /* the stubs are exported, from a library that acts for the output */
+    Marks marks;          /* of the output as written */
+    const char *exported; /* by which to see if the output is global, or NULL */
+    Strings needed;       /* the output's entries as written */
+    Strings wrapped;      /* the names that the line gives to --wrap */
+    StubImport lookups[LOOKUP_STUBS]; /* its dlsym and dlvsym; zeroed if they are to have no stub */
+    VEC(StubLibrary) libraries;       /* in the order of NEEDED */
+    Indexes load_order;
+} StubSpec;
+
+/*
+ * For those of the subject's entries that the verdicts defer. `tag` is NULL at a link. Otherwise
+ * the stubs are for a stubs file, and have the tag in their names.
+ */
+StubSpec spec_for(Arena *arena, const Closure *closure, Verdicts verdicts, const RuleSet *set,
+                  const char *tag);
+
+bool spec_loads_at_start(const StubSpec *spec);
+size_t spec_import_count(const StubSpec *spec);
+
+/* What has to be edited in the output, whose table of symbols may be a later link's. */
+Detaching spec_detaching(Arena *arena, const StubSpec *spec, const SymbolTable *symbols);
+
+/* Text that differs if the rules give the library other fall-backs. `rule` is its last `defer`. */
+const char *spec_fallbacks_digest(Arena *arena, const RuleSet *set, const Rule *rule,
+                                  Strings names);
+
+/* The text of the library's stand-in if that is built in, as for a bare "else N"; or NULL. */
+const char *spec_built_in(Arena *arena, const StubLibrary *library);
+
+/* Sentences on what may go wrong where a library is absent. */
+Strings spec_warnings(Arena *arena, const StubSpec *spec);
+
+/*
+ * stubs.c: The object files that stand in for deferred libraries in a link.
  *
  * They are made from the files in runtime/, which are built into asneeded as text and compiled for
  * the output's machine. The compiler is told only numbers. The functions' names, the resolver's
  * table and the dlopen note are written into the object afterwards.
  */
-#ifndef ASNEEDED_DEFER_STUBS_H
-#define ASNEEDED_DEFER_STUBS_H
-
-#include "defer/spec.h"
 
 typedef VEC(Strings) Compilers;
 
@@ -30,5 +98,18 @@ bool stubs_build(Arena *arena, Stubs *stubs, StubSpec *spec, Compilers compilers
                  const char *output, Error *error);
 
 void stubs_remove(Arena *arena, const Stubs *stubs);
+
+/* stubbed.c: Whether the output that was linked with stubs is otherwise the output as written. */
+
+/*
+ * What is to go from `stubbed`: what `verdicts` marks in the first output, and whatever else the
+ * second link has brought in that the stubs do not use. Marked entries that it no longer has come
+ * last.
+ */
+Verdicts stubbed_verdicts(Arena *arena, Verdicts verdicts, const Closure *stubbed);
+
+/* NULL, or a clause that says how `stubbed` differs. */
+const char *stubbed_difference(Arena *arena, const Closure *written, Verdicts verdicts,
+                               const StubSpec *spec, const Closure *stubbed);
 
 #endif

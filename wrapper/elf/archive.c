@@ -1,7 +1,6 @@
 /* libelf does not recognise thin archives, so both kinds are read here. */
-#include "elf/archive.h"
-
-#include "base/path.h"
+#include "base/text.h"
+#include "elf/object_file.h"
 #include "os/file.h"
 
 #include <ar.h>
@@ -127,7 +126,8 @@ static bool read_index(ArchiveReader *reader) {
 
 Archive archive_read(Arena *arena, const char *path, bool index_only) {
     struct stat status;
-    ArchiveReader reader = {.arena = arena, .path = path, .index_only = index_only, .index_width = 4};
+    ArchiveReader reader = {
+        .arena = arena, .path = path, .index_only = index_only, .index_width = 4};
     reader.fd = file_open(path, &status, &(Error){.arena = arena});
     if (reader.fd < 0)
         return reader.archive;

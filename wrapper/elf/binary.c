@@ -1,11 +1,8 @@
 #include "elf/binary.h"
 
-#include "base/path.h"
-#include "elf/archive.h"
-#include "elf/dynsym.h"
-#include "elf/flaws.h"
-#include "elf/notes.h"
-#include "elf/versions.h"
+#include "base/text.h"
+#include "elf/object_file.h"
+#include "elf/tables.h"
 #include "os/file.h"
 #include "os/magic.h"
 

@@ -2,10 +2,67 @@
 #ifndef ASNEEDED_ELF_BINARY_H
 #define ASNEEDED_ELF_BINARY_H
 
-#include "elf/dlopen_note.h"
-#include "elf/load_facts.h"
+#include "base/text.h"
 #include "elf/symbol.h"
 #include "elf/target.h"
+
+/*
+ * dlopen_note.c: Notes in which a file says what it may dlopen:
+ * https://systemd.io/ELF_DLOPEN_METADATA/. Each holds JSON such as
+ * [{"soname":["libz.so.1"],"feature":"gzip","priority":"suggested"}].
+ */
+
+typedef struct {
+    Strings sonames; /* alternatives, the preferred one first; never empty */
+    const char *feature, *description, *priority; /* each NULL if absent */
+    /* The rest is for an entry that `defer` wrote. */
+    bool deferred;
+    bool has_fallback;
+    bool at_start;
+    Strings versions;      /* the symbol versions that the file takes from it */
+    const char *condition; /* the library after "if", or NULL */
+    const char *digest;    /* of its fall-backs; NULL if it has none, or is older than 0.3.0 */
+} DlopenEntry;
+
+typedef struct {
+    VEC(DlopenEntry) entries;
+    const char *damage; /* why a note was left out, as a clause; NULL if none was */
+} DlopenNotes;
+
+/* Adds the entries of one note. */
+void dlopen_note_parse(Arena *arena, Bytes text, DlopenNotes *notes);
+
+/* The entry by which `defer` has deferred the library of this name, or NULL. */
+const DlopenEntry *dlopen_notes_deferring(const DlopenNotes *notes, const char *name);
+
+/* The names of all the deferred libraries. */
+Strings dlopen_notes_deferred(Arena *arena, const DlopenNotes *notes);
+
+/* What decides whether a loader accepts a file that it has found. */
+
+/* Why each loader would refuse a file, or crash in it: "has ...", or NULL if it would not. */
+typedef struct {
+    const char *glibc, *musl;
+} Flaws;
+
+/* A variable that the file takes from another, in a way that depends on how it is defined there. */
+typedef struct {
+    const char *name;
+    const VersionNeed *need; /* NULL if it has no version */
+    uint64_t size;           /* of the copy */
+} ImportedVariable;
+
+typedef VEC(ImportedVariable) ImportedVariables;
+
+typedef struct {
+    Flaws flaws;
+    ImportedVariables copied;       /* by copy relocations, but for those of glibc and libstdc++ */
+    ImportedVariables initial_exec; /* thread-local ones that it wants in static TLS */
+    bool misaligned_before_2_35; /* glibc held a library's segments to their p_align until then */
+    bool own_initial_exec;       /* it wants its own there */
+} LoadFacts;
+
+/* binary.c */
 
 typedef enum {
     BINARY_UNREADABLE, /* not a regular file, or it cannot be opened */
@@ -91,5 +148,20 @@ Strings binary_needed(Arena *arena, const Binary *binary);
 
 /* The entries of DT_RPATH and DT_RUNPATH as they are written. */
 Strings binary_run_path(Arena *arena, const Binary *binary);
+
+/*
+ * lookup.c: Looks a few names up through a file's hash table, where reading all its symbols would
+ * be slow.
+ */
+
+typedef struct {
+    bool defined;
+    bool is_protected; /* STV_PROTECTED */
+    uint64_t size;
+} LookupResult;
+
+/* How `library`, which is at `path`, defines each of the names. */
+LookupResult *lookup_symbols(Arena *arena, const char *path, const Binary *library,
+                             ImportedVariables variables);
 
 #endif

@@ -7,7 +7,7 @@
  *   2 words   an abbreviation, and a record that gives the blob's length
  *   the blob, padded to a word, and one word that ends the block
  */
-#include "elf/bitcode.h"
+#include "elf/object_file.h"
 
 enum {
     STRINGS_BLOCK = 23,

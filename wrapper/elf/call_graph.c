@@ -2,9 +2,8 @@
  * x86 code is not decoded. A byte that only looks like "call" or "jmp" is hardly ever followed by
  * the exact distance to a function, or to a slot that the loader fills.
  */
-#include "elf/call_graph.h"
-
-#include "elf/image_file.h"
+#include "elf/analysis.h"
+#include "elf/image.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,6 @@
 /* Code is not decoded: whatever looks like the address of a string, or the way to one, counts. */
-#include "elf/constant_uses.h"
-
-#include "elf/image_file.h"
-#include "elf/spans.h"
+#include "elf/constants.h"
+#include "elf/image.h"
 
 #include <endian.h>
 #include <string.h>

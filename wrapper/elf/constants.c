@@ -1,8 +1,7 @@
 #include "elf/constants.h"
 
-#include "base/path.h"
-#include "elf/image_file.h"
-#include "elf/spans.h"
+#include "base/text.h"
+#include "elf/image.h"
 
 #include <ctype.h>
 #include <endian.h>
@@ -41,7 +40,8 @@ void constant_mark_used(Constant *constant, size_t from, size_t to) {
         uses_of(constant)[from / 8] |= (uint8_t)(1 << from % 8);
 }
 
-static void add_string(ConstantReader *reading, const uint8_t *bytes, size_t end, uint64_t address) {
+static void add_string(ConstantReader *reading, const uint8_t *bytes, size_t end,
+                       uint64_t address) {
     size_t start = end - 1;
     while (start && reading->in_names[bytes[start - 1]])
         start--;

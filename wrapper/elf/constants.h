@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+/* constants.c */
+
 /* The end of a string, as far back as it has only the characters of such names. */
 typedef struct Constant {
     struct Constant *next;
@@ -47,5 +49,10 @@ Bytes constants_segment(Arena *arena, const char *path);
 
 /* The libraries that whole strings name, without their directories. */
 Strings constants_libraries(Arena *arena, Constants constants);
+
+/* constant_uses.c: Which endings of its strings a file refers to. */
+
+/* Reads all the file's code. Where that tells nothing, as on all but x86-64, it marks them all. */
+void constant_uses_find(const char *path, Constants constants);
 
 #endif

@@ -3,9 +3,8 @@
  * them: crti.o the function _init, which is the .init section, and crtbegin.o one entry in each
  * array. Only what goes beyond those is the library's own.
  */
-#include "elf/constructors.h"
-
-#include "elf/image_file.h"
+#include "elf/analysis.h"
+#include "elf/image.h"
 
 /* Its destructor calls __cxa_finalize, which nothing else does. */
 static bool has_crtbegin(const SymbolTable *symbols) {

@@ -2,10 +2,10 @@
  * Prepares the imports that defer/runtime/relocate.h binds, which says what each edit is for. Only
  * 64-bit, little-endian files come here.
  */
-#include "elf/image_file.h"
-#include "elf/imports.h"
+#include "elf/analysis.h"
+#include "elf/edit.h"
+#include "elf/image.h"
 #include "elf/patch.h"
-#include "elf/prune.h"
 
 #include <stddef.h>
 

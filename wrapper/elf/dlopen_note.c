@@ -1,6 +1,5 @@
-#include "elf/dlopen_note.h"
-
 #include "base/json.h"
+#include "elf/binary.h"
 
 enum { LARGEST_NOTE = 1 << 20 };
 

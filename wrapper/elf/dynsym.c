@@ -2,9 +2,7 @@
  * No dynamic entry says how many symbols there are. The hash table covers the definitions and the
  * relocations cover the references, so the count is the larger of what those two reach.
  */
-#include "elf/dynsym.h"
-
-#include "elf/versions.h"
+#include "elf/tables.h"
 
 enum {
     FIRST_OWN_VERSION = 2,
@@ -226,7 +224,8 @@ static void read_symbols(SymbolReader *reader) {
 
 const SymbolTable *dynsym_read(Arena *arena, Image *image, const Versions *versions,
                                RelocationTables relocations) {
-    SymbolReader reader = {arena, image, image->names, versions, NEW(arena, SymbolTable), .count = 0};
+    SymbolReader reader = {arena,     image, image->names, versions, NEW(arena, SymbolTable),
+                           .count = 0};
     reader.table->version_needs = versions->needs;
     read_hash(&reader);
     if (relocations_tell_all(image))

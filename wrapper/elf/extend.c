@@ -1,4 +1,4 @@
-#include "elf/extend.h"
+#include "elf/edit.h"
 
 #include <errno.h>
 #include <fcntl.h>

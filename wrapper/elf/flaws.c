@@ -3,9 +3,7 @@
  * elf_machine_rela, and musl's map_library and do_relocs. The kernel maps a program, and reads less
  * of its header than glibc does of a library's.
  */
-#include "elf/flaws.h"
-
-#include "elf/versions.h"
+#include "elf/tables.h"
 
 #include <inttypes.h>
 

@@ -1,19 +1,38 @@
-/*
- * An open ELF file, seen as the loader sees it: through its program headers, because section
- * headers are optional. For use inside elf/ only.
- *
- * Files are read, never mapped: a parallel build may shrink one, and a mapping would then raise
- * SIGBUS where a read just fails.
- */
+/* Low-level access to an ELF file. For use inside elf/ only. */
 #ifndef ASNEEDED_ELF_IMAGE_H
 #define ASNEEDED_ELF_IMAGE_H
 
 #include "base/text.h"
-#include "elf/newer_names.h"
 #include "elf/symbol.h"
 #include "elf/target.h"
 
+#include <elf.h>
 #include <gelf.h>
+
+/* The constants that <elf.h> has gained since glibc 2.17, against which a release is built. */
+
+#ifndef DF_1_PIE
+#define DF_1_PIE 0x08000000
+#endif
+#ifndef DT_MIPS_RLD_MAP_REL
+#define DT_MIPS_RLD_MAP_REL 0x70000035
+#endif
+#ifndef R_386_SIZE32
+#define R_386_SIZE32 38
+#endif
+#ifndef R_AARCH64_TLS_DTPMOD
+#define R_AARCH64_TLS_DTPMOD 1028
+#define R_AARCH64_TLS_DTPREL 1029
+#define R_AARCH64_TLS_TPREL 1030
+#endif
+
+/*
+ * image.c: An open ELF file, seen as the loader sees it: through its program headers, because
+ * section headers are optional.
+ *
+ * Files are read, never mapped: a parallel build may shrink one, and a mapping would then raise
+ * SIGBUS where a read just fails.
+ */
 
 /* An older <elf.h> lacks these. */
 enum { TAG_RELR = 36, TAG_RELRENT = 37 };
@@ -98,5 +117,37 @@ uint16_t image_symbol_version(Image *image, uint32_t index);
 
 /* The SYMBOL_* flags that follow from a symbol table entry alone. */
 uint32_t image_symbol_flags(const GElf_Sym *entry);
+
+/* image.c: An Image that is opened by its path, with memory of its own. */
+
+typedef struct {
+    Arena scratch;
+    Image image;
+} ImageFile;
+
+/* The caller closes the file, whatever happens, and does not move it until then. */
+bool image_file_open(ImageFile *file, const char *path);
+bool image_file_load(ImageFile *file, const char *path); /* see image_load */
+void image_file_close(ImageFile *file);
+
+typedef struct {
+    const Elf64_Rela *at;
+    size_t len;
+} Relocations;
+
+/* Those of a 64-bit file: its PLT's, or the others. */
+Relocations image_relocations(Image *image, bool of_plt);
+
+/* spans.c: Where a file has strings, and where it may refer to them. */
+
+typedef struct {
+    uint64_t address, offset, size;
+    bool strings, code, pointers; /* what it may hold */
+} Span;
+
+typedef VEC(Span) Spans;
+
+/* The sections, or failing those the segments, by address. The image must be open. */
+Spans spans_of(Image *image);
 
 #endif

@@ -9,11 +9,9 @@
  * decoded. Whatever looks like such an instruction is a piece, and pieces that lie close together
  * are joined in each way that could be meant. A wrong guess is harmless unless it is a real name.
  */
+#include "base/memory.h"
 #include "elf/constants.h"
-
-#include "base/map.h"
-#include "elf/image_file.h"
-#include "elf/spans.h"
+#include "elf/image.h"
 
 enum {
     CHUNK = 64 << 10,

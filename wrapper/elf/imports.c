@@ -1,7 +1,6 @@
-#include "elf/imports.h"
-
-#include "elf/image_file.h"
-#include "elf/relocations.h"
+#include "elf/analysis.h"
+#include "elf/image.h"
+#include "elf/tables.h"
 
 RelocationTypes imports_relocation_types(Target target) {
     switch (target.wide && !target.big_endian ? target.machine : EM_NONE) {

@@ -1,7 +1,6 @@
-#include "elf/lookup.h"
-
+#include "elf/binary.h"
 #include "elf/image.h"
-#include "elf/versions.h"
+#include "elf/tables.h"
 #include "os/file.h"
 
 #include <unistd.h>

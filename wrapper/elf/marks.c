@@ -1,6 +1,5 @@
-#include "elf/marks.h"
-
-#include "elf/image_file.h"
+#include "elf/analysis.h"
+#include "elf/image.h"
 
 /* Older <elf.h> lack these. */
 enum { NOTE_PROPERTIES = 5 };

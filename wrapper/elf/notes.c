@@ -1,4 +1,4 @@
-#include "elf/notes.h"
+#include "elf/tables.h"
 
 enum {
     NOTE_HEADER = 12,

@@ -1,6 +1,5 @@
 #include "elf/object_file.h"
 
-#include "elf/bitcode.h"
 #include "elf/image.h"
 #include "os/file.h"
 

@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_ELF_PATCH_H
 #define ASNEEDED_ELF_PATCH_H
 
-#include "base/error.h"
+#include "base/text.h"
 #include "elf/image.h"
 
 typedef struct {

@@ -6,9 +6,8 @@
  * its list. Symbols cannot be renumbered, so an import that goes becomes weak and unversioned. It
  * keeps its name, because GNU ld 2.46 calls a file with a nameless global symbol corrupt.
  */
-#include "elf/prune.h"
-
-#include "elf/image_file.h"
+#include "elf/edit.h"
+#include "elf/image.h"
 #include "elf/patch.h"
 
 #include <stddef.h>
@@ -239,7 +238,7 @@ static PruneResult apply(Arena *arena, const char *path, PatchPlanner *plan, con
     bool corrupted = false;
     return patch_file(arena, path, plan, context, &corrupted, error) ? PRUNE_DONE
            : corrupted                                               ? PRUNE_CORRUPTED
-                                                                  : PRUNE_REFUSED;
+                                                                     : PRUNE_REFUSED;
 }
 
 PruneResult prune_file(Arena *arena, const char *path, Pruning pruning, Error *error) {

@@ -1,4 +1,4 @@
-#include "elf/relocations.h"
+#include "elf/tables.h"
 
 enum { RELATIVE_ENTRIES_READ = 32, ENTRIES_AT_ONCE = 1024 };
 

@@ -1,4 +1,4 @@
-#include "elf/spans.h"
+#include "elf/image.h"
 
 #include <stdlib.h>
 

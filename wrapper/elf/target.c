@@ -1,6 +1,6 @@
 #include "elf/target.h"
 
-#include "base/vec.h"
+#include "base/memory.h"
 
 #include <elf.h>
 

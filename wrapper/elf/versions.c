@@ -1,4 +1,4 @@
-#include "elf/versions.h"
+#include "elf/tables.h"
 
 #include <stddef.h>
 

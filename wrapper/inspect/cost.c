@@ -1,7 +1,5 @@
-#include "inspect/cost.h"
-
-#include "inspect/entries.h"
-#include "loader/runtime.h"
+#include "inspect/loads.h"
+#include "loader/loader.h"
 #include "needed/needed.h"
 #include "packages/owners.h"
 

@@ -1,9 +1,8 @@
 /* All that `cost` prints. */
-#include "base/path.h"
-#include "inspect/cost.h"
-#include "output/escape.h"
+#include "base/text.h"
+#include "inspect/loads.h"
 #include "output/json.h"
-#include "output/lines.h"
+#include "output/output.h"
 
 enum { LIBRARIES_SHOWN = 6, USERS_SHOWN = 4 };
 
@@ -89,9 +88,9 @@ static void write_shared(Buffer *out, const Cost *cost, bool freed, const char *
         EACH (edge, shared->edges)
             PUSH(out->arena, &users,
                  text_format(out->arena, "%s%s",
-                             !freed                               ? ""
+                             !freed                                  ? ""
                              : (*edge)->verdict.fate == FATE_DROPPED ? "drop it in "
-                                                                  : "defer it in ",
+                                                                     : "defer it in ",
                              path_base((*edge)->user->name)));
         buffer_add(out, heading);
         heading = "";

@@ -1,6 +1,5 @@
-#include "inspect/deferred.h"
-
-#include "judge/deferred.h"
+#include "inspect/loads.h"
+#include "judge/judge.h"
 #include "output/json.h"
 
 static Deferred locate(const Closure *closure, Loaded *user, DlopenEntry entry) {

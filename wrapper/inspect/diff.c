@@ -1,7 +1,7 @@
 #include "inspect/diff.h"
 
 #include "os/file.h"
-#include "rules/version.h"
+#include "rules/pattern.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ static DiffFiles list_members(Store *store, const char *path, Diff *diff) {
             binary->kind == BINARY_STATIC)
             PUSH(arena, &members,
                  (DiffFile){file->named ? file->path : file->relative, unjudgeable ? NULL : binary,
-                          NULL});
+                            NULL});
     }
     return members;
 }

@@ -1,10 +1,12 @@
-/* How the dependencies of two files, or of two trees, differ. */
+/* Compares dependencies between releases: the commands diff and snapshot. */
 #ifndef ASNEEDED_INSPECT_DIFF_H
 #define ASNEEDED_INSPECT_DIFF_H
 
 #include "elf/binary.h"
 #include "loader/store.h"
-#include "output/format.h"
+#include "output/output.h"
+
+/* diff.c: How the dependencies of two files, or of two trees, differ. */
 
 /* Either side is NULL if there is none. */
 typedef struct {
@@ -48,5 +50,18 @@ typedef VEC(DiffFile) DiffFiles;
 void diff_files_pair(Arena *arena, DiffFiles old, DiffFiles new);
 
 void diff_files_join(DiffFile *old, DiffFile *new);
+
+/* snapshot.c: Rules that hold today's NEEDED lists and deferred libraries. */
+
+typedef struct {
+    const char *path;     /* absolute and clean, as sections are matched against it */
+    const char *relative; /* the file's path below the directory that was named */
+    Strings needed, deferred;
+} SnapshotEntry;
+
+typedef VEC(SnapshotEntry) Snapshot;
+
+/* It takes a Snapshot. */
+extern const Format snapshot_format;
 
 #endif

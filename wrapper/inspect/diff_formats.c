@@ -1,6 +1,6 @@
 #include "inspect/diff.h"
 #include "output/json.h"
-#include "output/lines.h"
+#include "output/output.h"
 
 static const char *status_of(const FileDiff *file) {
     return !file->file.old ? "added" : !file->file.new ? "removed" : "changed";

@@ -1,7 +1,6 @@
+#include "base/memory.h"
+#include "base/text.h"
 #include "inspect/diff.h"
-
-#include "base/map.h"
-#include "base/path.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
-#include "inspect/entries.h"
-
+#include "inspect/loads.h"
 #include "needed/needed.h"
 
 RuleSet entries_rules(Arena *arena, Rules *rules, const Loaded *file) {
@@ -12,7 +11,7 @@ Verdicts entries_decide(Arena *arena, Rules *rules, const Closure *closure, cons
     Question question = {closure, .set = &set};
     if (file != closure->subject) {
         Verdicts verdicts = needed_precheck(arena, closure->search.loader, file->found.path,
-                                          file->found.binary, &set, DEFER_NOTHING);
+                                            file->found.binary, &set, DEFER_NOTHING);
         if (!verdicts_leaving(verdicts))
             return verdicts;
         question.closure =

@@ -1,7 +1,6 @@
 #include "inspect/report.h"
 
-#include "base/path.h"
-#include "inspect/report_log.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
-#include "base/path.h"
+#include "base/text.h"
 #include "inspect/report.h"
 #include "os/file.h"
 #include "output/json.h"
-#include "output/lines.h"
+#include "output/output.h"
 
 #include <unistd.h>
 

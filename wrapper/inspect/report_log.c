@@ -1,4 +1,4 @@
-#include "inspect/report_log.h"
+#include "inspect/report.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,9 +2,8 @@
  * A section names a file without its version, so that it still holds the next release. Where two
  * versions lie side by side and differ, each has a section of its own as well.
  */
-#include "inspect/snapshot.h"
-
-#include "base/path.h"
+#include "base/text.h"
+#include "inspect/diff.h"
 #include "rules/pattern.h"
 
 #include <stdint.h>
@@ -151,7 +150,8 @@ static void write_snapshot(Buffer *out, const void *result) {
     if (!rows.len)
         return;
     qsort(rows.at, rows.len, sizeof *rows.at, compare_rows);
-    for (const SnapshotRow *first = rows.at, *end = first; first < rows.at + rows.len; first = end) {
+    for (const SnapshotRow *first = rows.at, *end = first; first < rows.at + rows.len;
+         first = end) {
         while (end < rows.at + rows.len && text_equal(end->stem, first->stem))
             end++;
         write_versions(out, first, end);

@@ -1,9 +1,8 @@
-#include "inspect/tree.h"
-
 #include "check/archives.h"
 #include "check/hosts.h"
+#include "inspect/loads.h"
 #include "os/file.h"
-#include "output/escape.h"
+#include "output/output.h"
 
 typedef struct {
     Arena *arena;
@@ -55,8 +54,7 @@ static void describe_closure(TreeBuilder *builder, Tree *tree) {
         if (tree->parents[position])
             tree->packages[position] = owners_name(&builder->owners, (*loaded)->found.path);
     }
-    DeferredList all =
-        deferred_list(arena, closure, &builder->owners, &builder->trees.warnings);
+    DeferredList all = deferred_list(arena, closure, &builder->owners, &builder->trees.warnings);
     EACH (deferred, all)
         if (tree_shows(tree, deferred->user))
             PUSH(arena, &tree->deferred, *deferred);

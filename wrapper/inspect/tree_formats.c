@@ -1,9 +1,7 @@
-#include "base/path.h"
-#include "inspect/tree.h"
-#include "output/escape.h"
+#include "base/text.h"
+#include "inspect/loads.h"
 #include "output/json.h"
-#include "output/lines.h"
-#include "output/message.h"
+#include "output/output.h"
 
 static void write_remark(Buffer *out, const char *remark) {
     buffer_add(out, out->colour ? " \033[2m" : " ");

@@ -1,8 +1,6 @@
-#include "inspect/why.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "check/hosts.h"
-#include "inspect/entries.h"
+#include "inspect/loads.h"
 
 /* With two MPI libraries, libsolver needs libmpich, but gets the first one's MPI_Init. */
 static void add_diverted(Arena *arena, const Tree *tree, const Loaded *user, WhyLibrary *library) {

@@ -1,8 +1,7 @@
-#include "inspect/why.h"
-#include "output/demangle.h"
+#include "inspect/loads.h"
 #include "output/findings.h"
 #include "output/json.h"
-#include "output/lines.h"
+#include "output/output.h"
 
 enum { SYMBOLS_SHOWN = 8 };
 

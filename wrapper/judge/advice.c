@@ -1,5 +1,4 @@
-#include "judge/advice.h"
-
+#include "judge/checks.h"
 #include "needed/needed.h"
 #include "rules/pattern.h"
 

@@ -1,13 +1,62 @@
-/*
- * The function that finds each fault. To add a fault, name it in rules/fault.h, write its function,
- * and give it a row here. For use inside judge/ only.
- */
+/* The checks, and what they share. For use inside judge/ only. */
 #ifndef ASNEEDED_JUDGE_CHECKS_H
 #define ASNEEDED_JUDGE_CHECKS_H
 
 #include "base/text.h"
-#include "judge/inspection.h"
-#include "loader/binding.h"
+#include "judge/judge.h"
+#include "loader/closure.h"
+#include "rules/rules.h"
+
+/* inspection.c: One file on its way through the checks. */
+
+typedef struct {
+    Arena *arena;
+    const Closure *closure;
+    const RuleSet *set;
+    bool at_link_time;
+    Loaded **reached_from; /* see closure_reached_from */
+    LoadedList reached;    /* the libraries that the subject leads to, in load order */
+    Fault fault;           /* the one that is being checked */
+    const Rule *forbid;    /* the rule that turned it on, if `forbid` does that */
+    Findings findings;
+} Inspection;
+
+Inspection inspection_start(Arena *arena, const Closure *closure, const RuleSet *set,
+                            bool at_link_time);
+
+/* Adds a finding about `library`, which may be NULL. The pointer lasts until the next one. */
+Finding *inspection_report(Inspection *in, const Rule *rule, const Loaded *library,
+                           const char *predicate);
+
+/* Whether it is the subject, or one of the libraries that the subject leads to. */
+bool inspection_leads_to(const Inspection *in, const Loaded *file);
+
+/* "needs WHAT" for the subject itself, and "loads libA.so, which needs WHAT" for a library. */
+const char *inspection_predicate(const Inspection *in, const Loaded *file, const char *what);
+
+/* The names that a NEEDED entry goes by. At a link, libpng16.so.16 is also -lpng. */
+Strings inspection_needed_names(const Inspection *in, const char *needed);
+
+/* Those, and the names under which the library calls itself. */
+Strings inspection_names(const Inspection *in, const Loaded *library);
+
+/* For each position, whether only `system` libraries lead to it. The target machine supplies those.
+ */
+const bool *inspection_system_libraries(const Inspection *in);
+
+/* advice.c: Advice that takes more than a look at the finding. */
+
+/*
+ * How "defer" would keep `library`, which `user` needs, out of the process; NULL if it would not.
+ * If the closure has no symbols, it is loaded again with them.
+ */
+const char *advise_deferral(Arena *arena, const Closure *closure, const RuleSet *set,
+                            const Loaded *user, const Loaded *library);
+
+/*
+ * The function that finds each fault. To add a fault, name it in rules/fault.h, write its function,
+ * and give it a row here.
+ */
 
 typedef void CheckFunction(Inspection *in);
 

@@ -1,7 +1,7 @@
 /* A library's calls of its own function that land in another library's function of that name. */
 #include "judge/checks.h"
-#include "loader/binding.h"
-#include "loader/runtime.h"
+#include "loader/closure.h"
+#include "loader/loader.h"
 
 /* A weak one is inline or a template, and the same everywhere. Old linkers export these two. */
 static bool is_own_function(const Symbol *symbol) {

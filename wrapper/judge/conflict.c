@@ -1,6 +1,6 @@
 /* Two libraries that must not share a process. */
-#include "base/path.h"
-#include "elf/lookup.h"
+#include "base/text.h"
+#include "elf/binary.h"
 #include "judge/checks.h"
 
 /* Each defines the same functions as the others of its row, and keeps its own state. */

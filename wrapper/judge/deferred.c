@@ -3,9 +3,8 @@
  * cannot be loaded. With one, its absence is foreseen, but a copy that is there and of no use is
  * worth a warning. Under `forbid absent` the library must load, so all of these are errors.
  */
-#include "judge/deferred.h"
-
 #include "judge/checks.h"
+#include "judge/judge.h"
 
 typedef struct {
     Inspection *in;

@@ -3,9 +3,9 @@
  * has a dlopen with no version, which binds to libc here and to nothing before glibc 2.34.
  */
 #include "judge/checks.h"
-#include "loader/binding.h"
-#include "loader/runtime.h"
-#include "rules/version.h"
+#include "loader/closure.h"
+#include "loader/loader.h"
+#include "rules/pattern.h"
 
 /* libc has taken these over. Each function that moved got a new default version when it did. */
 static const struct {

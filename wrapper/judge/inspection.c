@@ -1,7 +1,6 @@
-#include "judge/inspection.h"
-
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "judge/checks.h"
+#include "loader/loader.h"
 #include "needed/process.h"
 
 Inspection inspection_start(Arena *arena, const Closure *closure, const RuleSet *set,

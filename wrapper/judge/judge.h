@@ -1,10 +1,38 @@
-/* Judges one file's closure against its rules. */
+/* Judges one file against its rules. */
 #ifndef ASNEEDED_JUDGE_JUDGE_H
 #define ASNEEDED_JUDGE_JUDGE_H
 
-#include "judge/finding.h"
 #include "loader/closure.h"
+#include "rules/fault.h"
 #include "rules/rules.h"
+
+/* judge.c: A rule that a file breaks. */
+
+typedef struct {
+    const char *file;
+    Fault fault;
+    bool warning;
+    const char *library;      /* NULL if the finding is about none */
+    const char *library_path; /* where it was found, even if unusable; or NULL */
+    const char *package;      /* the one that owns the library, or NULL */
+    Strings chain;            /* from the file to the library */
+    Strings symbols;
+    Strings versions;      /* the symbol versions that it is about */
+    const char *rule;      /* file:line */
+    const char *predicate; /* completes a sentence that starts with the file's name */
+    Strings notes;         /* why */
+    const char *advice;    /* what to do */
+    bool advice_is_final;  /* it knows the cause, which advice for a recipe would hide */
+} Finding;
+
+typedef VEC(Finding) Findings;
+
+/* A copy that owns its text, so that it outlasts the closure that it came from. */
+Finding finding_copy(Arena *arena, const Finding *finding);
+
+size_t findings_errors(Findings findings);
+
+/* judge.c: Judges one file's closure against its rules. */
 
 /* Each fault as it starts, and no other rule. See rules_add_built_in. */
 Rules *judge_bare_rules(Arena *arena);
@@ -27,5 +55,10 @@ const bool *judge_unused_entries(Arena *arena, const Closure *closure, const Rul
 
 /* The flag, such as -lm, that links the part of glibc that defines the symbol; or NULL. */
 const char *judge_glibc_link_flag(const Closure *closure, const char *symbol);
+
+/* deferred.c: Libraries that a file loads with dlopen, and names in its note. */
+
+/* What a dlopen of this name from `user` would find. */
+Found deferred_find(const Closure *closure, Loaded *user, const char *name);
 
 #endif

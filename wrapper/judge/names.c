@@ -1,4 +1,3 @@
-#include "judge/advice.h"
 #include "judge/checks.h"
 
 /* If a "missing" finding will fail the file for this library, a warning would add nothing. */

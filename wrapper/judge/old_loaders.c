@@ -3,8 +3,8 @@
  * here or in the sysroot, or the oldest that `max-version` or a package's metadata allows.
  */
 #include "judge/checks.h"
-#include "loader/runtime.h"
-#include "rules/version.h"
+#include "loader/loader.h"
+#include "rules/pattern.h"
 
 /* The version of a glibc that is older than `fixed` and may have to load the file, or NULL. */
 static const char *older_glibc(const Inspection *in, const Loaded *file, const char *fixed) {

@@ -1,7 +1,7 @@
 /* References that nothing defines, as far as the libraries that are absent let one tell. */
-#include "base/path.h"
+#include "base/text.h"
 #include "judge/checks.h"
-#include "loader/binding.h"
+#include "loader/closure.h"
 
 enum { SYMBOLS_LOOKED_AT = 256 };
 

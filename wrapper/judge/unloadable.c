@@ -1,8 +1,8 @@
 /* Files that the loader finds, and then refuses or complains of. */
-#include "base/path.h"
-#include "elf/lookup.h"
+#include "base/text.h"
+#include "elf/binary.h"
 #include "judge/checks.h"
-#include "loader/runtime.h"
+#include "loader/loader.h"
 
 #include <inttypes.h>
 
@@ -65,7 +65,7 @@ static const LookupResult *look_up(Inspection *in, const Loaded *library,
 
 /* Opens as few files as it can: a version names its library, and all of glibc's have versions. */
 static const VariableDefinition *find_definitions(Inspection *in, const Loaded *user,
-                                          ImportedVariables variables) {
+                                                  ImportedVariables variables) {
     const Closure *closure = in->closure;
     VariableDefinition *definitions = NEW_ARRAY(in->arena, VariableDefinition, variables.len);
     EACH (entry, closure->order) {
@@ -182,7 +182,8 @@ static LoadedList with_static_tls(Inspection *in, LoadedList files) {
     EACH (file, files) {
         const Binary *binary = (*file)->found.binary;
         is_static[(*file)->position] |= binary->loading.own_initial_exec;
-        const VariableDefinition *definitions = find_definitions(in, *file, binary->loading.initial_exec);
+        const VariableDefinition *definitions =
+            find_definitions(in, *file, binary->loading.initial_exec);
         for (size_t i = 0; i < binary->loading.initial_exec.len; i++)
             if (definitions[i].provider)
                 is_static[definitions[i].provider->position] = true;

@@ -1,7 +1,7 @@
 /* Symbol versions: those that the libraries here lack, and those that a target machine would. */
 #include "judge/checks.h"
-#include "loader/binding.h"
-#include "rules/version.h"
+#include "loader/closure.h"
+#include "rules/pattern.h"
 
 const Rule *version_limit(const RuleSet *set, const char *version, const char **limit) {
     const Rule *found = NULL;

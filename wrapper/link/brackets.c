@@ -6,7 +6,7 @@
  *
  * Which archives were meant is lost, so this cannot be repaired.
  */
-#include "link/brackets.h"
+#include "link/result.h"
 
 enum { ARCHIVES_SHOWN = 3 };
 

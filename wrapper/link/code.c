@@ -1,7 +1,7 @@
 #include "link/code.h"
 
-#include "base/path.h"
-#include "link/demands.h"
+#include "base/text.h"
+#include "link/inputs.h"
 
 const char *part_label(Arena *arena, const Part *part) {
     return part->member ? text_format(arena, "%s(%s)", path_base(part->input->path),

@@ -6,7 +6,6 @@
 #ifndef ASNEEDED_LINK_CODE_H
 #define ASNEEDED_LINK_CODE_H
 
-#include "elf/archive.h"
 #include "elf/object_file.h"
 #include "link/inputs.h"
 

@@ -2,9 +2,8 @@
  * The rule at the top cannot be split into names, because only lld escapes spaces. But every linker
  * follows it with an empty rule for each input, "NAME:" on a line of its own.
  */
-#include "link/depfile.h"
-
-#include "base/map.h"
+#include "base/memory.h"
+#include "link/inputs.h"
 #include "os/file.h"
 
 enum { LARGEST_DEPFILE = 256 << 20 };

@@ -1,7 +1,6 @@
-#include "link/diagnosis.h"
-
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "link/result.h"
+#include "loader/loader.h"
 #include "os/file.h"
 
 /* A reference that neither the line's code nor its libraries can answer. */
@@ -61,7 +60,8 @@ static UnresolvedList find_gaps(const LinkResult *result, InputList libraries) {
     EACH (part, code->reached)
         EACH (symbol, (*part)->object->symbols)
             if (in_objects && (*part)->mandatory && is_gap(result, code, symbol))
-                PUSH(result->arena, &gaps, (Unresolved){symbol, part_label(result->arena, *part), false});
+                PUSH(result->arena, &gaps,
+                     (Unresolved){symbol, part_label(result->arena, *part), false});
     /* What a source on the line defines, nobody knows. */
     for (size_t i = 0; in_libraries && i < libraries.len && !code->source; i++)
         EACH (reference, binary_symbols(libraries.at[i]->binary)->references)
@@ -70,8 +70,8 @@ static UnresolvedList find_gaps(const LinkResult *result, InputList libraries) {
     return gaps;
 }
 
-static const Unresolved *gap_filled_by(const LinkResult *result, const char *path, UnresolvedList gaps,
-                                bool only_libraries) {
+static const Unresolved *gap_filled_by(const LinkResult *result, const char *path,
+                                       UnresolvedList gaps, bool only_libraries) {
     const Binary *binary = store_binary(&result->files->loader.store, path);
     EACH (gap, gaps)
         if (binary && binary->kind == BINARY_LIBRARY && (gap->from_library || !only_libraries) &&
@@ -112,8 +112,8 @@ static const char *lost_support(const LinkResult *result, Strings dirs, Unresolv
         EACH (name, names) {
             const char *path = path_join(arena, dirs.at[i], *name);
             const Unresolved *gap = text_after(*name, "lib") && text_ends(*name, ".so")
-                                 ? gap_filled_by(result, path, gaps, true)
-                                 : NULL;
+                                        ? gap_filled_by(result, path, gaps, true)
+                                        : NULL;
             if (gap)
                 return text_format(arena,
                                    "%s is underlinked: it uses %s but does not list %s, which "

@@ -1,8 +1,7 @@
 #include "link/inputs.h"
 
-#include "base/path.h"
-#include "link/script.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "rules/pattern.h"

@@ -1,9 +1,12 @@
-/* The files that a link line stands for. */
+/* The inputs of a link, from its command line, its scripts and its dependency file. */
 #ifndef ASNEEDED_LINK_INPUTS_H
 #define ASNEEDED_LINK_INPUTS_H
 
+#include "base/text.h"
 #include "cmdline/command.h"
 #include "loader/loader.h"
+
+/* inputs.c: The files that a link line stands for. */
 
 typedef enum {
     INPUT_UNKNOWN, /* not found, or not understood; it may be a shared library */
@@ -61,5 +64,36 @@ Strings input_names(Arena *arena, const Input *input);
 
 /* Whether it is, or may be, a shared library. */
 bool input_may_be_shared(const Input *input);
+
+/*
+ * script.c: Linker scripts: those that stand in for libraries, such as glibc's libm.so, and those
+ * of -T.
+ */
+
+typedef struct {
+    const char *name; /* a file, or -lNAME */
+    bool as_needed;
+} ScriptInput;
+
+typedef VEC(ScriptInput) ScriptInputs;
+
+/* NULL if the file cannot be read. */
+const char *script_read(Arena *arena, const char *path);
+
+/* The symbols that EXTERN and ENTRY name. */
+Strings script_references(Arena *arena, const char *text);
+
+/* False if the text does more than list inputs. */
+bool script_parse(Arena *arena, const char *text, ScriptInputs *inputs);
+
+/* depfile.c: What a linker writes for --dependency-file: every file that it opened. */
+
+/* Empty if the file cannot be read. */
+Strings depfile_read(Arena *arena, const char *path);
+
+/* script.c: The symbols that a link's flags and scripts refer to, which no object shows. */
+
+/* Those of -u, -e, EXTERN and their like, also in scripts that stand among the inputs. */
+Strings demands_gather(Arena *arena, const Command *command, const Inputs *inputs);
 
 #endif

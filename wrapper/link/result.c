@@ -1,6 +1,6 @@
 #include "link/result.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 
 /* A build machine has stubs/libcuda.so, whose SONAME is libcuda.so.1, and no file of that name. */

@@ -1,9 +1,12 @@
-/* A link: what went in, what came out, and what that would load. */
+/* What a link has produced, or why it has failed. */
 #ifndef ASNEEDED_LINK_RESULT_H
 #define ASNEEDED_LINK_RESULT_H
 
 #include "link/code.h"
+#include "link/inputs.h"
 #include "needed/needed.h"
+
+/* result.c: A link: what went in, what came out, and what that would load. */
 
 /* All that has been read for one call, so that no file is read twice. */
 typedef struct {
@@ -48,5 +51,29 @@ const char *result_unseen_definition(const LinkResult *result);
 
 /* For each object or member that refers to any of `symbols`, a line that says so. */
 Strings result_users(const LinkResult *result, Strings symbols);
+
+/* diagnosis.c: Why a link has failed on an undefined symbol, where the files show it. */
+
+typedef struct {
+    const char *note; /* one sentence, or NULL */
+
+    /*
+     * With no note: if every symbol has a definition, these are the libraries that only other
+     * libraries need. The linker may have missed them.
+     */
+    LoadedList indirect;
+} Diagnosis;
+
+Diagnosis diagnosis_of_failure(LinkFiles *files, const Command *command, const Hints *hints,
+                               Strings drivers_words);
+
+/* brackets.c: Pairs of flags that have lost the archives between them. */
+
+/*
+ * Each gives a sentence if the line has such a pair with no input in it, and one of `inputs` is an
+ * archive that may have stood there. Otherwise NULL.
+ */
+const char *brackets_empty_whole_archive(Arena *arena, const LinkLine *line, InputList inputs);
+const char *brackets_empty_group(Arena *arena, const LinkLine *line, InputList inputs);
 
 #endif

@@ -1,4 +1,4 @@
-#include "loader/binding.h"
+#include "loader/closure.h"
 
 /*
  * The imports of a library that its own dependencies do not define. There are seldom any, and they

@@ -1,7 +1,7 @@
 #include "loader/closure.h"
 
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
 
 #define UNPLACED SIZE_MAX
 

@@ -3,13 +3,12 @@
  * loader itself lists them. They are read from its bytes, where they stand as consecutive strings
  * that start and end with a slash. The table of architectures serves when there is no loader.
  */
-#include "loader/platform.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "elf/constants.h"
-#include "os/cpu.h"
+#include "loader/loader.h"
+#include "os/environment.h"
 #include "os/file.h"
-#include "os/sysroot.h"
+#include "os/overlay.h"
 
 #include <ctype.h>
 #include <elf.h>

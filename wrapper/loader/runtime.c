@@ -1,6 +1,5 @@
-#include "loader/runtime.h"
-
-#include "base/path.h"
+#include "base/text.h"
+#include "loader/loader.h"
 
 static const char *const libcs[] = {"libc.so*", "libc.musl-*", NULL};
 

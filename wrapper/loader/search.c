@@ -1,9 +1,8 @@
 #include "loader/search.h"
 
-#include "base/path.h"
-#include "loader/ldcache.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "os/sysroot.h"
+#include "os/overlay.h"
 
 #include <ctype.h>
 #include <elf.h>

@@ -1,8 +1,13 @@
-/* Where the loader finds one library. */
+/* Where the loader finds a library. */
 #ifndef ASNEEDED_LOADER_SEARCH_H
 #define ASNEEDED_LOADER_SEARCH_H
 
+#include "base/memory.h"
+#include "base/text.h"
 #include "loader/loader.h"
+#include "loader/store.h"
+
+/* search.c: Where the loader finds one library. */
 
 typedef struct {
     Arena *arena; /* for what lasts only as long as the closure */
@@ -54,5 +59,25 @@ bool search_is_relative(const char *path);
 const char *search_refusal(const Search *search, const char *path);
 
 const char *found_by_name(FoundBy by);
+
+/* ldcache.c: glibc's /etc/ld.so.cache, and the configuration that ldconfig makes it from. */
+
+typedef struct {
+    const char *path;
+    uint32_t flags; /* which architecture's library it is */
+} CacheEntry;
+
+typedef VEC(CacheEntry) CacheEntries;
+
+/*
+ * Maps each library name to its CacheEntries, in the file's order, for all
+ * architectures. A damaged cache gives what could be read of it, as it does to the loader.
+ */
+Map ldcache_parse(Arena *arena, Bytes file);
+
+/* ldconf.c: glibc's /etc/ld.so.conf, which says what the next ldconfig will put in the cache. */
+
+/* The directories that the file beside `cache` lists, in order, as they lie on this machine. */
+Strings ldconf_dirs(Store *store, const char *cache);
 
 #endif

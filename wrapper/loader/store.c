@@ -1,7 +1,7 @@
 #include "loader/store.h"
 
 #include "os/file.h"
-#include "os/parallel.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef ASNEEDED_LOADER_STORE_H
 #define ASNEEDED_LOADER_STORE_H
 
-#include "base/map.h"
+#include "base/memory.h"
 #include "elf/binary.h"
-#include "os/walk.h"
+#include "os/overlay.h"
 
 /* Ready once the first four fields are set. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* Every reference gets the definition that it gets today, from a library in the same place. */
-#include "loader/runtime.h"
+#include "loader/loader.h"
 #include "needed/passes.h"
 
 Change pass_places(SimulatedProcess *sim, const Suspects *suspects) {
@@ -53,7 +53,8 @@ static bool is_vendors(const SimulatedProcess *sim, const Loaded *library) {
  * A vendor's deferred library may bind as it does in a program that links only that library.
  * libpulse and libpulsecommon define the same functions, and libcupti refers weakly to libstdc++.
  */
-static bool is_between_vendor_files(const SimulatedProcess *sim, const Suspect *suspect, Binding now) {
+static bool is_between_vendor_files(const SimulatedProcess *sim, const Suspect *suspect,
+                                    Binding now) {
     if (!suspect->load || !suspect->was.provider || !is_vendors(sim, suspect->user))
         return false;
     return now.provider
@@ -70,7 +71,8 @@ Change bindings_compare(const SimulatedProcess *sim, SuspectList suspects) {
             !simulation_is_early(sim, now.provider) && !simulation_is_early(sim, suspect->user) &&
             !binding_is_symbolic(sim->closure, suspect->user, suspect->reference))
             now = from_another_load(sim, suspect, now);
-        if (process_is_same_definition(suspect->was, now) || is_between_vendor_files(sim, suspect, now))
+        if (process_is_same_definition(suspect->was, now) ||
+            is_between_vendor_files(sim, suspect, now))
             continue;
         Change change = change_of(now.provider ? REASON_REBOUND : REASON_UNDERLINKED, suspect->user,
                                   suspect->reference->name, suspect->was.provider);

@@ -3,7 +3,7 @@
  * of two codecs that register themselves there, the first may win. Destructors run in the opposite
  * order, so that covers them too.
  */
-#include "loader/runtime.h"
+#include "loader/loader.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 

@@ -6,7 +6,7 @@
  * A library that needs the file is initialised after it. So the call has to go against the
  * DT_NEEDED entries: to a callback, to an interposed function, or to the file's copy of a template.
  */
-#include "loader/runtime.h"
+#include "loader/loader.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 

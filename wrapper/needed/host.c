@@ -3,9 +3,8 @@
  * link, `drop` may remove a library that a plugin uses, if the plugin's `host` program supplies all
  * of it. The guarantee is then proved for the plugin inside that program.
  */
-#include "base/path.h"
+#include "base/text.h"
 #include "needed/needed.h"
-#include "needed/proposal.h"
 #include "os/environment.h"
 
 /* A library that is a host may be opened with RTLD_LOCAL, and then supplies nothing. */

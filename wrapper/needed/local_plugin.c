@@ -3,7 +3,7 @@
  * see it and each other, but one that it opens sees only its own tree and what is global. So
  * nothing in that tree may take a symbol from elsewhere, by a reference or by dlsym.
  */
-#include "loader/runtime.h"
+#include "loader/loader.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 

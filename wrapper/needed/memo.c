@@ -14,9 +14,7 @@
  * symbols of no library. What cannot be put that way is not remembered: a deferred library, an
  * output that calls dlsym or dlopen, and a pass that has searched the file system.
  */
-#include "needed/memo.h"
-
-#include "os/cache.h"
+#include "needed/passes.h"
 #include "os/environment.h"
 #include "os/file.h"
 

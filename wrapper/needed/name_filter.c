@@ -1,4 +1,4 @@
-#include "needed/name_filter.h"
+#include "needed/traits.h"
 
 NameFilter name_filter_of(Arena *arena, Hashes hashes) {
     NameFilter filter = {.shift = 58};

@@ -1,5 +1,5 @@
 /* An object that calls dlsym or dlopen may use any of its strings as a name. */
-#include "loader/runtime.h"
+#include "loader/loader.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 
@@ -128,8 +128,8 @@ Change pass_names(SimulatedProcess *sim, const Suspects *suspects) {
     for (size_t i = 0; suspects->names.words && i < sim->early.len && !change.cause.reason; i++)
         change = compare_strings(sim, suspects, sim->early.at[i], NULL);
     EACH (load, sim->loads)
-        for (size_t i = 0; suspects->names.words && i < (*load)->brought.len && !change.cause.reason;
-             i++)
+        for (size_t i = 0;
+             suspects->names.words && i < (*load)->brought.len && !change.cause.reason; i++)
             change = compare_strings(sim, suspects, (*load)->brought.at[i], *load);
     return change;
 }

@@ -4,9 +4,7 @@
  */
 #include "needed/needed.h"
 
-#include "needed/memo.h"
 #include "needed/passes.h"
-#include "needed/proposal.h"
 
 /*
  * A pass that is `for_dropping` guards what only a dropped entry promises. It may rest on strings,
@@ -268,7 +266,7 @@ static bool keep_repeated_entries(Arena *arena, Verdicts verdicts) {
 }
 
 Verdicts needed_precheck(Arena *arena, Loader *loader, const char *path, const Binary *binary,
-                       const RuleSet *set, Deferring deferring) {
+                         const RuleSet *set, Deferring deferring) {
     Search search = search_start(arena, loader);
     search.direct_only = true;
     return proposal_for(

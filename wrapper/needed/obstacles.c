@@ -3,8 +3,8 @@
  * rests on symbol tables, relocations and flags, or on a call that was really found in the machine
  * code. Finding no call proves nothing, and a string is never taken for one.
  */
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
 #include "needed/passes.h"
 #include "needed/traits.h"
 

@@ -1,6 +1,5 @@
-#include "needed/places.h"
-
-#include "base/path.h"
+#include "base/text.h"
+#include "needed/simulation.h"
 
 static Strings distinct_dirs(const Search *search, Loaded *requester) {
     Strings dirs = {0};

@@ -1,6 +1,5 @@
-#include "needed/plugins.h"
-
-#include "loader/runtime.h"
+#include "loader/loader.h"
+#include "needed/needed.h"
 #include "needed/passes.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "needed/process.h"
 
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
 #include "needed/traits.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_NEEDED_PROCESS_H
 #define ASNEEDED_NEEDED_PROCESS_H
 
-#include "loader/binding.h"
+#include "loader/closure.h"
 #include "needed/traits.h"
 #include "rules/rules.h"
 

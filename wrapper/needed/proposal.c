@@ -1,7 +1,6 @@
-#include "needed/proposal.h"
-
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
+#include "needed/needed.h"
 
 static const unsigned holding = RULE_BIT(RULE_KEEP) | RULE_BIT(RULE_PIN);
 

@@ -1,4 +1,4 @@
-#include "needed/reason.h"
+#include "needed/verdict.h"
 
 #define DROP_IT "\"drop\" removes it"
 #define DYNAMIC_TLS "build {library} without the initial-exec model"

@@ -1,7 +1,6 @@
 #include "needed/simulation.h"
 
-#include "loader/runtime.h"
-#include "needed/places.h"
+#include "loader/loader.h"
 
 Change change_of(Reason reason, const Loaded *user, const char *symbol, const Loaded *missed) {
     return (Change){{reason, loaded_name(user), symbol, .library = loaded_name(missed)}, missed};

@@ -1,13 +1,16 @@
-/*
- * A process as it would be under some verdicts. It has the objects of today's closure, in a new
- * order: first those that are still loaded at start-up, and then, for each deferred entry, what one
- * dlopen would bring. Nobody knows in which order those are opened.
- */
+/* Simulates a process in which some entries have been dropped or deferred. */
 #ifndef ASNEEDED_NEEDED_SIMULATION_H
 #define ASNEEDED_NEEDED_SIMULATION_H
 
+#include "loader/closure.h"
 #include "needed/process.h"
 #include "needed/verdict.h"
+
+/*
+ * simulation.c: A process as it would be under some verdicts. It has the objects of today's
+ * closure, in a new order: first those that are still loaded at start-up, and then, for each
+ * deferred entry, what one dlopen would bring. Nobody knows in which order those are opened.
+ */
 
 /* The first difference that a pass has found. Zeroed if there is none. */
 typedef struct {
@@ -118,5 +121,17 @@ size_t late_load_rank(const SimulatedProcess *sim, const LateLoad *load, const L
 
 /* A change for this reason. Any of the others may be NULL. */
 Change change_of(Reason reason, const Loaded *user, const char *symbol, const Loaded *missed);
+
+/*
+ * places.c: Whether a library is still the same file when another object is the first to ask for
+ * it.
+ */
+
+/*
+ * `requester` is a member of the closure, or a copy of one in `arena`. If the loader finds the
+ * library by another path than today, `found` gets that.
+ */
+bool places_are_alike(Arena *arena, const Closure *closure, const Loaded *library,
+                      Loaded *requester, const char *name, Found *found);
 
 #endif

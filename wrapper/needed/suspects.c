@@ -1,6 +1,5 @@
-#include "needed/suspects.h"
-
-#include "loader/runtime.h"
+#include "loader/loader.h"
+#include "needed/passes.h"
 
 bool suspects_may_have(const Suspects *suspects, uint32_t hash) {
     return suspects->names.words && name_filter_passes(suspects->names, hash);
@@ -78,7 +77,7 @@ static void add_user(const SimulatedProcess *sim, const Suspects *suspects, cons
 }
 
 void suspects_add_load(const SimulatedProcess *sim, const Suspects *suspects, const LateLoad *load,
-                     SuspectList *list) {
+                       SuspectList *list) {
     EACH (user, load->brought)
         add_user(sim, suspects, *user, load, list);
 }

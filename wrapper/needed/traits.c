@@ -1,10 +1,10 @@
 #include "needed/traits.h"
 
-#include "base/path.h"
-#include "elf/constant_uses.h"
-#include "elf/marks.h"
-#include "loader/binding.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "elf/analysis.h"
+#include "elf/constants.h"
+#include "loader/closure.h"
+#include "loader/loader.h"
 
 #include <elf.h>
 #include <string.h>
@@ -108,8 +108,7 @@ const Map *traits_calls(const Closure *closure, const Loaded *loaded, CallRoot r
         return NULL;
     Traits *traits = traits_of(closure, loaded);
     if (is_new(traits, (Trait)(CALLS << root)))
-        traits->calls[root] =
-            call_graph_from(traits->arena, traits->path, traits->symbols, root);
+        traits->calls[root] = call_graph_from(traits->arena, traits->path, traits->symbols, root);
     return traits->calls[root];
 }
 

@@ -1,13 +1,44 @@
-/* What a loaded file shows beyond its symbols. Each is read when first asked for, and only once. */
+/* What the engine reads from a loaded file beyond its symbols. */
 #ifndef ASNEEDED_NEEDED_TRAITS_H
 #define ASNEEDED_NEEDED_TRAITS_H
 
-#include "elf/call_graph.h"
+#include "elf/analysis.h"
 #include "elf/constants.h"
-#include "elf/constructors.h"
-#include "elf/imports.h"
+#include "elf/symbol.h"
 #include "loader/closure.h"
-#include "needed/name_filter.h"
+
+/*
+ * name_filter.c: A set of names, by their symbol_hash. It also passes about one in a thousand of
+ * all others.
+ */
+
+typedef VEC(uint32_t) Hashes;
+
+typedef struct {
+    uint64_t *words;
+    unsigned shift;
+} NameFilter;
+
+NameFilter name_filter_of(Arena *arena, Hashes hashes);
+
+/* Adds those of all that the table defines. It may be NULL. */
+void hashes_add_definitions(Arena *arena, Hashes *hashes, const SymbolTable *symbols);
+
+/* The top bits choose a word, and two lower groups a bit of it each. */
+static inline uint64_t name_filter_mix(uint32_t hash) {
+    return (hash | 1) * 0x9e3779b97f4a7c15U;
+}
+
+/* It is asked about every ending of every string. */
+static inline bool name_filter_passes(NameFilter filter, uint32_t hash) {
+    uint64_t mix = name_filter_mix(hash), word = filter.words[mix >> filter.shift];
+    return word >> (mix >> 24 & 63) & word >> (mix >> 30 & 63) & 1;
+}
+
+/*
+ * traits.c: What a loaded file shows beyond its symbols. Each is read when first asked for, and
+ * only once.
+ */
 
 /* Whether it runs code of its own when it is loaded or unloaded. A language's runtime does not
  * count. */

@@ -1,11 +1,130 @@
-/* What becomes of each NEEDED entry of a file, and why. */
+/* The engine's answer: what happens to each DT_NEEDED entry, and why. */
 #ifndef ASNEEDED_NEEDED_VERDICT_H
 #define ASNEEDED_NEEDED_VERDICT_H
 
-#include "elf/prune.h"
-#include "loader/binding.h"
-#include "needed/reason.h"
+#include "elf/edit.h"
+#include "loader/closure.h"
 #include "rules/rules.h"
+
+/*
+ * reason.c: Every reason why an entry goes, loads later or stays. reason.c has the words for each.
+ */
+
+typedef enum {
+    REASON_NONE,
+
+    /* It goes, or loads later. */
+    REASON_UNUSED,
+    REASON_DROP,
+    REASON_HOST,
+    REASON_UNCALLED,
+    REASON_DEFER,
+    REASON_DEFER_LOADED,
+    REASON_DEFER_CALLED_EARLY,
+
+    /* The file, the rules or the link line hold it. */
+    REASON_USED,
+    REASON_VERSION,
+    REASON_STUBS,
+    REASON_LOADER,
+    REASON_FORWARDER,
+    REASON_REPEATED,
+    REASON_KEEP,
+    REASON_PIN,
+    REASON_REQUIRE,
+    REASON_NEVER,
+    REASON_NOT_ASKED,
+    REASON_REGION,
+    REASON_DRIVER,
+    REASON_DEMANDED,
+    REASON_UNCLEAR,
+    REASON_MISREAD,
+    REASON_UNWRITABLE,
+
+    /* The guarantee holds it. */
+    REASON_TOO_LARGE,
+    REASON_NOT_FOUND,
+    REASON_USER_NOT_FOUND,
+    REASON_PLACE,
+    REASON_UNDERLINKED,
+    REASON_REBOUND,
+    REASON_DISCARDED_CODE,
+    REASON_DISCARDED_VERSION,
+    REASON_CONSTRUCTOR,
+    REASON_FORWARDED,
+    REASON_ORDER,
+    REASON_ORDER_OF_CALLS,
+    REASON_DLSYM,
+    REASON_DLOPEN,
+    REASON_DLOPEN_LATE,
+    REASON_STACK,
+    REASON_PLUGIN_IMPORT,
+    REASON_PLUGIN_NEED,
+
+    /* It cannot be deferred. */
+    REASON_ESSENTIAL,
+    REASON_MACHINE,
+    REASON_SYMVER,
+    REASON_TWO_NAMES,
+    REASON_RELOCATION,
+    REASON_THREAD_LOCAL,
+    REASON_FIXED_ADDRESS,
+    REASON_NOT_LAZY,
+    REASON_COPIED,
+    REASON_EARLY_CALL,
+    REASON_NODLOPEN,
+    REASON_DLOPEN_STACK,
+    REASON_TLS,
+    REASON_TLS_TOGETHER,
+    REASON_TLS_ALIGNED,
+    REASON_ALLOCATOR_CALLS,
+    REASON_OUT_OF_SCOPE,
+    REASON_NEEDS_RELINK,
+
+    /* It can be deferred if the rule accepts a risk. */
+    REASON_CALLS_BACK,
+    REASON_HELD_OPEN,
+    REASON_MUSL_DESTRUCTORS,
+    REASON_ALLOCATOR,
+    REASON_DESTRUCTOR_CALLS,
+} Reason;
+
+typedef enum { BLOCKS_BOTH, BLOCKS_DROPPING, BLOCKS_DEFERRING } Blocks;
+
+typedef struct {
+    const char *code;     /* as the log names it */
+    const char *sentence; /* a clause, with {names} that verdict.c fills in */
+    const char *remedy;   /* likewise, or NULL */
+    Timing accepted_by;   /* "at start" and "at call", or "at call" alone, accept this risk */
+    bool only_lazy;       /* under "at call", leaving out those words may cure it */
+
+    /* For a reason that is known before any process is simulated. */
+    bool yields_to_drop; /* `drop` and `defer` override it */
+    Blocks blocks;
+} ReasonRow;
+
+const ReasonRow *reason_row(Reason reason);
+
+/* A reason, and the names for its sentence. Zeroed if there is none. */
+typedef struct {
+    Reason reason;
+    const char *user;    /* the file that makes the reference */
+    const char *symbol;  /* that it refers to */
+    const char *library; /* that defines the symbol, or that is loaded */
+    const char *other;   /* a third file */
+    const char *callee;  /* a function that `user` calls */
+    const char *version; /* a symbol version */
+    const char *origin;  /* the file:line of a rule other than the verdict's */
+    const char *detail;  /* words that complete the sentence */
+    const char *process; /* the first file of the process that shows it, if that is another */
+} Cause;
+
+/* The text fields of a Cause, each with the {name} that stands for it in a sentence. */
+enum { CAUSE_FIELDS = 9 };
+const char *cause_field_name(size_t field);
+const char **cause_field(Cause *cause, size_t field);
+
+/* verdict.c: What becomes of each NEEDED entry of a file, and why. */
 
 typedef enum { FATE_KEPT, FATE_DROPPED, FATE_AT_CALL, FATE_AT_START } Fate;
 

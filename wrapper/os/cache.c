@@ -2,13 +2,10 @@
  * An entry is a symlink, named by the key's hash, whose target is a checksum and the value. A
  * symlink appears whole or not at all, needs no temporary file and is read in one system call.
  */
-#include "os/cache.h"
-
-#include "base/map.h"
-#include "base/path.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/owner.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
-#include "os/capture.h"
-
 #include "os/file.h"
+#include "os/process.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

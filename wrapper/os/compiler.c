@@ -1,7 +1,6 @@
 #include "os/compiler.h"
 
-#include "base/path.h"
-#include "os/cache.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"

@@ -1,4 +1,4 @@
-#include "os/cpu.h"
+#include "os/environment.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>

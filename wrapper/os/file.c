@@ -1,6 +1,6 @@
 #include "os/file.h"
 
-#include "base/path.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,11 +1,14 @@
-/* Files and directories. Only file_read_stream opens anything but a regular file. */
+/* Files and directories. */
 #ifndef ASNEEDED_OS_FILE_H
 #define ASNEEDED_OS_FILE_H
 
-#include "base/error.h"
+#include "base/text.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
+
+/* file.c: Files and directories. Only file_read_stream opens anything but a regular file. */
 
 enum { MOST_SYMLINKS = 40 }; /* in one path, as in Linux */
 
@@ -79,5 +82,50 @@ const char *file_temporary(Arena *arena, const char *dir);
  * if `inherited`, and so cannot be left behind.
  */
 const char *file_in_memory(Arena *arena, const char *contents, bool inherited);
+
+/*
+ * owner.c: Who owns what, as the kernel has it. Under fakeroot, libc says 0 for every user and
+ * every file.
+ */
+
+/* The effective user ID. */
+unsigned long owner_user(void);
+
+/* Whether the file is there, and is that user's. A symlink is not followed. */
+bool owner_is_user(const char *path);
+
+/* journal.c: A file of lines that many processes append to. */
+
+/* Adds the whole line or none of it. `line` has no newline. */
+bool journal_append(Arena *arena, const char *path, const char *line, Error *error);
+
+/* cache.c: Answers kept between runs. Any fault here is a miss, and nothing worse. */
+
+/* $XDG_CACHE_HOME/asneeded or ~/.cache/asneeded, which may not exist. NULL with neither set. */
+const char *cache_directory(Arena *arena);
+
+typedef enum {
+    CACHE_ANSWERS,     /* a compiler's */
+    CACHE_SIMULATIONS, /* each rebuilt library brings new ones, so a new entry may replace an old
+                          one */
+} CacheKind;
+
+/* A value is at most 4,000 bytes long. */
+const char *cache_get(Arena *arena, CacheKind kind, const char *key);
+void cache_put(Arena *arena, CacheKind kind, const char *key, const char *value);
+
+/* scratch.c: A temporary directory that is removed however this process ends, short of SIGKILL. */
+
+/*
+ * The real path of a new directory, or NULL. The caller goes on as a child. Its parent only waits,
+ * removes the directory, and then ends as the child did, or by the signal that it was sent.
+ */
+const char *scratch_enter(Error *error);
+
+/* Lets the owner read and remove all that is below `path`, whatever modes it was given. */
+void scratch_open_up(const char *path);
+
+/* Removes a file or a whole tree. Follows no symlink. */
+void scratch_remove(const char *path);
 
 #endif

@@ -1,5 +1,3 @@
-#include "os/journal.h"
-
 #include "os/file.h"
 
 #include <errno.h>

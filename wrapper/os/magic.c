@@ -1,6 +1,6 @@
 #include "os/magic.h"
 
-#include "base/path.h"
+#include "base/text.h"
 
 #include <elf.h>
 #include <fcntl.h>

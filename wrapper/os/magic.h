@@ -1,8 +1,10 @@
-/* What a file is, from its first bytes and its name. */
+/* Recognises file formats, and unpacks archives. */
 #ifndef ASNEEDED_OS_MAGIC_H
 #define ASNEEDED_OS_MAGIC_H
 
 #include "base/text.h"
+
+/* magic.c: What a file is, from its first bytes and its name. */
 
 /* Zeroed where the file is shorter. */
 typedef struct {
@@ -35,5 +37,16 @@ bool magic_is_ours(const char *name);
 
 /* "a Mach-O file" or "a package archive" for what holds code that cannot be read here; or NULL. */
 const char *magic_foreign(const Magic *magic, const char *name);
+
+/*
+ * unpack.c: Unpacks archives with libarchive's bsdtar, which keeps every member inside the
+ * directory.
+ */
+
+/* Creates `dir`. The cause of a failure completes a sentence about the archive. */
+bool unpack(const char *archive, const char *dir, Error *error);
+
+/* The same for an rpm, whose format 6 only rpm2archive can read. */
+bool unpack_rpm(const char *archive, const char *dir, Error *error);
 
 #endif

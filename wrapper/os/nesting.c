@@ -7,9 +7,8 @@
  * Linux has not enforced since 2.4.25. Every value used is over a billion. Only under a hard limit
  * that is lower does it travel in a variable after all.
  */
-#include "os/nesting.h"
-
-#include "base/map.h"
+#include "base/memory.h"
+#include "os/environment.h"
 
 #include <inttypes.h>
 #include <stdio.h>

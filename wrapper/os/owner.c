@@ -1,4 +1,4 @@
-#include "os/owner.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "os/parallel.h"
+#include "os/process.h"
 
 #include <pthread.h>
 #include <sched.h>

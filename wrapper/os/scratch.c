@@ -1,10 +1,7 @@
-#include "os/scratch.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "os/supervisor.h"
 
 #include <errno.h>
 #include <poll.h>

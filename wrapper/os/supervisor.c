@@ -1,5 +1,3 @@
-#include "os/supervisor.h"
-
 #include "os/file.h"
 #include "os/process.h"
 

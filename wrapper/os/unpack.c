@@ -5,13 +5,11 @@
  * bsdtar forgives more than installers do: it skips a damaged tar header, reads a zip file that has
  * lost its directory, and ignores gzip's checksum. Each of these is an error here.
  */
-#include "os/unpack.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "os/magic.h"
 #include "os/process.h"
-#include "os/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>

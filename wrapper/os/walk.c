@@ -1,10 +1,8 @@
-#include "os/walk.h"
-
-#include "base/map.h"
-#include "base/path.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "os/file.h"
 #include "os/magic.h"
-#include "os/sysroot.h"
+#include "os/overlay.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -140,7 +138,8 @@ static DirectoryEntries list_entries(Walker *walker, Arena *arena, const char *d
     return entries;
 }
 
-static void keep_file(Walker *walker, const char *path, size_t root_len, const DirectoryEntry *entry) {
+static void keep_file(Walker *walker, const char *path, size_t root_len,
+                      const DirectoryEntry *entry) {
     Arena *arena = walker->arena;
     path = text_copy(arena, path);
     WalkedFile file = {path, path + root_len + (path[root_len] == '/'),

@@ -1,8 +1,7 @@
 /* Findings for a CI service: a SARIF log, or the workflow commands of GitHub Actions. */
-#include "output/demangle.h"
-#include "output/escape.h"
 #include "output/findings.h"
 #include "output/json.h"
+#include "output/output.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,6 @@
-#include "output/demangle.h"
-
-#include "base/map.h"
+#include "base/memory.h"
 #include "os/process.h"
-#include "output/escape.h"
+#include "output/output.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "output/escape.h"
+#include "output/output.h"
 
 #include <ctype.h>
 #include <stdint.h>

@@ -1,9 +1,8 @@
 #include "output/findings.h"
 
-#include "base/map.h"
+#include "base/memory.h"
 #include "output/json.h"
-#include "output/lines.h"
-#include "output/message.h"
+#include "output/output.h"
 
 enum { NAMES_SHOWN = 3, SYMBOLS_SHOWN = 5 };
 

@@ -2,7 +2,7 @@
 #ifndef ASNEEDED_OUTPUT_FINDINGS_H
 #define ASNEEDED_OUTPUT_FINDINGS_H
 
-#include "judge/finding.h"
+#include "judge/judge.h"
 #include "needed/verdict.h"
 
 /* The findings that have one cause, in however many files. */

@@ -1,6 +1,6 @@
 #include "output/json.h"
 
-#include "output/escape.h"
+#include "output/output.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,8 @@
-#include "packages/advice.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "judge/judge.h"
-#include "loader/binding.h"
-#include "packages/known.h"
-#include "packages/spec.h"
+#include "loader/closure.h"
+#include "packages/installed.h"
+#include "packages/owners.h"
 #include "rules/pattern.h"
 
 enum { PACKAGES_SHOWN = 3 };
@@ -35,7 +33,8 @@ typedef struct {
     Map optional, optional_by_library; /* to the names of its optional dependencies */
 } RequestingPackage;
 
-static void add_uninstalled(const Recipe *recipe, const Package *package, RequestingPackage *asker) {
+static void add_uninstalled(const Recipe *recipe, const Package *package,
+                            RequestingPackage *asker) {
     Arena *arena = recipe->owners->arena;
     EACH (text, package->depends) {
         Spec spec = spec_parse(arena, *text);

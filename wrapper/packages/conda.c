@@ -1,10 +1,8 @@
-#include "packages/package.h"
-
 #include "base/json.h"
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "os/parallel.h"
-#include "packages/spec.h"
+#include "os/process.h"
+#include "packages/owners.h"
 
 #include <errno.h>
 #include <fnmatch.h>

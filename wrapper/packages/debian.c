@@ -1,12 +1,11 @@
-#include "packages/debian.h"
-
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
 #include "os/file.h"
-#include "os/sysroot.h"
-#include "packages/depends.h"
-#include "packages/spec.h"
-#include "rules/version.h"
+#include "os/overlay.h"
+#include "packages/installed.h"
+#include "packages/owners.h"
+#include "packages/package_audit.h"
+#include "rules/pattern.h"
 
 #include <elf.h>
 #include <strings.h>

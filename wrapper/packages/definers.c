@@ -1,7 +1,5 @@
-#include "packages/advice.h"
-
-#include "base/path.h"
-#include "packages/known.h"
+#include "base/text.h"
+#include "packages/installed.h"
 
 typedef VEC(const Definer *) DefinerList;
 

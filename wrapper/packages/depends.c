@@ -1,11 +1,9 @@
-#include "packages/depends.h"
-
-#include "base/path.h"
-#include "judge/deferred.h"
-#include "needed/proposal.h"
+#include "base/text.h"
+#include "judge/judge.h"
+#include "needed/needed.h"
 #include "needed/traits.h"
 #include "os/file.h"
-#include "packages/known.h"
+#include "packages/installed.h"
 
 /* The packages in the prefix that own this library. Another prefix's may have the same names. */
 static Packages conda_owners(const DependsCheck *check, Arena *scratch, const char *path) {
@@ -105,7 +103,8 @@ static void report(Arena *scratch, AuditedFile *file, const Rule *rule, NeededLi
         depends_advise_if_unused(scratch, file, finding);
 }
 
-static Finding undeclared(const DependsCheck *check, Arena *scratch, NeededLibrary edge, Packages owners) {
+static Finding undeclared(const DependsCheck *check, Arena *scratch, NeededLibrary edge,
+                          Packages owners) {
     const char *verb = edge.deferred ? "defers" : "needs";
     if (!owners.len)
         return (Finding){

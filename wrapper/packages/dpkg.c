@@ -1,8 +1,7 @@
-#include "packages/package.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "os/parallel.h"
+#include "os/process.h"
+#include "packages/owners.h"
 
 #include <errno.h>
 
@@ -55,7 +54,7 @@ static Packages read_lists(Arena *arena, const char *dir, bool multiarch, String
         size_t stem = multiarch ? strcspn(*name, ":") : strlen(*name) - strlen(".list");
         PUSH(arena, &lists,
              (DpkgRecord){.package = {text_slice(arena, *name, stem),
-                                .record = path_join(arena, dir, *name)}});
+                                      .record = path_join(arena, dir, *name)}});
     }
     parallel_for(arena, lists.len, read_list, lists.at);
 

@@ -1,11 +1,9 @@
 #include "packages/installed.h"
 
-#include "base/path.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "os/sysroot.h"
-#include "packages/known.h"
-#include "packages/spec.h"
+#include "os/overlay.h"
+#include "packages/owners.h"
 
 #include <ctype.h>
 #include <errno.h>

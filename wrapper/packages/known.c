@@ -1,6 +1,5 @@
-#include "packages/known.h"
-
 #include "base/text.h"
+#include "packages/installed.h"
 
 #include <fnmatch.h>
 

@@ -2,17 +2,15 @@
  * What `check` is given: files, directories and archives. A package or a DESTDIR is judged as on
  * its user's machine, which has the packages of this one but not the directories of the build.
  */
-#include "base/path.h"
-#include "check/coverage.h"
+#include "base/text.h"
+#include "check/audit.h"
 #include "check/wheel.h"
 #include "os/file.h"
-#include "output/escape.h"
-#include "packages/advice.h"
-#include "packages/debian.h"
-#include "packages/known.h"
-#include "packages/package.h"
+#include "output/output.h"
+#include "packages/installed.h"
+#include "packages/owners.h"
 #include "packages/package_audit.h"
-#include "rules/load.h"
+#include "rules/rules.h"
 
 /* The visitor for one package. */
 typedef struct {

@@ -1,9 +1,8 @@
 #include "packages/owners.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "os/sysroot.h"
-#include "packages/package.h"
+#include "os/overlay.h"
 
 /* What one installer has put under one root. */
 typedef struct {

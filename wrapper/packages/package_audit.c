@@ -1,12 +1,10 @@
 #include "packages/package_audit.h"
 
-#include "loader/binding.h"
-#include "packages/advice.h"
-#include "packages/depends.h"
-#include "packages/known.h"
-#include "packages/spec.h"
-#include "rules/load.h"
-#include "rules/version.h"
+#include "loader/closure.h"
+#include "packages/installed.h"
+#include "packages/owners.h"
+#include "rules/pattern.h"
+#include "rules/rules.h"
 
 typedef struct {
     DependsCheck depends;

@@ -1,4 +1,4 @@
-#include "packages/spec.h"
+#include "packages/owners.h"
 
 /* Without the spaces that a recipe's author may leave in "libz >= 1.2 , <2". */
 static const char *tighten(Arena *arena, const char *text) {

@@ -4,14 +4,11 @@
  * accepted flags grows from nothing, by bisection. Only the compiler's exit status decides. Its
  * messages merely suggest which flags to try last.
  */
-#include "rewrite/flags.h"
-
-#include "base/path.h"
-#include "os/cache.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "os/scratch.h"
+#include "rewrite/flags.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -4,8 +4,7 @@
  * compile. A flag that is not listed stays.
  */
 #include "rewrite/flags.h"
-
-#include "rewrite/lto.h"
+#include "rewrite/repair.h"
 
 /*
  * Each name has a space on both sides, and lacks its first dash. It also stands for its "no-" and

@@ -3,12 +3,10 @@
  * rule, the table alone picks the few calls that are worth waiting for, and the compiler is asked
  * only after one of those has failed.
  */
-#include "rewrite/foreign.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
 #include "rewrite/flags.h"
-#include "rewrite/lto.h"
+#include "rewrite/repair.h"
 
 /* It has to compile with no warning, even under -Weverything and -pedantic. */
 #define PLAIN_C "typedef int conftest;\n"

@@ -1,7 +1,5 @@
-#include "rewrite/hoist.h"
-
 #include "os/file.h"
-#include "rewrite/proof.h"
+#include "rewrite/libraries.h"
 
 /* Past these, reading the inputs would show in the time of the link. */
 enum { MOST_INPUTS = 1000, MOST_ARCHIVE_BYTES = 8 << 20 };

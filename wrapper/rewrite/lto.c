@@ -1,4 +1,4 @@
-#include "rewrite/lto.h"
+#include "rewrite/repair.h"
 
 #include <fnmatch.h>
 #include <limits.h>

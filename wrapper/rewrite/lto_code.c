@@ -1,8 +1,6 @@
-#include "rewrite/lto_code.h"
-
-#include "os/cache.h"
 #include "os/file.h"
 #include "os/process.h"
+#include "rewrite/repair.h"
 
 #include <stdlib.h>
 

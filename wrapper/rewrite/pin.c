@@ -1,6 +1,5 @@
-#include "rewrite/pin.h"
-
-#include "needed/proposal.h"
+#include "needed/needed.h"
+#include "rewrite/libraries.h"
 
 static const char *reason_to_pin(Arena *arena, const RuleSet *set, const Input *input) {
     const Rule *rule =

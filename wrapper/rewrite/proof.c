@@ -10,9 +10,7 @@
  * What remains is the loader's side. The NEEDED list of the line as written is rebuilt from the
  * inputs, and the output is loaded with both lists.
  */
-#include "rewrite/proof.h"
-
-#include "rewrite/scope.h"
+#include "rewrite/libraries.h"
 
 typedef struct {
     Arena *arena;

@@ -1,7 +1,6 @@
-#include "rewrite/rpath.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
+#include "rewrite/libraries.h"
 
 const Rule *rpath_rule(Arena *arena, const RuleSet *set, const Input *input) {
     return set->kinds & RULE_BIT(RULE_ADD_RPATH) && input->kind == INPUT_SHARED

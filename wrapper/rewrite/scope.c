@@ -1,7 +1,6 @@
-#include "rewrite/scope.h"
-
-#include "link/demands.h"
-#include "needed/proposal.h"
+#include "link/inputs.h"
+#include "needed/needed.h"
+#include "rewrite/libraries.h"
 
 const char scope_empty_region_warning[] =
     "--no-as-needed has been separated from the library that it protects, as libtool does, so "

@@ -1,4 +1,4 @@
-#include "rewrite/strip.h"
+#include "rewrite/repair.h"
 
 static const char *reason_from(Arena *arena, const Rule *rule) {
     return rule ? text_format(arena, "\"strip\" at %s names it", rule->origin) : NULL;

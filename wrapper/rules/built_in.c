@@ -1,6 +1,5 @@
-#include "rules/built_in.h"
-
-#include "base/path.h"
+#include "base/text.h"
+#include "rules/rules.h"
 
 /* For each file, data_files holds its path, a NUL, its text and a NUL. */
 #include "data_files.inc"

@@ -1,10 +1,8 @@
-#include "rules/directive.h"
-
-#include "base/path.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "rules/built_in.h"
-#include "rules/version.h"
+#include "rules/pattern.h"
+#include "rules/rules.h"
+#include "rules/syntax.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -4,11 +4,9 @@
  * ASNEEDED_ADDED_RULES_1, _2 and so on, each of which holds either the path of a file, or a name
  * for messages, a directory for relative paths and the text of some rules, parted by newlines.
  */
-#include "rules/locate.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "rules/load.h"
+#include "rules/rules.h"
 
 /* Linux allows a variable 128 KiB. */
 enum { LONGEST_TEXT = 100 << 10 };

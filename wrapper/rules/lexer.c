@@ -1,6 +1,5 @@
-#include "rules/lexer.h"
-
 #include "os/environment.h"
+#include "rules/syntax.h"
 
 #include <ctype.h>
 #include <errno.h>

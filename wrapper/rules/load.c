@@ -1,11 +1,8 @@
-#include "rules/load.h"
-
-#include "base/path.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "rules/built_in.h"
-#include "rules/directive.h"
+#include "rules/rules.h"
+#include "rules/syntax.h"
 
 enum { LARGEST = 8 << 20, DEEPEST = 16, MOST_INCLUDES = 1000 };
 
@@ -101,7 +98,8 @@ static Section *resume(RulesLoader *loading, Section *section) {
                : rules_add_section(loading->rules, section->patterns);
 }
 
-static bool add_rule(RulesLoader *loading, const Source *source, const Line *line, Section **section) {
+static bool add_rule(RulesLoader *loading, const Source *source, const Line *line,
+                     Section **section) {
     Rule *rule = NEW(loading->arena, Rule);
     if (!directive_parse(source, line, rule))
         return false;

@@ -4,13 +4,11 @@
  *
  *   build/lib  build  (src/project  src)  .  ..
  */
-#include "rules/locate.h"
-
 #include "base/json.h"
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/owner.h"
+#include "rules/rules.h"
 
 #include <errno.h>
 #include <stdlib.h>

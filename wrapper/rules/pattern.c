@@ -1,6 +1,6 @@
 #include "rules/pattern.h"
 
-#include "base/path.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,9 +1,11 @@
-/* Globs and regular expressions, and the names that a library goes by. */
+/* The names that rules match: libraries, paths and symbol versions. */
 #ifndef ASNEEDED_RULES_PATTERN_H
 #define ASNEEDED_RULES_PATTERN_H
 
-#include "base/error.h"
-#include "base/map.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* pattern.c: Globs and regular expressions, and the names that a library goes by. */
 
 /* In an `only` line, this before a name lets the library be deferred, but not needed. */
 #define DEFERRED_PREFIX "deferred:"
@@ -57,5 +59,22 @@ const char *library_pattern(Arena *arena, const char *glob);
 
 /* A word for a rules file that matches just this text. With `any_dir`, at the end of any path. */
 const char *pattern_quote(Arena *arena, const char *text, bool any_dir);
+
+/* version.c: Symbol versions such as GLIBC_2.17: a family, and a number with dots. */
+
+/* GLIBC_2.36 for the marker GLIBC_ABI_DT_RELR, and any other version as it is. */
+const char *version_as_release(const char *version);
+
+bool version_is_numbered(const char *version);
+bool version_same_family(const char *a, const char *b);
+
+/* The two must be of one family. */
+bool version_is_newer(const char *version, const char *limit);
+
+/* Whether it is of a family that glibc, zlib or a compiler's runtime defines. */
+bool version_is_well_known(const char *version);
+
+/* The version that a mistyped limit such as GLIBC_2_17 or GLIC_2.17 stands for, or NULL. */
+const char *version_meant(Arena *arena, const char *word);
 
 #endif

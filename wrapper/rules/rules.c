@@ -1,6 +1,6 @@
 #include "rules/rules.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
 
 #include <stdlib.h>

@@ -1,9 +1,13 @@
-/* A parsed rules file, and the part of it that applies to one file. */
+/* The rules: their types, how they are read, and which of them apply to a file. */
 #ifndef ASNEEDED_RULES_RULES_H
 #define ASNEEDED_RULES_RULES_H
 
+#include "base/text.h"
+#include "os/environment.h"
 #include "rules/fault.h"
 #include "rules/pattern.h"
+
+/* rules.c: A parsed rules file, and the part of it that applies to one file. */
 
 typedef enum {
     RULE_DENY,
@@ -132,5 +136,52 @@ const Rule *rules_forbidding(const RuleSet *set, Fault fault);
 
 /* Whether a `probe` line names the output at this absolute path. */
 bool rules_name_probe(Arena *arena, Rules *rules, const char *path);
+
+/* load.c: Reads rules files, with their includes. */
+
+/* It has no rule yet. Most callers want judge_default_rules. */
+Rules *rules_create(Arena *arena);
+
+/* As if a `forbid` line, or a `warn forbid` line, came next. */
+void rules_forbid_by_default(Rules *rules, Fault fault, bool warn);
+
+/* The program's own copy of default.rules. It goes ahead of all files, even those read already. */
+void rules_add_built_in(Rules *rules);
+
+/* Only with `may_be_pipe` is anything but a regular file opened. */
+bool rules_add_file(Rules *rules, const char *path, bool may_be_pipe, Error *error);
+
+/* `name` stands for the text in messages. Relative paths start at the working directory. */
+bool rules_add_text(Rules *rules, const char *name, Bytes text, Error *error);
+
+/* The same, but relative paths start at `dir`. */
+bool rules_add_text_in(Rules *rules, const char *name, const char *dir, Bytes text, Error *error);
+
+/* locate.c: Which rules are in force. */
+
+/*
+ * The file that ASNEEDED_RULES names or, if it is unset, the nearest asneeded.rules. NULL if there
+ * is none; and also, with an error, if another user could have put it in our way.
+ */
+const char *rules_locate(Arena *arena, Error *error);
+
+/* Adds that file, whose name is put in `file`, and then what a `run` above us was given. */
+bool rules_add_usual(Rules *rules, const char **file, Error *error);
+
+/* The variables that make the values of --rules and --rule the usual rules, in any directory. */
+bool rules_pass_on(Strings files, Strings lines, Variables *variables, Error *error);
+
+/* What has been passed on in that way, beside the file. The values are not for showing. */
+Strings rules_added(Arena *arena);
+
+/*
+ * built_in.c: The presets, stand-ins and CMake scripts, which are built into the program as text.
+ */
+
+/* The text of the file with this path in the source tree, such as rules/glibc.rules; or NULL. */
+const char *built_in_text(const char *path);
+
+/* The names of the built-in files that lie directly in this directory of the source tree. */
+Strings built_in_list(Arena *arena, const char *dir);
 
 #endif

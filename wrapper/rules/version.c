@@ -1,6 +1,5 @@
-#include "rules/version.h"
-
-#include "base/spelling.h"
+#include "base/text.h"
+#include "rules/pattern.h"
 
 #include <ctype.h>
 #include <stdlib.h>

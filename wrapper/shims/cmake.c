@@ -2,17 +2,12 @@
  * CMake records its compilers by their full paths, and projects copy those into what they install.
  * So it is shown no shim. It gets asneeded as its launcher, and the net stays under it.
  */
-#include "shims/cmake.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "rules/built_in.h"
-#include "shims/directory.h"
-#include "shims/mirror.h"
-#include "shims/intercept.h"
+#include "rules/rules.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
-#include "shims/toolchain.h"
 
 #include <errno.h>
 #include <stdio.h>

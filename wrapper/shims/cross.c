@@ -1,10 +1,7 @@
-#include "shims/cross.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/compiler.h"
 #include "os/environment.h"
 #include "shims/tool.h"
-#include "shims/toolchain.h"
 
 #include <sys/utsname.h>
 

@@ -1,11 +1,8 @@
-#include "shims/directory.h"
-
-#include "base/map.h"
-#include "base/path.h"
-#include "os/cache.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/owner.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
 
 #include <errno.h>

@@ -15,14 +15,11 @@
  * Every wrapper lifts the net before it runs a tool. A link is thus handled once, and a compiler
  * behind a shim never learns of the net.
  */
-#include "shims/intercept.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/compiler.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "shims/cross.h"
-#include "shims/directory.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
 
 #define INTERCEPT_DIR "/.link-net"

@@ -2,18 +2,11 @@
  * Builds copy $CC into what they install. So a variable gets the compiler's bare name wherever
  * PATH leads to that same compiler, and the path of a shim only where it does not.
  */
-#include "shims/masquerade.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "shims/cmake.h"
-#include "shims/cross.h"
-#include "shims/directory.h"
-#include "shims/mirror.h"
-#include "shims/intercept.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
-#include "shims/toolchain.h"
 
 /* Each with the variable that it equals in a native build. */
 static const char *const build_variables[][2] = {

@@ -8,12 +8,10 @@
  * A path into the mirror is the real path after a prefix. The wrapper takes that prefix off again,
  * so that it reaches no run path and no debugging information.
  */
-#include "shims/mirror.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
-#include "output/escape.h"
-#include "shims/directory.h"
+#include "output/output.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "shims/tool.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
 

@@ -1,10 +1,8 @@
-#include "shims/toolchain.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/compiler.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "shims/directory.h"
+#include "shims/shims.h"
 #include "shims/tool.h"
 
 typedef struct {

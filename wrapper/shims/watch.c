@@ -2,14 +2,12 @@
  * A command that makes no link is usually in order, as a make with nothing to do is. So a warning
  * needs evidence: a new dynamic file, although no link has reached a wrapper.
  */
-#include "shims/watch.h"
-
-#include "base/map.h"
-#include "base/path.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "elf/binary.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "shims/intercept.h"
+#include "shims/shims.h"
 
 #include <dirent.h>
 #include <stdlib.h>

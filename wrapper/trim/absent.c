@@ -1,4 +1,4 @@
-#include "trim/absent.h"
+#include "trim/tree.h"
 
 typedef struct {
     const char *name;
@@ -13,12 +13,14 @@ typedef struct {
     Map by_name;
 } AbsentLibraries;
 
-static AbsentLibrary *absent_named(AbsentLibraries *libraries, const char *name, const Loaded *user) {
+static AbsentLibrary *absent_named(AbsentLibraries *libraries, const char *name,
+                                   const Loaded *user) {
     AbsentLibrary *absent = map_get(&libraries->by_name, name);
     if (absent)
         return absent;
     absent = NEW(libraries->arena, AbsentLibrary);
-    *absent = (AbsentLibrary){text_copy(libraries->arena, name), .target = user->found.binary->target};
+    *absent =
+        (AbsentLibrary){text_copy(libraries->arena, name), .target = user->found.binary->target};
     map_put(libraries->arena, &libraries->by_name, absent->name, absent);
     PUSH(libraries->arena, &libraries->all, absent);
     return absent;
@@ -60,7 +62,8 @@ static void add_imports(Arena *scratch, AbsentLibraries *libraries, const RuleSe
     }
 }
 
-static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file, AbsentLibraries *libraries) {
+static void look_at(Arena *scratch, TrimTree *tree, const TreeFile *file,
+                    AbsentLibraries *libraries) {
     const Closure *closure = closure_load(scratch, tree->loader, file->names.at[0], file->binary);
     RuleSet set = rules_for_file(scratch, tree->rules, file->names.at[0], file->binary->soname);
     Strings missing = {0};

@@ -1,8 +1,7 @@
 /* All that `trim` prints. */
-#include "output/escape.h"
 #include "output/findings.h"
 #include "output/json.h"
-#include "output/lines.h"
+#include "output/output.h"
 #include "trim/trim.h"
 
 static void write_deferred(Buffer *out, const Trim *trim, const Trimmed *file) {

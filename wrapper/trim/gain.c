@@ -1,4 +1,4 @@
-#include "trim/gain.h"
+#include "trim/trim.h"
 
 #include <stdlib.h>
 

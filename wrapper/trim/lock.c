@@ -4,11 +4,10 @@
  * use it on a build directory. Where locks are not to be had, replace.c still keeps each file
  * whole.
  */
-#include "trim/lock.h"
-
-#include "base/map.h"
-#include "base/path.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "os/file.h"
+#include "trim/replace.h"
 
 #include <fcntl.h>
 #include <unistd.h>

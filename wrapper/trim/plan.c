@@ -1,7 +1,6 @@
 #include "trim/plan.h"
 
 #include "needed/needed.h"
-#include "needed/proposal.h"
 
 static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring deferring,
                    TrimPlan *plan) {
@@ -62,7 +61,7 @@ TrimPlan *trim_plan_propose(TrimTree *tree, TreeFile *file, Deferring deferring)
     TrimPlan *plan = NEW(arena, TrimPlan);
     *plan = (TrimPlan){
         file, .verdicts = verdicts_copy(arena, needed_precheck(&scratch, tree->loader, path,
-                                                             file->binary, &set, deferring))};
+                                                               file->binary, &set, deferring))};
     if (deferring != DEFER_NOTHING)
         find_outdated(&scratch, arena, &set, plan);
     arena_free(&scratch);

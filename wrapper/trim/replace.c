@@ -1,6 +1,6 @@
 #include "trim/replace.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
 
 #include <errno.h>

@@ -1,11 +1,23 @@
-/*
- * Replaces a file by an edited copy. Its other hard links, as into a package cache, and a process
- * that is running it, keep the old one. However this process ends, each name is old or new.
- */
+/* Replaces files safely. */
 #ifndef ASNEEDED_TRIM_REPLACE_H
 #define ASNEEDED_TRIM_REPLACE_H
 
+#include "base/text.h"
 #include "trim/tree.h"
+
+/* lock.c: Keeps two runs of `trim` from writing to one directory tree at once. */
+
+/*
+ * Fails if another run has one of the paths, a directory above one, or anything below one. The
+ * locks last until this process ends, however it ends, and leave no file behind.
+ */
+bool trim_lock(Arena *arena, Strings paths, Error *error);
+
+/*
+ * replace.c: Replaces a file by an edited copy. Its other hard links, as into a package cache, and
+ * a process that is running it, keep the old one. However this process ends, each name is old or
+ * new.
+ */
 
 /* Returns the edited copy as it has been read back, or NULL. */
 typedef const Binary *Editor(Arena *arena, const char *copy, const void *context, Error *error);

@@ -1,10 +1,9 @@
-#include "trim/stubs_file.h"
-
-#include "base/path.h"
-#include "loader/runtime.h"
+#include "base/text.h"
+#include "loader/loader.h"
 #include "os/file.h"
 #include "os/magic.h"
-#include "rules/version.h"
+#include "rules/pattern.h"
+#include "trim/plan.h"
 
 #include <inttypes.h>
 #include <sys/xattr.h>

@@ -1,9 +1,9 @@
 /* Runs the compiler and patchelf for a stubs file. */
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "trim/stubs_file.h"
+#include "trim/plan.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "trim/tree.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/file.h"
 
 static TreeFiles files_under(const Map *map, const char *name) {

@@ -1,12 +1,14 @@
-/*
- * The files that are trimmed together. A link knows only its own output, and a program that leaned
- * on a dropped entry would fail to link later. After `trim` it would fail to run, so the engine is
- * told of every process that the other files make, and of what their plugins expect.
- */
+/* The files that are trimmed together. */
 #ifndef ASNEEDED_TRIM_TREE_H
 #define ASNEEDED_TRIM_TREE_H
 
-#include "needed/question.h"
+#include "needed/needed.h"
+
+/*
+ * tree.c: The files that are trimmed together. A link knows only its own output, and a program that
+ * leaned on a dropped entry would fail to link later. After `trim` it would fail to run, so the
+ * engine is told of every process that the other files make, and of what their plugins expect.
+ */
 
 typedef VEC(struct TreeFile *) TreeFiles;
 
@@ -74,5 +76,14 @@ bool tree_is_unchanged(const TrimTree *tree, TreeFile *file, const char *path);
 
 /* The name of one of these, other than `file`, that is no longer as it was read; or NULL. */
 const char *tree_find_changed(const TrimTree *tree, TreeFiles dependents, const TreeFile *file);
+
+/*
+ * absent.c: The library to be deferred is often absent: that is why it is to be deferred. The
+ * files' imports then have to tell what it defines. It is assumed to use no library that it does
+ * not list, for which a `system` or `vendor` line has to vouch.
+ */
+
+/* Has the tree's loader find a made-up library for each such name, where it finds no real one. */
+void absent_presume(TrimTree *tree);
 
 #endif

@@ -5,15 +5,14 @@
  */
 #include "trim/trim.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/parallel.h"
-#include "os/scratch.h"
-#include "output/message.h"
-#include "trim/absent.h"
+#include "os/process.h"
+#include "output/output.h"
 #include "trim/plan.h"
 #include "trim/replace.h"
+#include "trim/tree.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,25 @@
-/* Takes entries out of the NEEDED lists of finished files, or defers them. */
+/* The command trim. */
 #ifndef ASNEEDED_TRIM_TRIM_H
 #define ASNEEDED_TRIM_TRIM_H
 
-#include "os/supervisor.h"
-#include "output/format.h"
-#include "trim/gain.h"
+#include "os/process.h"
+#include "output/output.h"
+#include "trim/tree.h"
+
+/* gain.c: What each program of a tree no longer loads before main. */
+
+typedef struct {
+    const char *file;
+    size_t libraries, of_libraries;
+    uint64_t bytes, of_bytes;
+} Gain;
+
+typedef VEC(Gain) Gains;
+
+/* `decided` is as in a Question. The greatest come first, and there is none of nothing. */
+Gains gains_of(const TrimTree *tree, const Map *decided);
+
+/* trim.c: Takes entries out of the NEEDED lists of finished files, or defers them. */
 
 typedef struct {
     const char *file;

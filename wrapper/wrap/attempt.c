@@ -1,10 +1,10 @@
 #include "wrap/attempt.h"
 
-#include "link/depfile.h"
-#include "loader/runtime.h"
-#include "needed/proposal.h"
+#include "link/inputs.h"
+#include "loader/loader.h"
+#include "needed/needed.h"
 #include "os/file.h"
-#include "rewrite/rpath.h"
+#include "rewrite/libraries.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,13 @@
-/* One run of a plan, and the file that it wrote. It is constant once made. */
+/* Runs the real linker, more than once if that is needed. */
 #ifndef ASNEEDED_WRAP_ATTEMPT_H
 #define ASNEEDED_WRAP_ATTEMPT_H
 
-#include "judge/finding.h"
-#include "os/supervisor.h"
+#include "defer/stubs.h"
+#include "judge/judge.h"
+#include "os/process.h"
 #include "wrap/plan.h"
+
+/* attempt.c: One run of a plan, and the file that it wrote. It is constant once made. */
 
 typedef struct Attempt {
     const Plan *plan;
@@ -38,5 +41,58 @@ InputList attempt_unreached(const Attempt *attempt);
 
 /* The code in which a successful link may have lost LTO code, and no more of the archives. */
 const Code *attempt_suspect_code(const Attempt *attempt);
+
+/* fallback.c: Whether an attempt counts, and if not, what to try in its place. */
+
+/* NULL if there is nothing more to try. No step is taken twice, so this comes to an end. */
+const Plan *fallback_after(const Attempt *attempt);
+
+/*
+ * defer.c: `defer`, once the line has been linked as written. That output shows which functions
+ * come from each library. The line is linked once more, with stubs for them in front. The libraries
+ * stay on it, so that the program exports what they call back, and their entries are pruned
+ * afterwards.
+ */
+
+/*
+ * The attempt that counts in place of `written`, which may be that one. It is not a fallback,
+ * because the first output is kept until the second has proved good: `warn defer` may need it.
+ */
+const Attempt *defer_after(Supervisor *supervisor, const Attempt *written);
+
+/* defer_link.c: The second link of `defer`. */
+
+/*
+ * Replaces the output by one that has the stubs and can do without what `verdicts` marks, and
+ * returns the attempt that describes it. On failure the output is still that of `written`, and
+ * `error` has a clause that says why; or the attempt has a refusal, for a bad stand-in.
+ */
+Attempt defer_link(Supervisor *supervisor, const Attempt *written, StubSpec *spec,
+                   Verdicts verdicts, Error *error);
+
+/*
+ * defer_exports.c: A program may replace a function of a library's library, as LAPACK's users do
+ * xerbla_. GNU ld exports the program's own because it reads the NEEDED entries of what is on the
+ * line. It does not know of a deferred one, so it is told the names. The other linkers never looked
+ * that far.
+ */
+
+/* The attempt that exports those names, which is `written` if there are none. */
+const Attempt *defer_exports_restore(Supervisor *supervisor, const Attempt *written);
+
+/*
+ * link.c: A link from start to finish: the attempts, the verdict, and what the user sees of them.
+ */
+
+typedef struct {
+    int status;    /* the real tool's, as from wait */
+    bool rejected; /* the output broke a rule, and is deleted */
+    bool unjudged; /* it could not be judged, and is deleted */
+} LinkEnd;
+
+/* Whether anything has to happen after the real tool has run. */
+bool link_needs_watching(const Plan *plan);
+
+LinkEnd link_run(const Plan *plan);
 
 #endif

@@ -1,14 +1,13 @@
 #include "wrap/call.h"
 
-#include "base/path.h"
-#include "cmdline/probe.h"
+#include "base/text.h"
+#include "cmdline/command.h"
 #include "judge/judge.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "output/message.h"
-#include "rewrite/strip.h"
-#include "rules/load.h"
-#include "rules/locate.h"
+#include "output/output.h"
+#include "rewrite/repair.h"
+#include "rules/rules.h"
 
 /* Well below the 128 KiB that Linux allows one argument. */
 enum { LONGEST_INLINE = 32768 };

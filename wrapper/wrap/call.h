@@ -2,10 +2,9 @@
 #ifndef ASNEEDED_WRAP_CALL_H
 #define ASNEEDED_WRAP_CALL_H
 
-#include "os/nesting.h"
+#include "os/environment.h"
 #include "os/process.h"
-#include "rewrite/foreign.h"
-#include "rewrite/lto.h"
+#include "rewrite/repair.h"
 #include "rules/rules.h"
 
 /* What was called, and from where. */

@@ -1,9 +1,6 @@
-#include "wrap/defer.h"
-
-#include "defer/spec.h"
-#include "wrap/defer_exports.h"
-#include "wrap/defer_link.h"
-#include "wrap/trace.h"
+#include "defer/stubs.h"
+#include "wrap/attempt.h"
+#include "wrap/finish.h"
 
 static Finding refusal(const Attempt *written, const Verdict *verdict, const char *reason) {
     Arena *arena = written->result.arena;

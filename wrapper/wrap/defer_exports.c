@@ -1,7 +1,6 @@
-#include "wrap/defer_exports.h"
-
-#include "elf/marks.h"
+#include "elf/analysis.h"
 #include "os/file.h"
+#include "wrap/attempt.h"
 
 typedef VEC(const Closure *) Closures;
 

@@ -1,10 +1,9 @@
-#include "wrap/defer_link.h"
-
-#include "base/path.h"
-#include "defer/stubbed.h"
+#include "base/text.h"
+#include "defer/stubs.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "rewrite/pin.h"
+#include "rewrite/libraries.h"
+#include "wrap/attempt.h"
 
 #include <errno.h>
 #include <stdio.h>

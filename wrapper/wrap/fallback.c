@@ -1,7 +1,6 @@
-#include "wrap/fallback.h"
-
 #include "os/environment.h"
-#include "rewrite/proof.h"
+#include "rewrite/libraries.h"
+#include "wrap/attempt.h"
 
 /* A copy of the plan to change, with one more note. */
 static Plan *follow(const Plan *plan, const Plan *earlier, const char *note) {

@@ -1,14 +1,12 @@
 #include "wrap/finish.h"
 
 #include "judge/judge.h"
-#include "wrap/ineffective_rules.h"
-#include "wrap/trace.h"
 
 static void keep_all(Arena *arena, Finished *finished, const char *cause) {
     finished->verdicts = verdicts_copy(arena, finished->verdicts);
     EACH (verdict, finished->verdicts) {
         verdict->cause = verdict->fate == FATE_KEPT ? verdict->cause
-                                                     : (Cause){REASON_UNWRITABLE, .detail = cause};
+                                                    : (Cause){REASON_UNWRITABLE, .detail = cause};
         verdict->fate = FATE_KEPT;
     }
     PUSH(arena, &finished->warnings, text_format(arena, "no library is dropped: %s", cause));

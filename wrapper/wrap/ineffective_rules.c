@@ -1,8 +1,7 @@
-#include "wrap/ineffective_rules.h"
-
-#include "base/path.h"
-#include "needed/proposal.h"
-#include "rewrite/rpath.h"
+#include "base/text.h"
+#include "needed/needed.h"
+#include "rewrite/libraries.h"
+#include "wrap/finish.h"
 
 static void warn_of_unreached(const Attempt *attempt, Strings *warnings) {
     Arena *arena = attempt->result.arena;

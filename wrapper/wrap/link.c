@@ -1,16 +1,12 @@
 /* Data goes one way here: from a Plan to an Attempt, perhaps to another Plan, and to the end. */
-#include "wrap/link.h"
-
-#include "base/path.h"
-#include "link/brackets.h"
-#include "link/diagnosis.h"
+#include "base/text.h"
+#include "link/result.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "output/findings.h"
-#include "output/message.h"
-#include "wrap/defer.h"
-#include "wrap/fallback.h"
-#include "wrap/record_formats.h"
+#include "output/output.h"
+#include "wrap/attempt.h"
+#include "wrap/record.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,14 +1,12 @@
 #include "wrap/plan.h"
 
-#include "base/path.h"
+#include "base/text.h"
 #include "judge/judge.h"
-#include "link/brackets.h"
+#include "link/result.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "rewrite/hoist.h"
-#include "rewrite/pin.h"
-#include "rewrite/rpath.h"
-#include "rewrite/strip.h"
+#include "rewrite/libraries.h"
+#include "rewrite/repair.h"
 
 /* A directory that is always there, and that no compiler names. */
 #define MARKER_DIR "/dev"

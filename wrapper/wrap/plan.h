@@ -2,8 +2,8 @@
 #ifndef ASNEEDED_WRAP_PLAN_H
 #define ASNEEDED_WRAP_PLAN_H
 
-#include "rewrite/lto_code.h"
-#include "rewrite/scope.h"
+#include "rewrite/libraries.h"
+#include "rewrite/repair.h"
 #include "wrap/call.h"
 
 typedef enum {

@@ -75,9 +75,9 @@ static void add_left_out(Record *record, const Attempt *attempt) {
 
 static LibraryRecord entry_record(Arena *arena, const Verdict *verdict) {
     bool ours = verdict->fate != FATE_KEPT || verdict->cause.reason == REASON_PIN;
-    const char *fate = verdict->fate == FATE_KEPT  ? "kept"
+    const char *fate = verdict->fate == FATE_KEPT      ? "kept"
                        : verdict->fate == FATE_DROPPED ? "dropped"
-                                                    : "deferred";
+                                                       : "deferred";
     return (LibraryRecord){verdict->library, fate, ours ? "asneeded" : "linker",
                            verdict_code(verdict), verdict_text(arena, verdict)};
 }

@@ -1,8 +1,13 @@
-/* What the wrapper did with one call. The verbose lines, the log and `explain` are views of it. */
+/* What the wrapper did with one call, and how that is shown. */
 #ifndef ASNEEDED_WRAP_RECORD_H
 #define ASNEEDED_WRAP_RECORD_H
 
 #include "wrap/finish.h"
+
+/*
+ * record.c: What the wrapper did with one call. The verbose lines, the log and `explain` are views
+ * of it.
+ */
 
 typedef struct {
     const char *what, *reason;
@@ -38,5 +43,15 @@ typedef struct {
 Record record_of_call(const Call *call, const Plan *plan);
 
 Record record_of_link(const Attempt *attempt, const Finished *finished, int status);
+
+/*
+ * record_formats.c: A record as the user reads it: the verbose lines, a line of the log, and
+ * `explain`.
+ */
+
+/* Writes to wherever the environment asks. Nothing that fails here fails the call. */
+void record_publish(const Record *record);
+
+void write_explanation(Buffer *out, const Record *record);
 
 #endif

@@ -1,14 +1,11 @@
-#include "wrap/record_formats.h"
-
-#include "base/path.h"
+#include "base/text.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "os/journal.h"
-#include "output/escape.h"
 #include "output/findings.h"
 #include "output/json.h"
-#include "output/message.h"
-#include "rules/locate.h"
+#include "output/output.h"
+#include "rules/rules.h"
+#include "wrap/record.h"
 
 #include <unistd.h>
 

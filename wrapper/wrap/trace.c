@@ -1,10 +1,8 @@
-#include "wrap/trace.h"
-
-#include "judge/advice.h"
+#include "judge/checks.h"
 #include "os/file.h"
-#include "rewrite/rpath.h"
-#include "rewrite/scope.h"
+#include "rewrite/libraries.h"
 #include "rules/pattern.h"
+#include "wrap/finish.h"
 
 enum { USERS_SHOWN = 4 };
 
