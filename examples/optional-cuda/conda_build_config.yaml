@@ -1,4 +1,4 @@
-# The oldest glibc that the package is for. stdlib('c') makes it the package's __glibc floor.
+# The oldest glibc that the package is for. stdlib('c') makes it the lower bound on __glibc.
 c_stdlib:
   - sysroot
 c_stdlib_version:

@@ -6,7 +6,7 @@ source:
   path: .
 
 build:
-  # The package asneeded applies the asneeded.rules that lies beside this recipe.
+  # The package asneeded applies the asneeded.rules that is beside this recipe.
   script: make && install -D squares "$PREFIX/bin/squares"
 
 requirements:
