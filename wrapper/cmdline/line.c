@@ -1,7 +1,7 @@
 /*
  * Reading a line means telling three shapes apart:
  *
- *   -lA -lB --as-needed                    a late flag, which was meant for A and B
+ *   -lA -lB --as-needed                    a trailing flag, which was meant for A and B
  *   --as-needed -lm --no-as-needed         a bracket, which is meant for libm alone
  *   -lA --no-as-needed --as-needed         an empty region: the author wrote "--no-as-needed -lA",
  *                                          and libtool has moved the flags away from the library

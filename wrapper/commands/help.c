@@ -65,7 +65,7 @@ static const struct Page {
     {"trim", "PATH...", "drop or defer libraries in finished files",
      "The files are edited in place, with no rebuild.\n",
      RULES "--defer --dry-run " MACHINE, "text or json", "asneeded trim --dry-run install/"},
-    {"snapshot", "PATH...", "print rules that allow only today's libraries", "",
+    {"snapshot", "PATH...", "print rules that allow only the current libraries", "",
      "", NULL, "asneeded snapshot install/ >needed.rules\n"
      "  asneeded check --rules needed.rules install/"},
 };

@@ -57,7 +57,7 @@ static int carry_out(const Call *call) {
     }
     Strings argv = call_argv(call, (Edits){0});
     Supervisor supervisor;
-    /* Only a call that a note might explain is waited for. Any other becomes the compiler. */
+    /* Only a call that a note might explain is waited for. Any other call execs the compiler. */
     if (!call->foreign.suspect || call->probe || call->dry_run ||
         !supervisor_start(&supervisor, call->arena))
         process_exec(call->arena, invocation->tool.path, argv);
@@ -82,7 +82,7 @@ typedef enum {
     PASS_THROUGH_FOR_BUILD, /* the same, for the build machine's compiler in a cross build */
 } Handling;
 
-/* `net` is what intercept_remove gave. */
+/* `shim_dir` is the result of intercept_remove. */
 static int wrap(Arena *arena, Invocation invocation, Handling handling, const char *shim_dir) {
     Nesting above = nesting_inherited();
     if (above.depth >= NESTING_DEEPEST) {
@@ -227,7 +227,7 @@ int command_shim(Arena *arena, const char *name, Strings args) {
         return wrap_caught(arena, words);
     bool for_cmake = cmake_is_name(name);
     bool for_linker = toolchain_is_linker(name);
-    /* A cache may turn out to have other work, in which links still have to be caught. */
+    /* A cache may turn out to run something else, whose links still have to be intercepted. */
     bool keeps_interception = for_cmake || tool_is_cache(name);
     const char *shim_dir = keeps_interception ? NULL : intercept_remove(arena);
     /* That is where gcc would have looked next. A cross gcc's linker is not the ld on PATH. */

@@ -38,7 +38,7 @@ static Strings versions_of(Arena *arena, const StubLibrary *library) {
     return versions;
 }
 
-/* Where the next part of asneeded_memory starts. Any variable is content with this alignment. */
+/* Where the next part of asneeded_memory starts. This alignment is enough for any variable. */
 static uint64_t after_part(uint64_t start, uint64_t size) {
     enum { ALIGNMENT = 64 };
     return (start + size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;

@@ -11,7 +11,10 @@ static bool is_program(const Closure *closure) {
     return closure->subject->found.binary->kind == BINARY_PROGRAM;
 }
 
-/* Another library is as likely to have a weak one too, and old linkers export _init everywhere. */
+/*
+ * Another library may well have the same weak definition, and old linkers export _init from every
+ * file.
+ */
 static bool is_own_export(const Symbol *symbol) {
     const uint32_t wanted = SYMBOL_DEFINED | SYMBOL_FUNCTION;
     return (symbol->flags & (wanted | SYMBOL_WEAK | SYMBOL_HIDDEN | SYMBOL_OLD_VERSION)) ==
@@ -143,7 +146,10 @@ static StubLibrary library_for(const Naming *naming, const Loaded *library, cons
     return stubs;
 }
 
-/* At a link, --wrap leads the output's calls to these stubs, and the resolver's past them. */
+/*
+ * At a link, --wrap redirects the output's calls to these stubs, and the resolver's calls bypass
+ * them.
+ */
 static void add_lookups(const Naming *naming, StubSpec *spec) {
     static const char *const names[] = {[STUB_DLSYM] = "dlsym", [STUB_DLVSYM] = "dlvsym"};
     EACH (symbol, loaded_symbols(naming->closure->subject)->references)

@@ -15,8 +15,8 @@
 typedef struct {
     uint16_t machine;
     const char *source;
-    uint32_t features;      /* the marks that the stubs live up to */
-    const char *protection; /* the flag with which the resolver does */
+    uint32_t features;      /* the GNU property bits that the stubs satisfy */
+    const char *protection; /* the compiler flag with which the resolver satisfies them */
 } Machine;
 
 static const Machine machines[] = {
@@ -94,7 +94,10 @@ static uint64_t room_for(const StubBuilder *builder, uint64_t size, uint64_t lea
     return builder->store ? room : size;
 }
 
-/* What a compiler makes is for the output's machine if the stubs' names can be written into it. */
+/*
+ * A compiler is for the output's machine if the stubs' names can be written into the object that it
+ * makes.
+ */
 static bool assemble_with_first(StubBuilder *builder, Compilers compilers, Strings common_flags,
                                 const char *source, const StubSpec *spec, Error *error) {
     Arena *arena = builder->arena;

@@ -29,7 +29,7 @@ typedef struct {
     const Rule *rule;
     const char *fallbacks; /* see spec_fallbacks_digest */
     bool at_start;
-    bool calls_back;  /* its own dependencies alone would give it other symbols */
+    bool calls_back;  /* it would bind differently if it saw only its own dependencies */
     const char *file; /* its real path on this machine, or NULL */
     VEC(StubImport) imports;
 } StubLibrary;
@@ -37,11 +37,12 @@ typedef struct {
 typedef struct {
     Target target;
     bool musl, program;
-    bool separate_file;   /* the stubs are exported, from a library that acts for the output */
-    Marks marks;          /* of the output as written */
-    const char *exported; /* by which to see if the output is global, or NULL */
-    Strings needed;       /* the output's entries as written */
-    Strings wrapped;      /* the names that the line gives to --wrap */
+    bool separate_file; /* the stubs are exported, from a library that acts for the output */
+    Marks marks;        /* of the output as written */
+    const char
+        *exported;   /* a symbol that shows whether the output is in the global scope, or NULL */
+    Strings needed;  /* the output's entries as written */
+    Strings wrapped; /* the names that the line gives to --wrap */
     StubImport lookups[LOOKUP_STUBS]; /* its dlsym and dlvsym; zeroed if they are to have no stub */
     VEC(StubLibrary) libraries;       /* in the order of NEEDED */
     Indexes load_order;
@@ -102,9 +103,9 @@ void stubs_remove(Arena *arena, const Stubs *stubs);
 /* stubbed.c: Whether the output that was linked with stubs is otherwise the output as written. */
 
 /*
- * What is to go from `stubbed`: what `verdicts` marks in the first output, and whatever else the
- * second link has brought in that the stubs do not use. Marked entries that it no longer has come
- * last.
+ * What to prune from `stubbed`: the entries that `verdicts` marks in the first output, and any
+ * other entry from the second link that the stubs do not use. Marked entries that `stubbed` no
+ * longer has come last.
  */
 Verdicts stubbed_verdicts(Arena *arena, Verdicts verdicts, const Closure *stubbed);
 

@@ -14,7 +14,7 @@ typedef struct Constant {
     uint64_t address;
     uint32_t len;
     bool whole;  /* no other text comes before it */
-    char text[]; /* after its NUL, a bit for each of its endings: see constant_is_used */
+    char text[]; /* after its NUL, a bit for each of its suffixes: see constant_is_used */
 } Constant;
 
 typedef struct {
@@ -50,7 +50,7 @@ Bytes constants_segment(Arena *arena, const char *path);
 /* The libraries that whole strings name, without their directories. */
 Strings constants_libraries(Arena *arena, Constants constants);
 
-/* constant_uses.c: Which endings of its strings a file refers to. */
+/* constant_uses.c: Which suffixes of its strings a file refers to. */
 
 /* Reads all the file's code. Where that tells nothing, as on all but x86-64, it marks them all. */
 void constant_uses_find(const char *path, Constants constants);

@@ -42,7 +42,7 @@ static const Phase ending = {DT_FINI_ARRAYSZ, DT_FINI, ".fini", ".dtors"};
 
 static bool runs_own_code(const Image *image, const SymbolTable *symbols, const Phase *phase) {
     uint64_t entry = image->target.wide ? 8 : 4;
-    /* At a fixed address, crtbegin's destructor has nothing to finalise. */
+    /* In a fixed-address program, crtbegin's destructor does not call __cxa_finalize. */
     uint64_t borrowed = image->header.e_type == ET_EXEC || has_crtbegin(symbols) ? entry : 0;
     return image_tag(image, phase->array_size) > borrowed ||
            is_redirected(image, phase->function, phase->section) ||

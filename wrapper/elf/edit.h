@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     Strings libraries; /* their version needs go with them */
-    Indexes imports;   /* dynamic symbols, by number, that no relocation uses and that go too */
+    Indexes
+        imports; /* dynamic symbols, by index, that no relocation uses and that are removed too */
 
     /*
      * Imports that are to come from `stubs file`, weakly and under new names. For room, the file

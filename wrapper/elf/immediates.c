@@ -40,7 +40,8 @@ typedef struct {
     VEC(Piece) group; /* the latest pieces, with no large gap between them */
     uint64_t *recent; /* the hashes of names that have been given. One may be given twice */
     Buffer names;
-    size_t first, last, guesses; /* for the name in hand: its possible pieces, and what is left */
+    size_t first, last,
+        guesses; /* for the current name: its possible pieces, and the guesses that are left */
 } Assembly;
 
 /* A store may overlap the one before it. clang writes "start_ho" and "art_hook". */

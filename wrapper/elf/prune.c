@@ -73,9 +73,9 @@ static void update_version_sections(Pruner *pruner) {
                 pruner->patches,
                 at + (wide ? offsetof(Elf64_Shdr, sh_info) : offsetof(Elf32_Shdr, sh_info)), 4,
                 pruner->needs_left);
-        bool idle = header.sh_type == SHT_GNU_verneed ||
-                    (header.sh_type == SHT_GNU_versym && !image_tag(image, DT_VERDEF));
-        if (idle && !pruner->needs_left)
+        bool describes_needs = header.sh_type == SHT_GNU_verneed ||
+                               (header.sh_type == SHT_GNU_versym && !image_tag(image, DT_VERDEF));
+        if (describes_needs && !pruner->needs_left)
             patch_number_at(pruner->patches, at + offsetof(Elf32_Shdr, sh_type), 4, SHT_PROGBITS);
     }
 }

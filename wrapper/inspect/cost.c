@@ -99,7 +99,10 @@ static void add_edges(const CostBuilder *builder, const Loaded *user) {
     arena_free(&scratch);
 }
 
-/* Each entry can go while another brings the library in. That does not show that all can. */
+/*
+ * Each entry can be removed while another still loads the library. That does not show that all of
+ * them can.
+ */
 static bool can_go_together(const CostBuilder *builder, Edges edges) {
     EACH (edge, edges)
         if ((*edge)->verdict.fate == FATE_KEPT)

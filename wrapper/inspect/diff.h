@@ -51,7 +51,7 @@ void diff_files_pair(Arena *arena, DiffFiles old, DiffFiles new);
 
 void diff_files_join(DiffFile *old, DiffFile *new);
 
-/* snapshot.c: Rules that hold today's NEEDED lists and deferred libraries. */
+/* snapshot.c: Rules that fix the current DT_NEEDED lists and deferred libraries. */
 
 typedef struct {
     const char *path;     /* absolute and clean, as sections are matched against it */

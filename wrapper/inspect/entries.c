@@ -12,7 +12,7 @@ Verdicts entries_decide(Arena *arena, Rules *rules, const Closure *closure, cons
     if (file != closure->subject) {
         Verdicts verdicts = needed_precheck(arena, closure->search.loader, file->found.path,
                                             file->found.binary, &set, DEFER_NOTHING);
-        if (!verdicts_leaving(verdicts))
+        if (!verdicts_removed(verdicts))
             return verdicts;
         question.closure =
             closure_load(arena, closure->search.loader, file->found.path, file->found.binary);

@@ -37,7 +37,10 @@ void write_deferred_json(Buffer *out, const Deferred *deferred, const char *user
 
 RuleSet entries_rules(Arena *arena, Rules *rules, const Loaded *file);
 
-/* An entry goes when its own file is linked or trimmed, so it has to be idle there and here. */
+/*
+ * An entry is dropped when its own file is linked or trimmed, so it must be unused both in that
+ * file's process and in this one.
+ */
 Verdicts entries_decide(Arena *arena, Rules *rules, const Closure *closure, const Loaded *file);
 
 /* tree.c: What files would load. */
@@ -141,8 +144,8 @@ typedef struct {
     const Loaded *library;
     uint64_t bytes;
     Edges edges;
-    bool freed_together; /* all of them can go or load later, and it is then not loaded at start-up
-                          */
+    bool freed_together; /* all of them can be dropped or deferred, and the library is then not
+                            loaded at start-up */
 } SharedLibrary;
 
 typedef struct {

@@ -105,13 +105,14 @@ static void find_behind_deferred(Arena *arena, const Tree *tree, Matcher *matche
     Loaded **ever = closure_reached_through(arena, whole, is_any, NULL);
     for (size_t i = closure_at_start(whole).len; i < whole->order.len; i++) {
         const Loaded *library = whole->order.at[i];
-        Loaded **way = at_start[i] ? at_start : ever;
-        const Loaded *deferred = way[i] ? closure_first_deferred(whole, way, library) : NULL;
+        Loaded **method = at_start[i] ? at_start : ever;
+        const Loaded *deferred = method[i] ? closure_first_deferred(whole, method, library) : NULL;
         if (deferred && deferred != library &&
             goes_by(matcher, pattern, strings_of(arena, library->name)))
             PUSH(arena, &why->behind,
                  (BehindDeferred){library, deferred->name,
-                                  closure_chain(arena, whole, way, library), way == at_start});
+                                  closure_chain(arena, whole, method, library),
+                                  method == at_start});
     }
 }
 

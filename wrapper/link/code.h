@@ -36,7 +36,7 @@ typedef struct {
     Map archive_definers; /* a name to the Parts that archives would give for it */
     Map definitions;
     size_t followed, registered; /* how much of `reached` has been gone through for those two */
-    const Input *source;         /* the first source on the line, whose symbols nobody knows */
+    const Input *source;         /* the first source on the line, whose symbols are unknown */
     const char *unread;          /* an input whose symbols could not be read, or NULL */
     bool has_more;               /* at READ_MANDATORY: there is an archive that was not opened */
 } Code;

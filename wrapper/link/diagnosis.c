@@ -62,7 +62,7 @@ static UnresolvedList find_gaps(const LinkResult *result, InputList libraries) {
             if (in_objects && (*part)->mandatory && is_gap(result, code, symbol))
                 PUSH(result->arena, &gaps,
                      (Unresolved){symbol, part_label(result->arena, *part), false});
-    /* What a source on the line defines, nobody knows. */
+    /* The definitions of a source on the line are unknown. */
     for (size_t i = 0; in_libraries && i < libraries.len && !code->source; i++)
         EACH (reference, binary_symbols(libraries.at[i]->binary)->references)
             if (is_gap(result, code, *reference))

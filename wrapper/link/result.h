@@ -31,7 +31,7 @@ LinkResult result_load(LinkFiles *files, const Command *command, Inputs *inputs,
 LinkResult result_before_link(LinkFiles *files, const Command *command, Inputs *inputs,
                               InputList libraries);
 
-/* Had the output these dependencies, could those go that it does not have? */
+/* If the output had these dependencies, could those that it does not have be dropped? */
 Verdicts result_verdicts_with(const LinkResult *result, Dependencies dependencies,
                               const RuleSet *set);
 

@@ -60,7 +60,10 @@ bool closure_has_gaps(const Closure *closure);
 /* Adds a plugin, as dlopen from the first file would, and makes it the subject. */
 void closure_add_plugin(Arena *arena, Closure *closure, const char *path, const Binary *binary);
 
-/* For each position, who leads to it on a shortest way from the subject; NULL if nobody does. */
+/*
+ * For each position, the previous object on a shortest path from the subject; NULL if there is no
+ * path.
+ */
 Loaded **closure_reached_from(Arena *arena, const Closure *closure);
 
 typedef bool DeferredFilter(const void *context, const DlopenEntry *entry, const Loaded *library);

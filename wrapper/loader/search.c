@@ -32,7 +32,10 @@ Search search_start(Arena *arena, Loader *loader) {
 }
 
 const char *search_origin(const Search *search, const Loaded *loaded) {
-    /* The kernel resolves a program's symlinks. Nobody resolves a library's. */
+    /*
+     * The kernel resolves the symlinks of a program for $ORIGIN, but the loader does not resolve
+     * those of a library.
+     */
     const char *path = loaded->found.path;
     const char *real = !loaded->parent && loaded->found.binary->interpreter
                            ? store_real_path(&search->loader->store, path)
@@ -53,7 +56,10 @@ bool search_is_relative(const char *path) {
     return path[0] != '/' && !(path[0] == '$' && after_token(path, "ORIGIN", false));
 }
 
-/* Nobody knows where a finished file will be run from. A build runs its programs where it is. */
+/*
+ * The working directory of a finished file is unknown. A build runs its programs in its own
+ * directory.
+ */
 static bool is_followed(const Search *search, const char *path) {
     return search->linker || !search_is_relative(path);
 }

@@ -1,4 +1,7 @@
-/* Every reference gets the definition that it gets today, from a library in the same place. */
+/*
+ * Checks that every reference binds to the same definition as before, in a library that is found at
+ * the same path.
+ */
 #include "loader/loader.h"
 #include "needed/passes.h"
 
@@ -94,8 +97,10 @@ static bool is_named_by_defer(const SimulatedProcess *sim, const Loaded *library
     return false;
 }
 
-/* gold and mold keep the imports of discarded code, which a library's users must be able to
- * resolve. */
+/*
+ * gold and mold keep the imports of discarded code in .dynsym, and whatever links against the
+ * library must be able to resolve them.
+ */
 Change pass_discarded_code(SimulatedProcess *sim, const Suspects *suspects) {
     const Loaded *subject = sim->closure->subject;
     if (subject->found.binary->kind != BINARY_LIBRARY || !suspects->names.words)
@@ -106,7 +111,7 @@ Change pass_discarded_code(SimulatedProcess *sim, const Suspects *suspects) {
             continue;
         const Loaded *provider = binding_resolve(sim->closure, subject, symbol).provider;
         if (provider && simulation_member(sim, provider)->guarded &&
-            simulation_has_left(sim, provider) && !is_named_by_defer(sim, provider) &&
+            simulation_is_unloaded(sim, provider) && !is_named_by_defer(sim, provider) &&
             !simulation_resolve(sim, NULL, subject, symbol).provider)
             return change_of(REASON_DISCARDED_CODE, subject, symbol->name, provider);
     }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* The objects in lookup order, with today's entries or with the simulation's. */
+/* The objects in lookup order, with their original DT_NEEDED entries or with the simulated ones. */
 typedef struct {
     const SimulatedProcess *sim;
     LoadedList objects;
@@ -50,7 +50,10 @@ static bool needs(LoadGraph graph, const Loaded *user, const Loaded *library) {
     return false;
 }
 
-/* Older glibc moves each object behind the last one that needs it, and then starts at the end. */
+/*
+ * Before 2.35, glibc moves each object behind the last object that needs it, and then runs the
+ * constructors from the end of the list.
+ */
 static LoadedList order_by_moving(LoadGraph graph) {
     Arena *arena = graph.sim->arena;
     size_t count = graph.objects.len;
@@ -76,7 +79,10 @@ static LoadedList order_by_moving(LoadGraph graph) {
     return order;
 }
 
-/* For each position, the turn of that object among the chosen ones. */
+/*
+ * For each position in the closure, the index of that object in the order, among the chosen
+ * objects.
+ */
 static size_t *positions_of(const SimulatedProcess *sim, LoadedList order, const bool *chosen) {
     size_t *turns = NEW_ARRAY(sim->arena, size_t, sim->closure->order.len), turn = 0;
     EACH (loaded, order)
@@ -98,7 +104,10 @@ static bool has_swapped(LoadedList moved, size_t one, const size_t *was) {
     return false;
 }
 
-/* `user` gets to the callee, and so does the library of `other`, by that one's symbol. */
+/*
+ * `user` can call the callee. The library of `other` can call it too, through the symbol in
+ * `other`.
+ */
 static Change change_in_order(const Loaded *user, Callee callee, Callee other) {
     Cause cause = change_of(REASON_ORDER, user, callee.symbol, other.provider).cause;
     if (callee.provider == user)
@@ -109,7 +118,7 @@ static Change change_in_order(const Loaded *user, Callee callee, Callee other) {
     return (Change){cause, NULL};
 }
 
-/* `order` has objects that start together, at start-up or in one dlopen. */
+/* `order` lists objects that are initialised together, at start-up or in one dlopen. */
 static Change compare_orders(const SimulatedProcess *sim, LoadedList today, LoadedList order) {
     bool *present = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
     EACH (loaded, order)
@@ -118,7 +127,7 @@ static Change compare_orders(const SimulatedProcess *sim, LoadedList today, Load
     EACH (loaded, sim->early)
         present[(*loaded)->position] = true;
 
-    /* Only what has changed places with something is worth opening. */
+    /* Only an object that has changed places with another has to be read. */
     LoadedList moved = {0};
     for (size_t i = 0, latest = 0; i < order.len; i++) {
         size_t turn = was[order.at[i]->position];
@@ -126,7 +135,10 @@ static Change compare_orders(const SimulatedProcess *sim, LoadedList today, Load
             PUSH(sim->arena, &moved, order.at[i]);
         latest = turn > latest ? turn : latest;
     }
-    /* For each library, of the constructors so far that get there, the one that is last today. */
+    /*
+     * For each library: of the constructors seen so far that can call it, the last in the original
+     * order.
+     */
     Callee *latest = NEW_ARRAY(sim->arena, Callee, sim->closure->order.len);
     for (size_t i = 0; i < moved.len; i++) {
         const Loaded *user = moved.at[i];
@@ -145,7 +157,7 @@ static Change compare_orders(const SimulatedProcess *sim, LoadedList today, Load
     return (Change){0};
 }
 
-/* Of what a dlopen would start, those that are loaded at start-up today. */
+/* Whether a dlopen would now initialise an object that was originally loaded at start-up. */
 static bool starts_later(const SimulatedProcess *sim, const Loaded *loaded) {
     return !simulation_is_early(sim, loaded) &&
            loaded->position < closure_at_start(sim->closure).len;
@@ -177,7 +189,7 @@ static Change compare_all(const SimulatedProcess *sim, Ordering *ordering, bool 
     return change;
 }
 
-/* What is linked against an older glibc may run on either kind. */
+/* A file that was linked against an older glibc may run with either sorting algorithm. */
 static bool may_run_on_older_glibc(const Process *process) {
     Symbol since_2_35 = symbol_named("_dl_find_object", 0);
     EACH (runtime, process->runtimes)

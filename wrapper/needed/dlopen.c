@@ -1,10 +1,10 @@
-/* What the loader takes at start-up, and dlopen refuses. */
+/* Finds libraries that the loader accepts at start-up, but that dlopen refuses. */
 #include "needed/passes.h"
 #include "needed/traits.h"
 
 #include <elf.h>
 
-/* glibc keeps about 1,600 bytes for all that is ever opened, and musl none. */
+/* glibc reserves about 1,600 bytes of static TLS for all dlopen calls together, and musl none. */
 enum { STATIC_TLS_ROOM = 1024 };
 
 Change pass_dlopen_flags(SimulatedProcess *sim, const Suspects *suspects) {
@@ -16,7 +16,10 @@ Change pass_dlopen_flags(SimulatedProcess *sim, const Suspects *suspects) {
     return (Change){0};
 }
 
-/* The late objects whose thread-local storage some late object expects at a fixed place. */
+/*
+ * The dlopened objects whose thread-local storage a dlopened object accesses by the initial-exec
+ * model.
+ */
 static LoadedList static_tls_owners(const SimulatedProcess *sim) {
     LoadedList owners = {0};
     sim->process->walked.round++;
@@ -38,7 +41,7 @@ static LoadedList static_tls_owners(const SimulatedProcess *sim) {
     return owners;
 }
 
-/* That room is aligned as the thread's own block is. */
+/* The reserved static TLS has the alignment of the thread's initial block. */
 static uint64_t strictest_alignment(const Loaded *owner) {
     return owner->found.binary->target.machine == EM_X86_64 ? 64 : 16;
 }

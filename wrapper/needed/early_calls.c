@@ -34,11 +34,13 @@ static References unbound_imports(const SimulatedProcess *sim, const LateLoad *l
 
 static bool may_start_first(const SimulatedProcess *sim, const Loaded *loaded) {
     return loaded != sim->file && loaded->parent && loaded_symbols(loaded) &&
-           !runtime_is_any(loaded) && !simulation_has_left(sim, loaded) &&
+           !runtime_is_any(loaded) && !simulation_is_unloaded(sim, loaded) &&
            !process_leads_to(sim->process, loaded, sim->file);
 }
 
-/* The file's copy of a template uses what the caller's own copy does, so the caller imports that.
+/*
+ * The file's copy of a template uses the same symbols as the caller's own copy, so the caller
+ * imports them too.
  */
 static bool shares_an_import(const EarlyCalls *search, const Loaded *caller) {
     EACH (import, search->unbound)
@@ -49,8 +51,10 @@ static bool shares_an_import(const EarlyCalls *search, const Loaded *caller) {
     return false;
 }
 
-/* A function that the caller imports from what reaches the file, among `called` unless that is
- * NULL. */
+/*
+ * A function that the caller imports from an object that can call the file. Unless `called` is
+ * NULL, it must be in that map.
+ */
 static const Symbol *call_towards_file(const EarlyCalls *search, const Loaded *caller,
                                        const NameFilter *names, const Map *called) {
     const SimulatedProcess *sim = search->sim;
@@ -62,7 +66,7 @@ static const Symbol *call_towards_file(const EarlyCalls *search, const Loaded *c
             (called && !map_has(called, reference->name)))
             continue;
         Binding call =
-            process_bound(sim->process, caller, (size_t)(entry - symbols->references.at)).binding;
+            process_binding(sim->process, caller, (size_t)(entry - symbols->references.at)).binding;
         if (!call.provider || call.provider == caller ||
             !search->reaches_file[call.provider->position] ||
             !(call.definition->flags & SYMBOL_FUNCTION) ||

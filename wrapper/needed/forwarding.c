@@ -7,7 +7,7 @@
 #include "needed/traits.h"
 
 /*
- * The run time answers a file's own dlsym from the libraries that it has loaded at start. But a
+ * The resolver answers a file's own dlsym from the libraries that it has loaded at start. But a
  * sanitizer that is linked in has done its lookups by then.
  */
 static bool is_served_at_start(const SimulatedProcess *sim, Binding call, Binding next) {

@@ -1,7 +1,8 @@
 /*
- * A shared file may be opened with RTLD_LOCAL, or belong to a plugin that is. Its libraries then
- * see it and each other, but one that it opens sees only its own tree and what is global. So
- * nothing in that tree may take a symbol from elsewhere, by a reference or by dlsym.
+ * A shared library may be opened with RTLD_LOCAL, or belong to a plugin that is. Its DT_NEEDED
+ * libraries then see it and each other. But a library that it opens with dlopen sees only its own
+ * dependencies and the global scope. So a deferred library and its dependencies must not take a
+ * symbol from anywhere else, by a reference or by dlsym.
  */
 #include "loader/loader.h"
 #include "needed/passes.h"
@@ -22,8 +23,8 @@ typedef struct Lookups {
 } Lookups;
 
 /*
- * libc is global in any process, so even a local plugin's own malloc is not the one that counts. A
- * sanitizer has to be global, and all that a program has loaded is.
+ * libc is global in every process, so it supplies malloc even to a local plugin that defines
+ * malloc. A sanitizer has to be global, and so is everything that a program loads at start-up.
  */
 static bool may_be_local(const SimulatedProcess *sim, const Symbol *name, const Loaded *provider) {
     static const char *const sanitizers[] = {"lib[alt]san.so*", "libclang_rt.*", NULL};
@@ -36,7 +37,7 @@ static bool may_be_local(const SimulatedProcess *sim, const Symbol *name, const 
     return !text_matches_any(loaded_name(provider), sanitizers);
 }
 
-/* A sole definition there is found in any tree that the user is in. */
+/* If a direct dependency has the only definition, the user finds it in any scope. */
 static bool is_direct_dependency(const SimulatedProcess *sim, const Loaded *user,
                                  const Loaded *provider) {
     for (size_t i = 0; provider != user && i < user->needs.len; i++)
@@ -45,7 +46,10 @@ static bool is_direct_dependency(const SimulatedProcess *sim, const Loaded *user
     return provider == user;
 }
 
-/* libcudart has the name cuInit for its own handle of libcuda, whoever else defines that. */
+/*
+ * libcudart passes "cuInit" to dlsym with its own handle of libcuda, so other definitions do not
+ * matter.
+ */
 static bool is_for_own_handle(const SimulatedProcess *sim, const Loaded *user, const Symbol *name) {
     LoadedList candidates = loaded_symbols(user)->calls_dlopen
                                 ? binding_candidates(sim->closure, name)
@@ -58,14 +62,14 @@ static bool is_for_own_handle(const SimulatedProcess *sim, const Loaded *user, c
 }
 
 static void add_strings(const SimulatedProcess *sim, const Loaded *user, Lookups *lookups) {
-    Endings endings = process_names_held(sim->arena, sim->process, user);
-    EACH (ending, endings) {
-        Symbol name = ending->name;
+    Suffixes suffixes = process_names_held(sim->arena, sim->process, user);
+    EACH (suffix, suffixes) {
+        Symbol name = suffix->name;
         Binding was = process_look_up(sim->process, NULL, &name);
         if (may_be_local(sim, &name, was.provider) && !runtime_is_any(was.provider) &&
             (!is_direct_dependency(sim, user, was.provider) ||
              process_has_other_definition(sim->process, was.provider, &name)) &&
-            traits_uses_string(sim->closure, user, *ending) && !is_for_own_handle(sim, user, &name))
+            traits_uses_string(sim->closure, user, *suffix) && !is_for_own_handle(sim, user, &name))
             PUSH(sim->arena, lookups, (Lookup){was.definition, was, true});
     }
 }
@@ -77,7 +81,7 @@ static Lookups lookups_of(const SimulatedProcess *sim, const Loaded *user) {
         return lookups;
     for (size_t i = 0; i < symbols->references.len; i++) {
         const Symbol *reference = symbols->references.at[i];
-        Bound bound = process_bound(sim->process, user, i);
+        CachedBinding bound = process_binding(sim->process, user, i);
         const Loaded *provider = bound.binding.provider;
         if (provider && !(bound.sole && is_direct_dependency(sim, user, provider)) &&
             !simulation_stub(sim, user, reference, provider) &&
@@ -100,7 +104,10 @@ static Binding find_in_tree(const SimulatedProcess *sim, const LateLoad *load, c
     return (Binding){0};
 }
 
-/* Making the opener global shows what it needs too, but not the rest of its user's plugin. */
+/*
+ * Making the opener global exposes its dependencies too, but not the rest of the plugin that it
+ * belongs to.
+ */
 static bool is_under_opener(const SimulatedProcess *sim, const LateLoad *load,
                             const Loaded *library) {
     return library->position == load->user->position ||
@@ -159,7 +166,10 @@ Cause local_plugin_cause(SimulatedProcess *sim, const LateLoad *load) {
     return local_plugin_is_possible(sim) ? cause_in_load(sim, load, false) : (Cause){0};
 }
 
-/* Without an entry, a library may come only with what some other file defers. */
+/*
+ * Once the entry is dropped, a library may be loaded only as a dependency of a library that another
+ * file defers.
+ */
 Change pass_local_plugin(SimulatedProcess *sim, const Suspects *suspects) {
     (void)suspects;
     if (!sim->loads.len || sim->closure->order.at[0]->found.binary->kind != BINARY_LIBRARY)

@@ -21,7 +21,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Stands for the output's name, which differs from link to link, and for a NULL. */
+/* These stand for the output's name, which differs from link to link, and for NULL. */
 static const char the_output[] = "\1", no_text[] = "\2";
 
 static void add_text(Buffer *key, const char *text) {
@@ -29,7 +29,7 @@ static void add_text(Buffer *key, const char *text) {
     buffer_char(key, '\n');
 }
 
-/* printf would be most of the work of a hit. */
+/* printf would be most of the work of a cache hit. */
 static void add_number(Buffer *key, size_t number) {
     do
         buffer_char(key, (char)('a' + number % 16));
@@ -52,7 +52,7 @@ typedef struct {
     const Loaded *last;
 } DefinerCount;
 
-/* By hash, so there may be too many. That only puts one more symbol in the key. */
+/* Counts by hash, so the count may be too high. That only adds a symbol to the key. */
 static DefinerCount definers_of(const Closure *closure, const Symbol *symbol) {
     DefinerCount definers = {0};
     EACH (loaded, closure->order)
@@ -62,7 +62,7 @@ static DefinerCount definers_of(const Closure *closure, const Symbol *symbol) {
     return definers;
 }
 
-/* A library that is not found makes every unresolved name count. */
+/* If a library is not found, every unresolved name goes into the key. */
 static void add_output(Buffer *key, const SimulatedProcess *sim, bool has_gaps) {
     const Binary *output = sim->file->found.binary;
     add_number(key, output->kind);
@@ -108,7 +108,7 @@ const char *memo_key(const SimulatedProcess *sim) {
         sim->is_other_process || symbols->calls_dlsym || symbols->calls_dlopen)
         return NULL;
     Buffer key = {.arena = sim->arena};
-    /* Another asneeded may have other passes. */
+    /* Another build of asneeded may have other passes. */
     const char *program = environment_program(sim->arena);
     const char *stamp = program ? file_stamp(sim->arena, program) : NULL;
     add_text(&key, stamp);
@@ -147,11 +147,12 @@ static const char *digest_of_exports(const SimulatedProcess *sim, Indexes reader
     }
     NameFilter filter = name_filter_of(arena, own);
     for (size_t i = 0; own.len && i < readers.len; i++) {
-        Endings endings = traits_endings(arena, closure, closure->order.at[readers.at[i]], filter);
-        EACH (ending, endings)
-            if (symbol_table_has_hash(symbols, ending->name.hash) &&
-                !definers_of(closure, &ending->name).count)
-                strings_add_once(arena, &met, ending->name.name);
+        Suffixes suffixes =
+            traits_suffixes(arena, closure, closure->order.at[readers.at[i]], filter);
+        EACH (suffix, suffixes)
+            if (symbol_table_has_hash(symbols, suffix->name.hash) &&
+                !definers_of(closure, &suffix->name).count)
+                strings_add_once(arena, &met, suffix->name.name);
     }
     Map named = {0};
     EACH (name, met)
@@ -189,7 +190,7 @@ void memo_store(const SimulatedProcess *sim, const char *key, Change change, siz
     Indexes readers = {0}, open = {0};
     EACH (loaded, closure->order) {
         const Binary *binary = (*loaded)->found.binary;
-        /* An entry must not outlive a fault in reading, nor mistake a library for the output. */
+        /* Nothing is cached after a read error, or if a library has the same name as the output. */
         if ((binary && *loaded != closure->subject &&
              (binary_lacks_symbols(binary) || !binary->stamp_is_final)) ||
             (*loaded != closure->subject &&

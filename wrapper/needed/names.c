@@ -12,7 +12,7 @@ static Change compare_symbol(SimulatedProcess *sim, const Loaded *user, const La
     /* The stubs of another output hold the names of what they load for themselves. */
     if (dlopen_notes_deferring(&user->found.binary->dlopen, was.provider->name))
         return (Change){0};
-    /* MPICH defines cudaFree, and has that name for its own handle of libcudart. */
+    /* MPICH defines cudaFree, and passes that name to dlsym with its own handle of libcudart. */
     if (simulation_member(sim, was.provider)->loads &&
         symbol_find_default(loaded_symbols(user), &symbol) &&
         traits_names_library(sim->closure, user, was.provider))
@@ -33,8 +33,9 @@ static bool any_runs_at_exit(const SimulatedProcess *sim, LoadedList list) {
 }
 
 /*
- * A library that is loaded later is finalised sooner, and its exit handlers come before any
- * destructor. That is harmless for a driver, which its vendor's runtime always opens with dlopen.
+ * A library that is loaded later has its destructors run sooner, and its exit handlers run before
+ * any destructor. That is harmless for a driver, which its vendor's runtime always opens with
+ * dlopen.
  */
 static bool reorders_destructors(const SimulatedProcess *sim, const LateLoad *opened) {
     bool handlers = false, destructors = false;
@@ -56,7 +57,10 @@ static bool brings_guarded(const SimulatedProcess *sim, const LateLoad *opened) 
     return false;
 }
 
-/* dlopen takes a library that is loaded, and searches for any other and for all that it needs. */
+/*
+ * dlopen reuses a library that is already loaded. Otherwise it searches for the library and for its
+ * dependencies.
+ */
 static Change compare_library(SimulatedProcess *sim, const Suspects *suspects, const Loaded *user,
                               const LateLoad *load, const char *name) {
     Loaded *library = map_get(&sim->closure->by_name, name);
@@ -64,10 +68,13 @@ static Change compare_library(SimulatedProcess *sim, const Suspects *suspects, c
         late_load_rank(sim, load, library) != SIZE_MAX)
         return (Change){0};
     const Member *member = simulation_member(sim, library);
-    bool left_before = !member->concerned && simulation_has_left(sim, library);
+    bool left_before = !member->concerned && simulation_is_unloaded(sim, library);
     if (member->at_start || !(member->guarded || left_before))
         return (Change){0};
-    /* One dlopen is followed, and not a second one from what that brings. */
+    /*
+     * Only one dlopen is followed, and not a second dlopen from the libraries that the first one
+     * loads.
+     */
     if (load && !load->verdict)
         return change_of(REASON_DLOPEN, user, NULL, library);
     SuspectList references = {0};
@@ -105,10 +112,10 @@ static Change compare_strings(SimulatedProcess *sim, const Suspects *suspects, c
     const SymbolTable *symbols = loaded_symbols(user);
     if (!symbols || !(symbols->calls_dlsym || symbols->calls_dlopen) || runtime_is_glibc(user))
         return (Change){0};
-    Endings endings = traits_endings(sim->arena, sim->closure, user, suspects->names);
-    EACH (ending, endings) {
-        Change change = compare_name(sim, suspects, user, load, ending->name.name);
-        if (change.cause.reason && traits_uses_string(sim->closure, user, *ending))
+    Suffixes suffixes = traits_suffixes(sim->arena, sim->closure, user, suspects->names);
+    EACH (suffix, suffixes) {
+        Change change = compare_name(sim, suspects, user, load, suffix->name.name);
+        if (change.cause.reason && traits_uses_string(sim->closure, user, *suffix))
             return change;
     }
     /* Reading all of a file's code pays only if a name can be lost. */

@@ -1,14 +1,15 @@
 /*
- * Starts with all that is proposed, and withdraws the entry to blame for each change until there is
- * none. Taking them one at a time would never get rid of two that only use each other.
+ * Starts with every proposed drop and deferral. While a pass finds a change, the entry that causes
+ * it is kept. Trying the entries one at a time would never drop two libraries that only use each
+ * other.
  */
 #include "needed/needed.h"
 
 #include "needed/passes.h"
 
 /*
- * A pass that is `for_dropping` guards what only a dropped entry promises. It may rest on strings,
- * and it never speaks against a deferred entry.
+ * A pass that is `for_dropping` checks what is promised only for dropped entries. It may use
+ * strings as evidence, and it never rejects a deferred entry.
  */
 typedef struct {
     Pass *find;
@@ -17,7 +18,9 @@ typedef struct {
 
 static Pass pass_order_of_dropping;
 
-/* A risk comes last, so that a rule that accepts it is offered only if nothing else is wrong. */
+/*
+ * Risks come last, so that a rule that accepts a risk is suggested only if nothing else is wrong.
+ */
 static const PassRow passes[] = {
     {pass_obstacles, false},        {pass_places, false},        {pass_dlopen_flags, false},
     {pass_static_tls, false},       {pass_unreadable, false},    {pass_bindings, false},
@@ -26,7 +29,10 @@ static const PassRow passes[] = {
     {pass_local_plugin, false},     {pass_plugins, false},       {pass_risks, false},
 };
 
-/* Deferring promises no order among libraries, so this is tried as if those entries stayed. */
+/*
+ * Deferring does not promise an order among libraries, so this pass treats deferred entries as
+ * kept.
+ */
 static Change pass_order_of_dropping(SimulatedProcess *sim, const Suspects *suspects) {
     const Verdict *all = simulation_member(sim, sim->file)->verdicts;
     Verdict *dropping = NEW_ARRAY(sim->arena, Verdict, sim->file->needs.len);
@@ -41,16 +47,16 @@ static Change pass_order_of_dropping(SimulatedProcess *sim, const Suspects *susp
         suspects);
 }
 
-/* The latest simulation, which serves until a verdict changes its fate. */
+/* The latest simulation, which is reused until the fate of an entry changes. */
 typedef struct {
     Arena arena;
     SimulatedProcess *sim;
     Fate *fates;
 } Layout;
 
-/* The verdicts, on their way through one process. */
+/* The state of checking the verdicts in one process. */
 typedef struct {
-    Arena *arena; /* theirs */
+    Arena *arena; /* holds the verdicts */
     Verdicts verdicts;
     Process *process;
     const RuleSet *set;
@@ -122,11 +128,11 @@ static Change run_passes(const ProcessCheck *check, SimulatedProcess *sim, size_
 }
 
 static FailedCheck try_verdicts(const ProcessCheck *check) {
-    if (!verdicts_leaving(check->verdicts))
+    if (!verdicts_removed(check->verdicts))
         return (FailedCheck){0};
     SimulatedProcess *sim = simulation_of(check);
-    /* An earlier verdict may have taken the file out of this process. */
-    if (simulation_has_left(sim, check->file))
+    /* An earlier verdict may have removed the file from this process. */
+    if (simulation_is_unloaded(sim, check->file))
         return (FailedCheck){0};
     const char *key = memo_key(sim);
     Change change = {0};
@@ -143,7 +149,8 @@ static FailedCheck try_verdicts(const ProcessCheck *check) {
     return (FailedCheck){change, passes[pass].for_dropping};
 }
 
-/* The entry through which the missed library came in, or one that leads to it, or else the first.
+/*
+ * The entry that loaded the missed library; or else an entry that depends on it; or else the first.
  */
 static size_t entry_to_keep(const ProcessCheck *check, FailedCheck objection) {
     const Loaded *missed = objection.change.missed;
@@ -199,7 +206,7 @@ static bool check_in_process(const ProcessCheck *check) {
             PUSH(check->arena, &proposed, check->verdicts.at[i]);
         proposal_withdraw(&check->verdicts.at[entry_to_keep(check, found)], found.change.cause);
     }
-    /* What a rule asks for comes first. */
+    /* Entries that a rule names are retried first. */
     for (bool again = withdrawals > 1; again;)
         again = retry_kept_entries(check, proposed.at, true) ||
                 retry_kept_entries(check, proposed.at, false);
@@ -258,11 +265,11 @@ static bool keep_repeated_entries(Arena *arena, Verdicts verdicts) {
     EACH (verdict, verdicts)
         if (verdict->fate == FATE_KEPT)
             map_add(arena, &staying, verdict->library, NULL);
-    size_t leaving = verdicts_leaving(verdicts);
+    size_t leaving = verdicts_removed(verdicts);
     EACH (verdict, verdicts)
         while (verdict->fate != FATE_KEPT && map_has(&staying, verdict->library))
             proposal_withdraw(verdict, (Cause){.reason = REASON_REPEATED});
-    return leaving != verdicts_leaving(verdicts);
+    return leaving != verdicts_removed(verdicts);
 }
 
 Verdicts needed_precheck(Arena *arena, Loader *loader, const char *path, const Binary *binary,
@@ -275,7 +282,7 @@ Verdicts needed_precheck(Arena *arena, Loader *loader, const char *path, const B
 
 Verdicts needed_decide(Arena *arena, const Question *question) {
     Verdicts verdicts = proposal_for(arena, question);
-    if (!verdicts_leaving(verdicts))
+    if (!verdicts_removed(verdicts))
         return verdicts;
     apply_rules_of_other_names(arena, question, verdicts);
 
@@ -291,16 +298,19 @@ Verdicts needed_decide(Arena *arena, const Question *question) {
                         question->decided,
                         .plugins = question->plugins,
                         .layout = &layout};
-    /* An entry that stays in one process may lean on one that was to go with it in another. */
+    /*
+     * An entry that is kept for one process may depend on an entry that another process would have
+     * dropped along with it.
+     */
     size_t count = question->others.len + 1;
     for (size_t turn = 0, unchanged_in_a_row = 0;
-         unchanged_in_a_row < count && verdicts_leaving(verdicts); turn = (turn + 1) % count) {
+         unchanged_in_a_row < count && verdicts_removed(verdicts); turn = (turn + 1) % count) {
         bool changed = turn ? check_in_other(own, question, &question->others.at[turn - 1])
                             : check_in_process(&own);
         unchanged_in_a_row =
             !changed ? unchanged_in_a_row + 1 : !keep_repeated_entries(arena, verdicts);
     }
-    if (question->deferring != DEFER_NOTHING && verdicts_leaving(verdicts))
+    if (question->deferring != DEFER_NOTHING && verdicts_removed(verdicts))
         describe_loads(&own);
     arena_free(&layout.arena);
     return verdicts;

@@ -1,7 +1,7 @@
 /*
- * What forbids deferring an entry, beyond the passes that it shares with dropping. An obstacle
- * rests on symbol tables, relocations and flags, or on a call that was really found in the machine
- * code. Finding no call proves nothing, and a string is never taken for one.
+ * The obstacles to deferring an entry, beyond the passes that also apply to dropping. An obstacle
+ * is based on symbol tables, relocations and flags, or on a call that was found in the machine
+ * code. Finding no call proves nothing, and a string never counts as a call.
  */
 #include "base/text.h"
 #include "loader/loader.h"
@@ -49,7 +49,7 @@ static Cause no_stubs_at_all(const Deferral *deferral) {
     return (Cause){0};
 }
 
-/* The run time tells relocated imports apart by their names alone. */
+/* The resolver tells relocated imports apart by their names alone. */
 static bool has_relocated_twin(const Deferral *deferral, const Symbol *import) {
     EACH (other, deferral->verdict->taken)
         if (*other != import && (*other)->hash == import->hash &&
@@ -121,7 +121,10 @@ static bool loads(Process *process, const Loaded *user, const Loaded *library) {
     return user == library || process_leads_to(process, user, library);
 }
 
-/* The program's copy of a variable holds zeros until dlopen has returned. Who runs before that? */
+/*
+ * The program's copy of a variable holds zeros until dlopen has returned. This finds a library that
+ * could read the copy before then.
+ */
 static const Loaded *early_reader(const Deferral *deferral, const Symbol *copy) {
     if (runtime_is_any(deferral->library))
         return deferral->library;
@@ -157,7 +160,7 @@ static const Symbol *first_among(const Map *called, References imports) {
     return NULL;
 }
 
-/* dlopen and dlsym allocate, so such a call would never end, or would find the allocator locked. */
+/* dlopen and dlsym allocate, so a stub that the allocator calls would recurse or deadlock. */
 static Cause allocator_calls(const Deferral *deferral) {
     const Symbol *import =
         traits_is_allocator(deferral->file)
@@ -188,9 +191,9 @@ static Cause calls_back(const Deferral *deferral) {
 }
 
 /*
- * A library that is loaded with a plugin sees it without RTLD_GLOBAL. But to glibc it then depends
- * on that plugin, while the file's handle holds it open. A copy of a template is too common to
- * count.
+ * A library that is loaded for a plugin can bind to the plugin without RTLD_GLOBAL. glibc then
+ * records that the library depends on the plugin, and the stubs' handle keeps the library open, so
+ * dlclose cannot unload the plugin. Copies of templates are too common to count.
  */
 static Cause holds_open(const Deferral *deferral, const Loaded *plugin) {
     SimulatedProcess *sim = deferral->sim;
@@ -205,7 +208,7 @@ static Cause holds_open(const Deferral *deferral, const Loaded *plugin) {
             const Symbol *name = symbols->references.at[i];
             if (symbol_table_has_hash(loaded_symbols(plugin), name->hash) &&
                 !symbol_is_inline_copy(name) && !symbol_is_linkers_own(name->name) &&
-                process_bound(sim->process, *user, i).binding.provider == plugin &&
+                process_binding(sim->process, *user, i).binding.provider == plugin &&
                 !process_is_runtime_symbol(sim->process, name))
                 return change_of(REASON_HELD_OPEN, *user, name->name, plugin).cause;
         }
@@ -220,7 +223,10 @@ static Cause held_open(const Deferral *deferral) {
     return cause.reason || subject == deferral->file ? cause : holds_open(deferral, subject);
 }
 
-/* musl finalises in the reverse order of loading, so even the first constructor is too late. */
+/*
+ * musl runs destructors in the reverse order of loading, so loading in the first constructor is
+ * already too late.
+ */
 static Cause musl_destructors(const Deferral *deferral) {
     if (!deferral->closure->search.platform->musl ||
         !traits_own_code(deferral->closure, deferral->file).destructors)
@@ -242,8 +248,9 @@ static Cause own_allocator(const Deferral *deferral) {
 }
 
 /*
- * glibc finalises a library after those that need it, and otherwise in the order of loading. So a
- * shared file loses its lead if the library was there before it, or if a later plugin needs it.
+ * glibc runs a library's destructors after those of the files that need it, and otherwise in the
+ * order of loading. So they run before a shared file's if the library was loaded before that file,
+ * or if a later plugin needs it.
  */
 static Cause destructor_calls(const Deferral *deferral) {
     const Closure *closure = deferral->closure;
@@ -267,7 +274,7 @@ static Cause destructor_calls(const Deferral *deferral) {
 
 typedef struct {
     Cause (*find)(const Deferral *deferral);
-    Reason risk; /* the one that it finds, if a rule can accept that */
+    Reason risk; /* the reason that it finds, if a rule can accept that risk */
 } Obstacle;
 
 static const Obstacle obstacles[] = {
@@ -280,7 +287,10 @@ static const Obstacle obstacles[] = {
     {0},
 };
 
-/* Those that take longer to find, and then the risks: first those that only "at call" accepts. */
+/*
+ * The obstacles that take longer to find, and then the risks, starting with those that only "at
+ * call" accepts.
+ */
 static const Obstacle last_obstacles[] = {
     {early_call, REASON_NONE},
     {out_of_scope, REASON_NONE},

@@ -5,39 +5,39 @@
 #include "needed/simulation.h"
 
 /*
- * suspects.c: The references that a simulation could bind elsewhere. One can only lose a definition
- * whose library has left, loads late, or has fallen behind another that has the name too. Most
- * simulations have few.
+ * suspects.c: The references that could bind elsewhere in a simulation. A reference can only lose
+ * its definition if the defining library is dropped, is deferred, or now comes after another
+ * library that defines the name. Most simulations have few such references.
  */
 
 typedef struct {
     const Loaded *user;
-    const LateLoad *load; /* that brings the user, or that its stub makes; NULL for start-up */
+    const LateLoad *load; /* that loads the user, or that its stub makes; NULL for start-up */
     const Symbol *reference;
     Binding was;
-    bool sole; /* as in Bound */
+    bool sole; /* as in CachedBinding */
 } Suspect;
 
 typedef VEC(Suspect) SuspectList;
 
 typedef struct {
     NameFilter names; /* zeroed if there is no such name */
-    bool any_moved;   /* some library has left, or has changed its place */
+    bool any_moved;   /* some library is no longer loaded, or has moved in the lookup order */
     SuspectList all;
 } Suspects;
 
 Suspects suspects_find(const SimulatedProcess *sim);
 
-/* False only if the name is sure to be found as it is today. The names of libraries count too. */
+/* False only if the name is sure to resolve as before. The names of libraries count too. */
 bool suspects_may_have(const Suspects *suspects, uint32_t hash);
 
-/* Those of the objects that `load` brings. */
+/* Adds the suspect references of the objects that `load` brings in. */
 void suspects_add_load(const SimulatedProcess *sim, const Suspects *suspects, const LateLoad *load,
                        SuspectList *list);
 
 /*
- * What can stand in the way of a verdict. Each pass is a clause of the guarantee for dropping, in a
- * file of that name, or it is in obstacles.c and concerns deferring.
+ * The passes. Each one checks a clause of the guarantee for dropping, in a file of that name, or is
+ * in obstacles.c and concerns deferring.
  */
 
 typedef Change Pass(SimulatedProcess *sim, const Suspects *suspects);
@@ -48,7 +48,7 @@ Pass pass_local_plugin, pass_plugins;
 Pass pass_dlopen_flags, pass_static_tls; /* dlopen.c */
 Pass pass_obstacles, pass_risks;         /* obstacles.c */
 
-/* For some other references than the simulation's own. */
+/* The check of pass_bindings, for the given references. */
 Change bindings_compare(const SimulatedProcess *sim, SuspectList suspects);
 
 /* Whether the file may be opened with RTLD_LOCAL in this process, or belong to a plugin that is. */
@@ -63,7 +63,9 @@ bool local_plugin_can_open(SimulatedProcess *sim, const LateLoad *load);
 /* Follows a call of an object that `load` brings through every object that may pass it on. */
 Change forwarding_compare(const SimulatedProcess *sim, const LateLoad *load, Binding call);
 
-/* Whether one that is not loaded by then would have registered itself with what is opened. */
+/*
+ * Whether a library that is no longer loaded would have registered itself with the opened library.
+ */
 Change self_registration_before(const SimulatedProcess *sim, const LateLoad *opened);
 
 /* A call from another library's constructor that would find an import of the load unbound. */
@@ -78,8 +80,7 @@ void obstacles_describe(Arena *arena, SimulatedProcess *sim, const LateLoad *loa
  * the same libraries many times, and nearly all of the work is about the libraries alone.
  */
 
-/* The simulation's name in the cache, or NULL if its result may depend on more than a name holds.
- */
+/* The cache key, or NULL if the result may depend on something that a key cannot hold. */
 const char *memo_key(const SimulatedProcess *sim);
 
 /* Whether the result is known. `pass` is the index of the pass that found the change. */

@@ -17,8 +17,7 @@ static bool starts_with_same_dirs(const Search *search, Loaded *requester, Loade
     return true;
 }
 
-/* With a RUNPATH, glibc takes no directory from the files through which it has come to an object.
- */
+/* If an object has a DT_RUNPATH, glibc ignores the DT_RPATH of the files that led to it. */
 static bool searches_as_before(const Closure *closure, const Loaded *requester,
                                const Loaded *parent) {
     return requester == parent ||
@@ -37,7 +36,7 @@ bool places_are_alike(Arena *arena, const Closure *closure, const Loaded *librar
                       Loaded *requester, const char *name, Found *found) {
     if (text_equal(name, library->name) && searches_as_before(closure, requester, library->parent))
         return true;
-    /* A member remembers its directories for as long as the closure lasts. */
+    /* An object caches its search directories for as long as the closure lasts. */
     search_dirs(&closure->search, library->parent);
     search_dirs(&closure->search, closure->order.at[requester->position]);
     Search brief = closure->search;

@@ -40,7 +40,7 @@ void plugins_add(Plugins *plugins, Arena *scratch, const Closure *closure) {
     }
 }
 
-/* The loader takes a library that the host has loaded, and does not search for it again. */
+/* The loader reuses a library that the host has loaded, and does not search for it again. */
 static Change lost_need(const Plugins *plugins, const SimulatedProcess *sim,
                         const Loaded *library) {
     const PluginEntries *needs = map_get(&plugins->needs, library->name);

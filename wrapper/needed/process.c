@@ -13,7 +13,7 @@ Process *process_of(Arena *arena, const Closure *closure) {
                          closure,
                          .calls = NEW_ARRAY(arena, Callees *, count),
                          .trees = NEW_ARRAY(arena, uint8_t *, count),
-                         .bound = NEW_ARRAY(arena, Bound *, count),
+                         .bound = NEW_ARRAY(arena, CachedBinding *, count),
                          .walked = {NEW_ARRAY(arena, unsigned, count), 1},
                          .called = {NEW_ARRAY(arena, unsigned, count), 1}};
     EACH (loaded, closure->order)
@@ -39,16 +39,17 @@ bool process_has_other_definition(const Process *process, const Loaded *provider
     return false;
 }
 
-Bound process_bound(const Process *process, const Loaded *user, size_t reference) {
+CachedBinding process_binding(const Process *process, const Loaded *user, size_t reference) {
     const SymbolTable *symbols = loaded_symbols(user);
     if (!process->bound[user->position])
-        process->bound[user->position] = NEW_ARRAY(process->arena, Bound, symbols->references.len);
-    Bound *bound = &process->bound[user->position][reference];
+        process->bound[user->position] =
+            NEW_ARRAY(process->arena, CachedBinding, symbols->references.len);
+    CachedBinding *bound = &process->bound[user->position][reference];
     if (!bound->known) {
         const Symbol *name = symbols->references.at[reference];
         Binding binding = binding_resolve(process->closure, user, name);
-        *bound =
-            (Bound){binding, true, !process_has_other_definition(process, binding.provider, name)};
+        *bound = (CachedBinding){binding, true,
+                                 !process_has_other_definition(process, binding.provider, name)};
     }
     return *bound;
 }
@@ -142,8 +143,9 @@ bool process_can_pass_on(Binding call) {
 }
 
 /*
- * In "inline Registry &registry() { static Registry r; return r; }", all who have a copy of r share
- * one. That matters for a variable, but not for a vtable or the standard library's tables.
+ * In "inline Registry &registry() { static Registry r; return r; }", every file that has a copy of
+ * r binds to the same copy. That matters for a variable, but not for a vtable or the standard
+ * library's tables.
  */
 static bool is_shared_variable(const Symbol *copy) {
     static const char *const constants[] = {"_ZT*",     "_ZSt*",     "_ZNSt*", "_ZZNSt*",
@@ -175,7 +177,7 @@ static const char *taken_from_host(const Process *process, const Loaded *user) {
     return unresolved.len ? unresolved.at[0]->name : NULL;
 }
 
-/* Adds each object that the call can get to. */
+/* Adds each object that the call can reach. */
 static void follow_call(Process *process, Binding call, Callees *calls) {
     while (call.provider) {
         if (visited_add(&process->called, call.provider))
@@ -211,7 +213,7 @@ static void follow_reference(Process *process, const Loaded *user, const Symbol 
             follow_call(process, (Binding){*sharer, reference}, calls);
 }
 
-Endings process_names_held(Arena *arena, Process *process, const Loaded *user) {
+Suffixes process_names_held(Arena *arena, Process *process, const Loaded *user) {
     if (!process->defined.words) {
         Arena scratch = {0};
         Hashes hashes = {0};
@@ -220,19 +222,19 @@ Endings process_names_held(Arena *arena, Process *process, const Loaded *user) {
         process->defined = name_filter_of(process->arena, hashes);
         arena_free(&scratch);
     }
-    return traits_endings(arena, process->closure, user, process->defined);
+    return traits_suffixes(arena, process->closure, user, process->defined);
 }
 
 /* A caller of dlsym can reach whatever its strings name. */
 static void follow_strings(Process *process, const Loaded *user, Callees *calls) {
     Arena scratch = {0};
-    Endings endings = process_names_held(&scratch, process, user);
-    EACH (ending, endings) {
-        Binding call = process_look_up(process, NULL, &ending->name);
+    Suffixes suffixes = process_names_held(&scratch, process, user);
+    EACH (suffix, suffixes) {
+        Binding call = process_look_up(process, NULL, &suffix->name);
         if (call.provider &&
             process->called.rounds[call.provider->position] != process->called.round &&
-            !process_is_runtime_symbol(process, &ending->name) &&
-            traits_uses_string(process->closure, user, *ending))
+            !process_is_runtime_symbol(process, &suffix->name) &&
+            traits_uses_string(process->closure, user, *suffix))
             follow_call(process, call, calls);
     }
     arena_free(&scratch);

@@ -1,4 +1,4 @@
-/* A process as it loads today: who leads to whom, and who can call whom. */
+/* A process as it loads before any edit: its dependency graph, and which objects can call which. */
 #ifndef ASNEEDED_NEEDED_PROCESS_H
 #define ASNEEDED_NEEDED_PROCESS_H
 
@@ -14,7 +14,7 @@ typedef struct {
     unsigned *rounds, round;
 } Visited;
 
-/* An object that another takes symbols from, and one of those. */
+/* An object that another object imports from, and one of the imported symbols. */
 typedef struct {
     const Loaded *provider;
     const char *symbol;
@@ -27,19 +27,19 @@ typedef struct {
     Binding binding;
     bool known;
     bool sole; /* no other object has a definition for it */
-} Bound;
+} CachedBinding;
 
 typedef struct {
     Arena *arena;
     const Closure *closure;
-    LoadedList roots;    /* the first file, and whatever else no entry has brought in */
-    LoadedList runtimes; /* those of a language */
-    Callees **calls;     /* for each position, once it is known */
-    uint8_t **trees;     /* likewise: a bit for each position that it leads to */
-    Bound **bound;       /* likewise, for each of its references */
-    NameFilter defined;  /* likewise: all that any object defines */
+    LoadedList roots;      /* the first file, and any other object that no DT_NEEDED entry loads */
+    LoadedList runtimes;   /* libc, libstdc++ and the other language runtimes */
+    Callees **calls;       /* for each position, once it is known */
+    uint8_t **trees;       /* likewise: a bit for each position that it depends on */
+    CachedBinding **bound; /* likewise, for each of its references */
+    NameFilter defined;    /* likewise: all that any object defines */
     Visited walked, called;
-    Hashes open_names; /* of the references behind `calls` that no library answers */
+    Hashes open_names; /* of the references behind `calls` that no library defines */
 } Process;
 
 Process *process_of(Arena *arena, const Closure *closure);
@@ -47,10 +47,10 @@ Process *process_of(Arena *arena, const Closure *closure);
 bool process_has_other_definition(const Process *process, const Loaded *provider,
                                   const Symbol *name);
 
-/* How the reference with this index among those of `user` binds. It is worked out once. */
-Bound process_bound(const Process *process, const Loaded *user, size_t reference);
+/* How the reference with this index among those of `user` binds. The result is cached. */
+CachedBinding process_binding(const Process *process, const Loaded *user, size_t reference);
 
-/* What a sentence calls it. */
+/* The object's name in messages. */
 const char *loaded_name(const Loaded *loaded);
 
 /* The names that rules know an entry by. At a link, libpng16.so.16 is also -lpng. */
@@ -59,32 +59,32 @@ Strings entry_names(Arena *arena, const Closure *closure, const RuleSet *set, co
 /* Adds the object, and returns whether it was new. */
 bool visited_add(Visited *visited, const Loaded *loaded);
 
-/* The libraries and all that they need, breadth first, but for the way through any of `avoided`. */
+/* The libraries and their dependencies, breadth first, without passing through any of `avoided`. */
 LoadedList process_tree(Arena *arena, Process *process, LoadedList libraries, LoadedList avoided);
 
-/* Whether the entries of `user` lead to `library`, by any way. */
+/* Whether `user` depends on `library`, directly or indirectly. */
 bool process_leads_to(Process *process, const Loaded *user, const Loaded *library);
 
 /* Each user of a template or an inline function has a copy, and all bind to the first of them. */
 bool symbol_is_inline_copy(const Symbol *symbol);
 
-/* malloc and stdout are the runtime's, also where an allocator or the program stands in. */
+/* malloc and stdout count as the runtime's, even if an allocator or the program interposes them. */
 bool process_is_runtime_symbol(const Process *process, const Symbol *reference);
 
 /*
- * Copies of an inline function or a template are one definition, though operator new is a choice.
- * So are glibc's own twins, such as frexpl in libc and in libm.
+ * Copies of an inline function or a template count as one definition, except for operator new. So
+ * do the functions that glibc defines twice, such as frexpl in libc and in libm.
  */
 bool process_is_same_definition(Binding a, Binding b);
 
-/* Whether they are copies of a variable that only the order of lookup makes one. */
+/* Whether they are copies of a variable that are shared only because of the lookup order. */
 bool process_is_one_by_lookup(Binding a, Binding b, bool musl);
 
 /* What dlsym finds: with RTLD_NEXT from `after`, or with RTLD_DEFAULT if that is NULL. */
 Binding process_look_up(const Process *process, const Loaded *after, const Symbol *name);
 
 /* The strings of `user` that may be names which something defines. See traits_uses_string. */
-Endings process_names_held(Arena *arena, Process *process, const Loaded *user);
+Suffixes process_names_held(Arena *arena, Process *process, const Loaded *user);
 
 /* Whether it can pass a call on with dlsym(RTLD_NEXT, ...), as a sanitizer or a tracer does. */
 bool process_can_forward(const Loaded *loaded);
@@ -93,9 +93,9 @@ bool process_can_forward(const Loaded *loaded);
 bool process_can_pass_on(Binding call);
 
 /*
- * Where calls from `start` can get to, but for the language runtimes. They go on only from the
- * objects for whose positions `through` is set, or from all if that is NULL, and never from the
- * subject.
+ * The objects that calls from `start` can reach, except for the language runtimes. Calls are
+ * followed onwards only from the objects whose positions are set in `through`, or from all if that
+ * is NULL, and never from the subject.
  */
 Callees process_reach(Arena *arena, Process *process, const Loaded *start, const bool *through);
 

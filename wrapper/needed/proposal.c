@@ -33,7 +33,7 @@ void proposal_withdraw(Verdict *verdict, Cause cause) {
     verdict->cause = cause;
 }
 
-/* Whether the library has no code for others or of its own, and so only brings in what it needs. */
+/* Whether the library has no code, and so exists only to load its dependencies. */
 static bool only_forwards(const Binary *binary) {
     EACH (symbol, binary->symbols->all) {
         bool weak_import = (symbol->flags & (SYMBOL_DEFINED | SYMBOL_WEAK)) == SYMBOL_WEAK;
@@ -44,7 +44,7 @@ static bool only_forwards(const Binary *binary) {
     return binary->kind == BINARY_LIBRARY;
 }
 
-/* At a link the closure has no interpreter, so that is known by its name. */
+/* At a link the closure has no interpreter, so the interpreter is recognised by its name. */
 static bool has_role(const Closure *closure, const Loaded *file, size_t entry) {
     const Binary *binary = file->found.binary;
     const Loaded *library = file->needs.at[entry];
@@ -69,7 +69,10 @@ static Cause cause_in_versions(const Loaded *file, const char *library) {
     return cause;
 }
 
-/* "*" means all that can be deferred. "libgfortran*" means that one, but "libc*" is for libcurl. */
+/*
+ * Whether the rule names a language runtime explicitly. "libgfortran*" does. "*" does not, and nor
+ * does "libc*", which may be meant for libcurl.
+ */
 static bool spells_out(Arena *arena, Matcher *matcher, const Rule *rule, Strings names,
                        const char *runtime) {
     const char *stem = library_stem(arena, runtime);
@@ -149,7 +152,7 @@ static void hold(Verdict *verdict, Cause cause) {
         proposal_withdraw(verdict, cause);
 }
 
-/* What a library does that `trim` only presumes to exist is unknown, so it is never dropped. */
+/* `trim` knows nothing about the code of an absent library, so it never drops that library. */
 static void hold_if_unread(const Loaded *library, Verdict *verdict) {
     Cause cause = {REASON_NOT_FOUND, .library = loaded_name(library)};
     bool presumed = library && library->found.by == FOUND_PRESUMED;

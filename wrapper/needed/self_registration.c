@@ -1,12 +1,13 @@
 /*
- * What a library does before main, no symbol shows. But its constructor can only matter to the rest
- * of the process through the symbols that it takes from there. libglog's registers flags with
- * libgflags, so it stays; libcudart's calls only libc, so it goes. Destructors count too.
+ * No symbol shows what a library does before main. But its constructor can affect the rest of the
+ * process only through the symbols that the library imports. libglog's constructor registers flags
+ * with libgflags, so libglog is kept. libcudart's calls only libc, so libcudart can be dropped.
+ * Destructors count too.
  */
 #include "needed/passes.h"
 #include "needed/traits.h"
 
-/* Nobody notices a constructor that uses only what is never loaded without it. */
+/* A constructor does not matter if it uses only libraries that are never loaded without it. */
 static Change self_registration_of(const SimulatedProcess *sim, const Loaded *library,
                                    const bool *absent) {
     Callees reached = traits_has_constructor(sim->closure, library)
@@ -41,7 +42,10 @@ Change self_registration_before(const SimulatedProcess *sim, const LateLoad *ope
     return first_among(sim, sim->concerned, absent);
 }
 
-/* A dropped entry cannot lean on a deferred library to bring its tree, since that may be absent. */
+/*
+ * A dropped entry cannot rely on a deferred library to load its dependencies, since that library
+ * may be absent.
+ */
 Change pass_self_registration(SimulatedProcess *sim, const Suspects *suspects) {
     (void)suspects;
     bool *absent = NEW_ARRAY(sim->arena, bool, sim->closure->order.len);
@@ -49,7 +53,7 @@ Change pass_self_registration(SimulatedProcess *sim, const Suspects *suspects) {
     EACH (loaded, sim->closure->order)
         absent[(*loaded)->position] = !simulation_is_early(sim, *loaded);
     EACH (library, sim->concerned)
-        if (simulation_has_left(sim, *library))
+        if (simulation_is_unloaded(sim, *library))
             PUSH(sim->arena, &left, *library);
     EACH (user, sim->closure->order) {
         const Verdict *verdicts = sim->loads.len ? simulation_member(sim, *user)->verdicts : NULL;

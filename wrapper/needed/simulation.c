@@ -23,7 +23,7 @@ bool simulation_is_at_start(const SimulatedProcess *sim, const LateLoad *load) {
            (simulation_is_early(sim, load->user) || simulation_member(sim, load->user)->at_start);
 }
 
-bool simulation_has_left(const SimulatedProcess *sim, const Loaded *loaded) {
+bool simulation_is_unloaded(const SimulatedProcess *sim, const Loaded *loaded) {
     return !simulation_is_early(sim, loaded) && !simulation_member(sim, loaded)->loads;
 }
 
@@ -57,8 +57,8 @@ static void note_misplaced(SimulatedProcess *sim, const Loaded *requester, const
 }
 
 /*
- * Where the loader looks depends only on the files through which it has come to a library. `parent`
- * is the one whose RPATH the library's own dependencies inherit.
+ * Where the loader searches depends only on the chain of files that led to a library. `parent` is
+ * the file whose DT_RPATH the library's own dependencies inherit.
  */
 static void arrive(SimulatedProcess *sim, Loaded *library, const char *name, Loaded *requester,
                    Loaded *parent) {
@@ -231,7 +231,10 @@ static void load_deferred(SimulatedProcess *sim, LoadQueue queue) {
     }
 }
 
-/* No other library can go, fall behind another, or be reached in a new way. */
+/*
+ * Only these libraries can be unloaded, move in the lookup order, or be loaded through another
+ * file.
+ */
 static void find_concerned(SimulatedProcess *sim) {
     const Verdict *verdicts = simulation_member(sim, sim->file)->verdicts;
     LoadedList leaving = {0}, unguarded = {0};

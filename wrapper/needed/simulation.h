@@ -7,9 +7,9 @@
 #include "needed/verdict.h"
 
 /*
- * simulation.c: A process as it would be under some verdicts. It has the objects of today's
+ * simulation.c: A process as it would be under some verdicts. It has the objects of the original
  * closure, in a new order: first those that are still loaded at start-up, and then, for each
- * deferred entry, what one dlopen would bring. Nobody knows in which order those are opened.
+ * deferred entry, what its dlopen would load. The order of those dlopen calls is unknown.
  */
 
 /* The first difference that a pass has found. Zeroed if there is none. */
@@ -24,17 +24,18 @@ typedef struct {
     Loaded *library;
     const char *name;
     const Verdict *verdict; /* of the deferred entry; NULL for a dlopen of the user's own */
-    LoadedList tree;        /* the library and what it needs, as its handle is searched */
-    LoadedList brought;     /* those of them that may not be loaded yet */
-    bool misplaced;         /* for simulation_open: something would not be found as it is today */
-    bool noted;             /* the user defers it today already, as its dlopen note says */
+    LoadedList
+        tree; /* the library and its dependencies, in the order in which its handle is searched */
+    LoadedList brought; /* those of them that may not be loaded yet */
+    bool misplaced; /* for simulation_open: a library would be found at another path than before */
+    bool noted;     /* the user already defers it, as its dlopen note says */
 } LateLoad;
 
 typedef VEC(const LateLoad *) LateLoads;
 
 typedef struct {
     const Verdict *verdicts; /* for its entries, or NULL if all stay */
-    Loaded *moved;           /* with the parents that it would have; itself if they are today's */
+    Loaded *moved;           /* with the parents that it would have; itself if they are unchanged */
     size_t rank;             /* in `early`, or SIZE_MAX */
     size_t loads;            /* how many late loads bring it */
     const LateLoad *tree_of; /* the last load that has it in its tree, */
@@ -44,7 +45,8 @@ typedef struct {
     bool *leads_to;          /* for each position, once simulation_leads_to has been asked */
     bool at_start;           /* one of them is made before main */
     bool concerned;          /* an entry in question leads to it */
-    bool guarded;            /* a dropped one does, not by way of what `drop` or `defer` names */
+    bool guarded; /* a dropped entry leads to it, and not through a library that `drop` or `defer`
+                     names */
 } Member;
 
 typedef struct {
@@ -62,16 +64,16 @@ typedef struct {
     LoadedList concerned;
     const struct Lookups **lookups; /* for local_plugin.c: those of each position, once known */
     Map aliases;                    /* the other names that libraries have been asked for by */
-    bool supposing;                 /* the load in hand may never be made, so it adds none */
+    bool supposing;                 /* the current load may never happen, so it is not recorded */
     bool has_supposed; /* simulation_open has been called, which searches the file system */
-    Change misplaced;  /* the first library that would not be found as it is today */
+    Change misplaced;  /* the first library that would be found at another path than before */
 } SimulatedProcess;
 
 /* `decided` is NULL, or has the Verdicts of other files, by their binary_key. */
 SimulatedProcess *simulation_load(Arena *arena, Process *process, const Loaded *file,
                                   const Verdict *verdicts, const Map *decided);
 
-/* What the user's own dlopen of `library` would bring. */
+/* What the user's own dlopen of `library` would load. */
 const LateLoad *simulation_open(SimulatedProcess *sim, const Loaded *user, Loaded *library,
                                 const char *name);
 
@@ -81,16 +83,16 @@ bool simulation_is_early(const SimulatedProcess *sim, const Loaded *loaded);
 /* Whether the load is for an entry of the file in question. */
 bool simulation_is_in_question(const SimulatedProcess *sim, const LateLoad *load);
 
-/* Whether it is made before main. */
+/* Whether the load happens before main. */
 bool simulation_is_at_start(const SimulatedProcess *sim, const LateLoad *load);
 
-/* Whether it is never loaded. */
-bool simulation_has_left(const SimulatedProcess *sim, const Loaded *loaded);
+/* Whether the object is no longer loaded at all. */
+bool simulation_is_unloaded(const SimulatedProcess *sim, const Loaded *loaded);
 
-/* What this entry of `user` loads along with it; NULL if it goes or is deferred. */
+/* The library that this entry of `user` loads; NULL if the entry is dropped or deferred. */
 Loaded *simulation_need(const SimulatedProcess *sim, const Loaded *user, size_t entry);
 
-/* Whether the entries that stay lead from `user` to `library`. */
+/* Whether `user` depends on `library` through entries that are kept. */
 bool simulation_leads_to(const SimulatedProcess *sim, const Loaded *user, const Loaded *library);
 
 /* Whether it is in the scope of an object that `load` brings, or with NULL of one at start-up. */
@@ -128,8 +130,8 @@ Change change_of(Reason reason, const Loaded *user, const char *symbol, const Lo
  */
 
 /*
- * `requester` is a member of the closure, or a copy of one in `arena`. If the loader finds the
- * library by another path than today, `found` gets that.
+ * `requester` is a member of the closure, or a copy of one in `arena`. If the loader now finds the
+ * library by another path, `found` receives that path.
  */
 bool places_are_alike(Arena *arena, const Closure *closure, const Loaded *library,
                       Loaded *requester, const char *name, Found *found);

@@ -1,6 +1,6 @@
 /*
- * glibc makes the stack executable if any object asks for that at start-up, and since 2.41 not for
- * one that dlopen loads. musl heeds no such mark.
+ * glibc makes the stack executable if any object asks for that at start-up. Since 2.41, it does not
+ * do so for an object that dlopen loads. musl ignores the request.
  */
 #include "needed/passes.h"
 
@@ -14,7 +14,7 @@ Change pass_stack(SimulatedProcess *sim, const Suspects *suspects) {
         if (asks(*loaded) || sim->closure->search.platform->musl)
             return (Change){0};
     EACH (library, sim->concerned)
-        if (asks(*library) && !simulation_has_left(sim, *library))
+        if (asks(*library) && !simulation_is_unloaded(sim, *library))
             return change_of(REASON_DLOPEN_STACK, NULL, NULL, *library);
         else if (asks(*library) && simulation_member(sim, *library)->guarded)
             return change_of(REASON_STACK, NULL, NULL, *library);

@@ -37,9 +37,9 @@ static Hashes suspect_names(const SimulatedProcess *sim, bool *any_moved) {
             hashes_add_definitions(sim->arena, &hashes, loaded_symbols(*library));
         }
     *any_moved = hashes.len > 0;
-    /* One that another file has dropped may still be opened by name, and lean on these. */
+    /* A library that another file has dropped may still be opened by name, and depend on these. */
     EACH (library, sim->closure->order)
-        if (*any_moved && simulation_has_left(sim, *library))
+        if (*any_moved && simulation_is_unloaded(sim, *library))
             add_own_names(sim->arena, *library, &hashes);
 
     size_t furthest = 0;
@@ -67,7 +67,7 @@ static void add_user(const SimulatedProcess *sim, const Suspects *suspects, cons
         const Symbol *reference = loaded_symbols(user)->references.at[i];
         if (!suspects_may_have(suspects, reference->hash))
             continue;
-        Bound bound = process_bound(sim->process, user, i);
+        CachedBinding bound = process_binding(sim->process, user, i);
         Suspect suspect = {user, load, reference, bound.binding, bound.sole};
         const LateLoad *stub = simulation_stub(sim, user, reference, suspect.was.provider);
         suspect.load = stub ? stub : load;

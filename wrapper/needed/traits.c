@@ -19,7 +19,7 @@ typedef enum {
     ODD_RELOCATIONS = 16,
     LIBRARY_NAMES = 32,
     NAMES_IN_CODE = 64,
-    CALLS = 128, /* and a bit for each further Entrance */
+    CALLS = 128, /* and a bit for each further CallRoot */
 } Trait;
 
 typedef struct Traits {
@@ -30,14 +30,14 @@ typedef struct Traits {
     OwnCode own_code;
     const Map *calls[FROM_ALLOCATOR + 1];
     Constants constants;
-    size_t asked_for_endings;
-    Endings used_endings; /* once that is OFTEN */
+    size_t asked_for_suffixes;
+    Suffixes used_suffixes; /* set once asked_for_suffixes reaches OFTEN */
     Strings library_names;
     Bytes names_in_code;
     Indexes static_tls, odd_relocations;
 } Traits;
 
-/* A link writes several outputs under one path, which their symbols tell apart. */
+/* A link writes several outputs under one path, so the symbols tell them apart. */
 static Traits *find_traits(Loader *loader, const Loaded *loaded) {
     Store *store = &loader->store;
     Traits *traits = map_get(&loader->traits, loaded->found.path);
@@ -158,20 +158,20 @@ bool traits_names_library(const Closure *closure, const Loaded *loaded, const Lo
 }
 
 /* With no filter, those that are used. */
-static Endings find_endings(Arena *arena, Constants constants, NameFilter filter) {
-    Endings endings = {0};
+static Suffixes find_suffixes(Arena *arena, Constants constants, NameFilter filter) {
+    Suffixes suffixes = {0};
     for (const Constant *constant = constants.first; constant; constant = constant->next) {
-        /* The GNU hash of each ending, from that of the one before. */
+        /* The GNU hash of each suffix, computed from the hash of the next shorter suffix. */
         uint32_t hash = 5381, power = 1;
         for (size_t at = constant->len; at-- > 0; power *= 33) {
             hash += (5381 * 32 + (uint32_t)constant->text[at]) * power;
             if ((filter.words ? name_filter_passes(filter, hash)
                               : constant_is_used(constant, at)) &&
                 !symbol_is_linkers_own(constant->text + at))
-                PUSH(arena, &endings, (Ending){{constant->text + at, .hash = hash | 1}, constant});
+                PUSH(arena, &suffixes, (Suffix){{constant->text + at, .hash = hash | 1}, constant});
         }
     }
-    return endings;
+    return suffixes;
 }
 
 static void find_uses(Traits *traits) {
@@ -179,29 +179,29 @@ static void find_uses(Traits *traits) {
         constant_uses_find(traits->path, traits->constants);
 }
 
-/* Reading a file's code leaves few of its endings, which pays if they are often asked for. */
-Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
-                       NameFilter filter) {
+/* Reading a file's code rules out most of its suffixes, which pays if they are often asked for. */
+Suffixes traits_suffixes(Arena *arena, const Closure *closure, const Loaded *loaded,
+                         NameFilter filter) {
     Constants constants = traits_constants(closure, loaded);
     Traits *traits = traits_of(closure, loaded);
-    if (++traits->asked_for_endings < OFTEN || loaded->found.binary->target.machine != EM_X86_64)
-        return find_endings(arena, constants, filter);
-    if (traits->asked_for_endings == OFTEN) {
+    if (++traits->asked_for_suffixes < OFTEN || loaded->found.binary->target.machine != EM_X86_64)
+        return find_suffixes(arena, constants, filter);
+    if (traits->asked_for_suffixes == OFTEN) {
         find_uses(traits);
-        traits->used_endings = find_endings(traits->arena, constants, (NameFilter){0});
+        traits->used_suffixes = find_suffixes(traits->arena, constants, (NameFilter){0});
     }
-    Endings endings = {0};
-    EACH (ending, traits->used_endings)
-        if (name_filter_passes(filter, ending->name.hash))
-            PUSH(arena, &endings, *ending);
-    return endings;
+    Suffixes suffixes = {0};
+    EACH (suffix, traits->used_suffixes)
+        if (name_filter_passes(filter, suffix->name.hash))
+            PUSH(arena, &suffixes, *suffix);
+    return suffixes;
 }
 
-bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending) {
-    size_t skipped = (size_t)(ending.name.name - ending.constant->text);
-    if (!constant_is_used(ending.constant, skipped))
+bool traits_uses_string(const Closure *closure, const Loaded *loaded, Suffix suffix) {
+    size_t skipped = (size_t)(suffix.name.name - suffix.constant->text);
+    if (!constant_is_used(suffix.constant, skipped))
         find_uses(traits_of(closure, loaded));
-    return constant_is_used(ending.constant, skipped);
+    return constant_is_used(suffix.constant, skipped);
 }
 
 Indexes traits_static_tls(const Closure *closure, const Loaded *loaded) {

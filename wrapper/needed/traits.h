@@ -8,8 +8,8 @@
 #include "loader/closure.h"
 
 /*
- * name_filter.c: A set of names, by their symbol_hash. It also passes about one in a thousand of
- * all others.
+ * name_filter.c: A Bloom filter of names, by their symbol_hash. About one in a thousand other names
+ * passes too.
  */
 
 typedef VEC(uint32_t) Hashes;
@@ -21,7 +21,7 @@ typedef struct {
 
 NameFilter name_filter_of(Arena *arena, Hashes hashes);
 
-/* Adds those of all that the table defines. It may be NULL. */
+/* Adds the hashes of the table's definitions. The table may be NULL. */
 void hashes_add_definitions(Arena *arena, Hashes *hashes, const SymbolTable *symbols);
 
 /* The top bits choose a word, and two lower groups a bit of it each. */
@@ -29,25 +29,21 @@ static inline uint64_t name_filter_mix(uint32_t hash) {
     return (hash | 1) * 0x9e3779b97f4a7c15U;
 }
 
-/* It is asked about every ending of every string. */
+/* Inline, because it is called for every suffix of every string. */
 static inline bool name_filter_passes(NameFilter filter, uint32_t hash) {
     uint64_t mix = name_filter_mix(hash), word = filter.words[mix >> filter.shift];
     return word >> (mix >> 24 & 63) & word >> (mix >> 30 & 63) & 1;
 }
 
-/*
- * traits.c: What a loaded file shows beyond its symbols. Each is read when first asked for, and
- * only once.
- */
+/* traits.c: Each fact is read when it is first asked for, and only once. */
 
-/* Whether it runs code of its own when it is loaded or unloaded. A language's runtime does not
- * count. */
+/* Whether the object has constructors or destructors. A language runtime never counts. */
 bool traits_has_constructor(const Closure *closure, const Loaded *loaded);
 
 /* The same, for each of the two. */
 OwnCode traits_own_code(const Closure *closure, const Loaded *loaded);
 
-/* Whether it may register any. Again a runtime does not count. */
+/* Whether the object may register exit handlers. A language runtime never counts. */
 bool traits_has_exit_handlers(const Loaded *loaded);
 
 /* Whether it has destructors or exit handlers. */
@@ -74,20 +70,20 @@ Strings traits_names_in_code(Arena *arena, const Closure *closure, const Loaded 
 /* Whether it has a string by which it could open the library. */
 bool traits_names_library(const Closure *closure, const Loaded *loaded, const Loaded *library);
 
-/* A constant, or an ending of one, as a name. */
+/* A string constant, or a suffix of one, as a name. */
 typedef struct {
     Symbol name;
     const Constant *constant;
-} Ending;
+} Suffix;
 
-typedef VEC(Ending) Endings;
+typedef VEC(Suffix) Suffixes;
 
-/* Those that pass the filter. Any that the file does not use may be left out. */
-Endings traits_endings(Arena *arena, const Closure *closure, const Loaded *loaded,
-                       NameFilter filter);
+/* The suffixes that pass the filter. Those that the file does not use may be left out. */
+Suffixes traits_suffixes(Arena *arena, const Closure *closure, const Loaded *loaded,
+                         NameFilter filter);
 
 /* Whether the file may use it as a string. This may read all of its code, so ask it last. */
-bool traits_uses_string(const Closure *closure, const Loaded *loaded, Ending ending);
+bool traits_uses_string(const Closure *closure, const Loaded *loaded, Suffix suffix);
 
 /* See marks_static_tls. */
 Indexes traits_static_tls(const Closure *closure, const Loaded *loaded);

@@ -156,7 +156,7 @@ Verdicts verdicts_copy(Arena *arena, Verdicts verdicts) {
     return copies;
 }
 
-size_t verdicts_leaving(Verdicts verdicts) {
+size_t verdicts_removed(Verdicts verdicts) {
     size_t count = 0;
     EACH (verdict, verdicts)
         count += verdict->fate != FATE_KEPT;
@@ -189,7 +189,7 @@ Pruning verdicts_pruning(Arena *arena, const Closure *closure, Verdicts verdicts
     if (!by_rule)
         return pruning;
 
-    /* Only a rule lets a library go that discarded code refers to. */
+    /* Only a rule can remove a library that discarded code refers to. */
     const Closure *after = verdicts_result(arena, closure, verdicts);
     const SymbolTable *symbols = loaded_symbols(closure->subject);
     EACH (symbol, symbols->all)

@@ -6,14 +6,12 @@
 #include "loader/closure.h"
 #include "rules/rules.h"
 
-/*
- * reason.c: Every reason why an entry goes, loads later or stays. reason.c has the words for each.
- */
+/* reason.c: Every reason why an entry is dropped, deferred or kept, and its text. */
 
 typedef enum {
     REASON_NONE,
 
-    /* It goes, or loads later. */
+    /* It is dropped or deferred. */
     REASON_UNUSED,
     REASON_DROP,
     REASON_HOST,
@@ -22,7 +20,7 @@ typedef enum {
     REASON_DEFER_LOADED,
     REASON_DEFER_CALLED_EARLY,
 
-    /* The file, the rules or the link line hold it. */
+    /* The file, the rules or the link line keep it. */
     REASON_USED,
     REASON_VERSION,
     REASON_STUBS,
@@ -41,7 +39,7 @@ typedef enum {
     REASON_MISREAD,
     REASON_UNWRITABLE,
 
-    /* The guarantee holds it. */
+    /* The guarantee for dropping keeps it. */
     REASON_TOO_LARGE,
     REASON_NOT_FOUND,
     REASON_USER_NOT_FOUND,
@@ -124,7 +122,7 @@ enum { CAUSE_FIELDS = 9 };
 const char *cause_field_name(size_t field);
 const char **cause_field(Cause *cause, size_t field);
 
-/* verdict.c: What becomes of each NEEDED entry of a file, and why. */
+/* verdict.c */
 
 typedef enum { FATE_KEPT, FATE_DROPPED, FATE_AT_CALL, FATE_AT_START } Fate;
 
@@ -134,14 +132,14 @@ typedef struct {
     Fate fate;
     Cause cause;
     const Rule *rule; /* the one that names it, or NULL */
-    bool forced;      /* it is to go whatever its constructors do, as under `drop` */
-    bool deferring;   /* it was to load later, so if it stays, that is a refusal */
+    bool forced;      /* it is to be dropped whatever its constructors do, as under `drop` */
+    bool deferring;   /* it was to be deferred, so keeping it is a refusal */
     Timing timing;    /* as the rule says */
     References taken; /* the file's imports that bind to it, in the order of the file's table */
     const Symbol *not_lazy; /* one of them that is a variable or a weak reference, or NULL */
 
-    /* These are set only for an entry that loads later. */
-    bool calls_back;           /* its own tree alone would give it other symbols */
+    /* These are set only for a deferred entry. */
+    bool calls_back;           /* it would bind differently if it saw only its own dependencies */
     References called_early;   /* the imports that the file's constructors were seen to call */
     References private_copies; /* read-only variables of which the library must keep its own */
 } Verdict;
@@ -165,17 +163,17 @@ const char *verdict_text(Arena *arena, const Verdict *verdict);
 /* The lines that follow a refusal: its remedy, or the rule that would accept its risk. */
 Strings verdict_advice(Arena *arena, const Verdict *verdict);
 
-/* One that lasts as long as `arena` and the store do. */
+/* A copy that lasts as long as `arena` and the store do. */
 Verdicts verdicts_copy(Arena *arena, Verdicts verdicts);
 Cause cause_copy(Arena *arena, Cause cause);
 
-/* How many entries go or load later. */
-size_t verdicts_leaving(Verdicts verdicts);
+/* How many entries are dropped or deferred. */
+size_t verdicts_removed(Verdicts verdicts);
 
-/* The closure without those entries of its subject. */
+/* The closure without the dropped and deferred entries of its subject. */
 const Closure *verdicts_result(Arena *arena, const Closure *closure, Verdicts verdicts);
 
-/* What to take out of the subject's file for that. */
+/* The edit that removes those entries from the subject's file. */
 Pruning verdicts_pruning(Arena *arena, const Closure *closure, Verdicts verdicts);
 
 #endif

@@ -28,7 +28,8 @@ enum { LARGEST_GIB = 32, MOST_MEMBERS = 500000, LONGEST_LINE = 3000 };
 typedef struct {
     uintmax_t members, bytes;
     bool has_devices;
-    bool may_be_empty; /* as a metapackage's files are, unlike a stump or a run of zeros */
+    bool
+        may_be_empty; /* as a metapackage's archive is, unlike a truncated file or a run of zeros */
     bool is_zip, is_gzip;
     const char *complaint; /* the first that is not harmless */
 } Listing;

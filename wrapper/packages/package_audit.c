@@ -50,8 +50,9 @@ static Findings without_consequences(Arena *arena, Findings findings) {
             map_add(arena, &outside, strings_join(arena, finding->chain, "\n"), NULL);
     Findings causes = {0};
     EACH (finding, findings) {
-        Strings way = {finding->chain.at, finding->chain.len ? finding->chain.len - 1 : 0, 0};
-        if (finding->fault != FAULT_OUTSIDE || !map_has(&outside, strings_join(arena, way, "\n")))
+        Strings method = {finding->chain.at, finding->chain.len ? finding->chain.len - 1 : 0, 0};
+        if (finding->fault != FAULT_OUTSIDE ||
+            !map_has(&outside, strings_join(arena, method, "\n")))
             PUSH(arena, &causes, *finding);
     }
     return causes;

@@ -10,8 +10,9 @@
 /* scope.c: Which libraries the line or the rules ask to have dropped, if they are unused. */
 
 typedef struct {
-    const char *reason;    /* why the line's libraries may go, or NULL if only `drop` lets one */
-    bool always;           /* so may those that the compiler adds */
+    const char
+        *reason; /* why the line's libraries may be dropped, or NULL if only `drop` allows it */
+    bool always; /* so may those that the compiler adds */
     bool has_empty_region; /* they would, but libtool has lost the author's intent */
 } Scope;
 

@@ -1,6 +1,7 @@
 /*
- * CMake records its compilers by their full paths, and projects copy those into what they install.
- * So it is shown no shim. It gets asneeded as its launcher, and the net stays under it.
+ * CMake records its compilers by their full paths, and projects copy those paths into what they
+ * install. So CMake must not see a shim. It gets asneeded as its launcher, and links are still
+ * intercepted.
  */
 #include "base/text.h"
 #include "os/environment.h"
@@ -16,7 +17,9 @@ bool cmake_is_name(const char *program) {
     return text_among(path_base(program), (const char *const[]){"cmake", "cmake3", "ccmake", NULL});
 }
 
-/* The compiler behind the path of a shim. The build machine's stays behind the one that spares it.
+/*
+ * The compiler behind the path of a shim. The build machine's compiler keeps the shim that exempts
+ * it.
  */
 static const char *unmasked(Arena *arena, const char *word) {
     const char *real =

@@ -12,8 +12,8 @@
  *
  *   COMPILER_PATH=DIR/.link-net:DIR/.link-net/clang-      clang runs clang-ld
  *
- * Every wrapper lifts the net before it runs a tool. A link is thus handled once, and a compiler
- * behind a shim never learns of the net.
+ * Every wrapper removes these entries before it runs a tool. A link is thus handled once, and a
+ * compiler behind a shim never sees them.
  */
 #include "base/text.h"
 #include "os/compiler.h"
@@ -27,7 +27,7 @@
 
 static const char variable[] = "COMPILER_PATH";
 
-/* Takes the net's entries out of `entries`. gcc hands them on with more at their ends. */
+/* Removes the interception's entries from `entries`. gcc passes them on with suffixes appended. */
 static const char *sift(Arena *arena, Strings *entries) {
     const char *value = environment_value(variable);
     Strings all = value ? text_split(arena, value, ":") : (Strings){0};
@@ -113,7 +113,10 @@ Strings intercept_driver(Arena *arena) {
     static const char *const like_clang[] = {"*clang*", "*flang*", "llvm", NULL};
     const char *file = NULL;
     Strings words = process_ancestor(arena, text_equal(own_name(), "real-ld") ? 2 : 1, &file);
-    /* libtool runs what clang has named to it. That caller must be asked no questions. */
+    /*
+     * libtool runs the linker that clang has named to it. Such a caller is no compiler, and must
+     * not be queried.
+     */
     if (!words.len || !(is_for_gcc(own_name()) || text_matches_any(path_base(file), like_clang)))
         return (Strings){0};
     /* The name that clang was called by may hold its target. */

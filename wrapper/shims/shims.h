@@ -20,7 +20,7 @@ typedef struct {
     Strings tools;      /* absolute paths, each of which gets a shim */
     Strings neighbours; /* the same, for plain symlinks */
     const char *more;   /* text that stands for whatever else the caller will put there, or NULL */
-    bool bypass_interception; /* the shims only keep their tools out of the net */
+    bool bypass_interception; /* the shims only exempt their tools from interception */
 } Shims;
 
 /*
@@ -52,37 +52,37 @@ const char *mirror_make(Arena *arena, const char *dir, const char *nvcc, Error *
 const char *mirror_undo(Arena *arena, const char *dir, const char *word);
 
 /*
- * intercept.c: The net under the shims: it catches the links of compilers that a build names by
- * their paths.
+ * intercept.c: Intercepts the links of compilers that a build calls by their paths, and that
+ * therefore pass no shim.
  */
 
 /*
- * Spreads a net in the directory of shims `dir`, and gives the value for COMPILER_PATH. `target` is
- * the triple of a cross build, or NULL.
+ * Sets up interception in the directory of shims `dir`, and returns the value for COMPILER_PATH.
+ * `target` is the triple of a cross build, or NULL.
  */
 const char *intercept_install(Arena *arena, const char *dir, const char *target, Error *error);
 
-/* Where the net of that directory lies. */
+/* The subdirectory of `dir` that COMPILER_PATH names. */
 const char *intercept_directory(Arena *arena, const char *dir);
 
-/* The directory of shims whose net is in this process's environment, or NULL. */
+/* The directory of shims that this process's COMPILER_PATH leads to, or NULL. */
 const char *intercept_find(Arena *arena);
 
-/* The same, and takes the net away for this process and its children. */
+/* The same, and turns interception off for this process and its children. */
 const char *intercept_remove(Arena *arena);
 
 /* The triple that intercept_install was given. `dir` may be NULL. */
 const char *intercept_target(Arena *arena, const char *dir);
 
-/* Whether this process was started through a net. */
+/* Whether a compiler has started this process in place of its linker. */
 bool intercept_is_active(void);
 
-/* Then this is the compiler's path and arguments. It is empty if the caller is something else. */
+/* If so, this is the compiler's path and arguments. It is empty if the caller is something else. */
 Strings intercept_driver(Arena *arena);
 
 /*
- * And this is what the caller would have run, failing as tool_find does. `toolchain` is the driver
- * with the flags that choose its linker, or empty. The net must have been lifted.
+ * The linker that the caller would have run. It fails as tool_find does. `toolchain` is the driver
+ * with the flags that choose its linker, or empty. Call intercept_remove first.
  */
 Tool intercept_linker(Arena *arena, Strings toolchain, const char *target, Error *error);
 
@@ -105,7 +105,7 @@ bool cmake_is_name(const char *program);
 /* Changes the environment, and gives the words to run in place of `words`. Empty on failure. */
 Strings cmake_prepare(Arena *arena, Strings words, Error *error);
 
-/* watch.c: Noticing that a build under `run` has got past the wrapper. */
+/* watch.c: Detects that a build under `run` has bypassed the wrapper. */
 
 typedef struct {
     Arena *arena;

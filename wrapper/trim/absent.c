@@ -4,7 +4,7 @@ typedef struct {
     const char *name;
     Target target;
     Symbols symbols;
-    bool unsure; /* a file has an import that may or may not be its */
+    bool unsure; /* a file has an import that this library may or may not define */
 } AbsentLibrary;
 
 typedef struct {
@@ -26,7 +26,10 @@ static AbsentLibrary *absent_named(AbsentLibraries *libraries, const char *name,
     return absent;
 }
 
-/* A linker gives an import the type of its definition, so one without is left to a host. */
+/*
+ * A linker gives an import the type of its definition, so an import without a type is meant to come
+ * from a host.
+ */
 static Strings possible_definers(Arena *arena, const RuleSet *set, const Loaded *user,
                                  const Symbol *import, Strings missing) {
     const VersionNeed *need = symbol_version_need(loaded_symbols(user), import);

@@ -1,8 +1,8 @@
 /*
- * A directory cannot be opened for writing, so it takes only read locks. Each run sets its own, and
- * then asks whether a write lock would meet anybody else's. flock would collide with scripts that
- * use it on a build directory. Where locks are not to be had, replace.c still keeps each file
- * whole.
+ * A directory cannot be opened for writing, so it can take only read locks. Each run sets its own
+ * locks, and then asks whether a write lock would conflict with another process's. flock would
+ * collide with scripts that use it on a build directory. Where locks are not supported, replace.c
+ * still keeps each file intact.
  */
 #include "base/memory.h"
 #include "base/text.h"
@@ -23,7 +23,7 @@ enum { MOST_DIRECTORIES = 128 };
 
 typedef struct {
     Arena *arena;
-    Map descriptors; /* by path: a run's own locks on one descriptor never meet */
+    Map descriptors; /* by path: a run's own locks on one descriptor never conflict */
 } Locks;
 
 static int descriptor_of(Locks *locks, const char *dir) {
@@ -37,7 +37,7 @@ static int descriptor_of(Locks *locks, const char *dir) {
     return fd ? *fd : -1;
 }
 
-/* Returns whether no other run has a lock that is in the way. */
+/* Returns whether no other run has a conflicting lock. */
 static bool claim(Locks *locks, const char *dir, off_t byte) {
     int fd = descriptor_of(locks, dir);
     struct flock own = {.l_type = F_RDLCK, .l_start = byte, .l_len = 1};

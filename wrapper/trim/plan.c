@@ -13,7 +13,7 @@ static bool decide(Arena *scratch, TrimTree *tree, const Map *decided, Deferring
     if (deferring != DEFER_NOTHING)
         question.holds = stubs_file_holds(scratch, plan->file, dependents, &question);
     plan->verdicts = verdicts_copy(arena, needed_decide(scratch, &question));
-    if (!verdicts_leaving(plan->verdicts))
+    if (!verdicts_removed(plan->verdicts))
         return true;
     EACH (dependent, dependents)
         PUSH(arena, &plan->dependents, *dependent);
@@ -71,7 +71,7 @@ TrimPlan *trim_plan_propose(TrimTree *tree, TreeFile *file, Deferring deferring)
 bool trim_plan_decide(TrimTree *tree, TrimPlan *plan, const Map *decided, Deferring deferring) {
     Arena scratch = {0};
     bool judged =
-        !verdicts_leaving(plan->verdicts) || decide(&scratch, tree, decided, deferring, plan);
+        !verdicts_removed(plan->verdicts) || decide(&scratch, tree, decided, deferring, plan);
     arena_free(&scratch);
     /* A pattern that hit a limit may have been a `keep`. */
     return judged && !tree->rules->matcher.error.message;

@@ -24,11 +24,14 @@ typedef struct {
     const char *problem; /* why not */
 } StubsFile;
 
-/* For each entry of the question's file, what keeps it from going through one. */
+/* For each entry of the question's file, the reason why a stubs file cannot serve it, if any. */
 const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles dependents,
                               const Question *question);
 
-/* NULL if no verdict defers. Otherwise `pruning` gains what leads the file to it. */
+/*
+ * NULL if no verdict defers. Otherwise `pruning` gains the edits that make the file use the stubs
+ * file.
+ */
 StubsFile *stubs_file_plan(Arena *arena, const TreeFile *file, const Question *question,
                            Verdicts verdicts, Pruning *pruning);
 
@@ -57,13 +60,13 @@ typedef struct {
 typedef struct {
     TreeFile *file;
     Verdicts verdicts;
-    TreeFiles dependents; /* the files that it rests on */
+    TreeFiles dependents; /* the files that the plan depends on */
     Pruning pruning;
     StubsFile *stubs_file; /* NULL unless it defers */
     VEC(Outdated) outdated;
 } TrimPlan;
 
-/* What the rules and the file's own symbols would have. No process has been tried yet. */
+/* The verdicts of proposal_for. No process has been simulated yet. */
 TrimPlan *trim_plan_propose(TrimTree *tree, TreeFile *file, Deferring deferring);
 
 /* `decided` is as in a Question. False if the file cannot be judged, for which there is an error.

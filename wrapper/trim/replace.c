@@ -40,7 +40,10 @@ static bool copy_contents(int from, int to, Error *error) {
     return true;
 }
 
-/* Capabilities, ACLs and security labels. An ACL that the directory has lent the copy goes. */
+/*
+ * Copies capabilities, ACLs and security labels. An ACL that the copy has inherited from its
+ * directory is removed.
+ */
 static bool copy_attributes(Arena *arena, int from, int to, Error *error) {
     char *names = arena_bytes(arena, XATTR_LIST_MAX);
     char *value = arena_bytes(arena, XATTR_SIZE_MAX);
@@ -164,8 +167,9 @@ static bool exchange(const Replacement *job, size_t link) {
 }
 
 /*
- * Looks at the dependents after the exchange, and goes back if anything has changed. So of two runs
- * whose plans rest on each other's files, at least one sees the other's edit. NFS can only rename.
+ * Checks the dependents after the exchange, and undoes it if any has changed. So if the plans of
+ * two runs depend on each other's files, at least one run sees the other's edit. NFS has no
+ * exchange, so there the file is just renamed.
  */
 static bool put_in_place(const Replacement *job, Error *error) {
     size_t done = 0;

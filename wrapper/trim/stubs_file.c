@@ -8,7 +8,10 @@
 #include <inttypes.h>
 #include <sys/xattr.h>
 
-/* The kernel resolves a program's symlinks. Nobody resolves a library's. */
+/*
+ * The kernel resolves the symlinks of a program for $ORIGIN, but the loader does not resolve those
+ * of a library.
+ */
 static Strings origins_of(Arena *arena, const TreeFile *file) {
     Strings dirs = {0};
     EACH (path, file->real_paths)
@@ -52,7 +55,7 @@ static bool is_privileged(const TreeFile *file) {
             getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-/* The run time has one stub for the file's dlsym, and that is in its first stubs file. */
+/* The resolver has one stub for the file's dlsym, and that is in the file's first stubs file. */
 static bool has_redirected_dlsym(const Binary *binary) {
     if (binary->stubs_files.len)
         EACH (import, binary->symbols->references)
@@ -85,7 +88,7 @@ const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles depe
     for (size_t i = 0; i < subject->needs.len; i++) {
         const Loaded *library = subject->needs.at[i];
         holds[i] = all;
-        /* The run time goes through a DT_RUNPATH itself, and knows nothing of the processor. */
+        /* The resolver searches a DT_RUNPATH itself, and does not know the processor's level. */
         if (library && library->found.by == FOUND_BY_RUNPATH &&
             strstr(library->found.path, "/glibc-hwcaps/"))
             holds[i] = (Cause){REASON_NEEDS_RELINK, library->name,
@@ -94,7 +97,10 @@ const Cause *stubs_file_holds(Arena *arena, const TreeFile *file, TreeFiles depe
     return holds;
 }
 
-/* It differs between any two stubs files that one process may load, and not between two runs. */
+/*
+ * The tag differs between any two stubs files that one process may load, and is the same in every
+ * run.
+ */
 static const char *tag_of(Arena *arena, const TreeFile *file, const Question *question,
                           Verdicts verdicts) {
     uint64_t hash = hash_text(file->relative) ^ tree_digest(file->binary);
@@ -136,7 +142,7 @@ static void add_renaming(Arena *arena, const Binary *user, const StubImport *imp
              (Renaming){(size_t)(import->symbol - user->symbols->all.at), import->label});
 }
 
-/* A directory of their own at the end of the run path can hide no other library. */
+/* A separate directory at the end of the run path cannot hide another library. */
 static void use_private_dirs(Arena *arena, StubsFile *stubs_file, Pruning *pruning) {
     EACH (dir, stubs_file->dirs)
         *dir = path_join(arena, *dir, MAGIC_STUBS_DIR);

@@ -101,7 +101,9 @@ static bool link_stubs(Arena *arena, const StubsFile *stubs_file, const Stubs *s
     PUSH(arena, &words, stubs_file->spec.marks.bind_now ? "-Wl,-z,now" : "-Wl,-z,lazy");
     if (stubs_file->user->no_default_dirs)
         PUSH(arena, &words, "-Wl,-z,nodefaultlib");
-    /* Any DT_RUNPATH keeps its dlopen out of the DT_RPATH of the files above, as the user's does.
+    /*
+     * With any DT_RUNPATH, its dlopen ignores the DT_RPATH of the loading files, as the user's
+     * does.
      */
     if (stubs_file->user->runpath && !stubs_file->spec.musl)
         PUSH(arena, &words, "-Wl,--enable-new-dtags,-rpath,$ORIGIN");

@@ -5,9 +5,9 @@
 #include "needed/needed.h"
 
 /*
- * tree.c: The files that are trimmed together. A link knows only its own output, and a program that
- * leaned on a dropped entry would fail to link later. After `trim` it would fail to run, so the
- * engine is told of every process that the other files make, and of what their plugins expect.
+ * tree.c: A link knows only its own output, and a program that relied on a dropped entry would fail
+ * to link later. After `trim` it would fail to run. So the engine is told about every process that
+ * the other files start, and about what their plugins expect.
  */
 
 typedef VEC(struct TreeFile *) TreeFiles;
@@ -15,16 +15,16 @@ typedef VEC(struct TreeFile *) TreeFiles;
 /* A dynamic file with all its hard links, or a library from outside that one of those loads. */
 typedef struct TreeFile {
     const Binary *binary;
-    const char *stamp;    /* with which it is known to be unchanged */
-    uint64_t digest;      /* its tree_digest once it has been replaced, and else 0 */
-    Strings names;        /* all that it was given by, and the target of a symlink among them */
-    Strings paths;        /* one of them for each hard link; none if it is from outside */
+    const char *stamp; /* with which it is known to be unchanged */
+    uint64_t digest;   /* its tree_digest once it has been replaced, and else 0 */
+    Strings names; /* every name that it was given by, and the target of any symlink among them */
+    Strings paths; /* one of them for each hard link; none if it is from outside */
     Strings real_paths;   /* none for a file that only a symlink in the tree leads to */
     Strings places;       /* every path by which it is known to be reached */
     const char *relative; /* its first path, below the argument */
     Strings asked_as;     /* the names in NEEDED that may mean it */
     bool needed;          /* another file loads it where they lie now; if not, it may be a plugin */
-    size_t visit;         /* the last search that has come by */
+    size_t visit;         /* the last search that visited it */
 
     /* These are known once a plan has needed them. The first process is that of the first name. */
     OtherProcesses processes;
@@ -39,7 +39,7 @@ typedef struct {
     Plugins plugins;
     TreeFiles plugins_load;
     Map by_binary;
-    Map users, named; /* a name in NEEDED, to the TreeFiles that have it and that it may mean */
+    Map users, named; /* map a DT_NEEDED name to the TreeFiles that list it, and that it may mean */
     Map dirs; /* the name of a file or a symlink, to the Strings of directories that have one */
     size_t visits;
     Strings foreign; /* as in Walk */
@@ -51,21 +51,21 @@ typedef struct {
 TrimTree *tree_survey(Loader *loader, Rules *rules, Strings paths);
 
 /*
- * Moves the libraries that no file uses to the end, each after its users. By its turn such a
- * library has usually left their processes, so it need not be tried in each. `proposed` is as
- * `decided` in a Question.
+ * Moves the libraries that no file uses to the end, each after its users. By the time such a
+ * library is planned, those users have usually dropped it, so it need not be checked in their
+ * processes. `proposed` is like `decided` in a Question.
  */
 void tree_postpone_unused(Arena *scratch, TrimTree *tree, const Map *proposed);
 
 /*
- * About the file under its first name, with all that the tree adds. The closure is NULL if it
- * cannot be trusted, and the tree then has an error. `dependents` gets the files that an answer
- * rests on.
+ * The question about the file under its first name, with the other processes of the tree. The
+ * closure is NULL if it cannot be trusted, and the tree then has an error. `dependents` receives
+ * the files that the answer depends on.
  */
 Question tree_question(Arena *arena, TrimTree *tree, TreeFile *file, const Map *decided,
                        TreeFiles *dependents);
 
-/* A hash of the dynamic section and the symbols, which are what a plan rests on. */
+/* A hash of the dynamic section and the symbols, which are all that a plan depends on. */
 uint64_t tree_digest(const Binary *binary);
 
 /*
@@ -78,9 +78,9 @@ bool tree_is_unchanged(const TrimTree *tree, TreeFile *file, const char *path);
 const char *tree_find_changed(const TrimTree *tree, TreeFiles dependents, const TreeFile *file);
 
 /*
- * absent.c: The library to be deferred is often absent: that is why it is to be deferred. The
- * files' imports then have to tell what it defines. It is assumed to use no library that it does
- * not list, for which a `system` or `vendor` line has to vouch.
+ * absent.c: A library that is to be deferred is often absent. The imports of the files then have to
+ * show what it defines. It is assumed not to be underlinked, which a `system` or `vendor` line has
+ * to confirm.
  */
 
 /* Has the tree's loader find a made-up library for each such name, where it finds no real one. */

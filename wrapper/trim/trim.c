@@ -28,7 +28,7 @@ typedef struct {
     Trim trim;
     VEC(TrimPlan *) plans;
     Map done;            /* the verdicts that have been carried out, as Question.decided */
-    bool off_plan;       /* one has not been, so the later ones rest on something false */
+    bool off_plan;       /* a plan was not applied, so the later plans have a false premise */
     const char *scratch; /* where stubs files are built */
 } TrimRun;
 
@@ -228,7 +228,7 @@ static void trim_file(TrimRun *run, TrimPlan *plan) {
     }
     Arena scratch = {0};
     Error error = {.arena = &scratch};
-    if (run->trim.dry_run || !verdicts_leaving(plan->verdicts) ||
+    if (run->trim.dry_run || !verdicts_removed(plan->verdicts) ||
         apply_plan(&scratch, run, plan, &error)) {
         note_decided(run->arena, &run->done, plan);
         report_plan(run, plan);

@@ -16,7 +16,10 @@ typedef struct {
 
 typedef VEC(Gain) Gains;
 
-/* `decided` is as in a Question. The greatest come first, and there is none of nothing. */
+/*
+ * `decided` is as in a Question. The largest gains come first, and programs that gain nothing are
+ * left out.
+ */
 Gains gains_of(const TrimTree *tree, const Map *decided);
 
 /* trim.c: Takes entries out of the NEEDED lists of finished files, or defers them. */
@@ -37,7 +40,7 @@ typedef struct {
 typedef struct {
     bool dry_run, deferring;
     size_t checked;
-    VEC(Trimmed) files; /* only those with something to tell, by name */
+    VEC(Trimmed) files; /* only those with something to report, sorted by name */
     Gains gains;        /* only when deferring */
     Strings foreign;    /* as in Walk */
     Strings outside;    /* symlinks in a directory that lead out of the paths */

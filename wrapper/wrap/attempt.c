@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 /*
- * An unknown flag may have made the call something other than a link, and an old a.out is then
- * none of our business. Where times are in whole seconds, an equal stamp proves nothing.
+ * An unknown flag may have made the call something other than a link, and an old a.out must then be
+ * left alone. Where file times are in whole seconds, an equal stamp proves nothing.
  */
 static const char *written_file(Arena *arena, const char *output, const char *earlier_stamp) {
     const char *stamp = file_stamp(arena, output);
@@ -45,9 +45,9 @@ static bool may_drop_any(const Plan *plan, const Binary *binary) {
         const Rule *rule =
             proposal_rule(&plan->set, matcher_names(plan->set.matcher, dependency->name));
         if (!rule || rule->kind == RULE_DROP)
-            return plan->way != DROP_NOTHING;
+            return plan->method != DROP_NOTHING;
     }
-    return plan->way == DROP_BY_HOIST;
+    return plan->method == DROP_BY_HOIST;
 }
 
 static LinkResult load_with(const Plan *plan, const Hints *hints, const Binary *binary) {
@@ -83,8 +83,8 @@ static void read_output(Attempt *attempt, Strings reported) {
 }
 
 static bool wants_output(const Plan *plan) {
-    return plan->way != DROP_NOTHING || plan->judged || plan->lto_at_risk || plan->by_rules.len ||
-           plan_checks_run_path(plan) || plan_checks_deferring(plan) ||
+    return plan->method != DROP_NOTHING || plan->judged || plan->lto_at_risk ||
+           plan->by_rules.len || plan_checks_run_path(plan) || plan_checks_deferring(plan) ||
            (!plan->call->probe && (plan->lto_may_hide || plan->call->recorded));
 }
 
@@ -106,7 +106,7 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
         attempt_discard(earlier);
     Edits edits = plan_edits(plan);
     const char *list =
-        plan->way == DROP_BY_HOIST && !call->dry_run ? ask_for_inputs(call, &edits) : NULL;
+        plan->method == DROP_BY_HOIST && !call->dry_run ? ask_for_inputs(call, &edits) : NULL;
     const char *stamp = file_stamp(arena, output);
     Attempt *attempt = NEW(arena, Attempt);
     *attempt = (Attempt){plan, earlier, .earlier_time = earlier ? process_cpu_time(true) : 0};

@@ -12,16 +12,16 @@
 typedef struct Attempt {
     const Plan *plan;
     const struct Attempt *earlier; /* NULL for the first */
-    long earlier_time;             /* processor microseconds of all those */
+    long earlier_time;             /* processor microseconds of all earlier attempts */
     Outcome outcome;               /* its messages have not been shown yet */
-    const char *file;              /* the regular file that is this run's work, or NULL */
+    const char *file;              /* the regular file that this run wrote, or NULL */
 
     /* These are read only after a success, and only if the plan has a use for them. */
     const Binary *binary; /* NULL if it was not read */
     LinkResult result;    /* its closure is NULL unless the file is dynamic */
-    bool listed_inputs;   /* the linker did, so those that the compiler adds are known too */
-    Verdicts verdicts;    /* what is to become of each of its NEEDED entries */
-    Findings refusals;    /* the libraries that `defer` names and cannot defer */
+    bool listed_inputs; /* the linker listed them, so those that the compiler adds are known too */
+    Verdicts verdicts;  /* what is to become of each of its NEEDED entries */
+    Findings refusals;  /* the libraries that `defer` names and cannot defer */
 } Attempt;
 
 /* Deletes what `earlier` wrote, so that no link reads another's output, and runs the plan. */
@@ -30,7 +30,7 @@ const Attempt *attempt_run(Supervisor *supervisor, const Plan *plan, const Attem
 /* Deletes the output, if the attempt wrote it. */
 void attempt_discard(const Attempt *attempt);
 
-/* While its output is studied, a signal deletes that and ends the process. */
+/* While the output is being examined, a signal deletes it and ends the process. */
 void attempt_release_signals(Supervisor *supervisor, const Attempt *attempt);
 
 /* The libraries of the line that the output will need once it is pruned. */
@@ -42,7 +42,7 @@ InputList attempt_unreached(const Attempt *attempt);
 /* The code in which a successful link may have lost LTO code, and no more of the archives. */
 const Code *attempt_suspect_code(const Attempt *attempt);
 
-/* fallback.c: Whether an attempt counts, and if not, what to try in its place. */
+/* fallback.c: Whether an attempt is final, and if not, what to try next. */
 
 /* NULL if there is nothing more to try. No step is taken twice, so this comes to an end. */
 const Plan *fallback_after(const Attempt *attempt);
@@ -55,8 +55,8 @@ const Plan *fallback_after(const Attempt *attempt);
  */
 
 /*
- * The attempt that counts in place of `written`, which may be that one. It is not a fallback,
- * because the first output is kept until the second has proved good: `warn defer` may need it.
+ * The final attempt, which may be `written` itself. This is not a fallback, because the first
+ * output is kept until the second has been verified: `warn defer` may need it.
  */
 const Attempt *defer_after(Supervisor *supervisor, const Attempt *written);
 
@@ -71,10 +71,10 @@ Attempt defer_link(Supervisor *supervisor, const Attempt *written, StubSpec *spe
                    Verdicts verdicts, Error *error);
 
 /*
- * defer_exports.c: A program may replace a function of a library's library, as LAPACK's users do
- * xerbla_. GNU ld exports the program's own because it reads the NEEDED entries of what is on the
- * line. It does not know of a deferred one, so it is told the names. The other linkers never looked
- * that far.
+ * defer_exports.c: A program may interpose a function of an indirect dependency, as LAPACK's users
+ * do with xerbla_. GNU ld exports the program's definition because it reads the DT_NEEDED entries
+ * of the libraries on the line. It cannot see a deferred library, so it is given the names. The
+ * other linkers never read indirect dependencies.
  */
 
 /* The attempt that exports those names, which is `written` if there are none. */

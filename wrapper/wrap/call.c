@@ -143,7 +143,10 @@ const Call *call_prepare(Arena *arena, Invocation invocation, Error *error) {
         command_parse(arena, strings_after(invocation.words, leading_words(&invocation)),
                       dialect_of(&invocation));
     repair_flags(call);
-    /* They are all about libraries, and reading them would be most of our work in a compile. */
+    /*
+     * The built-in rules are all about libraries, and reading them would be most of the wrapper's
+     * work in a compile.
+     */
     if (call->command->mode == MODE_LINK)
         rules_add_built_in(call->rules);
     /* Most calls are compiles with nothing to repair, and nothing is said or logged of those. */

@@ -12,13 +12,12 @@ typedef struct {
     Tool tool;
     Strings words; /* the tool's name, and then its arguments */
     bool is_linker;
-    const char *compiler; /* the path of the program behind any launchers */
-    const char *file;     /* where the symlinks of `compiler` lead, or NULL */
-    size_t launchers;     /* how many of the words come before its name */
-    size_t subcommand;    /* how many words after its name are part of it, as in "zig cc" */
-    const Command
-        *driver;     /* if the net has caught this linker, the line that `compiler` was given */
-    Nesting nesting; /* what the tool will inherit, unless its link is watched */
+    const char *compiler;  /* the path of the program behind any launchers */
+    const char *file;      /* where the symlinks of `compiler` lead, or NULL */
+    size_t launchers;      /* how many of the words come before its name */
+    size_t subcommand;     /* how many words after its name are part of it, as in "zig cc" */
+    const Command *driver; /* for an intercepted linker, the line that `compiler` was given */
+    Nesting nesting;       /* what the tool will inherit, unless its link is watched */
 } Invocation;
 
 typedef struct {
@@ -34,13 +33,13 @@ typedef struct {
     const char *rules_file; /* NULL if there is none */
     LtoMode lto;
     bool dry_run;
-    bool recorded; /* a log or the verbose lines will tell of it */
+    bool recorded; /* the call goes into the log or the verbose lines */
 
     /* These are not set for a compile that is passed through. */
     const char *directory; /* NULL if it has been deleted */
     const char *output;    /* as an absolute path */
     bool probe;
-    bool nested; /* a wrapper above this one answers for this very link */
+    bool nested; /* a wrapper above this one handles this same link */
 } Call;
 
 /* Returns NULL if the rules are bad. */
@@ -61,13 +60,13 @@ void call_explain_failure(const Call *call);
 /* The rules for the output, given its SONAME. */
 RuleSet call_rules(const Call *call, const char *soname);
 
-/* The same for all the names of the output. */
+/* A nesting_tag that is equal for all names of the output. */
 unsigned call_output_tag(const Call *call);
 
 /* The argv with these edits to `command`. */
 Strings call_words(const Call *call, Edits edits);
 
-/* The same to run: what came from a large response file goes into one. A dry run has no edits. */
+/* The argv to run: words from a large response file go into a new one. A dry run has no edits. */
 Strings call_argv(const Call *call, Edits edits);
 
 #endif

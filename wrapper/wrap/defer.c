@@ -84,7 +84,7 @@ const Attempt *defer_after(Supervisor *supervisor, const Attempt *written) {
         written = defer_exports_restore(supervisor, written);
     const Plan *plan = written->plan;
     Arena *arena = plan->call->arena;
-    if (!(plan->set.kinds & RULE_BIT(RULE_DEFER)) || plan->way == DROP_NOTHING ||
+    if (!(plan->set.kinds & RULE_BIT(RULE_DEFER)) || plan->method == DROP_NOTHING ||
         !written->verdicts.len)
         return written;
 

@@ -24,8 +24,8 @@ static Compilers compilers_for(const Call *call) {
 }
 
 /*
- * Behind its stubs a library looks unused. A linker that dropped it would not export what it calls
- * back, nor take the archive members that it needs.
+ * With its stubs in front, a library looks unused. A linker that dropped it would not export the
+ * symbols that it imports from the output, nor extract the archive members that it needs.
  */
 static void hold_library(const LinkResult *written, const char *name, Edits *edits) {
     Arena *arena = written->arena;
@@ -96,7 +96,9 @@ static void read_stubbed(Attempt *attempt, const StubSpec *spec, Verdicts verdic
     attempt->verdicts = stubbed_verdicts(call->arena, verdicts, stubbed);
 }
 
-/* If it listed the stubs, which will be gone, make and ninja would link again for ever. */
+/*
+ * If the dependency file listed the stubs, which are deleted, make and ninja would always relink.
+ */
 static Outcome link_keeping_depfile(Supervisor *supervisor, const Plan *plan) {
     const Call *call = plan->call;
     Arena *arena = call->arena;

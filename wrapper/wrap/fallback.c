@@ -33,19 +33,19 @@ static const char *doubt_about_hoist(const Attempt *attempt) {
 
 static const Plan *prune_in_place_of_hoist(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
-    const char *doubt = plan->way == DROP_BY_HOIST ? doubt_about_hoist(attempt) : NULL;
+    const char *doubt = plan->method == DROP_BY_HOIST ? doubt_about_hoist(attempt) : NULL;
     if (!doubt)
         return NULL;
     Plan *next =
         follow(plan, plan,
                text_format(plan->call->arena,
                            "linked again as written, because with --as-needed ahead %s", doubt));
-    next->way = DROP_BY_PRUNE;
-    next->way_reason = "the hoist was in doubt";
+    next->method = DROP_BY_PRUNE;
+    next->method_reason = "the hoist was in doubt";
     return next;
 }
 
-/* A failure, or a name that is left undefined, may be the work of LTO code in an archive. */
+/* LTO code in an archive may be the cause of a failure, or of a name that is left undefined. */
 static const Plan *retry_with_lto_flag(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
     const Call *call = plan->call;
@@ -113,7 +113,7 @@ static void warn_of_undoing(Plan *plan, const Command *command, Edits edits) {
                          edit_describe(arena, command, edit), edit->reason));
 }
 
-/* Our edits have failed, so the line decides. */
+/* The link has failed with the edits, so the line is tried as it was given. */
 static const Plan *undo_edits(const Attempt *attempt) {
     const Plan *plan = attempt->plan;
     const Call *call = plan->call;
@@ -124,9 +124,9 @@ static const Plan *undo_edits(const Attempt *attempt) {
     next->lto_at_risk = next->lto_at_risk || next->lto_flags.len;
     next->by_rules = next->lto_flags = next->rpaths = (Edits){0};
     next->adds_rpaths = false;
-    if (next->way == DROP_BY_HOIST) {
-        next->way = DROP_BY_PRUNE;
-        next->way_reason = "the repaired link failed";
+    if (next->method == DROP_BY_HOIST) {
+        next->method = DROP_BY_PRUNE;
+        next->method_reason = "the repaired link failed";
     }
     if (!call->probe) {
         warn_of_undoing(next, call->given, call->strips);

@@ -82,7 +82,7 @@ Finished finish_output(const Attempt *attempt) {
         const char *problem = text_format(call->arena, "%s %s", output, attempt->binary->problem);
         if (plan->judged)
             finished.problem = problem;
-        else if (plan->way != DROP_NOTHING)
+        else if (plan->method != DROP_NOTHING)
             keep_all(call->arena, &finished, problem);
     }
     if (plan->judged && attempt->binary->kind == BINARY_NOT_ELF)

@@ -7,7 +7,7 @@
 #include "rules/rules.h"
 #include "wrap/attempt.h"
 
-/* finish.c: Finishes the output of the attempt that counts: prunes it, and then judges it. */
+/* finish.c: Prunes the output of the final attempt, and then judges it. */
 
 typedef struct {
     Verdicts verdicts; /* what has become of each entry that the linker wrote */

@@ -15,7 +15,7 @@
 
 static bool has_work_after(const Plan *plan) {
     const Call *call = plan->call;
-    return plan_edits(plan).len || call->command != call->given || plan->way != DROP_NOTHING ||
+    return plan_edits(plan).len || call->command != call->given || plan->method != DROP_NOTHING ||
            plan->judged || plan->lto_at_risk || plan->lto_may_hide || plan->warnings.len ||
            plan_checks_run_path(plan) || plan_checks_deferring(plan) || call->recorded;
 }
@@ -28,7 +28,7 @@ bool link_needs_watching(const Plan *plan) {
     return has_work_after(plan);
 }
 
-/* A crash may be our flags' doing. A link that somebody has stopped must stay stopped. */
+/* A crash may have been caused by the edits, and is retried. A link that was interrupted is not. */
 static bool is_stopped(Supervisor *supervisor, const Attempt *attempt) {
     int status = attempt->outcome.status;
     int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -66,7 +66,7 @@ static bool links_with(const Plan *plan, const char *option) {
 
 /*
  * A linker from another prefix, such as conda's compiler_compat/ld, does not search the system's
- * directories for what the line's libraries need. The files cannot show that, so the cure is tried.
+ * directories for indirect dependencies. That cannot be read from the files, so the fix is tried.
  */
 static const char *explain_missed_library(const Plan *plan, LoadedList indirect) {
     const Call *call = plan->call;
@@ -164,7 +164,10 @@ static int exit_code(LinkEnd end) {
 
 LinkEnd link_run(const Plan *plan) {
     const Call *call = plan->call;
-    /* GNU ld ignores this beside an -rpath, and must still do so when the last one has gone. */
+    /*
+     * GNU ld ignores this variable if there is an -rpath, and must still ignore it after the last
+     * -rpath is removed.
+     */
     if (plan->drops_rpaths && !call->dry_run)
         unsetenv("LD_RUN_PATH");
     Supervisor supervisor;
@@ -186,7 +189,7 @@ LinkEnd link_run(const Plan *plan) {
         end.status = W_EXITCODE(0, supervisor.interrupt);
     end.rejected = !call->dry_run && findings_errors(finished.findings) > 0;
     end.unjudged = !call->dry_run && finished.problem;
-    /* After one failed link, what it leaves is what it would have left without us. */
+    /* After a single failed link, the files are left as they would be without the wrapper. */
     bool cut_short = supervisor.interrupt || WIFSIGNALED(end.status);
     if (end.rejected || end.unjudged || cut_short || (end.status != 0 && last->earlier))
         attempt_discard(last);

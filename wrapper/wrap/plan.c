@@ -139,7 +139,9 @@ static bool is_referred_to(const Plan *plan, const Input *input) {
     return code->source;
 }
 
-/* Whether a library will be needed is known only after the link. A wrong guess costs a second. */
+/*
+ * Whether a library will be needed is known only after the link. A wrong guess costs a second link.
+ */
 static void guess_rpaths(Plan *plan) {
     Arena *arena = plan->call->arena;
     plan->adds_rpaths = plan->set.kinds & RULE_BIT(RULE_ADD_RPATH);
@@ -147,7 +149,7 @@ static void guess_rpaths(Plan *plan) {
     EACH (input, plan->inputs->all) {
         if (!rpath_rule(arena, &plan->set, input))
             continue;
-        bool may_go = input->item->state.as_needed == AS_NEEDED_ON || plan->way != DROP_NOTHING;
+        bool may_go = input->item->state.as_needed == AS_NEEDED_ON || plan->method != DROP_NOTHING;
         if (!may_go || is_referred_to(plan, input))
             PUSH(arena, &needed, input);
     }
@@ -212,16 +214,16 @@ static const char *why_not_hoist(const Plan *plan) {
     return hoist_obstacle_in_files(plan->files, call->command, inputs, &plan->set);
 }
 
-static void choose_way(Plan *plan) {
+static void choose_method(Plan *plan) {
     const Rule *drop = rules_last(&plan->set, RULE_BIT(RULE_DROP) | RULE_BIT(RULE_DEFER));
     if (plan->scope.reason) {
         const char *obstacle = why_not_hoist(plan);
-        plan->way = obstacle ? DROP_BY_PRUNE : DROP_BY_HOIST;
-        plan->way_reason = obstacle ? obstacle : "nothing on the line makes that unsafe";
+        plan->method = obstacle ? DROP_BY_PRUNE : DROP_BY_HOIST;
+        plan->method_reason = obstacle ? obstacle : "nothing on the line makes that unsafe";
     } else if (drop) {
-        plan->way = DROP_BY_PRUNE;
-        plan->way_reason = text_format(plan->call->arena, "there is a \"%s\" at %s",
-                                       drop->kind == RULE_DROP ? "drop" : "defer", drop->origin);
+        plan->method = DROP_BY_PRUNE;
+        plan->method_reason = text_format(plan->call->arena, "there is a \"%s\" at %s",
+                                          drop->kind == RULE_DROP ? "drop" : "defer", drop->origin);
     }
 }
 
@@ -234,7 +236,7 @@ static void plan_libraries(Plan *plan, Store *store) {
     plan->drops_rpaths = plan->by_rules.len > 0;
     if (plan->set.kinds & RULE_BIT(RULE_PIN))
         plan_pins(plan, store);
-    choose_way(plan);
+    choose_method(plan);
     guess_rpaths(plan);
 }
 
@@ -249,7 +251,7 @@ static void warn_of_ineffective_rules(Plan *plan) {
                          plan->call->command->unclear));
 }
 
-/* The compiler has acted on its own flags before its linker is caught in the net. */
+/* The compiler has already acted on its own flags when its linker is intercepted. */
 static void warn_of_late_strips(Plan *plan) {
     const Call *call = plan->call;
     Edits strips = strip_edits(call->arena, call->invocation.driver, &plan->set);
@@ -338,7 +340,7 @@ bool plan_checks_deferring(const Plan *plan) {
 Edits plan_edits(const Plan *plan) {
     Arena *arena = plan->call->arena;
     Edits edits = {0};
-    if (plan->way == DROP_BY_HOIST)
+    if (plan->method == DROP_BY_HOIST)
         PUSH(arena, &edits,
              (Edit){EDIT_LINKER_FIRST, .text = "--as-needed", .reason = plan->scope.reason});
     return edits_join(

@@ -19,8 +19,8 @@ typedef struct {
     const Inputs *inputs;    /* as far as the line alone tells */
     Strings *compilers_line; /* for plan.c, once it has been asked for */
     Scope scope;
-    DropMethod way;
-    const char *way_reason; /* a clause, unless that is DROP_NOTHING */
+    DropMethod method;
+    const char *method_reason; /* a clause, unless that is DROP_NOTHING */
 
     Edits by_rules;     /* `pin` and `drop-rpath` */
     Edits stubs;        /* for the second link of `defer` */
@@ -33,7 +33,7 @@ typedef struct {
     bool adds_rpaths;  /* there is an `add-rpath` to follow */
     bool drops_rpaths; /* `drop-rpath` names an entry on the line */
     bool lto_at_risk;  /* the link cannot read some object's code */
-    bool lto_may_hide; /* it has archives, which are opened only if the result gives cause */
+    bool lto_may_hide; /* it has archives, which are opened only if the result looks wrong */
 
     Strings notes;    /* why this plan has followed another */
     Strings warnings; /* what a rule could not do */
@@ -44,7 +44,7 @@ const Plan *plan_link(const Call *call);
 /* All the edits that it makes to its call's command. */
 Edits plan_edits(const Plan *plan);
 
-/* Whether a rule speaks of the output's run path, which then has to be looked at. */
+/* Whether a rule concerns the output's run path, which then has to be read. */
 bool plan_checks_run_path(const Plan *plan);
 
 /* Whether any section has a `defer`. What links against a deferring library is looked at too. */

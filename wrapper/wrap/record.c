@@ -20,8 +20,8 @@ Record record_of_call(const Call *call, const Plan *plan) {
     if (plan) {
         strings_append(arena, &record.notes, plan->notes);
         strings_append(arena, &record.warnings, plan->warnings);
-        record.way = plan->way;
-        record.way_reason = plan->way_reason;
+        record.method = plan->method;
+        record.method_reason = plan->method_reason;
     }
     return record;
 }
@@ -54,7 +54,7 @@ static void add_left_out(Record *record, const Attempt *attempt) {
     Verdicts verdicts =
         inputs.len ? result_verdicts_with(result, all, &attempt->plan->set) : (Verdicts){0};
 
-    bool hoisted = record->way == DROP_BY_HOIST && !record->call->dry_run;
+    bool hoisted = record->method == DROP_BY_HOIST && !record->call->dry_run;
     for (size_t i = 0; i < inputs.len; i++) {
         const Verdict *verdict = &verdicts.at[all.len - inputs.len + i];
         LibraryRecord library = {verdict->library, "dropped", "linker", "as-written",

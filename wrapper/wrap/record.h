@@ -22,13 +22,13 @@ typedef struct {
 
 typedef struct {
     const Call *call;
-    Strings argv;    /* of the run that counted */
+    Strings argv;    /* of the final run */
     VEC(Step) steps; /* the edits that lead to it from the given command */
     Strings notes;
 
     /* For a link only. */
-    DropMethod way;
-    const char *way_reason;
+    DropMethod method;
+    const char *method_reason;
     unsigned links; /* how often the real tool ran */
     int status;
     long repeat_time; /* processor microseconds of all runs but the last */

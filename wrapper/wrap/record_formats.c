@@ -9,8 +9,8 @@
 
 #include <unistd.h>
 
-static const char *way_name(DropMethod way) {
-    return way == DROP_BY_HOIST ? "hoist" : way == DROP_BY_PRUNE ? "prune" : NULL;
+static const char *method_name(DropMethod method) {
+    return method == DROP_BY_HOIST ? "hoist" : method == DROP_BY_PRUNE ? "prune" : NULL;
 }
 
 static const char *rules_path(const Call *call) {
@@ -22,14 +22,14 @@ static Strings lines_of(Arena *arena, const Record *record) {
     EACH (step, record->steps)
         PUSH(arena, &lines, text_format(arena, "%s: %s", step->what, step->reason));
     strings_append(arena, &lines, record->notes);
-    if (record->way != DROP_NOTHING)
+    if (record->method != DROP_NOTHING)
         PUSH(arena, &lines,
              text_format(arena, "%s: %s",
-                         record->way == DROP_BY_HOIST
+                         record->method == DROP_BY_HOIST
                              ? "hoist --as-needed, and verify that the program is the same"
                              : "link as written, and then prune the unused DT_NEEDED entries",
-                         record->way_reason));
-    /* A link that was left alone has nothing to account for. */
+                         record->method_reason));
+    /* If a link was not changed, its libraries are not listed. */
     if (lines.len || record->lost_constructor)
         EACH (library, record->libraries)
             PUSH(arena, &lines,
@@ -119,8 +119,8 @@ static void write_defer_rules_json(Buffer *out, const Record *record) {
 }
 
 static void write_link_json(Buffer *out, const Record *record) {
-    json_put_text(out, "way", way_name(record->way));
-    json_put_text(out, "way_reason", record->way_reason);
+    json_put_text(out, "way", method_name(record->method));
+    json_put_text(out, "way_reason", record->method_reason);
     json_put_count(out, "links", record->links);
     json_put_number(out, "status", record->status);
     json_put_number(out, "repeat_cpu_us", record->repeat_time);
