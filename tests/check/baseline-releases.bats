@@ -24,6 +24,10 @@ release() {
     run -1 asneeded check dist/*
     run -0 asneeded check --baseline known.json dist/*
     run -0 asneeded check --baseline known.json dist
+    mv dist/* 'dist/demo_1.3~rc1-1+deb12u2_amd64.deb'
+    run -0 asneeded check --baseline known.json dist
+    mv dist/* dist/other_1.3-1_amd64.deb
+    run -1 asneeded check --baseline known.json dist
     release 1.4 two
     run -1 asneeded check --baseline known.json dist
     has two
@@ -40,4 +44,21 @@ release() {
     lacking tree/libdemo.so.3 one
     run -1 asneeded check --baseline known.json tree
     has '2 errors'
+}
+
+@test "the version and the build of a wheel and of a conda package may be any text" {
+    rules 'forbid undefined'
+    lacking w/lib/libdemo.so one
+    wheel linux_x86_64
+    conda w
+    mkdir dist
+    mv "$WHEEL" dist
+    mv w.conda dist/my-demo-1-h0a1b2c3_0.conda
+    run -1 --separate-stderr asneeded check --format json dist/*
+    echo "$output" >known.json
+    mv "dist/$WHEEL" "dist/${WHEEL/-1-/-2rc1-}"
+    mv dist/*.conda dist/my-demo-2rc1-hffee001_4.conda
+    run -1 asneeded check dist/*
+    has '2 errors'
+    run -0 asneeded check --baseline known.json dist
 }

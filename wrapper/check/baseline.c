@@ -108,13 +108,35 @@ static const char *key_of(Arena *arena, const char *ending, Fault fault, const c
     return text_format(arena, "%s\n%d\n%s", ending, (int)fault, visible(arena, about));
 }
 
+/* A package's version may be any text, such as 1.32~rc1-1+deb12u2, but its place is fixed. */
+static const char *without_package_version(Arena *arena, const char *name) {
+    Strings fields = text_split(arena, name, text_ends(name, ".deb") ? "_" : "-");
+    if (fields.len < 3)
+        return name;
+    if (text_ends(name, ".deb") || text_ends(name, ".whl")) {
+        fields.at[1] = "";
+    } else if (text_ends(name, ".conda") || text_ends(name, ".rpm")) {
+        /* NAME-VERSION-BUILD.conda and NAME-VERSION-RELEASE.ARCH.rpm */
+        Strings last = text_split(arena, fields.at[--fields.len], ".");
+        fields.at[fields.len - 1] = last.at[last.len - (text_ends(name, ".rpm") ? 2 : 1)];
+    }
+    return strings_join(arena, fields, "-");
+}
+
+static const char *release_key(Arena *arena, const char *path) {
+    Strings names = text_split(arena, path, "/");
+    EACH (name, names)
+        *name = without_package_version(arena, *name);
+    return path_without_versions(arena, strings_join(arena, names, "/"));
+}
+
 static void add_checked_file(Matching *matching, const char *file) {
     Arena *arena = matching->arena;
     Strings endings = endings_of(arena, &matching->roots, file);
     EACH (ending, endings) {
         if (!map_add(arena, &matching->endings, *ending, NULL))
             continue;
-        const char *key = path_without_versions(arena, *ending);
+        const char *key = release_key(arena, *ending);
         map_add(arena, &matching->releases, key, NEW(arena, Strings));
         Strings *releases = map_get(&matching->releases, key);
         PUSH(arena, releases, *ending);
@@ -130,7 +152,7 @@ static const char *checked_ending(const Matching *matching, const char *file) {
     /* A new release renames its archives and libraries. */
     EACH (ending, endings) {
         const Strings *successors =
-            map_get(&matching->releases, path_without_versions(matching->arena, *ending));
+            map_get(&matching->releases, release_key(matching->arena, *ending));
         if (successors)
             return successors->len == 1 ? successors->at[0] : NULL;
     }
