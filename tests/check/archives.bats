@@ -85,8 +85,9 @@ END
     library w/demo/lib/libown.so 'void low(void); void own(void) { low(); }' w/demo.libs/liblow*
     library w/demo.libs/libmid-5e6f7a8b.so.1 'void low(void); void mid(void) { low(); }' w/demo.libs/liblow*
     module() {
-        library w/demo-1.data/platlib/demo/é.abi3.so "void PyInit_x(void) { mid(); PyErr_Clear(); _Py_Dealloc(); $1 }" \
-            -Wno-implicit-function-declaration w/demo.libs/libmid* w/demo/lib/libown.so \
+        library w/demo-1.data/platlib/demo/é.abi3.so "void mid(void), absent(void), PyErr_Clear(void), _Py_Dealloc(void);
+            void PyInit_x(void) { mid(); PyErr_Clear(); _Py_Dealloc(); $1 }" \
+            w/demo.libs/libmid* w/demo/lib/libown.so \
             '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../demo.libs:$ORIGIN/lib' "${@:2}"
         wheel manylinux_2_28_x86_64
     }
@@ -94,9 +95,9 @@ END
     equal "$(findings --rule 'forbid undefined' "$WHEEL")" ''
     module 'absent();'
     equal "$(of_findings '.symbols[]' --rule 'forbid undefined' "$WHEEL")" absent
-    module '' -l:libelf.so.1
-    equal "$(findings "$WHEEL")" outside:libelf.so.1
-    equal "$(findings --rule 'system libelf' "$WHEEL")" ''
+    module '' -l:libjson-c.so.5
+    equal "$(findings "$WHEEL")" outside:libjson-c.so.5
+    equal "$(findings --rule 'system libjson-c' "$WHEEL")" ''
     wheel linux_x86_64
     equal "$(findings "$WHEEL")" ''
 }

@@ -97,7 +97,8 @@ $(says query) void *load(const char *path) { return dlopen(path, RTLD_NOW); }"
     host env/bin/python3.13 '-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib'
     library env/lib/libhelper.so "$(says helper)"
     site=env/lib/python3.13/site-packages
-    library $site/m/fast.cpython-313-x86_64-linux-gnu.so 'void run(void) { service(); helper(); }' -Lenv/lib -lhelper
+    library $site/m/fast.cpython-313-x86_64-linux-gnu.so \
+        'void service(void), helper(void); void run(void) { service(); helper(); }' -Lenv/lib -lhelper
     plugin $site/m/untagged.so service
     equal "$(env/bin/python3.13 $site/m/fast.*.so | xargs)" 'service helper'
     equal "$(findings $site)" ''

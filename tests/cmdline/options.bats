@@ -22,7 +22,7 @@ options_of() {
 
 @test "each linker's options take the next word just where the linker does" {
     # The linkers disagree about these, so a value is taken only if it does not look like an option.
-    local disputed=' -G --package-metadata --shuffle-sections --threads --unique --undefined --run -optimize '
+    local disputed=' -G --dynamic-list-data --package-metadata --shuffle-sections --threads --unique --undefined --run -optimize '
     local ends_the_link=' --help --version --target-help -r -i -Ur --relocatable -relocatable '
     for linker in ld.bfd ld.gold ld.lld ld.mold; do
         options_of $linker >options

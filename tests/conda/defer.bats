@@ -36,7 +36,7 @@ load ../defer
     "${old[@]}" -shared -fPIC -xc - -o libheavy.so -Wl,--version-script=heavy.map \
         <<<'int level = 3; int heavy(void) { return 3; }'
     object main.o 'void *dlsym(void *, const char *); extern int level; int heavy(void);
-        int main(int argc) { return argc > 1 ? heavy() + level + (dlsym(0, "heavy") == heavy) : 0; }'
+        int main(int argc, char **argv) { return argc > 1 ? heavy() + level + (dlsym(0, "heavy") == heavy) : 0; }'
     rules 'defer libheavy' 'max-version GLIBC_2.17'
     for linker in "${LINKERS[@]}"; do
         asneeded "${old[@]}" -fuse-ld="$linker" main.o -L. -lheavy -ldl "-Wl,-rpath,$PWD" -o linked
@@ -64,7 +64,8 @@ load ../defer
     for version in system 0.17 0.19; do
         [[ $version == system ]] || conda_environment "$PWD/patchelf-$version" "patchelf=$version"
         tree=tree-$version
-        library $tree/fast/fast.so 'int gpu(void), kept(void); int work(void) { return gpu() + kept() * getpid(); }' \
+        library $tree/fast/fast.so 'int getpid(void);
+            int gpu(void), kept(void); int work(void) { return gpu() + kept() * getpid(); }' \
             kit/libgpu.so.1 kit/libkept.so.1 -Wl,-z,max-page-size=0x200000
         PATH=$PWD/patchelf-$version/bin:$PATH asneeded trim --defer --library-path kit --rule 'defer libgpu else 9 for gpu' $tree
         mkdir $tree/fast-1.dist-info

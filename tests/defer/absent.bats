@@ -9,7 +9,8 @@ gpu() {
     library lib/libgpu.so.1 'int gpu_count(int *n) { *n = 2; return 0; } int gpu_work(void) { return 0; }
         const char *gpu_text(int status) { return "fine"; }' "$@"
     ln -sf libgpu.so.1 lib/libgpu.so
-    object main.o 'int gpu_count(int *), gpu_work(void); const char *gpu_text(int);
+    object main.o 'int printf(const char *, ...); int fflush(void *); int rename(const char *, const char *);
+        int gpu_count(int *), gpu_work(void); const char *gpu_text(int);
         int main(int argc, char **argv) {
             for (int n = -1, status; *++argv; fflush(0))
                 if (**argv == *"c") status = gpu_count(&n), printf("%d/%d ", status, n);

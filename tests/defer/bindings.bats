@@ -40,7 +40,8 @@ prints() {
 
 # kit/host opens kit/user.so with RTLD_LOCAL, and calls its main.
 host() {
-    program kit/host 'void *dlopen(const char *, int), *dlsym(void *, const char *); char *dlerror(void);
+    program kit/host 'int puts(const char *);
+        void *dlopen(const char *, int), *dlsym(void *, const char *); char *dlerror(void);
         int main(int n, char **v) {
             void *user = dlopen("user.so", 1);
             return user ? ((int (*)(int))dlsym(user, "main"))(n) : puts(dlerror());
@@ -49,7 +50,9 @@ host() {
 
 LIBRARY='int level = 5; const char *const names[] = {"a", "b"}; int raise_level(void) { return ++level; }
     int maybe(void) { return 1; } int is_own(int (*f)(void)) { return f == raise_level; }'
-USER='extern int level; extern const char *const names[]; int raise_level(void), is_own(int (*)(void));
+USER='#include <stdio.h>
+    #include <unistd.h>
+    extern int level; extern const char *const names[]; int raise_level(void), is_own(int (*)(void));
     __attribute__((weak)) int maybe(void);
     int *const volatile where = &level, (*const volatile table[])(void) = {raise_level};
     static int is_writable(const volatile void *address) {
@@ -57,7 +60,7 @@ USER='extern int level; extern const char *const names[]; int raise_level(void),
         return pipe(ends), write(ends[1], (void *)address, 1), read(ends[0], (void *)address, 1) == 1;
     }
     static const struct { int *level; } fixed = {&level};
-    int main(int absent) {
+    int main(int absent, char **argv) {
         printf("%d %d %d %d ", level, *where, maybe != 0, is_writable(&fixed));
         if (absent > 1) return !puts(names[1] ? "named" : "zeros");
         level = 8, raise_level();
@@ -121,8 +124,9 @@ mind_weakness() { [[ $1 == mold ]] && ONLY_LINK=1 || ONLY_LINK=; }
 @test "a program at a fixed address and its library agree on a function's address" {
     local linker ONLY_LINK=1
     library kit/libheavy.so "$LIBRARY"
-    echo 'int raise_level(void), is_own(int (*)(void)); int (*volatile f)(void) = raise_level;
-        int main(int absent) { printf("%d", absent > 1 ? 0 : is_own(raise_level) + is_own(f) + f()); }' >user.c
+    echo 'int printf(const char *, ...);
+        int raise_level(void), is_own(int (*)(void)); int (*volatile f)(void) = raise_level;
+        int main(int absent, char **argv) { printf("%d", absent > 1 ? 0 : is_own(raise_level) + is_own(f) + f()); }' >user.c
     for linker in "${LINKERS[@]}"; do
         three_ways main gcc -w -O2 -fno-pic -no-pie -fuse-ld="$linker" user.c
         prints 8 0 main
@@ -134,7 +138,7 @@ mind_weakness() { [[ $1 == mold ]] && ONLY_LINK=1 || ONLY_LINK=; }
     echo 'ONE { global: *; }; TWO { } ONE;' >map
     library kit/libheavy.so 'int level = 1; extern int alias __attribute__((weak, alias("level")));' -Wl,--version-script=map
     library new/libheavy.so 'int old = 1, new = 2; __asm__(".symver old, level@ONE; .symver new, level@@TWO");' -Wl,--version-script=map
-    echo 'extern int level; int main(void) { printf("%d", level); }' >user.c
+    echo 'int printf(const char *, ...); extern int level; int main(void) { printf("%d", level); }' >user.c
     echo 'int level = 7;' >absent.c
     rules 'defer libheavy else absent.c'
     for model in -fPIE -fPIC; do
@@ -146,7 +150,8 @@ mind_weakness() { [[ $1 == mold ]] && ONLY_LINK=1 || ONLY_LINK=; }
 
 @test "a library that lacks a variable counts as absent" {
     library kit/libheavy.so 'int level = 1; int heavy(void) { return 1; }'
-    echo 'extern int level; int heavy(void); int main(void) { printf("%d %d", level, heavy()); }' >user.c
+    echo 'int printf(const char *, ...);
+        extern int level; int heavy(void); int main(void) { printf("%d %d", level, heavy()); }' >user.c
     rules 'defer libheavy else 9 for heavy'
     three_ways main clang -w -fPIC user.c
     library linked/libheavy.so 'int heavy(void) { return 1; }'
@@ -190,7 +195,8 @@ END
     library kit/libheavy.so "$LIBRARY"
     echo 'extern int level; int *const table[] = {0, &level};' >user.c
     library kit/libuser.so 'int *const table[2];'
-    COMPILER=gcc program kit/main 'extern int *const table[]; int main(void) { printf("%d", *table[1]); }' -Lkit -luser "$HERE"
+    COMPILER=gcc program kit/main 'int printf(const char *, ...);
+        extern int *const table[]; int main(void) { printf("%d", *table[1]); }' -Lkit -luser "$HERE"
     readelf -r kit/main | grep COPY
     three_ways libuser.so gcc -shared -fPIC user.c
     prints 5 0 main
@@ -199,7 +205,8 @@ END
 @test "another library's constructor can call the output before start, also with -fno-plt" {
     library kit/libheavy.so 'int heavy(void) { return 7; }'
     library kit/libcaller.so 'void back(void); __attribute__((constructor)) static void up(void) { back(); }'
-    echo 'int heavy(void); void back(void) { printf("%d", heavy()); } int main(void) {}' >user.c
+    echo 'int printf(const char *, ...);
+        int heavy(void); void back(void) { printf("%d", heavy()); } int main(void) {}' >user.c
     rules 'defer libheavy else 9 for heavy'
     three_ways main gcc -w -fPIC -fno-plt -Wl,--no-as-needed user.c -Lkit -lcaller -Wl,-z,now
     prints 7 9 main
@@ -207,6 +214,7 @@ END
 
 LOOKUPS='#define _GNU_SOURCE
     #include <dlfcn.h>
+    #include <stdio.h>
     int before(void), after(void);
     static void show(void *found) { printf("%d ", found ? ((int (*)(void))found)() : 0); }
     int wrapped(void) { return 9; }
@@ -265,6 +273,7 @@ rivals() {
     host
     echo '#define _GNU_SOURCE
         #include <dlfcn.h>
+        #include <stdio.h>
         void back(void) { printf("%d ", !!dlsym(RTLD_DEFAULT, "only_here")); }
         int main(void) {
             printf("%d %d ", !!dlvsym(RTLD_DEFAULT, "only_here", "ONE"), !!dlvsym(RTLD_DEFAULT, "only_here", "TWO"));
@@ -277,7 +286,7 @@ rivals() {
 @test "a sanitizer's lookups before start pass untouched" {
     local compiler
     library kit/libheavy.so "$LIBRARY"
-    echo 'void *dlsym(void *, const char *); extern int level;
+    echo 'int printf(const char *, ...); void *dlsym(void *, const char *); extern int level;
         int main(void) { printf("%d %d", level, !!dlsym(0, "maybe")); }' >user.c
     for compiler in clang gcc; do
         ONLY_LINK=$([[ $compiler == gcc ]] || echo 1)
@@ -288,8 +297,8 @@ rivals() {
 
 @test "two lazy libraries that define one function are refused, since the first to be called would win" {
     local here=-Wl,-rpath,$PWD
-    library libfirst.so 'void shared(void) { puts("first"); } void first(void) { shared(); }'
-    library libsecond.so 'void shared(void) { puts("second"); } void second(void) {}'
+    library libfirst.so 'int puts(const char *); void shared(void) { puts("first"); } void first(void) { shared(); }'
+    library libsecond.so 'int puts(const char *); void shared(void) { puts("second"); } void second(void) {}'
     program control '#include <dlfcn.h>
         int main(void) { dlopen("libsecond.so", RTLD_LAZY | RTLD_GLOBAL);
             ((void (*)(void))dlsym(dlopen("libfirst.so", RTLD_LAZY | RTLD_GLOBAL), "first"))(); }' "$here"

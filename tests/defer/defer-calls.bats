@@ -123,7 +123,7 @@ versioned() {
     local machine name answer
     for machine in x86_64 aarch64 powerpc64le; do
         use_machine $machine
-        COMPILER=$CC object main.o 'int f(void); int main(void) { printf("%d", f()); }'
+        COMPILER=$CC object main.o 'int printf(const char *, ...); int f(void); int main(void) { printf("%d", f()); }'
         versioned 'int f(void) { return 1; }' ''
         "$CC" main.o -L. -lversioned "-Wl,-rpath,$PWD" -o bare-plain
         asneeded "$CC" main.o -L. -lversioned "-Wl,-rpath,$PWD" -o bare
@@ -135,7 +135,7 @@ versioned() {
         versioned 'int one(void) { return 1; } int two(void) { return 2; }
             __asm__(".symver one, f@ONE\n.symver two, f@@TWO");' 'ONE { }; TWO { } ONE;'
 
-        COMPILER=$CC library libbare.so 'int f(void) { return getpid() ? 3 : 0; }'
+        COMPILER=$CC library libbare.so 'int getpid(void); int f(void) { return getpid() ? 3 : 0; }'
         echo 'OTHER { global: f; };' >other.map
         COMPILER=$CC library libother.so 'int f(void) { return 4; }' -Wl,--version-script=other.map
         COMPILER=$CC library libnext.so '#include <dlfcn.h>
@@ -156,7 +156,7 @@ versioned() {
         use_machine $machine
         rules 'defer liba else -2' 'defer libb else 0x123456789abcdef0' 'defer libc3'
         for name in a b c3; do COMPILER=$CC library lib$name.so "long $name(void) { return 1; }"; done
-        COMPILER=$CC object main.o 'long a(void), b(void), c3(void);
+        COMPILER=$CC object main.o 'int dprintf(int, const char *, ...); long a(void), b(void), c3(void);
             int main(void) { dprintf(1, "%ld %lx %ld\n", a(), b(), a()); return c3() - 1; }'
         asneeded "$CC" main.o -L. -la -lb -lc3 "-Wl,-rpath,$PWD" -o main
         run -0 on_machine A=1 ./main
@@ -174,7 +174,8 @@ versioned() {
         COMPILER=$CC library libcalls.so '#include <fenv.h>
             __attribute__((constructor)) static void up(void) { fesetround(FE_UPWARD); }
             double third(double x) { return x / 3; }' -lm
-        COMPILER=$CC object main.o 'double third(double); int main(void) { printf("%a", third(1)); }'
+        COMPILER=$CC object main.o 'int printf(const char *, ...);
+            double third(double); int main(void) { printf("%a", third(1)); }'
         asneeded "$CC" main.o -L. -lcalls "-Wl,-rpath,$PWD" -o main
         lacks main libcalls
         equal "$(on_machine A=1 ./main)" 0x1.5555555555556p-2
@@ -191,6 +192,7 @@ versioned() {
     lacks libg.so libcalls
     run readelf -n libg.so
     has 'BTI, PAC'
-    COMPILER=$CC program main 'int g(void); int main(void) { printf("%d", g()); }' -lg "-Wl,-rpath,$PWD"
+    COMPILER=$CC program main 'int printf(const char *, ...);
+        int g(void); int main(void) { printf("%d", g()); }' -lg "-Wl,-rpath,$PWD"
     equal "$(on_machine A=1 ./main)" 10
 }

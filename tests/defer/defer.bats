@@ -41,7 +41,7 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
 
 @test "a program with a dprintf of its own still says which library is absent" {
     heavy
-    object debug.o 'void dprintf(const char *text) { puts(text); }'
+    object debug.o 'int puts(const char *); void dprintf(const char *text) { puts(text); }'
     asneeded clang debug.o "${LINE[@]}" -o main
     rm -r lib
     run -127 ./main call
@@ -120,7 +120,7 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
 }
 
 @test "a library that the driver adds can be deferred" {
-    echo 'int omp_get_max_threads(void); int main(int c) { return c > 1 ? omp_get_max_threads() : 0; }' >omp.c
+    echo 'int omp_get_max_threads(void); int main(int c, char **argv) { return c > 1 ? omp_get_max_threads() : 0; }' >omp.c
     rules 'defer libgomp'
     asneeded gcc -w -fopenmp omp.c -o omp
     lacks omp libgomp
@@ -130,15 +130,16 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
 # libuser.so calls lib/libheavy.so, which only its own run path leads to. main.o then calls user.
 # user_library COMPILER FLAGS...
 user_library() {
-    COMPILER=$1 library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+    COMPILER=$1 library lib/libheavy.so 'int puts(const char *);
+        __attribute__((constructor)) static void up(void) { puts("loaded"); }
         int heavy(int n) { return n + 1; }'
     echo 'int heavy(int); int user(int n) { return heavy(n); }' >user.c
     rules 'defer libheavy at call'
     # shellcheck disable=SC2016
     asneeded "$@" -shared -fPIC user.c -Llib -lheavy '-Wl,-rpath,/nowhere:$ORIGIN/lib' -o libuser.so
     lacks libuser.so libheavy
-    COMPILER=$1 program main 'int user(int);
-        int main(int argc) { puts("main"); if (argc > 1) printf("%d\n", user(41)); return 0; }' \
+    COMPILER=$1 program main 'int puts(const char *); int printf(const char *, ...); int user(int);
+        int main(int argc, char **argv) { puts("main"); if (argc > 1) printf("%d\n", user(41)); return 0; }' \
         -luser "-Wl,-rpath,$PWD" "${@:2}"
     is_deferred main
 }
@@ -177,7 +178,8 @@ user_library() {
     user_library musl-gcc
     library other/libheavy.so 'int heavy(int n) { return 7; }'
     library libfirst.so 'int first;' -Lother -lheavy "-Wl,-rpath,$PWD/other"
-    program main 'int user(int); int main(void) { printf("%d", user(1)); }' -lfirst -luser "-Wl,-rpath,$PWD"
+    program main 'int printf(const char *, ...);
+        int user(int); int main(void) { printf("%d", user(1)); }' -lfirst -luser "-Wl,-rpath,$PWD"
     equal "$(./main)" 7
 }
 
@@ -265,7 +267,8 @@ user_library() {
 @test "the exports are those of the line as written, with members that only the library needs" {
     local linker
     heavy
-    library lib/libheavy.so 'int member(void); int heavy(int n) { puts("loaded"); return n + member(); }'
+    library lib/libheavy.so 'int puts(const char *);
+        int member(void); int heavy(int n) { puts("loaded"); return n + member(); }'
     object member.o 'int member(void) { return 1; }'
     ar rc libmember.a member.o
     for linker in bfd lld mold; do
@@ -320,7 +323,7 @@ user_library() {
     local linker name wraps=()
     heavy
     for name in dlopen dlsym dlvsym strcmp; do
-        object "wrap-$name.o" "void *__wrap_$name(void) { puts(\"caught\"); return 0; }"
+        object "wrap-$name.o" "int puts(const char *); void *__wrap_$name(void) { puts(\"caught\"); return 0; }"
         wraps+=("wrap-$name.o" "-Wl,--wrap=$name")
     done
     for linker in "${LINKERS[@]}"; do
@@ -343,7 +346,8 @@ user_library() {
 
 @test "a program that wraps a function is deferred if it opens the library by name, as MPICH does" {
     heavy
-    library lib/libheavy.so '__attribute__((constructor)) static void up(void) { puts("loaded"); }
+    library lib/libheavy.so 'int puts(const char *);
+        __attribute__((constructor)) static void up(void) { puts("loaded"); }
         int inner(int n) { return n + 1; } int heavy(int n) { return inner(n); }'
     local hook='#include <dlfcn.h>
         int inner(int n) { return ((int (*)(int))dlsym(WHERE, "inner"))(n); }'
@@ -370,7 +374,8 @@ user_library() {
     local linker
     echo 'V { global: *; };' >heavy.map
     heavy -Wl,--version-script=heavy.map
-    object main.o 'int heavy(int); int dead(void) { return heavy(1); } int main(void) { puts("main"); }' \
+    object main.o 'int puts(const char *);
+        int heavy(int); int dead(void) { return heavy(1); } int main(void) { puts("main"); }' \
         -ffunction-sections
     spy_on_linkers
     for linker in "${LINKERS[@]}"; do
@@ -441,7 +446,7 @@ fate_of_heavy() {
     library libmany.so "$code"
     object main.o '#include <pthread.h>
         #include <stdio.h>
-        int f1(void);
+        '"$(printf 'int f%d(void);' {1..600})"'
         static void *sum(void *unused) { return (void *)(long)('"$calls"' 0); }
         static void show(void) {
             char *low, *high, mode[5], *stub;
@@ -484,6 +489,7 @@ fate_of_heavy() {
     user_library musl-gcc
     library other/libheavy.so 'int heavy(int n) { return 7; }'
     program host '#include <dlfcn.h>
+        #include <stdlib.h>
         int main(void) {
             setenv("LD_LIBRARY_PATH", "other", 1);
             return ((int (*)(int))dlsym(dlopen("./libuser.so", RTLD_NOW), "user"))(41);
@@ -498,6 +504,7 @@ fate_of_heavy() {
     asneeded clang -shared user.o "${LINE[@]:1}" -o libuser.so
     lacks libuser.so libheavy
     program host '#include <dlfcn.h>
+        #include <stdio.h>
         int main(void) {
             for (int i = 0; i < 2; i++) {
                 void *plugin = dlopen("./libuser.so", RTLD_NOW);
@@ -512,7 +519,7 @@ fate_of_heavy() {
     local n code='' calls=''
     for n in {1..100}; do code+="int f$n(void) { return 0; }" calls+="f$n() +"; done
     library libmany.so "$code"
-    object main.o "int main(void) { return $calls 0; }"
+    object main.o "$(printf 'int f%d(void);' {1..100}) int main(void) { return $calls 0; }"
     rules 'defer libmany at call'
     asneeded clang main.o -L. -lmany "-Wl,-rpath,$PWD,-z,now,-z,relro" -o main
     strace -e trace=mremap -o trace ./main

@@ -10,6 +10,7 @@ load heavy
 mortal() {
     optional
     library lib/libheavy.so '#include <stdlib.h>
+        #include <stdio.h>
         static int alive;
         static void down(void) { alive = 0; puts("down"); }
         __attribute__((constructor)) static void up(void) { alive = 1; puts("up"); atexit(down); }
@@ -35,7 +36,9 @@ acts_the_same() {
 
 @test "the library is initialised before the constructors and finalised after the destructors, everywhere" {
     local COMPILER linker machine
-    local main='int heavy(int);
+    local main='#include <stdio.h>
+        #include <stdlib.h>
+        int heavy(int);
         static void bye(void) { printf("bye %d\n", heavy(0)); }
         __attribute__((constructor(101))) static void first(void) { puts("first"); }
         __attribute__((destructor)) static void last(void) { printf("last %d\n", heavy(0)); }
@@ -58,6 +61,7 @@ acts_the_same() {
     optional
     library lib/libextra.so 'int extra;'
     library lib/libheavy.so '#include <dlfcn.h>
+        #include <stdio.h>
         __attribute__((constructor)) static void up(int argc, char **argv) {
             printf("%s %d\n", argv[1], !!dlopen("lib/libextra.so", RTLD_NOW | RTLD_GLOBAL));
         }
@@ -81,7 +85,8 @@ acts_the_same() {
 
 @test "the library's exit handlers follow the program's, unless the rule says \"at call\"" {
     mortal
-    object main.o 'int heavy(int); static void bye(void) { printf("%d\n", heavy(0)); }
+    object main.o 'int printf(const char *, ...); int atexit(void (*)(void));
+        int heavy(int); static void bye(void) { printf("%d\n", heavy(0)); }
         int main(void) { atexit(bye); heavy(0); }'
     acts_the_same clang "${LINE[@]}"
     rules 'defer libheavy at call'
@@ -96,7 +101,8 @@ acts_the_same() {
         object user.o 'int heavy(int); int user(void) { return heavy(0); }'
         run -0 asneeded $COMPILER -shared user.o "${LINE[@]:1}" -o libuser.so
         lacks libuser.so libheavy
-        program host 'int user(void); static void bye(void) { printf("%d\n", user()); }
+        program host 'int printf(const char *, ...); int atexit(void (*)(void));
+            int user(void); static void bye(void) { printf("%d\n", user()); }
             int main(void) { atexit(bye); user(); }' -luser "-Wl,-rpath,$PWD"
         equal "$(./host | xargs)" 'up 1 down'
     done
@@ -114,7 +120,7 @@ acts_the_same() {
     optional
     library lib/libheavy.so 'void enrol(void); int heavy(int n) { return n; }
         __attribute__((constructor)) static void up(void) { enrol(); }'
-    object main.o 'int heavy(int); static int count; void enrol(void) { count++; }
+    object main.o 'int printf(const char *, ...); int heavy(int); static int count; void enrol(void) { count++; }
         int main(void) { printf("%d\n", count); return heavy(0); }'
     acts_the_same clang "${LINE[@]}"
 }
@@ -137,7 +143,8 @@ acts_the_same() {
     library lib/libcodec.so 'void enlist(void); __attribute__((constructor)) static void up(void) { enlist(); }'
     library lib/libidle.so '' -Llib -lcodec "-Wl,-rpath,$PWD/lib"
     library lib/libheavy.so 'int heavy(int n) { return n; }' -Llib -lcodec "-Wl,-rpath,$PWD/lib"
-    object main.o 'int heavy(int); void enlist(void) { puts("enlisted"); } int main(void) { return heavy(0); }'
+    object main.o 'int puts(const char *);
+        int heavy(int); void enlist(void) { puts("enlisted"); } int main(void) { return heavy(0); }'
     rules 'defer libheavy else 0 for heavy'
     asneeded clang "${LINE[@]}" -lidle "$LATE" -o main
     rm lib/libheavy.so
@@ -148,7 +155,8 @@ acts_the_same() {
     optional
     library lib/libheavy.so "$FINALISED"
     library lib/libcaller.so 'void back(void); __attribute__((destructor)) static void down(void) { back(); }'
-    object main.o 'int heavy(int); void back(void) { printf("%d\n", heavy(1)); } int main(void) {}'
+    object main.o 'int printf(const char *, ...);
+        int heavy(int); void back(void) { printf("%d\n", heavy(1)); } int main(void) {}'
     acts_the_same clang -lcaller "${LINE[@]}"
 }
 
@@ -199,6 +207,7 @@ acts_the_same() {
             #include <sys/prctl.h>
             #include <sys/resource.h>
             #include <sys/syscall.h>
+            #include <unistd.h>
             int heavy(int); int main(void) { if ($confine) return 1; syscall(SYS_exit, heavy(41)); }"
         rules 'defer libheavy at call'
         asneeded clang main.o -Llib -lheavy -Wl,-rpath,lib -o lazy
@@ -212,10 +221,14 @@ acts_the_same() {
 
 @test "a child that is forked during another thread's first call gets an initialised library" {
     optional
-    library lib/libheavy.so 'static int ready; int heavy(void) { return ready; }
+    library lib/libheavy.so 'int usleep(unsigned); static int ready; int heavy(void) { return ready; }
         __attribute__((constructor)) static void up(void) { usleep(300000); ready = 1; }'
-    object main.o 'int heavy(void); int main(void) {
-            long thread; int status;
+    object main.o '#include <pthread.h>
+        #include <stdio.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int heavy(void); int main(void) {
+            pthread_t thread; int status;
             pthread_create(&thread, 0, heavy, 0);
             usleep(100000);
             if (!fork()) _exit(heavy());
@@ -230,7 +243,8 @@ acts_the_same() {
     library lib/libcommon.so 'int which(void) { return 2; }'
     library lib/libheavy.so 'int which(void) { return 1; } int heavy(void) { return which(); }' -Llib -lcommon "-Wl,-rpath,$PWD/lib"
     library lib/libsimple.so 'int simple(void) { return 0; }' -Llib -lcommon -lheavy "-Wl,-rpath,$PWD/lib"
-    object main.o 'int heavy(void), simple(void); int main(void) { printf("%d\n", heavy() + simple()); }'
+    object main.o 'int printf(const char *, ...);
+        int heavy(void), simple(void); int main(void) { printf("%d\n", heavy() + simple()); }'
     rules 'defer libheavy libsimple'
     acts_the_same clang main.o -Llib -lheavy -lsimple "-Wl,-rpath,$PWD/lib"
     lacks main libsimple

@@ -43,7 +43,8 @@ paste_rule() { sed -n 's/^ *\(\(warn \)\?defer .*\)/\1/p' <<<"$output" | grep . 
     lacks main libheavy
 }
 
-ALLOCATOR='static _Alignas(16) char heap[1 << 22]; static unsigned long used; int heavy(int);
+ALLOCATOR='void *memmove(void *, const void *, unsigned long);
+    static _Alignas(16) char heap[1 << 22]; static unsigned long used; int heavy(int);
     __attribute__((noinline)) static void count(void) { COUNT; }
     void *malloc(unsigned long n) { void *p = heap + used; used += (n + 15) & ~15ul; count(); return p; }
     void free(void *p) {}
@@ -80,6 +81,7 @@ ALLOCATOR='static _Alignas(16) char heap[1 << 22]; static unsigned long used; in
 # Opens libuser.so locally. It prints what user() gives, and whether `back` has become visible.
 local_host() {
     program host '#include <dlfcn.h>
+        #include <stdio.h>
         int main(void) {
             printf("%d ", ((int (*)(void))dlsym(dlopen("./libuser.so", RTLD_NOW), "user"))());
             puts(dlsym(0, "back") ? "global" : "local");
@@ -199,7 +201,7 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     for name in a b; do
         library lib$name.so "int helper(void) { return '$name'; } int $name(void) { return helper(); }"
     done
-    object main.o 'int a(void), b(void); int main(void) { putchar(b()); putchar(a()); }'
+    object main.o 'int putchar(int); int a(void), b(void); int main(void) { putchar(b()); putchar(a()); }'
     rules 'defer liba libb'
     refused helper clang main.o -L. -la -lb
     rules 'warn defer liba libb'
@@ -320,7 +322,8 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     optional
     library lib/libheavy.so 'int level = 5; int heavy(int n) { return n; }'
     library lib/libcaller.so 'void back(void); __attribute__((constructor)) static void up(void) { back(); }'
-    object main.o 'extern int level; void back(void) { printf("%d\n", level); } int main(void) {}'
+    object main.o 'int printf(const char *, ...);
+        extern int level; void back(void) { printf("%d\n", level); } int main(void) {}'
     refused 'a constructor of libcaller.so calls back, which can run code of out before level is bound' \
         clang -lcaller "${LINE[@]}"
 }

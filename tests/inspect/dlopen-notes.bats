@@ -59,7 +59,8 @@ note() {
     library libmid.so 'void query(void); void mid(void) { query(); }' libgpu.so.1 "-Wl,-rpath,$PWD"
     program direct "$(calls query)" libgpu.so.1 "-Wl,-rpath,$PWD"
     program indirect "$(calls mid)" -lmid "-Wl,-rpath,$PWD"
-    program data 'extern __thread int count; int main(void) { query(); return count; }' libgpu.so.1 "-Wl,-rpath,$PWD"
+    program data 'extern __thread int count; void query(void); int main(void) { query(); return count; }' \
+        libgpu.so.1 "-Wl,-rpath,$PWD"
     rules 'deny libgpu'
     run -1 asneeded check direct
     has 'link the file with "defer libgpu"'

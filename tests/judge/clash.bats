@@ -7,7 +7,8 @@ load ../findings
 namesakes() {
     rules 'forbid clash'
     library libone.so "$(says parse one) void one(void) { parse(); }"
-    library libtwo.so "${KIND:-} $(says parse two | sed 's/^[^;]*;//') void two(void) { parse(); }" -std=gnu89 "$@"
+    library libtwo.so "int puts(const char *); ${KIND:-} void parse(void) { puts(\"two\"); }
+        void two(void) { parse(); }" "$@"
     program app "$(calls two)" -lone -ltwo "-Wl,-rpath,$PWD"
 }
 

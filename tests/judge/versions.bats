@@ -41,7 +41,10 @@ setup() {
     has 'no version information'
     asneeded check app
     library old/libcxx.so.6 "$CODE" -nostdlib
-    run -127 ./app
+    # glibc 2.36 fails an assertion here, and glibc 2.41 only complains. check reports it on both.
+    run ./app
+    has 'no version information'
+    [[ $(getconf GNU_LIBC_VERSION) != 'glibc 2.36' ]] || equal "$status" 127
     equal "$(findings app)" version:libcxx.so.6
 }
 
@@ -86,7 +89,8 @@ setup() {
 }
 
 @test "too-new lists each symbol under its own library" {
-    program app 'double exp(double); int main(int n) { return exp(n) + getrandom(0, 0, 0); }' -lm
+    program app 'long getrandom(void *, unsigned long, unsigned);
+        double exp(double); int main(int n, char **argv) { return exp(n) + getrandom(0, 0, 0); }' -lm
     equal "$(of_findings '"\(.library)=\(.symbols | map(sub("@.*"; "")) | join(","))"' --rule 'max-version GLIBC_2.17' app | xargs -n1 | sort | xargs)" \
         'libc.so.6=__libc_start_main,getrandom libm.so.6=exp'
 }

@@ -329,7 +329,8 @@ int main(void) { x(); if (w) w(); return data; }' -fno-pic -no-pie -lv "-Wl,-rpa
 @test "an auditor is loaded with all that it needs, lends no symbol, and may be absent" {
     COMPILER=clang
     copies built
-    library libaudit_it.so "$(says x auditor)"' unsigned la_version(unsigned v) { write(1, "seen\n", 5); return v; }' -lz
+    library libaudit_it.so "$(says x auditor)"' long write(int, const void *, unsigned long);
+        unsigned la_version(unsigned v) { write(1, "seen\n", 5); return v; }' -lz
     direct "-Wl,-rpath,$PWD/built,--audit,$PWD/libaudit_it.so"
     equal "$(./app | xargs)" 'seen built'
     run -1 asneeded check --rule 'deny libz' app

@@ -101,7 +101,8 @@ caught_through_cache() {
     cp /usr/arm-linux-gnueabihf/lib/libc.so.6 $own
     arm gnueabihf 'int x(void) { return 0; }' -shared -o $own/libx.so
     arm gnueabi 'int x(void) { return 1; }' -shared -o root/soft/libx.so
-    arm gnueabihf 'void _start(void) { _exit(x()); }' -pie -o root/app -L$own -lx -l:libc.so.6 -Wl,-rpath,/soft
+    arm gnueabihf 'void _exit(int); int x(void);
+        void _start(void) { _exit(x()); }' -pie -o root/app -L$own -lx -l:libc.so.6 -Wl,-rpath,/soft
     qemu-arm -L root root/app
     run -0 asneeded tree --sysroot root root/app
     has "libx.so => $PWD/$own/libx.so (default)"
@@ -119,7 +120,7 @@ caught_through_cache() {
     rules 'include conda' 'forbid undefined'
     export PREFIX=$PWD/env
     asneeded check --sysroot root env
-    library env/lib/libfoo.so 'void foo(void) { dlopen(0, 1); }'
+    library env/lib/libfoo.so 'void *dlopen(const char *, int); void foo(void) { dlopen(0, 1); }'
     asneeded check env
     run -1 asneeded check --sysroot root env
     has 'needs a libc.so.6 that has GLIBC_2.34'

@@ -68,7 +68,7 @@ stays() {
     local message='void complain(void) { puts("cannot open_codec"); }'
     local table='volatile int n = 1; static const char *const names[] = {"none", "open_codec", "nor this"};'
     object main.o "$(looks_up 'names[n]' "$message $table")" -O2
-    nm main.o | grep -q reltable
+    nm main.o | grep -E 'reltable|names\.rel'
     stays main.o
     looks_up '"open_codec"' "$message" | gcc -c -O2 -fPIC -mcmodel=large -x c - -o main.o
     stays main.o
@@ -156,12 +156,14 @@ __attribute__((constructor)) static void start(void) { ((void (*)(void))dlsym(0,
     library private/libcodec.so.1 'extern int codecs; __attribute__((constructor)) static void up(void) { codecs++; }' \
         -Lprivate -lregistry "-Wl,-rpath,$PWD/private"
     object main.o '#include <dlfcn.h>
+        #include <stdio.h>
         int main(void) { char name[] = "Codecs"; name[0] += 32; return *(int *)dlsym(dlopen("libregistry.so", RTLD_NOW), name) ? puts("open_codec"), 0 : 1; }'
     stays main.o
 }
 
 @test "a library that is opened by name stays if its exit handler would then overtake its destructor" {
-    library private/libcodec.so.1 'int atexit(void (*)(void)); static int alive; static void down(void) { alive = 0; }
+    library private/libcodec.so.1 'void _exit(int); long write(int, const void *, unsigned long);
+        int atexit(void (*)(void)); static int alive; static void down(void) { alive = 0; }
         __attribute__((constructor)) static void up(void) { alive = !atexit(down); }
         __attribute__((destructor)) static void last(void) { if (!alive) _exit(1); write(1, "open_codec", 10); }'
     object main.o 'void *dlopen(const char *, int); int main(void) { return !dlopen("libcodec.so.1", 2); }'

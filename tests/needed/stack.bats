@@ -5,7 +5,7 @@ load ../helpers
 @test "it stays, until the program asks for such a stack itself or drop names the library" {
     library libold.so "$(says old)" -Wl,-z,execstack
     COMPILER=gcc object main.o 'int apply(int (*f)(int)) { return f(2); }
-int main(int count) { int add(int n) { return n + count; } return apply(add) != 3; }'
+int main(int count, char **argv) { int add(int n) { return n + count; } return apply(add) != 3; }'
     local line=(main.o -L. "-Wl,-rpath,$PWD" -lold)
     clang "$LATE" "${line[@]}" -Wl,-z,noexecstack -o hoisted
     run ! ./hoisted

@@ -82,7 +82,7 @@ setup() {
     calls >main.c
     mkdir ours theirs
     ln -s "$BUILD/bin/asneeded" ours/clang
-    ln -s /usr/bin/ccache theirs/clang
+    ln -s "$(type -P ccache)" theirs/clang
     for order in "$PWD/ours:$PWD/theirs" "$PWD/theirs:$PWD/ours"; do
         PATH=$order:$PATH timeout 30 clang -flto=4 -c main.c -o empty.o
         PATH=$order:$PATH ASNEEDED_LOG=log timeout 30 clang "${ORDINARY[@]}" "$LATE" -o out
@@ -99,7 +99,10 @@ setup() {
     TMPDIR=/tmp distccd --daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1 --port "$port" --jobs 1 \
         --enable-tcp-insecure --log-stderr --log-level info --lifetime 120 2>server.log >&2 3>&- &
     SERVER=$!
-    until grep -q 'daemon started' server.log; do kill -0 $SERVER && sleep 0.1; done
+    until grep -q 'daemon started' server.log; do
+        kill -0 $SERVER
+        sleep 0.1
+    done
     calls used >main.c
     DISTCC_DIR=$PWD DISTCC_HOSTS=127.0.0.1:$port DISTCC_FALLBACK=0 asneeded distcc gcc -flto=thin -c main.c
     gcc "${ORDINARY[@]}" -o out

@@ -44,7 +44,7 @@ install_asneeded() { make -s -C "$ROOT" install BUILD="$BUILD" PREFIX="$PWD/usr"
 @test "the manual's debian/rules builds a package with CMake, and its rules are applied" {
     mkdir -p hello/debian
     cd hello
-    echo 'double cos(double); int main(int n) { return cos(n) > 2; }' >main.c
+    echo 'double cos(double); int main(int n, char **argv) { return cos(n) > 2; }' >main.c
     # shellcheck disable=SC2016
     printf '%s\n' 'cmake_minimum_required(VERSION 3.10)' 'project(hello C)' 'add_executable(app main.c)' \
         'target_link_libraries(app m)' 'file(WRITE ${CMAKE_BINARY_DIR}/xcc ${CMAKE_C_COMPILER})' \

@@ -5,7 +5,7 @@ load ../helpers
 # shellcheck disable=SC2016
 HERE='-Wl,-rpath,$ORIGIN' UP='-Wl,-rpath,$ORIGIN/../lib'
 GPU='int gpu(void) { return 1; }'
-MAIN='int gpu(void); int main(int count) { return count > 1 ? gpu() : 0; }'
+MAIN='int gpu(void); int main(int count, char **argv) { return count > 1 ? gpu() : 0; }'
 
 # t/bin/app calls t/lib/libgpu.so if it has an argument.
 setup() {
@@ -289,7 +289,7 @@ int main(int count, char **words) { ((void (*)(void))dlsym(dlopen(words[1], RTLD
 void codec(void) {}'
     library t/lib/libgpu.so 'void codec(void); int gpu(void) { codec(); return 1; }' -Lt/lib -lcodec "$HERE"
     program t/bin/app 'int gpu(void); static int codecs; void enrol(void) { codecs++; }
-int main(int count) { return count > 1 ? gpu() : codecs; }' -Lt/lib -Wl,--no-as-needed -lcodec -lgpu "$UP"
+int main(int count, char **argv) { return count > 1 ? gpu() : codecs; }' -Lt/lib -Wl,--no-as-needed -lcodec -lgpu "$UP"
     run -1 t/bin/app
     run -0 asneeded trim --defer t
     has 'deferred libgpu.so'
@@ -337,7 +337,8 @@ int gpu(void); int work(void) { return dlsym(RTLD_DEFAULT, "the_hook") ? 7 * gpu
     local here=(-Ltree "$HERE")
     library tree/libbase.so 'int atexit(void (*)(void)); int alive = 1; static void down(void) { alive = 0; }
         int base(void) { static int done; if (!done++) atexit(down); return alive; }'
-    library tree/libuser.so 'int atexit(void (*)(void)), base(void); static void bye(void) { printf("%d\n", base()); }
+    library tree/libuser.so 'int printf(const char *, ...);
+        int atexit(void (*)(void)), base(void); static void bye(void) { printf("%d\n", base()); }
         __attribute__((constructor)) static void up(void) { base(); atexit(bye); } int user(void) { return 0; }' "${here[@]}" -lbase
     library tree/libtop.so 'int user(void); int top(void) { return user(); }' "${here[@]}" -luser
     program tree/app 'extern int alive; int top(void), user(void); int main(void) { return top() + user() + !alive; }' \

@@ -28,7 +28,8 @@ END"
 }
 
 @test "the stubs take the entry's place under a plain name, beside the file if it searches there" {
-    library t/lib/libuser.so 'int gpu(void); int use(void) { return gpu() + cos(0); }' -Lt/lib -lm -lgpu "$HERE"
+    library t/lib/libuser.so 'double cos(double);
+        int gpu(void); int use(void) { return gpu() + cos(0); }' -Lt/lib -lm -lgpu "$HERE"
     program t/bin/bare "$MAIN" -Lt/lib -lgpu
     rules 'keep libm' 'defer libgpu'
     asneeded trim --defer --library-path t/lib t
@@ -54,7 +55,8 @@ END"
     local tree
     library t/opt/libfar.so.1 'int far(void) { return 1; }'
     # shellcheck disable=SC2016
-    library t/lib/libuser.so.1 'int far(void); int use(void) { return far() + getpid() * 0; }' t/opt/libfar.so.1 '-Wl,-rpath,$ORIGIN/../opt'
+    library t/lib/libuser.so.1 'int getpid(void);
+        int far(void); int use(void) { return far() + getpid() * 0; }' t/opt/libfar.so.1 '-Wl,-rpath,$ORIGIN/../opt'
     object main.o 'int use(void); int main(void) { return use(); }'
     for tree in before after; do
         mkdir -p $tree/debian/user/DEBIAN
@@ -211,9 +213,11 @@ END"
     local here=-Wl,-rpath,\$ORIGIN
     library p/libback.so 'void hook(void); void back(void) { hook(); }'
     library p/libmid.so 'void back(void); void mid(void) { back(); }' -Lp -lback "$here"
-    library p/plugin.so 'void back(void), mid(void); void hook(void) {} void run(void) { mid(); back(); }
+    library p/plugin.so 'int puts(const char *);
+        void back(void), mid(void); void hook(void) {} void run(void) { mid(); back(); }
         __attribute__((destructor)) static void down(void) { puts("unloaded"); }' -Lp -lmid -lback "$here"
     program host '#include <dlfcn.h>
+        #include <stdio.h>
         int main(void) { dlclose(dlopen("p/plugin.so", RTLD_NOW)); puts("closed"); }'
     equal "$(./host | xargs)" 'unloaded closed'
     run -0 asneeded trim --defer --rules /dev/null --rule 'warn defer libback' p

@@ -177,7 +177,7 @@ int run(void) { if (idle) idle(); return _Unwind_Resume == run; }'
 }
 
 @test "a staged library keeps what its program leans on, whether or not an older one is installed" {
-    program stage/bin/app 'double cos(double); void used(); int main(int n) { used(); return cos(n) > 1; }' \
+    program stage/bin/app 'double cos(double); void used(); int main(int n, char **argv) { used(); return cos(n) > 1; }' \
         -Lbin -lused "-Wl,-rpath,$PWD/installed" -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
     for _ in 'not installed' installed; do
         library stage/lib/libused.so.1.0 "$(says used)" -lz -lm -Wl,-soname,libused.so
@@ -195,7 +195,7 @@ int run(void) { if (idle) idle(); return _Unwind_Resume == run; }'
     local stage
     for stage in debug release; do
         library $stage/lib/libused.so "$(says used)" -lm
-        program $stage/bin/app 'double cos(double); void used(); int main(int n) { used(); return cos(n) > 1; }' \
+        program $stage/bin/app 'double cos(double); void used(); int main(int n, char **argv) { used(); return cos(n) > 1; }' \
             -L$stage/lib -lused -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all
     done
     asneeded trim debug release

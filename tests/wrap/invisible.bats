@@ -106,8 +106,10 @@ setup() {
 }
 
 @test "a linker under the wrapper can take a token from make's jobserver" {
+    # Before version 4.4, make passes two descriptors. Since then it names a FIFO.
     # shellcheck disable=SC2016
-    spy_on_linkers 'fds=${MAKEFLAGS##*auth=}; read -rn1 -t9 token <&"${fds%,*}" && printf %s "$token" | tee token >&"${fds#*,}"'
+    spy_on_linkers 'fds=${MAKEFLAGS##*auth=}; [[ $fds != fifo:* ]] || { exec 9<>"${fds#fifo:}"; fds=9,9; }
+        read -rn1 -t9 token <&"${fds%,*}" && printf %s "$token" | tee token >&"${fds#*,}"'
     printf 'out:\n\t+asneeded gcc -Bspy start/x.o -lm -o out\n' >Makefile
     make -s -j2
     equal "$(<token) $(./out)" '+ hi'

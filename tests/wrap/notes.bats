@@ -17,14 +17,14 @@ load ../helpers
         done
         clang -fuse-ld="$linker" "${line[@]}" -lterm
     done
-    object main.o 'double cos(double); void draw(void); int main(int n) { draw(); return cos(n); }'
+    object main.o 'double cos(double); void draw(void); int main(int n, char **argv) { draw(); return cos(n); }'
     run -1 asneeded clang -fuse-ld=lld "${line[@]}"
     has 'add -lm'
 }
 
 @test "what the compiler adds, or the line allows, is not blamed for another failure" {
     library libscreen.so "$(says draw)" -lm
-    object main.o 'double cos(double); int puts(); void absent(); int main(int n) { absent(); puts(""); return cos(n); }'
+    object main.o 'double cos(double); int puts(); void absent(); int main(int n, char **argv) { absent(); puts(""); return cos(n); }'
     run -1 asneeded clang++ main.o -L. -lscreen -o out
     has_no asneeded
     cp main.o again.o
