@@ -10,10 +10,11 @@ need_packages() {
         echo "This is not Debian, so nothing is installed. These are needed: $*"
         return
     fi
-    local package missing=() as_root=()
+    local package present missing=() as_root=()
+    # A name that a package provides counts too: Debian 12's binutils provides binutils-gold.
+    present=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides} \n' | sed -n 's/^installed//p' | tr ',\n' ' ')
     for package; do
-        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *'ok installed'* ]] ||
-            missing+=("$package")
+        [[ "$present ${missing[*]} " == *" $package "* ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     echo "Installing with apt-get: ${missing[*]}"

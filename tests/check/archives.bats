@@ -32,6 +32,7 @@ with tarfile.open(sys.argv[1], "w") as tar:
 END
 }
 
+# bats test_tags=tools
 @test "a .deb or .rpm lies over the root, with the others that are named, and findings name the member" {
     stage
     for format in deb rpm; do
@@ -120,6 +121,7 @@ END
     equal "$(findings "$WHEEL")" ''
 }
 
+# bats test_tags=tools
 @test "a wheel for musl, or for another processor, is judged too" {
     for pair in musl-gcc:musllinux_1_2_x86_64 aarch64-linux-gnu-gcc:manylinux_2_17_aarch64; do
         COMPILER=${pair%:*} library built/libgone.so "$(says gone)"
@@ -138,6 +140,7 @@ END
     has '1 more in the baseline'
 }
 
+# bats test_tags=tools
 @test "a damaged archive is status 2, and the other files are still judged" {
     stage
     deb lib
@@ -156,6 +159,7 @@ END
     has 'empty.whl has no members' 'page.whl cannot be unpacked' 'hollow.conda is damaged'
 }
 
+# bats test_tags=tools
 @test "a package with no files is not damaged, but a stump or a run of zeros is" {
     bsdtar --zstd -cf pkg-meta.tar.zst -T /dev/null
     python3 -m zipfile -c meta.conda pkg-meta.tar.zst
@@ -276,6 +280,7 @@ open(sys.argv[1], "wb").write(data[:start] + gzip.compress(stripped + cpio[at:])
 END
 }
 
+# bats test_tags=tools
 @test "rpm's format 6 is read through rpm2archive, and is named as the cause without it" {
     stage
     rpm app

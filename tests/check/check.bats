@@ -57,6 +57,7 @@ load ../findings
     run -1 asneeded check --rule 'rpath deny /tmp' app
 }
 
+# bats test_tags=tools
 @test "unused spares what the loader needs, and what keep names" {
     library libidle.so 'int nobody_names_this;'
     library libB.so "$(says b)"
@@ -122,6 +123,7 @@ load ../findings
     run -2 asneeded check app
 }
 
+# bats test_tags=tools
 @test "files without section headers are read, and debug files load nothing" {
     program app 'void *zlibVersion(void); int main(void) { return !zlibVersion(); }' -g -lz -lm
     llvm-objcopy --strip-sections app bare
@@ -139,6 +141,7 @@ load ../findings
     equal "$(grep -c 'libused.so"' trace) $(grep -c 'libidle.so"' trace)" '1 1'
 }
 
+# bats test_tags=tools
 @test "odd bytes in names stay text in every format" {
     name=$'lib\e[31m"\\\xff\n\xc2\x9b.so'
     library "gone/$name" 'int x;'
@@ -171,6 +174,7 @@ assert json.loads(sys.stdin.buffer.read())["findings"][0]["library"] == "lib\x1b
     has_no $'\e' checking
 }
 
+# bats test_tags=tools
 @test "tree says where each library comes from, and why says who uses it" {
     ordinary
     library libmid.so 'void used(void); void mid(void) { used(); }' -lused "-Wl,-rpath,$PWD"

@@ -23,6 +23,7 @@ load ../findings
     has 'no file that [mca_nwe] matches [unmatched, asneeded.rules:5]' '1 error'
 }
 
+# bats test_tags=tools
 @test "Mach-O files and package archives in a directory are counted as not judged" {
     library tree/libx.so 'int x;'
     clang --target=arm64-apple-macos11 -c -x c - -o tree/mac.o <<<'int x;'

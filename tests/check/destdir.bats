@@ -2,6 +2,7 @@
 # A staged tree is judged as it will be once installed. The judge is a real installation into a
 # small root, run under qemu-user, which takes every absolute path for one inside that root.
 # shellcheck disable=SC2016
+# bats file_tags=tools
 load ../helpers
 load ../findings
 

@@ -3,6 +3,7 @@
 load ../helpers
 load ../findings
 
+# bats test_tags=tools
 @test "a file for another processor is counted as not judged, but for what it shows by itself" {
     library tree/libnative.so 'int x;'
     export COMPILER=aarch64-linux-gnu-gcc

@@ -161,6 +161,7 @@ int load(void); int run(void) { dlopen(\"libcomm.so\", RTLD_NOW | RTLD_GLOBAL); 
     equal "$(of_findings .file env)" $site/leaning.so
 }
 
+# bats test_tags=tools
 @test "Debian's plugins of Perl, zsh and Python are clean once their hosts are among the paths" {
     lib=/usr/lib/$(gcc -print-multiarch)
     for pair in "$lib/perl-base:/usr/bin/perl" "$lib/zsh:/usr/bin/zsh"; do

@@ -75,6 +75,7 @@ int main(int n, char **paths) { for (int i = 1; i < n; i++) if (!dlopen(paths[i]
     equal "$(findings jdk)" ''
 }
 
+# bats test_tags=tools
 @test "neither a stub nor another machine's copy excuses a missing library, nor does any excuse a Python module" {
     library tree/lib/stubs/libgpu.so.1 "$(says gpu)"
     COMPILER=aarch64-linux-gnu-gcc library tree/arm/libgpu.so.1 'int gpu;' -nostdlib

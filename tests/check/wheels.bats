@@ -5,6 +5,7 @@ load ../helpers
 load ../findings
 load ../archives
 
+# bats test_tags=tools
 @test "a module for another processor, libc or x86-64 level fails, and so does a static program" {
     code=$(says x)
     library w/demo/x.so "$code"
@@ -35,6 +36,7 @@ load ../archives
     equal "$(of_findings .file "$WHEEL")" "$WHEEL/demo-1.data/scripts/tool"
 }
 
+# bats test_tags=tools
 @test "a symlink is installed as text, so what needs it fails" {
     library w/demo/libown.so.1.0 "$(says own)" -Wl,-soname,libown.so.1
     ln -s libown.so.1.0 w/demo/libown.so.1
@@ -50,6 +52,7 @@ load ../archives
     equal "$("$(find env -name tool)") $(findings "$WHEEL")" 'own '
 }
 
+# bats test_tags=tools
 @test "a script's run path is followed from where pip puts it" {
     # tool LIBRARY RUN-PATH [PYTHON-ABI]
     tool() {

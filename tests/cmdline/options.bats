@@ -20,6 +20,7 @@ options_of() {
     done
 }
 
+# bats test_tags=long
 @test "each linker's options take the next word just where the linker does" {
     # The linkers disagree about these, so a value is taken only if it does not look like an option.
     local disputed=' -G --dynamic-list-data --package-metadata --shuffle-sections --threads --unique --undefined --run -optimize '

@@ -130,6 +130,7 @@ zsh_offers() {
     covers "$ROOT/docs/man/asneeded.rules.5" "${lines[@]}" denied unlisted required too-new outside undeferrable
 }
 
+# bats test_tags=tools
 @test "both completions offer every command, and just the options that each takes" {
     local command taken
     equal "$(bash_offers '' | grep -v '^-')" "$(commands)"
@@ -142,6 +143,7 @@ zsh_offers() {
     done
 }
 
+# bats test_tags=tools
 @test "both completions offer every directive after --rule" {
     local expected
     expected=$( (directives && echo warn) | sort)

@@ -41,6 +41,7 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
     has '100/-1 100 cannot call gpu_text'
 }
 
+# bats test_tags=long
 @test "a stand-in is found from the rules, stays hidden, and ends the process for what it lacks" {
     local linker
     gpu
@@ -62,6 +63,7 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
     done
 }
 
+# bats test_tags=tools
 @test "a stand-in serves both timings on each machine and with musl, with read-only slots too" {
     local COMPILER timing on
     echo "$STAND_IN" >none.c
@@ -175,6 +177,7 @@ const char *gpu_text(int status) { return status == 9 ? strchr("-absent", *"a") 
     equal "$(ASNEEDED_TRACE=1 ./main work 2>&1)" '0 '
 }
 
+# bats test_tags=tools
 @test "a call from a constructor is warned of, unless a fall-back covers it" {
     local COMPILER linker fallback
     for COMPILER in x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc; do

@@ -90,6 +90,7 @@ mind_weakness() { [[ $1 == mold ]] && ONLY_LINK=1 || ONLY_LINK=; }
     done
 }
 
+# bats test_tags=tools
 @test "so they do on aarch64 and ppc64le, on each linker" {
     local machine linker COMPILER
     echo "$USER" >user.c
@@ -159,6 +160,7 @@ mind_weakness() { [[ $1 == mold ]] && ONLY_LINK=1 || ONLY_LINK=; }
     has 'it lacks the variable level' '0 9'
 }
 
+# bats test_tags=long
 @test "C++ classes, casts and exceptions work across the boundary, and a catch clause survives the absence" {
     cat >shape.h <<'END'
 #include <cstdio>
@@ -251,6 +253,7 @@ rivals() {
     done
 }
 
+# bats test_tags=tools
 @test "so it does on aarch64 and ppc64le, and with musl" {
     local machine COMPILER
     for machine in aarch64 powerpc64le; do
@@ -283,6 +286,7 @@ rivals() {
     prints '1 1 0 1' '0 0 0 0' host
 }
 
+# bats test_tags=tools
 @test "a sanitizer's lookups before start pass untouched" {
     local compiler
     library kit/libheavy.so "$LIBRARY"

@@ -59,14 +59,17 @@ on_each_linker() {
     on_each_linker x86_64
 }
 
+# bats test_tags=tools
 @test "aarch64: arguments, errno, callbacks, threads, constructors and versions survive the first call" {
     on_each_linker aarch64
 }
 
+# bats test_tags=tools
 @test "ppc64le: arguments, errno, callbacks, threads, constructors and versions survive the first call" {
     on_each_linker powerpc64le
 }
 
+# bats test_tags=tools
 @test "the first call works on processors without XSAVE, with AVX alone, and without SVE" {
     local cpu
     use_machine x86_64
@@ -83,6 +86,7 @@ on_each_linker() {
     calls_arrive deferred
 }
 
+# bats test_tags=tools
 @test "on each machine the first call works at a fixed address, with -z now and with LTO" {
     local machine flags=(-fno-pie -no-pie -flto '-Wl,-z,now,--gc-sections')
     for machine in x86_64 aarch64 powerpc64le; do
@@ -93,6 +97,7 @@ on_each_linker() {
     done
 }
 
+# bats test_tags=tools
 @test "on each machine an exception passes through the first call, both ways" {
     local machine
     echo 'void fail(int n) { throw n; } void relay(void (*f)()) { f(); }' >throw.cpp
@@ -119,6 +124,7 @@ versioned() {
     COMPILER=$CC library libversioned.so "$1" ${2:+"-Wl,--version-script=script.map"}
 }
 
+# bats test_tags=tools
 @test "on each machine a newer library gives the version that was linked, and LD_PRELOAD wins" {
     local machine name answer
     for machine in x86_64 aarch64 powerpc64le; do
@@ -150,6 +156,7 @@ versioned() {
     done
 }
 
+# bats test_tags=tools
 @test "on each machine an absent library gives each \"else\" its number, or else status 127" {
     local machine name
     for machine in x86_64 aarch64 powerpc64le; do
@@ -167,6 +174,7 @@ versioned() {
     done
 }
 
+# bats test_tags=tools
 @test "on each machine a floating-point mode that the library's constructor sets outlasts the first call" {
     local machine
     for machine in x86_64 aarch64 powerpc64le; do
@@ -183,6 +191,7 @@ versioned() {
     done
 }
 
+# bats test_tags=tools
 @test "aarch64: an output keeps its BTI mark, and runs where BTI is enforced" {
     use_machine aarch64
     local flags=(-shared -fPIC -nostartfiles -mbranch-protection=standard)

@@ -8,6 +8,7 @@ load heavy
 
 exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { print $8 }' | sort | xargs; }
 
+# bats test_tags=long
 @test "a deferred library is loaded by the first call, in two links, on each linker and driver" {
     local linker compiler
     heavy
@@ -59,6 +60,7 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
     equal "$(LD_PRELOAD=./libmock.so ./main call | xargs)" 'main -41'
 }
 
+# bats test_tags=long
 @test "common flags and a late --as-needed do not get in the way" {
     local linker flags
     heavy
@@ -87,6 +89,7 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
     done
 }
 
+# bats test_tags=tools
 @test "a Fortran driver and the linker itself can defer" {
     heavy
     asneeded gfortran "${LINE[@]}" -o by-fortran
@@ -99,6 +102,7 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
     lacks libuser.so libheavy
 }
 
+# bats test_tags=tools
 @test "a C++ or Fortran driver builds the stubs with no other compiler at hand" {
     local driver
     heavy
@@ -144,6 +148,7 @@ user_library() {
     is_deferred main
 }
 
+# bats test_tags=long
 @test "a shared library finds what it defers by its own run path, on each linker" {
     local linker
     echo 'V1 { global: user; local: *; };' >user.map
@@ -153,6 +158,7 @@ user_library() {
     done
 }
 
+# bats test_tags=tools
 @test "a sanitizer's dlopen does not hide the run path" {
     user_library gcc -fsanitize=address,undefined
     user_library clang -fsanitize=address
@@ -319,6 +325,7 @@ user_library() {
     run -9 './-a, b/main'
 }
 
+# bats test_tags=long
 @test "--wrap does not catch the calls that load a deferred library" {
     local linker name wraps=()
     heavy
@@ -408,6 +415,7 @@ fate_of_heavy() {
         jq -r '.libraries[] | select(.name == "libheavy.so") | "\(.fate) \(.code)"' log
 }
 
+# bats test_tags=long
 @test "the verbose lines and the log say where deferring gains nothing" {
     local linker
     heavy
@@ -440,6 +448,7 @@ fate_of_heavy() {
     cmp plain main
 }
 
+# bats test_tags=long
 @test "under -z now no slot is ever writable, though threads race to fill them" {
     local linker flags n code='' calls=''
     for n in {1..600}; do code+="int f$n(void) { return $n; }" calls+="f$n() +"; done
@@ -474,6 +483,7 @@ fate_of_heavy() {
     done
 }
 
+# bats test_tags=tools
 @test "an output without section headers keeps its CET marks" {
     heavy
     object user.o 'int heavy(int); int user(void) { return heavy(1); }' -fcf-protection

@@ -34,6 +34,7 @@ acts_the_same() {
     equal "$(./main)" main
 }
 
+# bats test_tags=tools
 @test "the library is initialised before the constructors and finalised after the destructors, everywhere" {
     local COMPILER linker machine
     local main='#include <stdio.h>
@@ -198,6 +199,7 @@ acts_the_same() {
     done
 }
 
+# bats test_tags=long
 @test "no call enters the loader after start: chroot, seccomp and a lack of descriptors change nothing" {
     local confine
     optional
@@ -229,7 +231,7 @@ acts_the_same() {
         #include <unistd.h>
         int heavy(void); int main(void) {
             pthread_t thread; int status;
-            pthread_create(&thread, 0, heavy, 0);
+            pthread_create(&thread, 0, (void *(*)(void *))heavy, 0);
             usleep(100000);
             if (!fork()) _exit(heavy());
             wait(&status);

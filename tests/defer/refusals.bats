@@ -138,6 +138,7 @@ local_host() {
 
 STATIC='__attribute__((tls_model("initial-exec")))'
 
+# bats test_tags=tools
 @test "static thread-local storage is refused where the library's linker sets no flag for it" {
     local machine linker flags
     rules 'defer libheavy'
@@ -209,6 +210,7 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     equal "$(./main)" aa
 }
 
+# bats test_tags=tools
 @test "other machines, standard input and .symver in a shared library are refused with the reason" {
     heavy
     refused 'cannot be read twice' clang -xc - -xnone "${LINE[@]}" <<<'int unused;'

@@ -10,6 +10,7 @@ note() {
 } note$RANDOM = {4, ${2:-$((${#1} + 1))}, 0x407c0c0a, \"FDO\", \"${1//\"/\\\"}\"};"
 }
 
+# bats test_tags=tools
 @test "tree and why show dlopen notes, which never count as needed" {
     library libmid.so "$(note '[{"soname":["libz.so.0","libz.so.1"],"feature":"gzip","priority":"suggested"}]')"
     program app "$(note '[{"soname":["libcudart.so.99"],"description":"GPU support"}]') int main(void) {}" \

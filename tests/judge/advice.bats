@@ -110,6 +110,7 @@ mended() { equal "$(./app >/dev/null && findings app)" ''; }
     done
 }
 
+# bats test_tags=long
 @test "undefined: a mismatch of _GLIBCXX_USE_CXX11_ABI is named, and the library is not called unused" {
     rules 'forbid undefined unused' 'keep libm libgcc_s libstdc++'
     # cxx FILE ABI CODE FLAGS...

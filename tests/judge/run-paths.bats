@@ -33,6 +33,7 @@ load ../findings
     done
 }
 
+# bats test_tags=tools
 @test "CMake's padding is not unsafe in its build tree, and is once the file has left it" {
     mkdir src
     says k >src/k.c

@@ -102,6 +102,7 @@ opener() {
     equal "$(verdicts app-musl-gcc)" ''
 }
 
+# bats test_tags=tools
 @test "the relocations of aarch64 are judged by its own types" {
     COMPILER=aarch64-linux-gnu-gcc
     library libf.so 'int getpid(void); __thread int n; int f(void) { return !getpid() + n; }'
@@ -114,6 +115,7 @@ opener() {
     equal "$(verdicts --rule 'tolerate missing' --library-path /usr/aarch64-linux-gnu/lib app)" error:unloadable:libf.so
 }
 
+# bats test_tags=tools
 @test "a library for a newer processor is an error, unless the loader chooses it by the processor" {
     [[ ! ${ASNEEDED_SANITIZED:-} ]] || skip "qemu cannot run a sanitized program"
     old=(qemu-x86_64 -cpu Nehalem)

@@ -37,6 +37,7 @@ anchors() {
     survives 'wrapped shared last' wrapper.o first.o -lfoo main.o libalt.a -lfoo -Wl,--wrap=foo
 }
 
+# bats test_tags=long
 @test "a wrapped weak reference keeps its library" {
     library libfoo.so "$(says __wrap_foo)"
     echo "$WEAK_FOO" >main.c
@@ -52,6 +53,7 @@ anchors() {
     lacks out libfoo
 }
 
+# bats test_tags=long
 @test "a library stays if -u names a symbol of it, and the wrapper says so" {
     anchors
     survives plugin main.o -lplugin -u anchor

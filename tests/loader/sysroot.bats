@@ -34,6 +34,7 @@ caught_through_cache() {
     has '[missing'
 }
 
+# bats test_tags=tools
 @test "within catches a library that comes from outside through the cache, in every cache format" {
     make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
     echo /usr/local/cuda >root/etc/ld.so.conf
@@ -43,6 +44,7 @@ caught_through_cache() {
     done
 }
 
+# bats test_tags=tools
 @test "the same holds for an aarch64 tree" {
     make_root aarch64-linux-gnu-gcc /usr/aarch64-linux-gnu/lib /lib/ld-linux-aarch64.so.1
     write_cache 0a03
@@ -68,6 +70,7 @@ caught_through_cache() {
     has_no libc.so.6
 }
 
+# bats test_tags=tools
 @test "only the first cache entry of a name is tried" {
     make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
     cp -r root/usr/local/cuda root/usr/local/second
@@ -81,6 +84,7 @@ caught_through_cache() {
     has 'libcudart.so.13, which is not found'
 }
 
+# bats test_tags=tools
 @test "a glibc that was built with a cache of its own reads that one" {
     make_root gcc /lib/x86_64-linux-gnu /lib64/ld-linux-x86-64.so.2
     echo /usr/local/cuda >root/etc/ld.so.conf
@@ -93,6 +97,7 @@ caught_through_cache() {
     caught_through_cache qemu-x86_64
 }
 
+# bats test_tags=tools
 @test "armhf's loader knows its first directory, and passes over a soft-float library" {
     arm() { clang --target="arm-linux-$1" -march=armv7-a -fuse-ld=lld -nostdlib -w -fPIC -x c - -x none "${@:3}" <<<"$2"; }
     own=root/lib/arm-linux-gnueabihf

@@ -5,6 +5,7 @@ load ../dropping
 
 setup() { setup_dropping; }
 
+# bats test_tags=long
 @test "a library listed before its user stays needed" {
     library libfoo.so "$(says foo)"
     object main.o "$(calls foo)"
@@ -14,6 +15,7 @@ setup() { setup_dropping; }
     survives foo -lfoo libmain.a
 }
 
+# bats test_tags=long
 @test "a library keeps the symbol that a later archive also defines" {
     library libfoo.so "$(says foo shared) $(says bar)"
     object alt.o "$(says foo archive)"
@@ -73,6 +75,7 @@ setup() { setup_dropping; }
     survives part -shared main.o -lumbrella
 }
 
+# bats test_tags=long
 @test "a weak reference keeps its library, also where the output would show no trace of it" {
     library libopt.so "$(says opt)"
     echo 'int puts(const char *); __attribute__((weak)) void opt(void);
@@ -82,6 +85,7 @@ int main(void) { if (opt) opt(); else puts("none"); return 0; }' >main.c
     survives opt -fno-pie -no-pie main.c -lopt
 }
 
+# bats test_tags=long
 @test "an allocator that only libc or libstdc++ calls stays" {
     library libmine.so '#include <unistd.h>
 void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine ", 5); return __libc_malloc(n); }'
@@ -135,6 +139,7 @@ void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine
     readelf -rW out | grep -q COPY
 }
 
+# bats test_tags=long
 @test "a common symbol gets the value that it gets as written" {
     library libdata.so 'int block = 7;'
     echo 'int printf(const char *, ...); int block; int main(void) { printf("%d", block); }' >main.c

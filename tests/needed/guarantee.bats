@@ -22,6 +22,7 @@ why() {
     jq -er --arg name "$1" '.libraries[] | select(.name | startswith($name)) | "\(.code): \(.reason)"' log
 }
 
+# bats test_tags=long
 @test "a library that registers itself stays, and one whose constructor calls only libc goes" {
     registering
     survives 1 main.o -lvision -lgpu -lcore
@@ -33,6 +34,7 @@ why() {
     equal "$(behaviour asneeded clang main.o -L. "-Wl,-rpath,$PWD" -lvision -lcore "$LATE")" 0
 }
 
+# bats test_tags=long
 @test "so does one that registers through -init, or with the program, or through a library that would leave" {
     registering 'void setup(void)' -Wl,-init,setup
     survives 1 main.o -lvision -lcore
@@ -71,6 +73,7 @@ $(says hook) int main(void) { return !dlopen(\"./out\", RTLD_NOW); }" -rdynamic
     lacks out libextra
 }
 
+# bats test_tags=long
 @test "a registry in an inline function counts, and a replaced allocator does not" {
     echo 'inline int &count() { static int n; return n; }' >registry.h
     echo 'static int mine = ++count();' >plugin.cc
@@ -88,6 +91,7 @@ void *operator new(unsigned long n) { return malloc(n); } int main() { printf("%
     DRIVER=clang++ survives 1 lister.o -lplugin -lcore
 }
 
+# bats test_tags=tools
 @test "glog keeps the flags that it registers with gflags" {
     echo '#include <gflags/gflags.h>
 int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words, true); }' >main.cc
@@ -101,6 +105,7 @@ int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words
     done
 }
 
+# bats test_tags=tools
 @test "a sanitizer's interceptor keeps the library behind it" {
     echo 'char *crypt(const char *, const char *); int main(void) { return !crypt("a", "ab"); }' >main.c
     for compiler in gcc clang; do
@@ -122,6 +127,7 @@ int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words
     has 'driver: the compiler adds it'
 }
 
+# bats test_tags=long
 @test "a call is followed through every tracer, and no further" {
     local tracer='void *dlsym(void *, const char *); int puts(const char *);
 void work(void) { puts(NAME); ((void (*)(void))dlsym((void *)-1, "work"))(); }'
@@ -138,6 +144,7 @@ void work(void) { puts(NAME); ((void (*)(void))dlsym((void *)-1, "work"))(); }'
     survives 'outer real' main.o -louter -lreal
 }
 
+# bats test_tags=long
 @test "constructors that depend on each other keep their order" {
     library libregistry.so "static int *table; $CONSTRUCTOR { static int n; table = &n; }
 void add(void) { ++*table; } int count(void) { return *table; }"
@@ -154,6 +161,7 @@ int main(void) { codec(); printf("%d", count()); }'
     lacks out libextra
 }
 
+# bats test_tags=long
 @test "so do those that a tracer stands between" {
     library libregistry.so "static int *table; $CONSTRUCTOR { static int n; table = &n; }
 void add(void) { ++*table; } int count(void) { return *table; }"

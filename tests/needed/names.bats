@@ -41,6 +41,7 @@ stays() {
     run -1 ./trimmed
 }
 
+# bats test_tags=tools
 @test "the name may be in another library, in a variable, or in a file with no section headers" {
     library private/libuser.so "$(looks_up '"open_codec"' | sed 's/int main/int run/')"
     object main.o 'int run(void); int main(void) { return run(); }'
@@ -191,6 +192,7 @@ int main(void) { char name[] = "Decode"; *(volatile char *)name = 100;
     run -7 ./out
 }
 
+# bats test_tags=long
 @test "the name may be in the operands of instructions, where an optimiser has put it" {
     local name names=(hook1 start_hook start_hooks start_hook_1234 start_hook_123456 a_long_name_that_has_thirty_eight_chars)
     for name in "${names[@]}"; do

@@ -7,6 +7,7 @@ load ../archives
 
 verdicts() { of_findings '"\(.severity):\(.fault):\(.library)"' "$@"; }
 
+# bats test_tags=tools
 @test "a library that is found only in the build directory is a warning, and each piece of advice ends it" {
     library build/libown.so.1 "$(says own)"
     # each EXPECTED [OPTION...]

@@ -13,6 +13,7 @@ setup() {
 # The compiler NAME in bin/ adds a line to the file `calls` each time that it runs.
 spy_on() { script "bin/$1" "echo \"\$*\" >>'$PWD/calls'; exec /usr/bin/$1 \"\$@\""; }
 
+# bats test_tags=tools
 @test "strip foreign removes harmless flags, and gives the output of the line without them" {
     rules 'strip foreign'
     while IFS='|' read -r compiler foreign rest; do
@@ -40,6 +41,7 @@ END
     ./a.out
 }
 
+# bats test_tags=tools
 @test "a compiler that takes a flag keeps it, also where it needs another flag beside it" {
     rules 'strip foreign'
     run -0 asneeded explain gcc -Werror=format-security -Wstring-conversion -Wformat -fipa-pta -Wlogical-op -c main.c
@@ -48,6 +50,7 @@ END
     has 'nothing to repair'
 }
 
+# bats test_tags=long
 @test "a flag that changes the program or protects it stays, and the note's rule removes it" {
     while IFS='|' read -r compiler flag why; do
         read -ra words <<<"$flag"
@@ -83,6 +86,7 @@ END
     done
 }
 
+# bats test_tags=tools
 @test "-fexcess-precision=standard is removed only where there is no excess precision" {
     rules 'strip foreign'
     run -1 clang-14 -Werror -fexcess-precision=standard -c main.c

@@ -74,6 +74,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     hoisted libidle
 }
 
+# bats test_tags=tools
 @test "every way to name a library obeys the hoist, also beside one that is kept" {
     echo 'INPUT(libother.so)' >libscript.so
     echo '-lother -ljemalloc' >libs.rsp
@@ -115,6 +116,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     needs out libother
 }
 
+# bats test_tags=tools
 @test "allocators and profilers stay, though no symbol of theirs is named" {
     plain_line_is_hoisted
     for name in jemalloc tcmalloc profiler; do

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # add-rpath where CMake or meson edits the run path as it installs.
 # shellcheck disable=SC2016
+# bats file_tags=tools
 load ../helpers
 
 setup() {

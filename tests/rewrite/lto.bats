@@ -26,6 +26,7 @@ compiles_to() {
 
 defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
 
+# bats test_tags=tools
 @test "a flag is removed exactly where the compiler rejects it or warns" {
     for compiler in gcc clang-14 clang-16 clang-19; do
         for flag in -flto -flto=auto -flto=jobserver -flto=4 -flto=thin -flto=full -flto-partition=none \
@@ -38,6 +39,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     done
 }
 
+# bats test_tags=tools
 @test "where fat objects cannot be made, -flto goes with them" {
     compiles_to native clang-14 "${UBUNTU[@]}"
     compiles_to native clang-16 "${UBUNTU[@]}"
@@ -45,6 +47,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     compiles_to lto gcc "${UBUNTU[@]}"
 }
 
+# bats test_tags=tools
 @test "LTO that was asked for on purpose stays" {
     compiles_to bitcode clang-14 -flto=thin
     compiles_to bitcode clang-16 -flto=thin "${UBUNTU[@]}"
@@ -57,6 +60,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     done
 }
 
+# bats test_tags=tools
 @test "-flto stays beside a flag that needs it" {
     compiles_to bitcode clang-14 "${UBUNTU[@]}" -fwhole-program-vtables
     compiles_to bitcode clang-14 -flto=4 -fsanitize=cfi -fno-sanitize-ignorelist -fvisibility=hidden
@@ -65,6 +69,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     compiles_to native gcc -flto -fwhole-program-vtables
 }
 
+# bats test_tags=tools
 @test "the modes off, keep and translate" {
     rules 'lto off'
     compiles_to native gcc "${UBUNTU[@]}"
@@ -122,6 +127,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     readelf -d out | grep -q NOW
 }
 
+# bats test_tags=tools
 @test "the compiler's own bitcode is linked from objects and archives, thin ones too" {
     clang -flto=thin -c part.c
     clang -c main.c
@@ -142,6 +148,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     defines_part out.so
 }
 
+# bats test_tags=tools
 @test "fat objects of another GCC are linked as machine code" {
     gcc-11 -flto -ffat-lto-objects -c part.c
     gcc -c main.c

@@ -7,6 +7,7 @@ setup() {
     ordinary
 }
 
+# bats test_tags=tools
 @test "pin and drop reach a library that the compiler adds" {
     printf 'print *, 1\nend\n' >main.f90
     gfortran "$LATE" main.f90 -o control

@@ -25,6 +25,7 @@ setup() {
     done
 }
 
+# bats test_tags=tools
 @test "the system's compiler gets no run path, also in the net, and links once" {
     rules 'add-rpath *'
     echo end >main.f90

@@ -54,6 +54,7 @@ load ../helpers
     equal "$(./app)" 7
 }
 
+# bats test_tags=long
 @test "a stand-in is told the version in the name of the library's real file" {
     object main.o "$(calls kit)"
     echo 'int printf(const char *, ...);

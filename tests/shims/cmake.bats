@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # CMake under asneeded run.
 # shellcheck disable=SC2016
+# bats file_tags=tools
 load ../helpers
 
 # project LANGUAGE SOURCE LINES...: a program, and a script that records its compiler.

@@ -4,6 +4,7 @@ load ../helpers
 
 link() { asneeded clang -x c - -o app <<<"$(calls)"; }
 
+# bats test_tags=tools
 @test "a build directory of CMake, meson or autoconf leads to the rules of its source" {
     mkdir -p 'top/my source' top/src autoconf
     echo 'deny libc' >top/asneeded.rules

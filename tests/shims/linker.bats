@@ -30,6 +30,7 @@ setup() {
     needs control libidle
 }
 
+# bats test_tags=tools
 @test "the driver's own brackets are not a late flag, nor a torn one" {
     for driver in clang clang++ 'gcc -fsanitize=undefined' 'clang -fsanitize=address'; do
         read -ra words <<<"$driver"
@@ -50,6 +51,7 @@ setup() {
     lacks out libidle
 }
 
+# bats test_tags=tools
 @test "behind a cross gcc the shim finds the cross linker" {
     rules 'warn deny libc'
     calls >main.c

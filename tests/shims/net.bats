@@ -61,6 +61,7 @@ moved() {
     equal "$(asneeded run "moved/bin/$1" -print-prog-name=collect2 | grep -c /moved/)" 1
 }
 
+# bats test_tags=tools
 @test "a gcc that has been moved prefers its own programs, and is caught all the same" {
     moved gcc
     spy_on_linkers
@@ -101,6 +102,7 @@ moved() {
     equal "$(COMPILER_PATH=:/opt CC=$PWD/bin/mycc asneeded run sh -c '$CC')" :/opt
 }
 
+# bats test_tags=tools
 @test "the linker that clang names under the net works when it is called directly" {
     run -0 asneeded run sh -c '$(/usr/bin/clang -print-prog-name=ld) -v'
     equal "$output" "$(ld -v)"
@@ -117,6 +119,7 @@ moved() {
     done
 }
 
+# bats test_tags=tools
 @test "in a cross build the net judges the target's links with their own linker, and no others" {
     calls >main.c
     rules 'warn deny libc'

@@ -53,6 +53,7 @@ setup() {
     done
 }
 
+# bats test_tags=tools
 @test "a build that links with no link reaching the wrapper gets a warning, as scons does" {
     calls >sub/main.c
     echo 'Environment().Program("prog", "main.c")' >sub/SConstruct
@@ -99,6 +100,7 @@ setup() {
     has 'a shell would misread'
 }
 
+# bats test_tags=tools
 @test "ccache hands its prefix command the real compiler, and the compile is still repaired" {
     script remote "echo \"\$1\" >'$PWD/sent'; exec \"\$@\""
     mkdir masquerade
@@ -117,6 +119,7 @@ setup() {
     done
 }
 
+# bats test_tags=tools
 @test "ccache notices a new compiler under run, and its own options and other programs are left alone" {
     export CCACHE_DIR=$PWD/ccache CC=$PWD/tools/gcc
     echo 'int main(void) { return VERSION; }' >main.c

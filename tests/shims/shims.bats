@@ -9,6 +9,7 @@ setup() {
     export LINE="${ORDINARY[*]} $LATE -o out"
 }
 
+# bats test_tags=tools
 @test "a compiler is reached by its own name, by CC and by an absolute CC" {
     script toolchain/mycc 'exec /usr/bin/clang "$@"'
     for CC in clang /usr/bin/clang 'ccache clang -O1' "$PWD/toolchain/mycc"; do
@@ -49,6 +50,7 @@ setup() {
     for tool in gcc-ar strip llvm-ar-9; do equal "$("$dir/my-linux-$tool")" $tool; done
 }
 
+# bats test_tags=tools
 @test "in a cross build, the target's rules do not judge the build machine's programs" {
     rules 'deny libc'
     calls >main.c
@@ -70,6 +72,7 @@ setup() {
     run -2 asneeded run --dir /dev/null/x true
 }
 
+# bats test_tags=tools
 @test "ccache behind the wrapper still gets hits" {
     export CCACHE_DIR=$PWD/ccache
     calls >main.c
@@ -77,6 +80,7 @@ setup() {
     ccache --print-stats | grep -qP '^direct_cache_hit\t1$'
 }
 
+# bats test_tags=tools
 @test "ccache's own masquerade causes no loop, before or after ours" {
     export CCACHE_DIR=$PWD/ccache
     calls >main.c
@@ -93,6 +97,7 @@ setup() {
     lacks out libidle
 }
 
+# bats test_tags=tools
 @test "distcc behind the wrapper compiles on a server" {
     port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
     # As root, distccd changes user and then needs a directory that anyone may use.
@@ -114,6 +119,7 @@ setup() {
 
 teardown() { [[ ! ${SERVER:-} ]] || kill "$SERVER" 2>/dev/null || true; }
 
+# bats test_tags=tools
 @test "mpicc works as the real tool, and under the shims its link is judged once" {
     rules 'warn deny libused'
     MPICH_CC=clang run -0 asneeded run asneeded mpicc.mpich "${ORDINARY[@]}" "$LATE" -o out
@@ -122,6 +128,7 @@ teardown() { [[ ! ${SERVER:-} ]] || kill "$SERVER" 2>/dev/null || true; }
     equal "$(./out)" used
 }
 
+# bats test_tags=tools
 @test "nvcc is handed no linker or LTO flag, and its output is judged" {
     command -v nvcc || skip 'nvcc is not installed'
     rules 'as-needed always' 'pin libidle' 'add-rpath libused' 'lto translate'

@@ -16,6 +16,7 @@ load ../helpers
     done
 }
 
+# bats test_tags=tools
 @test "every way in repairs a link" {
     ordinary
     mkdir shim

@@ -133,6 +133,7 @@ int main(void) { return atexit(bye); }' -Lt/lib -lgpu "$UP"
     equal "$(UP=up t/bin/app | xargs)" 'up own bye1 last down'
 }
 
+# bats test_tags=tools
 @test "musl's and aarch64's files are deferred too" {
     local compiler runner
     for compiler in musl-gcc aarch64-linux-gnu-gcc; do

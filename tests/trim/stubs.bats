@@ -51,6 +51,7 @@ END"
     equal "$output" ''
 }
 
+# bats test_tags=tools
 @test "a later link with --fatal-warnings, GNU strip and dpkg-shlibdeps are as quiet as before" {
     local tree
     library t/opt/libfar.so.1 'int far(void) { return 1; }'
@@ -107,6 +108,7 @@ END"
     has .stubs '[missing' 'to its run path'
 }
 
+# bats test_tags=tools
 @test "a DT_RUNPATH is searched as the loader does: after LD_LIBRARY_PATH, past a file for another machine" {
     COMPILER=aarch64-linux-gnu-gcc library t/arm/libgpu.so "$GPU"
     library other/libgpu.so 'int gpu(void) { return 3; }'

@@ -38,6 +38,7 @@ setup() {
     equal "$(grep -c denied <<<"$output") $(wc -l <log)" '1 1'
 }
 
+# bats test_tags=long
 @test "an output that cannot be judged for want of memory is deleted, and no file is called damaged" {
     [[ ! ${ASNEEDED_SANITIZED:-} ]] || skip 'the sanitizers need more address space than the limit'
     python3 -c 'for n in range(150000): print(".globl s{0}_{1}\ns{0}_{1}: ret".format(n, "x" * 100))' | as -o big.o

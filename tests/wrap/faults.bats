@@ -14,6 +14,7 @@ link_works() {
     rm out
 }
 
+# bats test_tags=long
 @test "32 links at once share one log and a cold cache" {
     export ASNEEDED_LOG=$PWD/log
     seq 32 | xargs -P32 -I N asneeded clang "${ORDINARY[@]}" -flto=4 "$LATE" -o outN

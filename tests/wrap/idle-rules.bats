@@ -34,6 +34,7 @@ setup() {
     needs out libidle
 }
 
+# bats test_tags=tools
 @test "add-rpath says so if it cannot lead the loader to a library that the compiler supplies" {
     library opt/libmpi.so "$(says used)"
     library other/libmpi.so "$(says used other)"

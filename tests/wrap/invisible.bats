@@ -38,6 +38,7 @@ setup() {
 }
 
 # shellcheck disable=SC2016
+# bats test_tags=long
 @test "every spelling of the output gives the same files" {
     for command in '$CC x.o' '$CC x.o -ofoo' '$CC x.o --output=foo' '$CC x.o -o one -o two' '$CC x.o -o /dev/null' \
         '$CC x.o -Wl,-o,one -o two' '$CC -x c - <a.c' '$CC -MD a.c' '$CC -Xlinker -E x.o' '$CC -r x.o -o r.o' \
@@ -139,6 +140,7 @@ setup() {
     run -1 asneeded clang "${ORDINARY[@]}" -o b/CMakeFiles/real
 }
 
+# bats test_tags=tools
 @test "tcc, which takes none of our flags, links as it does alone" {
     rules 'pin libused'
     ordinary

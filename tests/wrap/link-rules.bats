@@ -82,6 +82,7 @@ link() { asneeded clang "${ORDINARY[@]}" -o out "$@"; }
     run -1 asneeded check out
 }
 
+# bats test_tags=tools
 @test "outputs of every class, byte order and machine are judged" {
     rules 'deny libbad'
     for target in 'as --32:ld -m elf_i386' {aarch64,powerpc,s390x}-linux-gnu-; do

@@ -24,6 +24,7 @@ differ_in_dynamic_only() {
         '$1 <= from || $1 > to { outside = 1 } END { exit outside || !NR }'
 }
 
+# bats test_tags=long
 @test "a plain line is hoisted, and any other is pruned, each with one link" {
     ar rcs libmain.a main.o
     clang -flto -c main.c -o lto.o
@@ -102,6 +103,7 @@ differ_in_dynamic_only() {
     done
 }
 
+# bats test_tags=tools
 @test "files of each class and byte order are pruned" {
     for target in i386:'ld -m elf_i386':'as --32' powerpc-linux-gnu s390x-linux-gnu mipsel-linux-gnu aarch64-linux-gnu; do
         IFS=: read -r name linker assembler <<<"$target"
@@ -126,6 +128,7 @@ differ_in_dynamic_only() {
     done
 }
 
+# bats test_tags=long
 @test "drop takes an import of discarded code away with its version, and the file can be linked against" {
     echo 'GPU_1 { gpu; };' >gpu.map
     library libgpu.so "$(says gpu)" -Wl,--version-script=gpu.map
