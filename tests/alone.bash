@@ -4,7 +4,7 @@ works_alone() {
     run -0 "$1" --version
     has 'asneeded '
     ordinary
-    "$1" run -- clang "${ORDINARY[@]}" "$LATE" -o out
+    "$1" run -- clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     lacks out libidle
 
     library kit/libcudart.so.13.1 'int cudaRuntimeGetVersion(int *version) { return 1; }'

@@ -22,10 +22,10 @@ behaviour() {
 # survives EXPECTED ARGS...: a plain hoist must go wrong on some linker, and asneeded on none.
 survives() {
     local linker strip broken=${HARMLESS:-0}
-    local driver=${DRIVER:-clang} line=(-L. "-Wl,-rpath,$PWD" -lidle "${@:2}" "$LATE")
+    local driver=${DRIVER:-clang} line=(-L. "-Wl,-rpath,$PWD" -lidle "${@:2}" "$AS_NEEDED")
     for linker in "${LINKERS[@]}"; do
         equal "$(behaviour "$driver" -fuse-ld="$linker" "${line[@]}" | xargs)" "$1"
-        [[ $(behaviour "$driver" -fuse-ld="$linker" "$LATE" "${line[@]}" | xargs) == "$1" ]] || broken=1
+        [[ $(behaviour "$driver" -fuse-ld="$linker" "$AS_NEEDED" "${line[@]}" | xargs) == "$1" ]] || broken=1
         for strip in -O0 -s; do
             equal "$linker $(behaviour asneeded "$driver" -fuse-ld="$linker" $strip "${line[@]}" | xargs)" "$linker $1"
             lacks out libidle

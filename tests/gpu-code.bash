@@ -15,9 +15,9 @@ dead_code_is_dropped() {
     local linker
     rules 'drop libcudart'
     for linker in "${LINKERS[@]}"; do
-        clang -fuse-ld="$linker" "$LATE" dead.o "${HYDRA[@]}" -o control
+        clang -fuse-ld="$linker" "$AS_NEEDED" dead.o "${HYDRA[@]}" -o control
         [[ $linker == lld ]] || needs control libcudart
-        asneeded clang -fuse-ld="$linker" "$LATE" dead.o "${HYDRA[@]}" -o out
+        asneeded clang -fuse-ld="$linker" "$AS_NEEDED" dead.o "${HYDRA[@]}" -o out
         lacks out libcudart
         equal "$(env -i ./out)" started
     done

@@ -7,7 +7,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${ASNEEDED_BUILD:-$ROOT/build}
 FIXTURES=$ROOT/tests/fixtures
 LINKERS=(bfd gold lld mold)
-LATE=-Wl,--as-needed
+AS_NEEDED=-Wl,--as-needed
 
 # Moves to an empty directory, with none of the caller's build settings.
 isolate() {

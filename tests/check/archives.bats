@@ -33,7 +33,7 @@ END
 }
 
 # bats test_tags=tools
-@test "a .deb or .rpm lies over the root, with the others that are named, and findings name the member" {
+@test "a .deb or .rpm is overlaid on /, with the others that are named, and findings name the member" {
     stage
     for format in deb rpm; do
         $format app
@@ -64,7 +64,7 @@ END
     equal "$(of_findings .file app.tar bare.tar)" bare.tar/usr/bin/app
 }
 
-@test "a conda package of either format lies over the prefix" {
+@test "a conda package of either format is overlaid on the prefix" {
     library env/lib/libdep.so.1 "$(says dep)"
     program app/bin/app "$(calls dep)" env/lib/libdep.so.1 '-Wl,-rpath,$ORIGIN/../lib'
     conda app

@@ -59,7 +59,7 @@ exec clang "$@"'
     library libfirst.so "$(says used first)"
     for linker in "${LINKERS[@]}"; do
         for compiler in ./icx ./mpicc; do
-            asneeded $compiler -fuse-ld="$linker" -xHost "$PWD/libfirst.so" "${ORDINARY[@]}" "$LATE" -o out
+            asneeded $compiler -fuse-ld="$linker" -xHost "$PWD/libfirst.so" "${ORDINARY[@]}" "$AS_NEEDED" -o out
             equal "$(needed out) $(./out)" 'libfirst.so libc.so.6 first'
         done
     done
@@ -79,14 +79,14 @@ exec clang "$@"'
     [[ ! -e out ]]
 }
 
-@test "the value of an option that no table has does not hide a torn --no-as-needed" {
+@test "the value of an option that no table has does not hide a --no-as-needed that has no library after it" {
     # shellcheck disable=SC2016
     script cc 'while (($#)); do case $1 in -mnew | --new) shift ;; -Wl,--new,*) ;; *) rest+=("$1") ;; esac; shift; done
 exec clang "${rest[@]}"'
     touch value
     for option in '-mnew value' '--new value' -Wl,--new,value '--new libused.so'; do
         read -ra flags <<<"$option"
-        run -0 asneeded ./cc "${ORDINARY[@]}" -Wl,--no-as-needed "${flags[@]}" "$LATE" -o out
+        run -0 asneeded ./cc "${ORDINARY[@]}" -Wl,--no-as-needed "${flags[@]}" "$AS_NEEDED" -o out
         has 'has been separated'
         needs out libidle
     done
@@ -113,7 +113,7 @@ exec clang "${rest[@]}"'
 exec clang "${rest[@]}"'
     for option in '--want idle' -Wl,--want,idle -Wl,--want=idle --want=other:idle; do
         read -ra flags <<<"$option"
-        asneeded ./cc "${ORDINARY[@]}" -lz "${flags[@]}" "$LATE" -o out
+        asneeded ./cc "${ORDINARY[@]}" -lz "${flags[@]}" "$AS_NEEDED" -o out
         equal "$option: $(needed out)" "$option: libused.so libidle.so libc.so.6"
     done
 }

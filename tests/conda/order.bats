@@ -16,9 +16,9 @@ load conda
     object main.o "$(calls a both)"
     local line=(main.o -L. "$here" "-Wl,-rpath-link,$PWD" -la -lb -lboth)
     "${old[@]}" "${line[@]}" -o written
-    "${old[@]}" "$LATE" "${line[@]}" -o hoisted
+    "${old[@]}" "$AS_NEEDED" "${line[@]}" -o hoisted
     equal "$(./written)" "$(./hoisted)"
     equal "$(on_old_glibc ./written), $(on_old_glibc ./hoisted)" 'a b, b a'
-    asneeded "${old[@]}" "${line[@]}" "$LATE" -o out
+    asneeded "${old[@]}" "${line[@]}" "$AS_NEEDED" -o out
     equal "$(on_old_glibc ./out)" 'a b'
 }

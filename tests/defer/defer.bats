@@ -61,12 +61,12 @@ exports() { readelf -W --dyn-syms "$1" | awk '$1 ~ /^[0-9]+:/ && !/ UND / { prin
 }
 
 # bats test_tags=long
-@test "common flags and a late --as-needed do not get in the way" {
+@test "common flags and --as-needed after the libraries do not get in the way" {
     local linker flags
     heavy
     echo '{ global: main; local: *; };' >only-main.map
     for linker in "${LINKERS[@]}"; do
-        for flags in -Wl,--gc-sections,-z,now,-z,defs,-z,relro -no-pie '-rdynamic -s' $LATE \
+        for flags in -Wl,--gc-sections,-z,now,-z,defs,-z,relro -no-pie '-rdynamic -s' $AS_NEEDED \
             -Wl,--version-script=only-main.map; do
             # shellcheck disable=SC2086
             asneeded gcc -fuse-ld="$linker" "${LINE[@]}" $flags -o main

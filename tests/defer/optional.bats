@@ -147,7 +147,7 @@ acts_the_same() {
     object main.o 'int puts(const char *);
         int heavy(int); void enlist(void) { puts("enlisted"); } int main(void) { return heavy(0); }'
     rules 'defer libheavy else 0 for heavy'
-    asneeded clang "${LINE[@]}" -lidle "$LATE" -o main
+    asneeded clang "${LINE[@]}" -lidle "$AS_NEEDED" -o main
     rm lib/libheavy.so
     equal "$(./main)" enlisted
 }

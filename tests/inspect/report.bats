@@ -13,9 +13,9 @@ setup() {
 json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 
 @test "it names what asneeded dropped, and not what the linker dropped itself" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o two
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o one
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o one
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o two
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o one
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o one
     asneeded clang -Wl,--as-needed "${ORDINARY[@]}" -o by-linker
     lacks one libidle
     lacks by-linker libidle
@@ -28,7 +28,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 
 @test "a library that stays unused comes with its reason, and one that is used is left out" {
     rules 'keep libidle'
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     needs out libidle
     run -0 asneeded report --format json log
     equal "$(json '[.kept[] | select(.library != "libc.so.6") | .library, .outputs]')" '["libidle.so",["out"]]'
@@ -39,7 +39,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 
 @test "a deferred library is told apart from a dropped one" {
     rules 'defer libused'
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     lacks out libused
     equal "$(./out)" used
     run -0 asneeded report --format json log
@@ -49,7 +49,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "probes are counted apart, and what they drop or lose is not" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -flto=4 -o conftest
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -flto=4 -o conftest
     run -0 asneeded report --format json log
     equal "$(json '[.links, .probes, .dropped, .lto_lost]')" '[0,1,[],[]]'
 }
@@ -70,7 +70,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
     rules 'deny libused' 'warn deny libidle'
     run -1 asneeded clang "${ORDINARY[@]}" -o out
     run -1 asneeded clang "${ORDINARY[@]}" -o out
-    run -1 asneeded clang main.o "$LATE" -lm -o unresolved
+    run -1 asneeded clang main.o "$AS_NEEDED" -lm -o unresolved
     run -0 asneeded report --format json log
     equal "$(json '[.findings[] | [.file, .fault, .severity, .library]]')" \
         '[["out","denied","error","libused.so"],["out","denied","warning","libidle.so"]]'
@@ -82,8 +82,8 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 @test "a link that a rule rejects leaves no output, so nothing was dropped from it, deferred or kept" {
     library libspare.so "$(says spare)"
     rules 'defer libused' 'keep libspare' '[rejected]' 'deny libspare'
-    asneeded clang "${ORDINARY[@]}" -lspare "$LATE" -o accepted
-    run -1 asneeded clang "${ORDINARY[@]}" -lspare "$LATE" -o rejected
+    asneeded clang "${ORDINARY[@]}" -lspare "$AS_NEEDED" -o accepted
+    run -1 asneeded clang "${ORDINARY[@]}" -lspare "$AS_NEEDED" -o rejected
     [[ ! -e rejected ]]
     run -0 asneeded report --format json log
     equal "$(json '[.dropped, .deferred, .kept | map(.outputs[]) | unique]')" '[["accepted"],["accepted"],["accepted"]]'
@@ -94,7 +94,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
     export ASNEEDED_DRY_RUN=1
     rules 'deny libused'
     calls >a.c
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     needs out libidle
     run -1 asneeded clang -c a.c -flto=4 -o lost.o
     asneeded clang -c a.c -flto=4 -flto -o kept.o
@@ -106,7 +106,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "the wrapper's warnings are gathered, and so are the links that it repeated" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o once
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o once
     rules 'strip -lused'
     spy_on_linkers
     run -0 asneeded clang -Bspy "${ORDINARY[@]}" -o again
@@ -129,7 +129,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "a log that is cut off at any byte is read up to there, with a warning" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o 'ünï "code"'
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o 'ünï "code"'
     local size cut
     size=$(wc -c <log)
     for ((cut = 1; cut < size - 1; cut += cut < 16 ? 1 : 7)); do
@@ -141,15 +141,15 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "what the wrapper appends after a line that was cut off is read" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o first
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o first
     truncate -s -30 log
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o second
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o second
     run -0 --separate-stderr asneeded report --format json log
     equal "$(json '[.cut_off, .dropped[].outputs]')" '[1,["second"]]'
 }
 
 @test "several logs, a pipe, and a log that an editor has saved are all read" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     printf '\xef\xbb\xbf%s\r\n\r\n' "$(<log)" >saved
     : >empty
     run -0 asneeded report --format json log <(cat log) saved empty
@@ -157,7 +157,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "a file that is no log is one error that names it, and the rest is reported" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     seq 1000 >numbers
     run -2 asneeded report numbers
     has numbers:1: '1000 lines'
@@ -171,7 +171,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "long JSON is whole, and a failure to write it is an error" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     jq -c '.output = "out\(range(5000))"' log >long
     asneeded report --format json long >report.json
     equal "$(jq '.dropped[0].outputs | length' report.json)" 5000
@@ -180,7 +180,7 @@ json() { jq -c "$1" <<<"${output//"$PWD/"/}"; }
 }
 
 @test "a line past the limit is refused at once, and what came before it is reported" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     run -2 capped 400 asneeded report <(cat log /dev/zero)
     has ':2: the line is past the limit of 64 MiB' libidle.so
 }

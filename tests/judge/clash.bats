@@ -4,7 +4,7 @@ load ../helpers
 load ../findings
 
 # libone.so and libtwo.so each call their own `parse`. FLAGS are for the second.
-namesakes() {
+two_definitions() {
     rules 'forbid clash'
     library libone.so "$(says parse one) void one(void) { parse(); }"
     library libtwo.so "int puts(const char *); ${KIND:-} void parse(void) { puts(\"two\"); }
@@ -13,34 +13,34 @@ namesakes() {
 }
 
 @test "the function is named, and each piece of advice ends the finding" {
-    namesakes
+    two_definitions
     equal "$(./app) $(findings app)" 'one clash:libtwo.so'
     equal "$(findings --rules /dev/null app)" ''
     run -1 asneeded check app
     has 'libtwo.so, which defines and calls parse, but gets that of libone.so' \
         'link libtwo.so with -Wl,-Bsymbolic-functions, or make them static; "keep" libone'
     equal "$(findings --rule 'keep libone' app)" ''
-    namesakes -Wl,-Bsymbolic-functions
+    two_definitions -Wl,-Bsymbolic-functions
     equal "$(./app) $(findings app)" 'two '
-    KIND=static namesakes
+    KIND=static two_definitions
     equal "$(./app) $(findings app)" 'two '
 }
 
 @test "different versions, protected functions and -Bsymbolic keep the calls apart" {
     for flag in -fvisibility=protected -Wl,-Bsymbolic; do
-        namesakes "$flag"
+        two_definitions "$flag"
         equal "$(./app) $(findings app)" 'two '
     done
-    namesakes -Wl,--default-symver
+    two_definitions -Wl,--default-symver
     equal "$(./app) $(findings app)" 'one clash:libtwo.so'
     library libone.so "$(says parse one)" -Wl,--default-symver
     equal "$(./app) $(findings app)" 'two '
 }
 
 @test "a weak function, a program's own and an allocator's are meant to be replaced" {
-    KIND='__attribute__((weak))' namesakes
+    KIND='__attribute__((weak))' two_definitions
     equal "$(./app) $(findings app)" 'one '
-    namesakes
+    two_definitions
     program app "$(says parse app) $(calls two)" -ltwo "-Wl,-rpath,$PWD"
     equal "$(./app) $(findings app)" 'app '
     library libmine.so 'void *__libc_malloc(long); void *malloc(long n) { return __libc_malloc(n); }'

@@ -59,11 +59,11 @@ anchors() {
     survives plugin main.o -lplugin -u anchor
     survives plugin main.o -lplugin libspare.a -Wl,--undefined=anchor
     for linker in "${LINKERS[@]}"; do
-        ASNEEDED_VERBOSE=1 run -0 asneeded clang -fuse-ld="$linker" main.o -L. -lplugin -u anchor "$LATE"
+        ASNEEDED_VERBOSE=1 run -0 asneeded clang -fuse-ld="$linker" main.o -L. -lplugin -u anchor "$AS_NEEDED"
         has 'kept libplugin.so: the command line asks for anchor'
     done
     rules 'deny libplugin'
-    run -1 asneeded clang main.o -L. -lplugin -u anchor "$LATE"
+    run -1 asneeded clang main.o -L. -lplugin -u anchor "$AS_NEEDED"
     has 'the command line asks for anchor'
     has_no 'nothing uses it'
 }
@@ -111,6 +111,6 @@ anchors() {
     object main.o "$(says own) $(calls own)"
     # lld takes the member just because libfoo defines the name.
     equal "$(behaviour asneeded clang -fuse-ld=lld main.o libwrapper.a -L. -lfoo \
-        "-Wl,--wrap=foo,-rpath,$PWD" "$LATE")" own
+        "-Wl,--wrap=foo,-rpath,$PWD" "$AS_NEEDED")" own
     lacks out libfoo
 }

@@ -46,7 +46,7 @@ setup() {
     equal "$(jq -r '.libraries[].name' log)" libc.so
 }
 
-@test "deny judges the copy that a compiler's script links, although the system has a namesake" {
+@test "deny judges the copy that a compiler's script links, although the system has a library of the same name" {
     library opt/libcudart.so "$(says gpu)"
     library opt/libz.so.1 "$(says used)" -Lopt -lcudart
     ln -s libz.so.1 opt/libz.so

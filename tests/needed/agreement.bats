@@ -6,7 +6,7 @@ load ../helpers
 answers() {
     clang "$@" -o app
     needs app libidle
-    asneeded clang "$@" "$LATE" -o wrapped
+    asneeded clang "$@" "$AS_NEEDED" -o wrapped
     cp app trimmed
     asneeded trim trimmed >/dev/null
     local file
@@ -56,7 +56,7 @@ all() { equal "$(answers "${@:2}" | xargs)" "$1 $1 $1 $1 $1"; }
     library libcodec.so 'extern int codecs; __attribute__((constructor)) static void add(void) { codecs++; }' -lcore
     library libidle.so "$(says idle)"
     object main.o 'extern int codecs; int main(void) { return !codecs; }'
-    local line=("$LATE" main.o -L. "-Wl,-rpath,$PWD" -lcodec -lidle -lcore -o out)
+    local line=("$AS_NEEDED" main.o -L. "-Wl,-rpath,$PWD" -lcodec -lidle -lcore -o out)
     run -0 env ASNEEDED_VERBOSE=1 asneeded clang "${line[@]}"
     has 'dropped libcodec.so: the linker leaves it out, but libcodec.so has a constructor' '"pin libcodec" keeps it'
     has_no 'pin libidle'

@@ -13,9 +13,9 @@ settle() { sleep 0.05; }
 # link ARGS...: links `out` with the cache as it is, and shows that an empty one gives the same file and reasons.
 link() {
     rm -rf warm.log cold.log empty
-    XDG_CACHE_HOME=$PWD/empty ASNEEDED_LOG=cold.log asneeded clang "$@" "$LATE" -o out
+    XDG_CACHE_HOME=$PWD/empty ASNEEDED_LOG=cold.log asneeded clang "$@" "$AS_NEEDED" -o out
     mv out cold
-    ASNEEDED_LOG=warm.log asneeded clang "$@" "$LATE" -o out
+    ASNEEDED_LOG=warm.log asneeded clang "$@" "$AS_NEEDED" -o out
     cmp cold out
     equal "$(jq -c .libraries warm.log)" "$(jq -c .libraries cold.log)"
 }
@@ -29,7 +29,7 @@ link() {
     settle
     for name in first second; do
         traced -o "$name.trace" -e trace=openat asneeded clang "$name.o" "${HERE[@]}" -lused -lidle \
-            -Wl,--allow-shlib-undefined "$LATE" -o "$name"
+            -Wl,--allow-shlib-undefined "$AS_NEEDED" -o "$name"
         equal "$(needed "$name")" 'libused.so libc.so.6'
     done
     equal "$(grep -c libdeep.so first.trace) $(grep -c libdeep.so second.trace)" '2 1'
@@ -50,7 +50,7 @@ link() {
     ordinary
     script bin/clang "/usr/bin/clang \"\$@\" && touch '$PWD/libused.so'"
     for _ in 1 2 3; do
-        PATH=$PWD/bin:$PATH asneeded clang "${ORDINARY[@]}" -Wl,-u,used "$LATE" -o out
+        PATH=$PWD/bin:$PATH asneeded clang "${ORDINARY[@]}" -Wl,-u,used "$AS_NEEDED" -o out
         lacks out libidle
         [[ -d $XDG_CACHE_HOME/asneeded/links ]] || return 0
         # Only a machine that stalls between the two steps gets here.
@@ -95,7 +95,7 @@ link() {
     object plugin.o 'void deep(void); void run(void) { deep(); }'
     settle
     for name in one two; do
-        ASNEEDED_VERBOSE=1 run -0 asneeded clang -shared plugin.o "${HERE[@]}" -lbridge "$LATE" -o $name.so
+        ASNEEDED_VERBOSE=1 run -0 asneeded clang -shared plugin.o "${HERE[@]}" -lbridge "$AS_NEEDED" -o $name.so
         has 'kept libbridge.so'
     done
     has_no one.so

@@ -50,7 +50,7 @@ setup() { setup_dropping; }
     library libB.so "$(says b)"
     library libA.so 'void b(void); void a(void) { b(); }' -lB
     object main.o "$(calls a)"
-    asneeded clang main.o -L. -lA -lB -lidle "-Wl,-rpath,$PWD/installed" "$LATE" -o out
+    asneeded clang main.o -L. -lA -lB -lidle "-Wl,-rpath,$PWD/installed" "$AS_NEEDED" -o out
     lacks out libidle
     mkdir installed
     mv libA.so libB.so installed
@@ -62,7 +62,7 @@ setup() { setup_dropping; }
     library libB.so "$(says b)"
     library libA.so 'void b(void); void a(void) { b(); }'
     object main.o "$(calls a)"
-    asneeded clang -fuse-ld=lld main.o -L. -lA -lB -lidle "-Wl,-rpath,$PWD/installed" "$LATE" -o out
+    asneeded clang -fuse-ld=lld main.o -L. -lA -lB -lidle "-Wl,-rpath,$PWD/installed" "$AS_NEEDED" -o out
     cp libA.so libB.so installed
     equal "$(./out)" b
     lacks out libidle
@@ -99,8 +99,8 @@ void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine
     object leak.o 'char *strdup(const char *); int main(void) { for (int i = 0; i < 9; i++) strdup("x"); }' -fno-builtin
     for linker in "${LINKERS[@]}"; do
         for runtime in asan lsan; do
-            clang -fuse-ld="$linker" "$LATE" leak.o -l$runtime -o control
-            asneeded clang -fuse-ld="$linker" leak.o -l$runtime -L. -lidle "$LATE" -o out
+            clang -fuse-ld="$linker" "$AS_NEEDED" leak.o -l$runtime -o control
+            asneeded clang -fuse-ld="$linker" leak.o -l$runtime -L. -lidle "$AS_NEEDED" -o out
             lacks out libidle
             run ! env -i ./out
             has 'detected memory leaks'
@@ -111,9 +111,9 @@ void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine
 
 @test "libtool's C++ line keeps libc" {
     object leaf.o 'int leaf(void) { return 1; }'
-    line=(-shared -nostdlib leaf.o -L. -lidle -lstdc++ -lm -lc -lgcc_s "$LATE")
+    line=(-shared -nostdlib leaf.o -L. -lidle -lstdc++ -lm -lc -lgcc_s "$AS_NEEDED")
     for linker in "${LINKERS[@]}"; do
-        clang++ -fuse-ld="$linker" "$LATE" "${line[@]}" -o control.so
+        clang++ -fuse-ld="$linker" "$AS_NEEDED" "${line[@]}" -o control.so
         lacks control.so libc
         asneeded clang++ -fuse-ld="$linker" "${line[@]}" -o out.so
         equal "$(needed out.so)" libc.so.6
@@ -147,7 +147,7 @@ void *__libc_malloc(size_t); void *malloc(size_t n) { if (n == 6) write(1, "mine
     for linker in "${LINKERS[@]}"; do
         for input in main.o 'main.c -fcommon' 'main.c -fcommon -rdynamic' 'main.c -fcommon -fPIC -shared'; do
             read -ra words <<<"$input"
-            line=(-fuse-ld="$linker" -L. "-Wl,-rpath,$PWD" -lidle -ldata "${words[@]}" "$LATE")
+            line=(-fuse-ld="$linker" -L. "-Wl,-rpath,$PWD" -lidle -ldata "${words[@]}" "$AS_NEEDED")
             equal "$input: $(behaviour asneeded clang "${line[@]}")" "$input: $(behaviour clang "${line[@]}")"
         done
     done
@@ -197,7 +197,7 @@ int main(void) { if (opt) opt(); else puts("none"); return 0; }'
     library libB.so "$(says b)"
     library libA.so 'void gone(void); void a(void) { gone(); }' -Lgone -lgone
     object main.o "$(calls a)"
-    ASNEEDED_VERBOSE=1 run -0 asneeded clang -shared main.o -L. -lA -lB "$LATE" -o out
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang -shared main.o -L. -lA -lB "$AS_NEEDED" -o out
     has 'libgone.so cannot be read'
     LD_LIBRARY_PATH=.:gone run -0 ./host
     equal "$output" b
@@ -205,9 +205,9 @@ int main(void) { if (opt) opt(); else puts("none"); return 0; }'
 
 @test "an idle library does not stay just because it is a shared library's only way to libc" {
     object main.o 'int main(void) { return 0; }'
-    clang++ -shared main.o -L. -lidle "$LATE" -o control
+    clang++ -shared main.o -L. -lidle "$AS_NEEDED" -o control
     lacks control libc
-    asneeded clang++ -shared main.o -L. -lidle "$LATE" -o out
+    asneeded clang++ -shared main.o -L. -lidle "$AS_NEEDED" -o out
     lacks out libidle
     ./host
 }
@@ -228,7 +228,7 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     library libumbrella.so '' -lfirst -lsecond "-Wl,-rpath,$PWD"
     library libuser.so 'void f(void); void user(void) { f(); }'
     object main.o "$(calls user)"
-    line=(-L. "-Wl,-rpath,$PWD" main.o -lumbrella -luser "$LATE" -lsecond)
+    line=(-L. "-Wl,-rpath,$PWD" main.o -lumbrella -luser "$AS_NEEDED" -lsecond)
     equal "$(behaviour clang "${line[@]}") $(behaviour asneeded clang "${line[@]}")" 'first first'
 }
 
@@ -243,7 +243,7 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     # libuser cannot find libdeep by itself. The program's own entry can, and so can libheld.
     rules 'keep libuser'
     equal "$(behaviour asneeded clang -fuse-ld=lld -L. "-Wl,-rpath,$PWD,--wrap=user" main.o \
-        -ldeep -lheld -luser -lmore libstatic.a "$LATE")" more
+        -ldeep -lheld -luser -lmore libstatic.a "$AS_NEEDED")" more
     [[ $(needed out) =~ ^lib(deep|held).so\ libuser.so\ libmore.so\ libc ]] || fail "$(needed out)"
 }
 
@@ -257,7 +257,7 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     for linker in "${LINKERS[@]}"; do
         for line in 'clang system.o -Wl,-L,old' './mpicc newer.o -Lold'; do
             for way in -O0 -Wl,--wrap=other; do
-                read -ra words <<<"$line -fuse-ld=$linker $way -lz -L. -lidle $LATE -o out"
+                read -ra words <<<"$line -fuse-ld=$linker $way -lz -L. -lidle $AS_NEEDED -o out"
                 asneeded "${words[@]}"
                 equal "$line: $(needed out)" "$line: libz.so.1 libc.so.6"
                 ./out
@@ -275,13 +275,13 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
     script redirecting 'exec clang "${@/#-lfoo/opt/libfoo.so}"'
     for linker in "${LINKERS[@]}"; do
         for code in function.o data.o 'function.o -shared'; do
-            read -ra words <<<"-fuse-ld=$linker -L. -lfoo $code -Wl,-rpath,$PWD/opt $LATE -o out"
+            read -ra words <<<"-fuse-ld=$linker -L. -lfoo $code -Wl,-rpath,$PWD/opt $AS_NEEDED -o out"
             ASNEEDED_VERBOSE=1 run -0 asneeded ./redirecting "${words[@]}"
             has 'kept libfoo.so: the linker found'
             needs out libfoo
         done
         # A name that the linker has not found either is no such sign.
-        asneeded clang -fuse-ld="$linker" -shared -L. -lfoo function.o "$LATE" -o out
+        asneeded clang -fuse-ld="$linker" -shared -L. -lfoo function.o "$AS_NEEDED" -o out
         lacks out libfoo
     done
 }
@@ -289,11 +289,11 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
 @test "a symbol is asked for by a script without -T too, and by --force-link" {
     object main.o "$(calls)"
     echo 'EXTERN(idle)' >extern.ld
-    asneeded clang main.o -L. -lidle "$LATE" -o out
+    asneeded clang main.o -L. -lidle "$AS_NEEDED" -o out
     lacks out libidle
     for demand in extern.ld '--force-link idle' --force-link=idle; do
         read -ra words <<<"$demand"
-        asneeded clang main.o "${words[@]}" -L. -lidle "$LATE" -o out
+        asneeded clang main.o "${words[@]}" -L. -lidle "$AS_NEEDED" -o out
         needs out libidle
     done
 }
@@ -301,6 +301,6 @@ void runtime(void) { if (opt) opt(); else puts("none"); }'
 @test "the compiler alone is not blamed for a library that a script may have added" {
     object main.o "$(calls)"
     echo 'SEARCH_DIR(.) INPUT(-lidle)' >libscript.so
-    ASNEEDED_VERBOSE=1 run -0 asneeded clang main.o -L. -lscript "$LATE" -o out
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang main.o -L. -lscript "$AS_NEEDED" -o out
     has 'libscript.so is not understood' 'kept libidle.so: the compiler or -lscript adds it'
 }

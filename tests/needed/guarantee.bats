@@ -18,7 +18,7 @@ registering() {
 # why LIBRARY ARGS...: the code and the reason that the log gives for it.
 why() {
     rm -f log
-    ASNEEDED_LOG=$PWD/log asneeded "${DRIVER:-clang}" -L. "-Wl,-rpath,$PWD" "${@:2}" "$LATE" -o out
+    ASNEEDED_LOG=$PWD/log asneeded "${DRIVER:-clang}" -L. "-Wl,-rpath,$PWD" "${@:2}" "$AS_NEEDED" -o out
     jq -er --arg name "$1" '.libraries[] | select(.name | startswith($name)) | "\(.code): \(.reason)"' log
 }
 
@@ -31,7 +31,7 @@ why() {
     run -0 why libvision main.o -lvision -lcore
     has 'constructor: libvision.so has a constructor, which can use operators of libcore.so' '"drop"'
     rules 'drop libvision'
-    equal "$(behaviour asneeded clang main.o -L. "-Wl,-rpath,$PWD" -lvision -lcore "$LATE")" 0
+    equal "$(behaviour asneeded clang main.o -L. "-Wl,-rpath,$PWD" -lvision -lcore "$AS_NEEDED")" 0
 }
 
 # bats test_tags=long
@@ -97,9 +97,9 @@ void *operator new(unsigned long n) { return malloc(n); } int main() { printf("%
 int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words, true); }' >main.cc
     clang++ -c main.cc
     for linker in "${LINKERS[@]}"; do
-        clang++ -fuse-ld="$linker" "$LATE" main.o -lglog -lgflags -o control
+        clang++ -fuse-ld="$linker" "$AS_NEEDED" main.o -lglog -lgflags -o control
         run ! ./control --logtostderr
-        asneeded clang++ -fuse-ld="$linker" main.o -lglog -lgflags -L. -lidle "$LATE" -o out
+        asneeded clang++ -fuse-ld="$linker" main.o -lglog -lgflags -L. -lidle "$AS_NEEDED" -o out
         ./out --logtostderr
         lacks out libidle
     done
@@ -110,12 +110,12 @@ int main(int count, char **words) { gflags::ParseCommandLineFlags(&count, &words
     echo 'char *crypt(const char *, const char *); int main(void) { return !crypt("a", "ab"); }' >main.c
     for compiler in gcc clang; do
         $compiler -fsanitize=address -c main.c
-        $compiler "$LATE" -fsanitize=address main.o -lcrypt -o control
+        $compiler "$AS_NEEDED" -fsanitize=address main.o -lcrypt -o control
         # The crash is meant, so it is not for the log of the sanitized suite.
         ASAN_OPTIONS='' UBSAN_OPTIONS='' run ! ./control
         for linker in "${LINKERS[@]}"; do
             line=(-fuse-ld="$linker" -fsanitize=address main.o -lcrypt -L. -lidle "-Wl,-rpath,$PWD")
-            asneeded $compiler "${line[@]}" "$LATE" -o out
+            asneeded $compiler "${line[@]}" "$AS_NEEDED" -o out
             ./out
             lacks out libidle
         done
@@ -194,7 +194,7 @@ $(says hook) int main(void) { void *top = dlopen(\"./libtop.so\", RTLD_NOW); ((v
     clang++ -fPIC -c main.cc
     nm -D "$(gcc -print-file-name=libstdc++.so)" | grep -q ' U frexpl'
     for linker in "${LINKERS[@]}"; do
-        asneeded clang++ -fuse-ld="$linker" -shared -nostdlib main.o -lstdc++ -lm -lc -lgcc_s "$LATE" -o out
+        asneeded clang++ -fuse-ld="$linker" -shared -nostdlib main.o -lstdc++ -lm -lc -lgcc_s "$AS_NEEDED" -o out
         lacks out libm
         ./host
     done
@@ -206,7 +206,7 @@ $(says hook) int main(void) { void *top = dlopen(\"./libtop.so\", RTLD_NOW); ((v
     library libucx.so 'int cuInit(void); int ucx(void) { return cuInit(); }' -Lcuda/stubs -lcuda
     object mpi.o 'int ucx(void); int mpi(void) { return ucx(); }'
     for linker in "${LINKERS[@]}"; do
-        line=(-fuse-ld="$linker" -shared mpi.o -L. -lidle -lucx "$LATE" -o out)
+        line=(-fuse-ld="$linker" -shared mpi.o -L. -lidle -lucx "$AS_NEEDED" -o out)
         rules ''
         asneeded clang "${line[@]}"
         needs out libidle
@@ -225,7 +225,7 @@ $(says hook) int main(void) { void *top = dlopen(\"./libtop.so\", RTLD_NOW); ((v
     object empty.o ''
     object main.o "$(calls real)"
     for linker in "${LINKERS[@]}"; do
-        asneeded clang -fuse-ld="$linker" -shared empty.o -L. -lreal "$LATE" -o libforward.so
+        asneeded clang -fuse-ld="$linker" -shared empty.o -L. -lreal "$AS_NEEDED" -o libforward.so
         needs libforward.so libreal
         asneeded check --library-path . --rule 'forbid unused' libforward.so
     done
@@ -238,7 +238,7 @@ $(says hook) int main(void) { void *top = dlopen(\"./libtop.so\", RTLD_NOW); ((v
     clang main.o -L. "-Wl,-rpath,$PWD" -lidle -lvision -lgpu -lcore -o written
     run -1 asneeded check --rule 'forbid unused' --format json written
     equal "$(jq -r '.findings[].library' <<<"$output" | xargs)" 'libidle.so libgpu.so'
-    asneeded clang main.o -L. "-Wl,-rpath,$PWD" -lidle -lvision -lgpu -lcore "$LATE" -o out
+    asneeded clang main.o -L. "-Wl,-rpath,$PWD" -lidle -lvision -lgpu -lcore "$AS_NEEDED" -o out
     equal "$(needed out)" 'libvision.so libcore.so libc.so.6'
     asneeded check --rule 'forbid unused' out
 }

@@ -20,9 +20,9 @@ int main(void) { void (*f)(void) = dlsym(0, $1); return f ? f(), 0 : 1; }"
 
 # stays ARGS...: on the line, a plain hoist breaks the program. The wrapper and trim do not.
 stays() {
-    clang "$LATE" "$@" "${LINE[@]}" -o hoisted
+    clang "$AS_NEEDED" "$@" "${LINE[@]}" -o hoisted
     run ! ./hoisted
-    asneeded clang "$@" "${LINE[@]}" "$LATE" -o wrapped
+    asneeded clang "$@" "${LINE[@]}" "$AS_NEEDED" -o wrapped
     clang "$@" "${LINE[@]}" -o trimmed
     asneeded trim trimmed
     local file
@@ -61,7 +61,7 @@ stays() {
     stays main.o
     equal "$(strings trimmed | grep -c open_codec)" 1
     object main.o "$(looks_up '"absent"' "$message")" -O2
-    asneeded clang main.o "${LINE[@]}" "$LATE" -o out
+    asneeded clang main.o "${LINE[@]}" "$AS_NEEDED" -o out
     lacks out libcodec
 }
 
@@ -83,7 +83,7 @@ stays() {
 
 @test "a string holds nothing in a program that does not call dlsym" {
     object main.o 'int puts(const char *); int main(void) { return puts("open_codec") < 0; }'
-    asneeded clang main.o "${LINE[@]}" "$LATE" -o out
+    asneeded clang main.o "${LINE[@]}" "$AS_NEEDED" -o out
     lacks out libcodec
 }
 
@@ -95,7 +95,7 @@ int puts(const char *); int run(void) { return dlopen("libcodec.so.1", RTLD_NOW)
     stays main.o -Lprivate -luser -Wl,--enable-new-dtags
 
     library private/libuser.so "$opener" "-Wl,-rpath,$PWD/private"
-    asneeded clang main.o "${LINE[@]}" -luser "$LATE" -o out
+    asneeded clang main.o "${LINE[@]}" -luser "$AS_NEEDED" -o out
     lacks out libcodec
     equal "$(./out)" open_codec
 }
@@ -104,9 +104,9 @@ int puts(const char *); int run(void) { return dlopen("libcodec.so.1", RTLD_NOW)
     library private/libcodec.so.1 'void unrelated(void); void open_codec(void) { unrelated(); }' -Lprivate -lspare
     object main.o '#include <dlfcn.h>
 int main(void) { return !dlopen("libcodec.so.1", RTLD_NOW); }'
-    clang "$LATE" main.o "${LINE[@]}" -Wl,--enable-new-dtags -o hoisted
+    clang "$AS_NEEDED" main.o "${LINE[@]}" -Wl,--enable-new-dtags -o hoisted
     run -1 ./hoisted
-    asneeded clang main.o "${LINE[@]}" -Wl,--enable-new-dtags "$LATE" -o out
+    asneeded clang main.o "${LINE[@]}" -Wl,--enable-new-dtags "$AS_NEEDED" -o out
     ./out
 }
 
@@ -116,9 +116,9 @@ int main(void) { return !dlopen("libcodec.so.1", RTLD_NOW); }'
 $(says hook) int run(void) { return !dlopen(\"libcodec.so.1\", RTLD_NOW); }"
     program host '#include <dlfcn.h>
 int main(int count, char **args) { return ((int (*)(void))dlsym(dlopen(args[1], RTLD_NOW), "run"))(); }'
-    clang -shared "$LATE" plugin.o "${LINE[@]}" -o hoisted
+    clang -shared "$AS_NEEDED" plugin.o "${LINE[@]}" -o hoisted
     run -1 ./host ./hoisted
-    asneeded clang -shared plugin.o "${LINE[@]}" "$LATE" -o out
+    asneeded clang -shared plugin.o "${LINE[@]}" "$AS_NEEDED" -o out
     ./host ./out
 }
 
@@ -186,9 +186,9 @@ int decode(void) { return dlsym(RTLD_DEFAULT, "the_extra") ? 7 : 8; }'
 int main(void) { char name[] = "Decode"; *(volatile char *)name = 100;
     return ((int (*)(void))dlsym(dlopen("libcodec.so", RTLD_LAZY), name))(); }'
     local line=(main.o -L. "-Wl,-rpath,$PWD" -lcodec -lextra)
-    clang "$LATE" "${line[@]}" -o hoisted
+    clang "$AS_NEEDED" "${line[@]}" -o hoisted
     run -8 ./hoisted
-    asneeded clang "${line[@]}" "$LATE" -o out
+    asneeded clang "${line[@]}" "$AS_NEEDED" -o out
     run -7 ./out
 }
 
@@ -203,7 +203,7 @@ int main(void) { char name[] = "Decode"; *(volatile char *)name = 100;
         looks_up name | sed "s/void (\*f)/char name[] = \"$name\"; &/" >main.c
         for compile in 'g++ -O2 main.cc' 'clang++ -O2 main.cc' 'gcc -O0 main.c' 'gcc -O2 -mavx2 main.c' 'clang -O2 main.c'; do
             $compile -c
-            asneeded clang++ main.o "${LINE[@]}" "$LATE" -o out
+            asneeded clang++ main.o "${LINE[@]}" "$AS_NEEDED" -o out
             needs out libcodec || fail "$compile, $name"
             lacks out libspare
         done

@@ -13,9 +13,9 @@ __attribute__((constructor)) static void start(void) { enrol(\"$name\"); }" -lco
     object main.o "$(calls first user)"
     local line=(main.o -L. "$here" -lsecond -luser -lfirst)
     clang "${line[@]}" -o written
-    clang "$LATE" "${line[@]}" -o hoisted
+    clang "$AS_NEEDED" "${line[@]}" -o hoisted
     equal "$(./written | xargs), $(./hoisted | xargs)" 'first second, second first'
-    run -0 env ASNEEDED_VERBOSE=1 asneeded clang "${line[@]}" "$LATE" -o out
+    run -0 env ASNEEDED_VERBOSE=1 asneeded clang "${line[@]}" "$AS_NEEDED" -o out
     has 'both can call into libcore.so'
     equal "$(./out | xargs)" 'first second'
 }
@@ -27,8 +27,8 @@ __attribute__((constructor)) static void start(void) { atexit(end); } void codec
 int puts(const char *), atexit(void (*)(void)); static void end(void) { puts("main"); }
 int main(void) { atexit(end); return !dlopen("libcodec.so", RTLD_LAZY); }'
     local line=(main.o -L. "-Wl,-rpath,$PWD" -lcodec)
-    clang "$LATE" "${line[@]}" -o hoisted
+    clang "$AS_NEEDED" "${line[@]}" -o hoisted
     equal "$(./hoisted | xargs)" 'codec main'
-    asneeded clang "${line[@]}" "$LATE" -o out
+    asneeded clang "${line[@]}" "$AS_NEEDED" -o out
     equal "$(./out | xargs)" 'main codec'
 }

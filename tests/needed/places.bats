@@ -21,8 +21,8 @@ install_in() {
     for second in "$PWD/b:$PWD/a" "$PWD/c:$PWD/a:$PWD/b"; do
         rm -rf a b c
         line "$PWD/a:$PWD/b" "$second"
-        clang "$LATE" "${LINE[@]}" -o hoisted
-        asneeded clang "${LINE[@]}" "$LATE" -o out
+        clang "$AS_NEEDED" "${LINE[@]}" -o hoisted
+        asneeded clang "${LINE[@]}" "$AS_NEEDED" -o out
         install_in a b c
         equal "$(./out)" a
         [[ $(./hoisted) != a ]]
@@ -31,7 +31,7 @@ install_in() {
 
 @test "a directory is the same however it is spelt, for drop and for defer" {
     line "$PWD/a" "$PWD/./a/"
-    asneeded clang "${LINE[@]}" "$LATE" -o dropped
+    asneeded clang "${LINE[@]}" "$AS_NEEDED" -o dropped
     lacks dropped libidle
     object main.o "$(calls used idle)"
     rules 'defer libidle'

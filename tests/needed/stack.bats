@@ -7,10 +7,10 @@ load ../helpers
     COMPILER=gcc object main.o 'int apply(int (*f)(int)) { return f(2); }
 int main(int count, char **argv) { int add(int n) { return n + count; } return apply(add) != 3; }'
     local line=(main.o -L. "-Wl,-rpath,$PWD" -lold)
-    clang "$LATE" "${line[@]}" -Wl,-z,noexecstack -o hoisted
+    clang "$AS_NEEDED" "${line[@]}" -Wl,-z,noexecstack -o hoisted
     run ! ./hoisted
 
-    asneeded clang "${line[@]}" -Wl,-z,noexecstack "$LATE" -o out
+    asneeded clang "${line[@]}" -Wl,-z,noexecstack "$AS_NEEDED" -o out
     ./out
     run -0 asneeded trim out
     has 'kept libold.so: libold.so needs an executable stack'
@@ -18,7 +18,7 @@ int main(int count, char **argv) { int add(int n) { return n + count; } return a
     asneeded trim --rule 'drop libold' out
     lacks out libold
 
-    asneeded clang "${line[@]}" -Wl,-z,execstack "$LATE" -o out
+    asneeded clang "${line[@]}" -Wl,-z,execstack "$AS_NEEDED" -o out
     lacks out libold
     ./out
 }

@@ -199,7 +199,7 @@ findings() {
     clean top --rule 'keep libidle'
 }
 
-@test "a dependency is used by a file that takes its symbols without needing it" {
+@test "a dependency is used by a file that imports its symbols without listing it in DT_NEEDED" {
     two_packages
     in_lib liblean.so 'void top(void), base(void); void f(void) { top(); base(); }' -l:libtop.so.1
     lacks env/lib/liblean.so libbase

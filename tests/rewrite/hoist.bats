@@ -18,14 +18,14 @@ hoisted() { equal "$(gone_by out "$1")" hoisting; }
 pruned() { equal "$(gone_by out "$1")" pruning; }
 
 # The control of a test in which something stops the hoist.
-plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle; }
+plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$AS_NEEDED" && hoisted libidle; }
 
-@test "a late flag drops an idle library with one link, on every linker" {
+@test "--as-needed after the libraries drops an idle library with one link, on every linker" {
     spy_on_linkers
     for linker in "${LINKERS[@]}"; do
-        clang -fuse-ld="$linker" "${ORDINARY[@]}" -lm "$LATE" -o control
+        clang -fuse-ld="$linker" "${ORDINARY[@]}" -lm "$AS_NEEDED" -o control
         needs control libidle
-        link -Bspy -fuse-ld="$linker" -lm "$LATE"
+        link -Bspy -fuse-ld="$linker" -lm "$AS_NEEDED"
         equal "$(needed out)" 'libused.so libc.so.6'
         hoisted libidle
         equal "$(./out)" used
@@ -36,20 +36,20 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 @test "one link is also enough from a source file, for C++ and for a stripped library" {
     spy_on_linkers
     calls used >main.c
-    asneeded clang -Bspy main.c "${ORDINARY[@]:1}" "$LATE" -o out
+    asneeded clang -Bspy main.c "${ORDINARY[@]:1}" "$AS_NEEDED" -o out
     pruned libidle
     printf '#include <iostream>\nint main() { std::cout << 1; }\n' >main.cc
     clang++ -c main.cc -o cxx.o
-    asneeded clang++ -Bspy cxx.o "${ORDINARY[@]:1}" "$LATE" -o out
+    asneeded clang++ -Bspy cxx.o "${ORDINARY[@]:1}" "$AS_NEEDED" -o out
     hoisted libidle
-    link -Bspy -shared -s "$LATE"
+    link -Bspy -shared -s "$AS_NEEDED"
     hoisted libidle
     equal "$(links)" 3
 }
 
 @test "every spelling of the flag counts" {
     echo --as-needed >linker.rsp
-    echo "$LATE" >driver.rsp
+    echo "$AS_NEEDED" >driver.rsp
     for spelling in -Wl,-O1,--as-needed,-z,now '-Xlinker --as-needed' --for-linker=--as-needed -Wl,-as-needed \
         -Wl,@linker.rsp @driver.rsp -Wl,--push-state,--as-needed; do
         read -ra flags <<<"$spelling"
@@ -68,8 +68,8 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     done
 }
 
-@test "a bracket after the late flag does not cancel it" {
-    link "$LATE" -Wl,-lc,--as-needed,-lm,--no-as-needed
+@test "a bracket after the trailing --as-needed does not cancel it" {
+    link "$AS_NEEDED" -Wl,-lc,--as-needed,-lm,--no-as-needed
     equal "$(needed out)" 'libused.so libc.so.6'
     hoisted libidle
 }
@@ -82,7 +82,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
         for spelling in '-l other' -l:libother.so "$PWD/libother.so" -lscript -Wl,-O1,-lother,-z,now \
             '-Xlinker -l -Xlinker other' -Wl,--library=other -Wl,@libs.rsp; do
             read -ra flags <<<"$spelling"
-            link $kept "${flags[@]}" "$LATE"
+            link $kept "${flags[@]}" "$AS_NEEDED"
             if [[ $kept == -O2 && $spelling != *.rsp ]]; then hoisted libother; else pruned libother; fi
         done
     done
@@ -91,26 +91,26 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 
 @test "a library in a --no-as-needed region stays, even if it is also named before it" {
     for linker in "${LINKERS[@]}"; do
-        link -fuse-ld="$linker" -lother -Wl,--no-as-needed -lother "$LATE"
+        link -fuse-ld="$linker" -lother -Wl,--no-as-needed -lother "$AS_NEEDED"
         needs out libother
         pruned libidle
-        link -fuse-ld="$linker" -Wl,--push-state,--no-as-needed -lother -Wl,--pop-state "$LATE"
+        link -fuse-ld="$linker" -Wl,--push-state,--no-as-needed -lother -Wl,--pop-state "$AS_NEEDED"
         needs out libother
         hoisted libidle
     done
 }
 
-@test "a torn --no-as-needed stops the hoist, with one warning, until rules speak for each library" {
+@test "a --no-as-needed that libtool has moved away from its library stops the hoist, with one warning, until rules speak for each library" {
     plain_line_is_hoisted
-    for torn in -Wl,--no-as-needed '-Wl,--push-state,--no-as-needed -Wl,--pop-state'; do
-        read -ra flags <<<"$torn"
-        run -0 link "${flags[@]}" "$LATE"
+    for moved in -Wl,--no-as-needed '-Wl,--push-state,--no-as-needed -Wl,--pop-state'; do
+        read -ra flags <<<"$moved"
+        run -0 link "${flags[@]}" "$AS_NEEDED"
         equal "${#lines[@]}" 1
         has warning '"drop"' '"keep"'
         needs out libidle
     done
     rules 'drop libidle' 'keep libused libother'
-    run -0 link -lother -Wl,--no-as-needed "$LATE"
+    run -0 link -lother -Wl,--no-as-needed "$AS_NEEDED"
     equal "$output" ''
     pruned libidle
     needs out libother
@@ -120,9 +120,9 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 @test "allocators and profilers stay, though no symbol of theirs is named" {
     plain_line_is_hoisted
     for name in jemalloc tcmalloc profiler; do
-        clang "$LATE" "${ORDINARY[@]}" -l$name -o control
+        clang "$AS_NEEDED" "${ORDINARY[@]}" -l$name -o control
         lacks control lib$name
-        link -l$name -lresolv "$LATE"
+        link -l$name -lresolv "$AS_NEEDED"
         needs out lib$name
         pruned libresolv
     done
@@ -132,11 +132,11 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 
 @test "keep holds a library whose constructor uses nothing but libc" {
     library libhook.so 'int puts(const char *); __attribute__((constructor)) static void f(void) { puts("hook"); }'
-    link -lhook "$LATE"
+    link -lhook "$AS_NEEDED"
     equal "$(./out)" used
     hoisted libhook
     rules 'keep hook'
-    link -lhook "$LATE"
+    link -lhook "$AS_NEEDED"
     equal "$(./out | xargs)" 'hook used'
     pruned libidle
 }
@@ -145,7 +145,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     plain_line_is_hoisted -lz
     hoisted libz
     rules 'keep libz.so.1'
-    link -lz "$LATE"
+    link -lz "$AS_NEEDED"
     needs out libz
     pruned libidle
 }
@@ -153,11 +153,11 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 @test "keep adds nothing, and pin holds a library under a flag that is ahead of it" {
     plain_line_is_hoisted
     rules 'keep libidle'
-    asneeded gcc "$LATE" "${ORDINARY[@]}" -lz -o out
+    asneeded gcc "$AS_NEEDED" "${ORDINARY[@]}" -lz -o out
     lacks out libidle
     rules 'pin libidle libz.so.1'
     for linker in "${LINKERS[@]}"; do
-        asneeded gcc -fuse-ld="$linker" "$LATE" "${ORDINARY[@]}" -lother -lz -o out
+        asneeded gcc -fuse-ld="$linker" "$AS_NEEDED" "${ORDINARY[@]}" -lother -lz -o out
         equal "$(needed out)" 'libused.so libidle.so libz.so.1 libc.so.6'
     done
 }
@@ -165,7 +165,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 @test "as-needed always and never, by section" {
     plain_line_is_hoisted
     rules 'as-needed always' '[out]' 'as-needed never'
-    link "$LATE"
+    link "$AS_NEEDED"
     needs out libidle
     asneeded clang++ "${ORDINARY[@]}" -o other
     equal "$(needed other)" 'libused.so libc.so.6'
@@ -175,7 +175,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     plain_line_is_hoisted
     rules 'as-needed always'
     object leaf.o 'int leaf(void) { return 1; }'
-    clang++ -shared "$LATE" leaf.o -o control.so
+    clang++ -shared "$AS_NEEDED" leaf.o -o control.so
     lacks control.so libc
     asneeded clang++ -shared leaf.o -L. -lidle -o leaf.so
     needs leaf.so libc
@@ -194,14 +194,14 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 
 @test "the user sees one link's messages, and a failed link fails as it would have" {
     object gets.o 'char *gets(char *); void f(char *s) { gets(s); }'
-    run -0 asneeded clang gets.o "${ORDINARY[@]}" "$LATE" -o out
+    run -0 asneeded clang gets.o "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(grep -c dangerous <<<"$output")" 1
     has_no undefined
     hoisted libidle
     object bad.o "$(calls absent)"
-    run -1 clang bad.o -L. -lidle "$LATE" -o bad
+    run -1 clang bad.o -L. -lidle "$AS_NEEDED" -o bad
     control=$output
-    run -1 asneeded clang bad.o -L. -lidle "$LATE" -o bad
+    run -1 asneeded clang bad.o -L. -lidle "$AS_NEEDED" -o bad
     equal "$output" "$control"
     [[ ! -e bad ]]
 }
@@ -210,21 +210,21 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     # shellcheck disable=SC2016
     script spy/ld '[[ ! -t 2 ]] || printf "\033[1mlook\033[0m\n" >&2; exec /usr/bin/ld "$@"'
     echo '#warning look' >w.c
-    on_terminal clang w.c "${ORDINARY[@]}" "$LATE" -o out >control
+    on_terminal clang w.c "${ORDINARY[@]}" "$AS_NEEDED" -o out >control
     grep -q $'\033' control
-    on_terminal asneeded clang w.c "${ORDINARY[@]}" "$LATE" -o out >wrapped
+    on_terminal asneeded clang w.c "${ORDINARY[@]}" "$AS_NEEDED" -o out >wrapped
     cmp control wrapped
     pruned libidle
-    on_terminal asneeded clang -Bspy "${ORDINARY[@]}" "$LATE" -o out | grep -q $'\033.1mlook'
+    on_terminal asneeded clang -Bspy "${ORDINARY[@]}" "$AS_NEEDED" -o out | grep -q $'\033.1mlook'
     hoisted libidle
 }
 
 @test "input that cannot be read twice is linked once, as written" {
     plain_line_is_hoisted
     spy_on_linkers
-    calls used | asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c - "$LATE" -o out
+    calls used | asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c - "$AS_NEEDED" -o out
     equal "$(./out)" used
-    asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c <(calls used) "$LATE" -o out
+    asneeded clang -Bspy -L. -lused "-Wl,-rpath,$PWD" -x c <(calls used) "$AS_NEEDED" -o out
     equal "$(./out)" used
     equal "$(links)" 2
 }
@@ -232,12 +232,12 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 @test "a linker without --dependency-file still has its idle libraries dropped" {
     spy_on_linkers '[[ $* != *--dependency-file* ]] || { echo "unknown option --dependency-file" >&2; exit 1; }'
     sed -i '1a [[ $* != *--dependency-file*--version* ]] || exit 1' spy/ld
-    run -0 link -Bspy -lm "$LATE"
+    run -0 link -Bspy -lm "$AS_NEEDED"
     equal "$output" ''
     equal "$(needed out)" 'libused.so libc.so.6'
     pruned libidle
     equal "$(links)" 2
-    link -Bspy -lm "$LATE"
+    link -Bspy -lm "$AS_NEEDED"
     equal "$(links)" 1
 }
 
@@ -246,7 +246,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     # shellcheck disable=SC2016
     script spy/ld.mold 'echo >>links; exec /usr/bin/ld.mold "${@/#--dependency-file=*/--no-as-needed}"'
     ln -s real app
-    asneeded clang -Bspy -fuse-ld=mold "${ORDINARY[@]}" "$LATE" -o app
+    asneeded clang -Bspy -fuse-ld=mold "${ORDINARY[@]}" "$AS_NEEDED" -o app
     equal "$(links)" 2
     equal "$(readlink app)" real
     lacks real libidle
@@ -256,7 +256,7 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
 @test "the build's own dependency file and map are written, and nothing else is left" {
     for linker in "${LINKERS[@]}"; do
         mkdir "$linker"
-        asneeded clang -fuse-ld="$linker" -L. -lused main.o -lidle "$LATE" -o "$linker/out" \
+        asneeded clang -fuse-ld="$linker" -L. -lused main.o -lidle "$AS_NEEDED" -o "$linker/out" \
             "-Wl,--dependency-file=$linker/deps,-Map=$linker/map"
         lacks "$linker/out" libidle
         grep -q main.o "$linker/deps"
@@ -274,9 +274,9 @@ plain_line_is_hoisted() { ASNEEDED_RULES='' link "$@" "$LATE" && hoisted libidle
     local line=(hook.o -fuse-ld=bfd -L. -lshallow "-Wl,-rpath,$PWD")
     exports_hook() { readelf -W --dyn-syms "$1" | grep -cw hook; }
     clang "${line[@]}" -o written
-    clang "$LATE" "${line[@]}" -o control
+    clang "$AS_NEEDED" "${line[@]}" -o control
     equal "$(exports_hook written) $(exports_hook control)" '1 0'
-    asneeded clang "${line[@]}" "$LATE" -o out
+    asneeded clang "${line[@]}" "$AS_NEEDED" -o out
     pruned libshallow
     equal "$(exports_hook out)" 1
     ./out

@@ -210,7 +210,7 @@ defines_part() { nm -D --defined-only "$1" | grep -q ' part$'; }
     spy_on_linkers
     for compiler in gcc clang; do
         $compiler -flto -c main.c part.c
-        asneeded $compiler -Bspy -flto main.o part.o -L. -lidle "$LATE" -o out
+        asneeded $compiler -Bspy -flto main.o part.o -L. -lidle "$AS_NEEDED" -o out
         lacks out libidle
         equal "$(links)" 1
     done

@@ -10,10 +10,10 @@ setup() {
 # bats test_tags=tools
 @test "pin and drop reach a library that the compiler adds" {
     printf 'print *, 1\nend\n' >main.f90
-    gfortran "$LATE" main.f90 -o control
+    gfortran "$AS_NEEDED" main.f90 -o control
     lacks control libquadmath
     rules 'pin libquadmath libidle'
-    run -0 asneeded gfortran "$LATE" main.f90 -o out
+    run -0 asneeded gfortran "$AS_NEEDED" main.f90 -o out
     equal "$output" ''
     needs out libquadmath
     ./out

@@ -20,18 +20,18 @@ setup() {
 @test "the shims repair a link through each linker's name, behind both drivers" {
     echo "${ORDINARY[@]}" >args
     for linker in -O0 "${LINKERS[@]/#/-fuse-ld=}"; do
-        clang "$SHIMS" "$linker" "${ORDINARY[@]}" "$LATE" -o out
+        clang "$SHIMS" "$linker" "${ORDINARY[@]}" "$AS_NEEDED" -o out
         lacks out libidle
         equal "$(./out)" used
-        gcc "$SHIMS" "$linker" -fsanitize=undefined @args "$LATE" -o out
+        gcc "$SHIMS" "$linker" -fsanitize=undefined @args "$AS_NEEDED" -o out
         lacks out libidle
     done
-    gcc -fsanitize=undefined @args "$LATE" -o control
+    gcc -fsanitize=undefined @args "$AS_NEEDED" -o control
     needs control libidle
 }
 
 # bats test_tags=tools
-@test "the driver's own brackets are not a late flag, nor a torn one" {
+@test "the driver's own brackets are not taken for flags that libtool has moved" {
     for driver in clang clang++ 'gcc -fsanitize=undefined' 'clang -fsanitize=address'; do
         read -ra words <<<"$driver"
         "${words[@]}" "${ORDINARY[@]}" -o control
@@ -40,13 +40,13 @@ setup() {
         needs out libidle
         cmp control out
     done
-    clang -fsanitize=address "$SHIMS" "${ORDINARY[@]}" "$LATE" -o out
+    clang -fsanitize=address "$SHIMS" "${ORDINARY[@]}" "$AS_NEEDED" -o out
     lacks out libidle
 }
 
 @test "under both wrappers a link is edited, judged and logged once" {
     rules 'warn deny libused'
-    ASNEEDED_LOG=log run -0 asneeded clang "$SHIMS" "${ORDINARY[@]}" "$LATE" -o out
+    ASNEEDED_LOG=log run -0 asneeded clang "$SHIMS" "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(grep -c warning <<<"$output") $(wc -l <log)" '1 1'
     lacks out libidle
 }

@@ -12,11 +12,11 @@ setup() {
     rules 'warn deny libused'
     for compiler in /usr/bin/clang '/usr/bin/gcc -fsanitize=undefined'; do
         read -ra words <<<"$compiler"
-        "${words[@]}" "${ORDINARY[@]}" "$LATE" -o control
+        "${words[@]}" "${ORDINARY[@]}" "$AS_NEEDED" -o control
         needs control libidle
         for linker in -O0 "${LINKERS[@]/#/-fuse-ld=}"; do
             rm -f log
-            ASNEEDED_LOG=$PWD/log run -0 asneeded run "${words[@]}" "$linker" "${ORDINARY[@]}" "$LATE" -o out
+            ASNEEDED_LOG=$PWD/log run -0 asneeded run "${words[@]}" "$linker" "${ORDINARY[@]}" "$AS_NEEDED" -o out
             equal "$(grep -c warning <<<"$output") $(wc -l <log)" '1 1'
             lacks out libidle
             equal "$(./out)" used

@@ -6,7 +6,7 @@ load ../helpers
 setup() {
     isolate "$BATS_TEST_TMPDIR"
     ordinary
-    export LINE="${ORDINARY[*]} $LATE -o out"
+    export LINE="${ORDINARY[*]} $AS_NEEDED -o out"
 }
 
 # bats test_tags=tools
@@ -18,7 +18,7 @@ setup() {
         lacks out libidle
     done
     unset CC
-    asneeded run clang-16 "${ORDINARY[@]}" "$LATE" -o out
+    asneeded run clang-16 "${ORDINARY[@]}" "$AS_NEEDED" -o out
     lacks out libidle
 }
 
@@ -29,7 +29,7 @@ setup() {
 @test "a recorded shim still works after the command, whatever PATH is then" {
     script toolchain/clang 'echo mine >&2; exec /usr/bin/clang "$@"'
     shim=$(CC=$PWD/toolchain/clang asneeded run printenv CC)
-    run -0 env PATH=/usr/bin "$shim" "${ORDINARY[@]}" "$LATE" -o out
+    run -0 env PATH=/usr/bin "$shim" "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$output" mine
     lacks out libidle
     equal "$(CC=$PWD/toolchain/clang asneeded run clang -dumpversion 2>&1)" "$(clang -dumpversion)"
@@ -89,7 +89,7 @@ setup() {
     ln -s "$(type -P ccache)" theirs/clang
     for order in "$PWD/ours:$PWD/theirs" "$PWD/theirs:$PWD/ours"; do
         PATH=$order:$PATH timeout 30 clang -flto=4 -c main.c -o empty.o
-        PATH=$order:$PATH ASNEEDED_LOG=log timeout 30 clang "${ORDINARY[@]}" "$LATE" -o out
+        PATH=$order:$PATH ASNEEDED_LOG=log timeout 30 clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
         lacks out libidle
     done
     equal "$(wc -l <log)" 2
@@ -122,7 +122,7 @@ teardown() { [[ ! ${SERVER:-} ]] || kill "$SERVER" 2>/dev/null || true; }
 # bats test_tags=tools
 @test "mpicc works as the real tool, and under the shims its link is judged once" {
     rules 'warn deny libused'
-    MPICH_CC=clang run -0 asneeded run asneeded mpicc.mpich "${ORDINARY[@]}" "$LATE" -o out
+    MPICH_CC=clang run -0 asneeded run asneeded mpicc.mpich "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(grep -c warning <<<"$output")" 1
     lacks out libidle
     equal "$(./out)" used

@@ -22,13 +22,13 @@ load ../helpers
     mkdir shim
     ln -s "$BUILD/bin/asneeded" shim/clang
     ln -s "$BUILD/bin/asneeded" shim/asneeded-clang-16
-    clang "${ORDINARY[@]}" "$LATE" -o control
+    clang "${ORDINARY[@]}" "$AS_NEEDED" -o control
     needs control libidle
     for way in asneeded-cc asneeded-clang asneeded-clang-16 clang 'asneeded clang' 'asneeded asneeded-cc' \
         'asneeded ccache /usr/bin/clang' 'asneeded nice /usr/bin/clang'; do
         rm -f out
         read -ra words <<<"$way"
-        PATH=$PWD/shim:$PATH ASNEEDED_CC=clang "${words[@]}" "${ORDINARY[@]}" "$LATE" -o out
+        PATH=$PWD/shim:$PATH ASNEEDED_CC=clang "${words[@]}" "${ORDINARY[@]}" "$AS_NEEDED" -o out
         lacks out libidle
         equal "$(./out)" used
     done
@@ -80,7 +80,7 @@ load ../helpers
 @test "ASNEEDED_DISABLE runs the real tool, whatever the rules are" {
     ordinary
     rules nonsense
-    ASNEEDED_DISABLE=1 asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    ASNEEDED_DISABLE=1 asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     needs out libidle
 }
 
@@ -103,7 +103,7 @@ load ../helpers
 
 @test "explain shows a command that does the job, and runs nothing" {
     ordinary
-    run -0 asneeded explain clang "${ORDINARY[@]}" "$LATE" -flto=4 -o 'my out'
+    run -0 asneeded explain clang "${ORDINARY[@]}" "$AS_NEEDED" -flto=4 -o 'my out'
     has '# remove -flto=4: clang' 'after its libraries'
     [[ ! -e 'my out' ]]
     eval "${lines[0]}"
@@ -115,9 +115,9 @@ load ../helpers
 
 @test "the wrapper is silent unless asked, and then accounts for each library" {
     ordinary
-    run -0 asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    run -0 asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$output" ''
-    ASNEEDED_VERBOSE=1 run -0 asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     has 'dropped libidle.so: nothing uses it' 'kept libused.so: the output uses used'
 }
 
@@ -128,7 +128,7 @@ load ../helpers
     asneeded clang -c main.c
     asneeded clang -c main.c -flto=4
     asneeded clang "${ORDINARY[@]}" -o plain
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(jq -r '"\(.kind):\(.edits | length):\(.links)"' log | xargs)" 'compile:1:null link:0:1 link:1:1'
     equal "$(tail -1 log | jq -r '.libraries[] | select(.fate == "dropped").name')" libidle.so
 }

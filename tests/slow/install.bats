@@ -48,7 +48,7 @@ setup() {
 
 @test "asneeded builds with itself, and passes its own rules" {
     ASNEEDED_CC=clang make -s -C "$ROOT" BUILD="$PWD/self" CC="$BUILD/bin/asneeded-cc" CFLAGS=-O0 STATIC=no \
-        LDLIBS="-lz -lm $LATE"
+        LDLIBS="-lz -lm $AS_NEEDED"
     equal "$(needed self/bin/asneeded)" 'libelf.so.1 libpcre2-8.so.0 libjson-c.so.5 libc.so.6'
     run -0 self/bin/asneeded check --rules "$ROOT/asneeded.rules" self/bin "$BUILD/bin"
     has '2 files checked'
@@ -58,7 +58,7 @@ setup() {
     ordinary
     library foreign/libelf.so.1 'int unfinished;'
     build() { make -s -C "$ROOT" BUILD="$PWD/own" CFLAGS=-O0 "$@"; }
-    link() { LD_LIBRARY_PATH=foreign own/bin/asneeded clang "${ORDINARY[@]}" "$LATE" -o out; }
+    link() { LD_LIBRARY_PATH=foreign own/bin/asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out; }
     # This pkg-config names a library that has no archive, so make falls back to shared ones.
     # shellcheck disable=SC2016
     script pkg-config '[[ $1 != --static ]] || echo -lnowhere; exec /usr/bin/pkg-config "$@"'

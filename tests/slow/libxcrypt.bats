@@ -32,9 +32,9 @@ build() {
     said_nothing log config.log
 }
 
-@test "libxcrypt with a late flag loses an idle library, passes its own tests, and gets no warning" {
+@test "libxcrypt with --as-needed after the libraries loses an idle library, passes its own tests, and gets no warning" {
     rules 'include no-cuda'
-    build "$LATE"
+    build "$AS_NEEDED"
 }
 
 @test "so it does with no flag, under as-needed always" {

@@ -22,7 +22,7 @@ same_cache() { diff <(grep -v _cv_env_ plain/config.cache) <(grep -v _cv_env_ wr
 
 @test "libltdl" {
     ltdl_source
-    CC=clang LDFLAGS=$LATE LIBS=-lz both '../ltdl/configure -q -C --enable-ltdl-install; make -s'
+    CC=clang LDFLAGS=$AS_NEEDED LIBS=-lz both '../ltdl/configure -q -C --enable-ltdl-install; make -s'
     same_cache
     cmp plain/config.h wrapped/config.h
     needs plain/.libs/libltdl.so libz
@@ -33,7 +33,7 @@ same_cache() { diff <(grep -v _cv_env_ plain/config.cache) <(grep -v _cv_env_ wr
 
 @test "libltdl for aarch64, run under qemu" {
     ltdl_source
-    export CC=aarch64-linux-gnu-gcc LDFLAGS=$LATE LIBS=-lresolv CFLAGS=-fsanitize=undefined
+    export CC=aarch64-linux-gnu-gcc LDFLAGS=$AS_NEEDED LIBS=-lresolv CFLAGS=-fsanitize=undefined
     both '../ltdl/configure -q -C --enable-ltdl-install --host=aarch64-linux-gnu; make -s'
     same_cache
     needs plain/.libs/libltdl.so libresolv

@@ -2,7 +2,7 @@
 # tests/tools/rebuild.py, on a Debian package of our own.
 load ../helpers
 
-# A program that calls libz, has an idle libm before a late flag if $LIBS says so, and a test that runs $CHECK.
+# A program that calls libz, a copy with an unused libm before --as-needed, and a test that runs $CHECK.
 setup() {
     isolate "$BATS_TEST_TMPDIR"
     mkdir -p tiny/debian

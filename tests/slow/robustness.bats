@@ -30,7 +30,7 @@ for n in range(100000):
     library libidle.so "$(says a_rarer_word)" # jemalloc calls dlsym, and has the string "idle"
     rules 'deny libcuda*'
     spy_on_linkers
-    asneeded clang -Bspy -fuse-ld=lld @objects.rsp "${ORDINARY[@]}" -ljemalloc "$LATE" -o out
+    asneeded clang -Bspy -fuse-ld=lld @objects.rsp "${ORDINARY[@]}" -ljemalloc "$AS_NEEDED" -o out
     equal "$(needed out) $(./out) $(links)" 'libused.so libjemalloc.so.2 libc.so.6 used 1'
     (($(size out | awk 'NR == 2 { print $2 }') > 100000))
 }

@@ -88,7 +88,7 @@ def idle_library(rig, world, line, wrapped, needed):
     output = world.dir / "out"
     original = output.read_bytes()
     # A line whose libraries all stand behind the flag is not the wrapper's to edit.
-    if line.torn or not (line.always or any(w[2:] in world.libraries for w in line.words[: line.words.index("-Wl,--as-needed")])):
+    if line.displaced or not (line.always or any(w[2:] in world.libraries for w in line.words[: line.words.index("-Wl,--as-needed")])):
         return None
     for name in [name for name in map(short, needed) if name in world.libraries]:
         if set(line.demanded) & set(world.units[name].defined) or any(b[0] == "out" and b[2] == name for b in wrapped.bindings):
@@ -103,8 +103,8 @@ def idle_library(rig, world, line, wrapped, needed):
 
 def lost_request(world, line, written, dropped):
     """What the line asks for need not show in a run."""
-    if line.torn and dropped:
-        return f"{sorted(dropped)} left a torn line"
+    if line.displaced and dropped:
+        return f"{sorted(dropped)} left a line with a displaced --no-as-needed"
     own = {symbol for unit in world.units.values() if not unit.library for symbol in unit.defined}
     for symbol in set(line.demanded) - own:
         givers = [name for name in written if short(name) in world.libraries and symbol in world.units[short(name)].defined]
@@ -136,7 +136,7 @@ def judge(rig, world, linker, line, tally):
     tally["lines"] += 1
     tally["entries"] += len(entries)
     tally["by-name"] += any(world.units[name].looks_up or world.units[name].opens for name in [line.main, *written.started])
-    tally["unknown-words"] += line.torn or any("--want" in word for word in line.words)
+    tally["unknown-words"] += line.displaced or any("--want" in word for word in line.words)
     hoists = rig.link(world, linker, line, ["-Wl,--as-needed"]) and not change(rig, world, line, written)[1]
     tally["broken-by-plain-hoist"] += not hoists
 

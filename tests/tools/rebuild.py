@@ -5,7 +5,7 @@
 
 With --tests, every test of the package must end as it does in the plain build. With no rules, a
 shipped file that two plain builds agree on must have the same bits, unless it lost a library to a
-late --as-needed. In any case the log must have the link of every dynamic file that is shipped.
+trailing --as-needed. In any case the log must have the link of every dynamic file that is shipped.
 
 A PACKAGE is a name for `apt-get source`, or the directory of an unpacked one. COMPILER is gcc or
 clang. Install the build dependencies first; they are not checked, so optional ones can be left

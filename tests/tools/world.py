@@ -147,9 +147,9 @@ class Line:
     driver: str
     main: str
     words: list
-    always: bool  # there is no late flag, and the rules say "as-needed always"
+    always: bool  # the line has no --as-needed, and the rules say "as-needed always"
     demanded: list  # by -u, or by an option that no real linker has
-    torn: bool
+    displaced: bool  # a --no-as-needed stands after the library that it was meant for
 
     @property
     def shared(self):
@@ -267,8 +267,8 @@ class World:
             demanded.append(rng.choice(FUNCTIONS + ["unused0", "unused1"]))
             flags.append(rng.choice(["-u", "-u", "-Wl,--want=", "-Wl,--want,"]) + demanded[0])
         always = not plain and rng.random() < 0.3
-        torn = not always and rng.random() < 0.05
-        if torn:
+        displaced = not always and rng.random() < 0.05
+        if displaced:
             inputs += ["-Wl,--no-as-needed", *rng.choice([["-Wl,--remark,text"], ["-Wl,--remark,libs0.so"], ["-mremark", "text"]])]
         words = ["-w", "-fPIC", "-L.", "-Wl,-rpath,$ORIGIN", *flags, *inputs, *([] if always else ["-Wl,--as-needed"])]
-        return Line("g++" if main.cxx else "gcc", main.name, words, always, demanded, torn)
+        return Line("g++" if main.cxx else "gcc", main.name, words, always, demanded, displaced)

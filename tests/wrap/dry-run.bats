@@ -11,7 +11,7 @@ setup() {
 @test "the output is that of the line as written, and the log names what would have gone" {
     for linker in "${LINKERS[@]}"; do
         for line in "${ORDINARY[*]}" "-lidle ${ORDINARY[*]} -u used"; do
-            read -ra words <<<"-fuse-ld=$linker $line $LATE -o out"
+            read -ra words <<<"-fuse-ld=$linker $line $AS_NEEDED -o out"
             clang "${words[@]}"
             mv out plain
             rm -f log
@@ -26,10 +26,10 @@ setup() {
 
 @test "a broken rule fails nothing and deletes nothing, and a library that would go breaks none" {
     rules 'deny libused libidle' 'strip -g'
-    run -0 asneeded clang "${ORDINARY[@]}" -g "$LATE" -o out
+    run -0 asneeded clang "${ORDINARY[@]}" -g "$AS_NEEDED" -o out
     equal "$output $(./out)" ' used'
     equal "$(jq -r '.status, .findings[].library, .edits[].edit' log | xargs)" '0 libused.so remove -g'
-    ASNEEDED_DRY_RUN=0 run -1 asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    ASNEEDED_DRY_RUN=0 run -1 asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
 }
 
 @test "a flag is not repaired, and bad rules are only a warning" {
@@ -44,8 +44,8 @@ setup() {
 
 @test "the log tells what asneeded dropped from what the linker did" {
     unset ASNEEDED_DRY_RUN
-    asneeded clang "${ORDINARY[@]}" "$LATE" -lz -o out
-    asneeded gcc "${ORDINARY[@]}" "$LATE" -lz -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -lz -o out
+    asneeded gcc "${ORDINARY[@]}" "$AS_NEEDED" -lz -o out
     equal "$(jq -r '.libraries[] | select(.fate == "dropped") | "\(.name):\(.by):\(.code)"' log | xargs)" \
         'libidle.so:asneeded:unused libz.so.1:linker:as-written libidle.so:linker:as-written libz.so.1:linker:as-written'
 }

@@ -78,7 +78,7 @@ setup() {
         config-temp/qemu-conf.exe go-link-123/a.out go-build456/b001/_cgo_.o \
         meson-private/dist-build/meson-private/sanitycheckc.exe; do
         mkdir -p "$(dirname $probe)"
-        run -0 asneeded clang "${ORDINARY[@]}" "$LATE" -o $probe
+        run -0 asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o $probe
         equal "$output" ''
         needs $probe libidle
     done
@@ -103,7 +103,7 @@ setup() {
 
 @test "an output that cannot be read keeps its libraries, and says so" {
     # GNU ld then leaves out even the DT_NULL that ends the dynamic array.
-    run -0 asneeded clang "${ORDINARY[@]}" -Wl,--spare-dynamic-tags=0 "$LATE" -o out
+    run -0 asneeded clang "${ORDINARY[@]}" -Wl,--spare-dynamic-tags=0 "$AS_NEEDED" -o out
     has 'warning: out: no library is dropped: out is damaged'
     needs out libidle
 }

@@ -8,7 +8,7 @@ setup() {
 
 # A link that uses the cache, for its LTO flag, and must come out right.
 link_works() {
-    "$@" asneeded clang "${ORDINARY[@]}" -flto=4 "$LATE" -o out
+    "$@" asneeded clang "${ORDINARY[@]}" -flto=4 "$AS_NEEDED" -o out
     lacks out libidle
     equal "$(./out)" used
     rm out
@@ -17,7 +17,7 @@ link_works() {
 # bats test_tags=long
 @test "32 links at once share one log and a cold cache" {
     export ASNEEDED_LOG=$PWD/log
-    seq 32 | xargs -P32 -I N asneeded clang "${ORDINARY[@]}" -flto=4 "$LATE" -o outN
+    seq 32 | xargs -P32 -I N asneeded clang "${ORDINARY[@]}" -flto=4 "$AS_NEEDED" -o outN
     equal "$(jq -r .output log | sort -u | wc -l) $(wc -l <log)" '32 32'
     for n in {1..32}; do lacks "out$n" libidle; done
 }
@@ -37,14 +37,14 @@ link_works() {
     link_works
 }
 
-@test "a log that cannot be written is a warning, and a torn line is not made worse" {
+@test "a log that cannot be written is a warning, and an unfinished line is not made worse" {
     mkfifo pipe
     for log in /dev/full "$PWD/absent/log" "$PWD"; do
         run -0 link_works env ASNEEDED_LOG="$log"
         has warning "$log"
     done
     link_works env ASNEEDED_LOG=pipe timeout 20
-    printf '{"torn' >log
+    printf '{"cut' >log
     link_works env ASNEEDED_LOG=log
     equal "$(tail -1 log | jq -r .output)" out
     yes '{}' | head -c 102399 >log
@@ -73,13 +73,13 @@ link_works() {
 
 @test "a link that cannot be watched runs with all its libraries, unless a rule could fail it" {
     unwatchable=(traced -o /dev/null -e inject=signalfd4:error=ENOSYS)
-    run -0 "${unwatchable[@]}" asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    run -0 "${unwatchable[@]}" asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     has warning 'cannot be watched'
     equal "$(./out)" used
     needs out libidle
     rm out
     rules 'deny libcuda'
-    run -2 "${unwatchable[@]}" asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    run -2 "${unwatchable[@]}" asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     has error 'cannot be watched'
     [[ ! -e out ]]
 }
@@ -95,7 +95,7 @@ link_works() {
         for attempt in 1 2; do
             echo $attempt >when
             rm -f pid links
-            env --default-signal asneeded ./driver -Bspy "${ORDINARY[@]}" "$LATE" -o out 2>/dev/null 3>&- &
+            env --default-signal asneeded ./driver -Bspy "${ORDINARY[@]}" "$AS_NEEDED" -o out 2>/dev/null 3>&- &
             wait_for pid
             [[ -e out ]]
             kill -$signal $!
@@ -116,13 +116,13 @@ link_works() {
     for SIGNAL in 9 11 15; do
         export SIGNAL
         equal "$(python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
-            asneeded ./dies "${ORDINARY[@]}" "$LATE" -o out)" "-$SIGNAL"
+            asneeded ./dies "${ORDINARY[@]}" "$AS_NEEDED" -o out)" "-$SIGNAL"
         [[ ! -e out ]]
     done
 }
 
 @test "closed standard streams do not disturb a link, and fail a report" {
-    ASNEEDED_LOG=log ASNEEDED_VERBOSE=1 asneeded clang "${ORDINARY[@]}" -flto=4 "$LATE" -o out <&- >&- 2>&-
+    ASNEEDED_LOG=log ASNEEDED_VERBOSE=1 asneeded clang "${ORDINARY[@]}" -flto=4 "$AS_NEEDED" -o out <&- >&- 2>&-
     lacks out libidle
     equal "$(jq .links log)" 1
     run -2 bash -c 'asneeded check out >&-'
@@ -135,7 +135,7 @@ link_works() {
     mkdir gone
     cd gone
     rmdir ../gone
-    asneeded clang "$top/main.o" -L"$top" -lused -lidle "$LATE" -o "$top/out"
+    asneeded clang "$top/main.o" -L"$top" -lused -lidle "$AS_NEEDED" -o "$top/out"
     lacks "$top/out" libidle
     run -1 asneeded clang "$top/main.o" -L"$top" -lused -lidle -o "$top/out"
     has '[denied'

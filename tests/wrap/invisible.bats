@@ -130,7 +130,7 @@ setup() {
     for out in conftest libconftest.so cmTC_1a2b3 b/CMakeFiles/3.25.1/CompilerIdC/x b/CMakeFiles/CMakeScratch/Try/x \
         b/CMakeFiles/CMakeTmp/x b/CMakeFiles/_CMakeLTOTest-C/bin/x b/meson-private/tmp/x .conf_check_1/x .sconf_temp/x; do
         mkdir -p "$(dirname "$out")"
-        ASNEEDED_VERBOSE=1 run -0 asneeded clang "${ORDINARY[@]}" "$LATE" -flto=4 -o "$out"
+        ASNEEDED_VERBOSE=1 run -0 asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -flto=4 -o "$out"
         equal "$output" ''
         needs "$out" libidle
     done
@@ -144,6 +144,6 @@ setup() {
 @test "tcc, which takes none of our flags, links as it does alone" {
     rules 'pin libused'
     ordinary
-    asneeded tcc main.o -L. -lused -lidle "-Wl,-rpath,$PWD" "$LATE" -o out
+    asneeded tcc main.o -L. -lused -lidle "-Wl,-rpath,$PWD" "$AS_NEEDED" -o out
     equal "$(./out)" used
 }

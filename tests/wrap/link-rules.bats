@@ -44,14 +44,14 @@ link() { asneeded clang "${ORDINARY[@]}" -o out "$@"; }
     rules 'only libc libused'
     run -1 link
     has 'libidle.so [unlisted'
-    link "$LATE"
+    link "$AS_NEEDED"
     rules 'only libc libused' 'allow libidle' 'require libused'
     link
     rules 'require libidle'
-    link "$LATE"
+    link "$AS_NEEDED"
     needs out libidle
     rules 'require libabsent'
-    run -1 link "$LATE"
+    run -1 link "$AS_NEEDED"
     has '[required'
     rules 'warn deny libused'
     run -0 link
@@ -137,8 +137,8 @@ link() { asneeded clang "${ORDINARY[@]}" -o out "$@"; }
 
 @test "a line that is not understood is passed on unchanged, and still judged" {
     printf '\xef\xbb\xbf-lidle' >bom.rsp
-    link @bom.rsp "$LATE"
+    link @bom.rsp "$AS_NEEDED"
     needs out libidle
     rules 'deny libidle'
-    run -1 link @bom.rsp "$LATE"
+    run -1 link @bom.rsp "$AS_NEEDED"
 }

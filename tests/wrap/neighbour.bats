@@ -63,11 +63,11 @@ as() {
 }
 
 @test "a link that fails under -v changes no later link" {
-    asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     mv out first
     object bad.o "$(calls absent)"
-    run -1 asneeded clang -v bad.o "${ORDINARY[@]:1}" "$LATE" -o out
-    ASNEEDED_LOG=log asneeded clang "${ORDINARY[@]}" "$LATE" -o out
+    run -1 asneeded clang -v bad.o "${ORDINARY[@]:1}" "$AS_NEEDED" -o out
+    ASNEEDED_LOG=log asneeded clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(jq -r .way log)" hoist
     cmp first out
 }

@@ -50,7 +50,7 @@ load ../helpers
     equal "$output" ''
 }
 
-@test "a torn group is named if the link fails, and only then" {
+@test "a group that libtool has moved away from its libraries is named if the link fails, and only then" {
     object a.o 'void b(void); void a(void) { b(); }'
     object b.o "$(says b)"
     ar rc liba.a a.o

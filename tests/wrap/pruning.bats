@@ -31,25 +31,25 @@ differ_in_dynamic_only() {
     spy_on_linkers
     for linker in "${LINKERS[@]}"; do
         common=(-Bspy -fuse-ld="$linker" -L. "-Wl,-rpath,$PWD")
-        equal "$(way "${common[@]}" main.o -lused -lidle "$LATE") $(links)" 'hoist 1 1'
+        equal "$(way "${common[@]}" main.o -lused -lidle "$AS_NEEDED") $(links)" 'hoist 1 1'
         for rest in 'main.c -lused' 'main.c -lused -s' 'main.c -lused -no-pie' '-lused main.o' 'libmain.a -lused' \
             '-flto lto.o -lused' 'main.o -lused -Wl,--wrap=other' 'main.o -lused -nolibc -lc'; do
             read -ra words <<<"$rest"
-            equal "$rest: $(way "${common[@]}" "${words[@]}" -lidle "$LATE") $(links)" "$rest: prune 1 1"
+            equal "$rest: $(way "${common[@]}" "${words[@]}" -lidle "$AS_NEEDED") $(links)" "$rest: prune 1 1"
             equal "$(needed out) $(./out)" 'libused.so libc.so.6 used'
         done
     done
 }
 
 @test "explain and the verbose lines say which way is taken, and why" {
-    run -0 asneeded explain clang "${ORDINARY[@]}" "$LATE"
+    run -0 asneeded explain clang "${ORDINARY[@]}" "$AS_NEEDED"
     has '# hoist' 'nothing on the line makes that unsafe'
-    run -0 asneeded explain clang main.c "${ORDINARY[@]:1}" "$LATE"
-    equal "${lines[0]}" "clang main.c ${ORDINARY[*]:1} $LATE"
+    run -0 asneeded explain clang main.c "${ORDINARY[@]:1}" "$AS_NEEDED"
+    equal "${lines[0]}" "clang main.c ${ORDINARY[*]:1} $AS_NEEDED"
     has 'prune what is unused: the line compiles main.c'
     # shellcheck disable=SC2016
     script newer/ld 'exec /usr/bin/ld "${@/--no-such-flag/-O1}"'
-    ASNEEDED_VERBOSE=1 run -0 asneeded clang -Bnewer "${ORDINARY[@]}" -Wl,--no-such-flag "$LATE"
+    ASNEEDED_VERBOSE=1 run -0 asneeded clang -Bnewer "${ORDINARY[@]}" -Wl,--no-such-flag "$AS_NEEDED"
     has '--no-such-flag is not understood' 'dropped libidle.so: nothing uses it'
 }
 
@@ -62,7 +62,7 @@ differ_in_dynamic_only() {
     done
     echo 'int x = ;' >bad.c
     script counting 'echo "$*" >>calls; exec clang "$@"'
-    run -1 asneeded ./counting bad.c "${ORDINARY[@]}" "$LATE" -o out
+    run -1 asneeded ./counting bad.c "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(grep -c bad.c calls)" 1
 }
 
@@ -74,7 +74,7 @@ differ_in_dynamic_only() {
     done
     spy_on_linkers
     for linker in "${LINKERS[@]}"; do
-        asneeded clang -Bspy -fuse-ld="$linker" "${many[@]}" main.c "${ORDINARY[@]:1}" "$LATE" -o out
+        asneeded clang -Bspy -fuse-ld="$linker" "${many[@]}" main.c "${ORDINARY[@]:1}" "$AS_NEEDED" -o out
         equal "$(links) $(needed out)" '1 libused.so libc.so.6'
     done
 }
@@ -83,7 +83,7 @@ differ_in_dynamic_only() {
     library libopt.so "$(says opt)"
     object runtime.o '__attribute__((weak)) void opt(void); __attribute__((constructor)) static void f(void) { if (opt) opt(); }'
     script driver 'echo linking >&2; exec clang "$@" runtime.o'
-    ASNEEDED_LOG=$PWD/log run -0 asneeded ./driver "${ORDINARY[@]}" -lopt "$LATE" -o out
+    ASNEEDED_LOG=$PWD/log run -0 asneeded ./driver "${ORDINARY[@]}" -lopt "$AS_NEEDED" -o out
     equal "$output $(jq -r '"\(.way) \(.links)"' log)" 'linking prune 2'
     equal "$(./out | xargs)" 'opt used'
     lacks out libidle
@@ -91,7 +91,7 @@ differ_in_dynamic_only() {
 
 @test "a pruned file differs from the line as written in its dynamic array alone" {
     for linker in "${LINKERS[@]}"; do
-        line=(-fuse-ld="$linker" -g -grecord-gcc-switches "-Wl,--build-id" -lm main.c "${ORDINARY[@]:1}" "$LATE" -o out)
+        line=(-fuse-ld="$linker" -g -grecord-gcc-switches "-Wl,--build-id" -lm main.c "${ORDINARY[@]:1}" "$AS_NEEDED" -o out)
         clang "${line[@]}"
         mv out written
         asneeded clang "${line[@]}"
@@ -138,7 +138,7 @@ differ_in_dynamic_only() {
     object user.o "$(calls live)"
     for linker in "${LINKERS[@]}"; do
         for code in 'with-libc.o' 'alone.o -nostdlib'; do
-            read -ra line <<<"-fuse-ld=$linker -shared -L. -lgpu $code -Wl,--gc-sections $LATE -o libout.so"
+            read -ra line <<<"-fuse-ld=$linker -shared -L. -lgpu $code -Wl,--gc-sections $AS_NEEDED -o libout.so"
             if [[ $linker == gold || $linker == mold ]]; then
                 rules ''
                 ASNEEDED_VERBOSE=1 run -0 asneeded clang "${line[@]}"
@@ -171,7 +171,7 @@ differ_in_dynamic_only() {
             read -ra words <<<"$call"
             rm -f libfoo.so
             asneeded "${words[@]}" -fuse-ld="$linker" -s -fPIC -shared -L. -Wl,--whole-archive -lfoo \
-                -Wl,--no-whole-archive -lidle -lz "$LATE" -o libfoo.so
+                -Wl,--no-whole-archive -lidle -lz "$AS_NEEDED" -o libfoo.so
             nm -D libfoo.so | grep -q ' T member'
             lacks libfoo.so libz
         done
@@ -179,12 +179,12 @@ differ_in_dynamic_only() {
 }
 
 @test "standard input is pruned too" {
-    asneeded clang -x c - -x none "${ORDINARY[@]:1}" "$LATE" -o out <main.c
+    asneeded clang -x c - -x none "${ORDINARY[@]:1}" "$AS_NEEDED" -o out <main.c
     equal "$(needed out) $(./out)" 'libused.so libc.so.6 used'
 }
 
 @test "an output that cannot be edited keeps its libraries, and one that is half edited is deleted" {
-    line=(main.c "${ORDINARY[@]:1}" "$LATE" -o out)
+    line=(main.c "${ORDINARY[@]:1}" "$AS_NEEDED" -o out)
     run -2 traced -o /dev/null -e trace=pwrite64 -e inject=pwrite64:error=ENOSPC:when=1 asneeded clang "${line[@]}"
     has error 'No space left'
     [[ ! -e out ]]
@@ -203,7 +203,7 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
     ar rcs libstatic.a member.o
     object user.o "$(calls member)"
     rules 'deny libcuda'
-    for flag in -O2 "$LATE"; do
+    for flag in -O2 "$AS_NEEDED"; do
         traced -o trace -e trace=pread64 -P libstatic.a asneeded clang user.o -L. "-Wl,-rpath,$PWD" -lidle -lstatic -lc "$flag" -o out
         equal "$(./out)" member
         # Its first bytes tell that it is an archive.
@@ -221,7 +221,7 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
     spy_on_linkers
     for name in mpi fort; do
         object main.o "$(calls $name)"
-        asneeded clang -Bspy main.o -L. "-Wl,-rpath,$PWD" -l$name -lidle "$LATE" -o out
+        asneeded clang -Bspy main.o -L. "-Wl,-rpath,$PWD" -l$name -lidle "$AS_NEEDED" -o out
         equal "$(links)" 1
         lacks out libidle
         ./out
@@ -231,13 +231,13 @@ clang "$@" || exit; ./out &>/dev/null 3>&- & echo $! >pid; until [[ /proc/$!/exe
 @test "a run path from LD_RUN_PATH costs no second link" {
     library libuser.so 'void used(void); void user(void) { used(); }' -lused
     object main.o "$(calls user)"
-    equal "$(LD_RUN_PATH=$PWD way main.o -L. -luser -lused "$LATE")" 'prune 1'
+    equal "$(LD_RUN_PATH=$PWD way main.o -L. -luser -lused "$AS_NEEDED")" 'prune 1'
     equal "$(./out)" used
 }
 
 @test "a library that exports _init, as musl's do, costs no second link" {
     COMPILER=musl-gcc ordinary
-    ASNEEDED_LOG=$PWD/log asneeded musl-gcc "${ORDINARY[@]}" "$LATE" -o out
+    ASNEEDED_LOG=$PWD/log asneeded musl-gcc "${ORDINARY[@]}" "$AS_NEEDED" -o out
     equal "$(jq .links log)" 1
     lacks out libidle
     equal "$(./out)" used
