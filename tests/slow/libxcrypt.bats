@@ -20,10 +20,11 @@ setup_file() {
 }
 
 # build LDFLAGS: with -lz on every line, which nothing uses.
+# The tests of the other hashes would link the same programs, and then compute for most of a minute.
 build() {
     export ASNEEDED_CC=clang ASNEEDED_LOG=$PWD/links.json
     "$BATS_FILE_TMPDIR/source/configure" -q CC=asneeded-cc CFLAGS=-O1 LDFLAGS="$1" LIBS=-lz \
-        --disable-werror --disable-static >log 2>&1 || fail "$(tail log)"
+        --enable-hashes=descrypt,md5crypt --disable-werror --disable-static >log 2>&1 || fail "$(tail log)"
     make -s -j"$(nproc)" check >>log 2>&1 || fail "$(tail -n 40 log)"
     jq -e -s 'any(.output == ".libs/libcrypt.so.1.1.0" and any(.given[]; . == "-lz"))' links.json
     lacks .libs/libcrypt.so libz
