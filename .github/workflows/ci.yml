@@ -18,3 +18,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+
+  debian-13:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    container:
+      image: debian:13
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/demo
+      - run: scripts/test
