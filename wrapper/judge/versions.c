@@ -92,7 +92,8 @@ static bool defines(const Versions *versions, const VersionNeed *need) {
 
 /*
  * Of a library that defines no version, glibc only says "no version information available". But if
- * it has no DT_VERSYM either, glibc fails an assertion at the first symbol that it finds there.
+ * it has no DT_VERSYM either, glibc 2.36 fails an assertion at the first symbol that it finds
+ * there. 2.41 does not, but the file may have to run on either.
  */
 static bool is_refused(const Versions *versions, const VersionNeed *need) {
     if (need->weak)
