@@ -46,7 +46,7 @@ differ_in_dynamic_only() {
     has '# hoist' 'nothing on the line makes that unsafe'
     run -0 asneeded explain clang main.c "${ORDINARY[@]:1}" "$AS_NEEDED"
     equal "${lines[0]}" "clang main.c ${ORDINARY[*]:1} $AS_NEEDED"
-    has 'prune what is unused: the line compiles main.c'
+    has 'prune the unused DT_NEEDED entries: the line compiles main.c'
     # shellcheck disable=SC2016
     script newer/ld 'exec /usr/bin/ld "${@/--no-such-flag/-O1}"'
     ASNEEDED_VERBOSE=1 run -0 asneeded clang -Bnewer "${ORDINARY[@]}" -Wl,--no-such-flag "$AS_NEEDED"
