@@ -73,6 +73,7 @@ typedef struct {
     Arena *arena;
     const Closure *closure;
     const char *tag;
+    bool for_gold;
 } Naming;
 
 /* A stubs file's stubs have names that nothing else defines, so only the file's own imports find
@@ -109,10 +110,19 @@ static StubImport import_for(const Naming *naming, const Loaded *library, const 
         name_stub(naming, &import);
     if (naming->tag || import.flags)
         return import;
-    if (!asks_for_old_version(library, symbol))
-        PUSH(naming->arena, &import.stub_names, symbol->name);
-    if (symbol->version && is_program(naming->closure))
-        PUSH(naming->arena, &import.stub_names, symbol_label(naming->arena, symbol));
+    Arena *arena = naming->arena;
+    bool is_default = !asks_for_old_version(library, symbol);
+    bool versioned = symbol->version && is_program(naming->closure);
+    /* gold 2.44 can take f and f@V for two definitions of f. lld and mold need both names. */
+    if (is_default && versioned && naming->for_gold) {
+        PUSH(arena, &import.stub_names,
+             text_format(arena, "%s@@%s", symbol->name, symbol->version));
+        return import;
+    }
+    if (is_default)
+        PUSH(arena, &import.stub_names, symbol->name);
+    if (versioned)
+        PUSH(arena, &import.stub_names, symbol_label(arena, symbol));
     return import;
 }
 
@@ -202,7 +212,7 @@ StubSpec spec_for(Arena *arena, const Closure *closure, Verdicts verdicts, const
     EACH (symbol, loaded_symbols(subject)->all)
         if (!spec.exported && is_own_export(symbol))
             spec.exported = symbol->name;
-    Naming naming = {arena, closure, tag};
+    Naming naming = {arena, closure, tag, spec.marks.linker == MADE_BY_GOLD};
     LoadedList libraries = {0};
     for (size_t i = 0; i < verdicts.len; i++) {
         if (!verdict_is_deferred(&verdicts.at[i]))

@@ -15,7 +15,7 @@
 typedef struct {
     const Symbol *symbol;
     const char *label;  /* its name in the output's .dynsym */
-    Strings stub_names; /* what the output calls its stub: "name", "name@VERSION"; or nothing */
+    Strings stub_names; /* what the output calls its stub: name, name@V or name@@V; or nothing */
     uint32_t flags;     /* IMPORT_* */
     uint64_t size;      /* of a variable */
     bool private_copy;  /* see Verdict */
