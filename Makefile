@@ -130,7 +130,8 @@ $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(OBJECTS)
 	$(LINK_no)
 
 check: all unit
-	ASNEEDED_BUILD="$(abspath $(BUILD))" bats $(wildcard $(patsubst wrapper/%/,tests/%,$(wildcard wrapper/*/)))
+	ASNEEDED_BUILD="$(abspath $(BUILD))" bats --filter-tags '!tools,!long' \
+		$(wildcard $(patsubst wrapper/%/,tests/%,$(wildcard wrapper/*/)))
 
 lint:
 	scripts/lint

@@ -67,7 +67,7 @@ static const char *states_of(Arena *arena, const char *line, Dialect dialect) {
         if (item->role == ROLE_LIBRARY)
             buffer_char(&text, marks[item->state.as_needed]);
     buffer_format(&text, " %c%s%s", marks[command->line.final_state],
-                  command->line.has_empty_region ? " torn" : "",
+                  command->line.has_empty_region ? " empty-region" : "",
                   command->unclear ? " unclear" : "");
     return buffer_text(&text);
 }
@@ -84,13 +84,13 @@ static void libraries_have_a_state(Test *test) {
         {DIALECT_GCC, "-Wl,--push-state,--no-as-needed -la -Wl,--pop-state -lb", "-. ."},
         {DIALECT_GCC, "-la -Wl,--as-needed,-lm,--no-as-needed", ".+ -"},
         {DIALECT_GCC, "-la -Wl,--as-needed -Wl,--as-needed,-lm,--no-as-needed", ".+ +"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed -Wl,--as-needed", ". + torn"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed,--new,x,--as-needed", ". + torn"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed,--new x.so -Wl,--as-needed", ". + torn"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed,-new-thing,x,--as-needed", ". + torn"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed,-emit-thing,x,--as-needed", ". + torn"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed -mnew x -Wl,--as-needed", ". + torn"},
-        {DIALECT_GCC, "-la -Wl,--no-as-needed -Xnew -lb -Wl,--as-needed", ".- + torn"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed -Wl,--as-needed", ". + empty-region"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed,--new,x,--as-needed", ". + empty-region"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed,--new x.so -Wl,--as-needed", ". + empty-region"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed,-new-thing,x,--as-needed", ". + empty-region"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed,-emit-thing,x,--as-needed", ". + empty-region"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed -mnew x -Wl,--as-needed", ". + empty-region"},
+        {DIALECT_GCC, "-la -Wl,--no-as-needed -Xnew -lb -Wl,--as-needed", ".- + empty-region"},
         {DIALECT_GCC, "-la -Wl,--no-as-needed,--new -lb -Wl,--as-needed", ".- +"},
         {DIALECT_GCC, "-la -Wl,--no-as-needed,--new=1 x.so -Wl,--as-needed", ". +"},
         {DIALECT_GCC, "-la -Wl,--no-as-needed -fopenmp x.so.1 -Wl,--as-needed", ". +"},

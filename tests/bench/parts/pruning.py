@@ -37,7 +37,7 @@ def run():
     shell("echo 'int idle;' | clang -shared -x c - -o libidle.so")
     archives = [*llvm_config("--ldflags", "--libs", "all-targets"), "-lz", "-ltinfo"]
     llvm = ["clang++", "-fuse-ld=lld", "llvm.o", *archives, "-L.", "-lidle"]
-    compare("LLVM's archives, late flag / the plain link", 1.10, 20, "", [*llvm, "-Wl,--as-needed"], True)
+    compare("LLVM's archives, trailing flag / the plain link", 1.10, 20, "", [*llvm, "-Wl,--as-needed"], True)
     compare("the same with a deny rule and no flag", 1.05, 20, "deny libcuda*\n", llvm, False)
     always = "as-needed always\n"
     lto = ["clang", "-O2", "-flto", "-rdynamic", *(f"p{n}.o" for n in range(20)), "-L.", "-lidle"]
