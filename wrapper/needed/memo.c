@@ -229,16 +229,19 @@ bool memo_recall(const SimulatedProcess *sim, const char *key, Change *change, s
                     digest_of_exports(sim, numbers_of_line(arena, lines.at[READERS]),
                                       numbers_of_line(arena, lines.at[OPEN]))))
         return false;
-    const size_t *numbers = numbers_of_line(arena, lines.at[NUMBERS]).at;
+    Indexes line = numbers_of_line(arena, lines.at[NUMBERS]);
+    if (line.len != 3)
+        return false;
+    const size_t *numbers = line.at;
     *pass = numbers[0];
     *change = (Change){{.reason = (Reason)numbers[1]},
                        numbers[2] ? closure->order.at[numbers[2] - 1] : NULL};
     for (size_t i = 0; i < CAUSE_FIELDS; i++) {
-        const char *line = lines.at[CAUSE + i];
-        *cause_field(&change->cause, i) = text_equal(line, the_output)
+        const char *text = lines.at[CAUSE + i];
+        *cause_field(&change->cause, i) = text_equal(text, the_output)
                                               ? loaded_name(closure->subject)
-                                          : text_equal(line, no_text) ? NULL
-                                                                      : line;
+                                          : text_equal(text, no_text) ? NULL
+                                                                      : text;
     }
     return true;
 }
