@@ -7,6 +7,12 @@ works_alone() {
     "$1" run -- clang "${ORDINARY[@]}" "$AS_NEEDED" -o out
     lacks out libidle
 
+    # A release may be built with another json-c than the tests.
+    cp out grün
+    run -1 --separate-stderr "$1" check --rule 'deny libused' --format json grün
+    echo "$output" >known.json
+    "$1" check --rule 'deny libused' --baseline known.json grün
+
     library kit/libcudart.so.13.1 'int cudaRuntimeGetVersion(int *version) { return 1; }'
     mkdir project
     echo 'int cudaRuntimeGetVersion(int *);

@@ -11,7 +11,7 @@ json_object *json_parse(Bytes text, Error *error) {
     /* Editors on Windows save a byte order mark, which RFC 8259 lets a reader ignore. */
     if (text_after(text.data, "\xef\xbb\xbf"))
         text = (Bytes){text.data + 3, text.len - 3};
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    /* Not JSON_TOKENER_STRICT, with which json-c 0.18 rejects all text that is not ASCII. */
     json_object *object = json_tokener_parse_ex(tokener, text.data, (int)text.len);
     enum json_tokener_error cause = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
@@ -21,7 +21,7 @@ json_object *json_parse(Bytes text, Error *error) {
     else if (cause != json_tokener_success)
         error_set(error, "is not JSON: %s at byte %zu", json_tokener_error_desc(cause), end + 1);
     else if (end < text.len)
-        error_set(error, "goes on after its JSON, at byte %zu", end + 1);
+        error_set(error, "is not JSON: there is more than one value, at byte %zu", end + 1);
     else if (!json_object_is_type(object, json_type_object))
         error_set(error, "is not a JSON object");
     else
