@@ -1,3 +1,5 @@
+# shellcheck disable=SC2154  # bats sets `output`
+
 # works_alone PROGRAM: a copy of the program, with no other file of asneeded's near it or on PATH, has its
 # presets, stand-ins and CMake scripts, and wraps a build.
 works_alone() {
