@@ -105,6 +105,6 @@ setup() {
     make -s -C 'a "tree"' compile_commands.json
     local commands='a "tree"/compile_commands.json'
     equal "$(jq -r '.[].file' "$commands" | sort)" "$(cd "$ROOT" && printf '%s\n' wrapper/main.c wrapper/*/*.c | sort)"
-    (cd "$(jq -r '.[0].directory' "$commands")" && eval "$(jq -r '.[] | select(.file == "wrapper/commands/version.c").command' compile_commands.json)")
-    ls 'a "tree"/version.o'
+    (cd "$(jq -r '.[0].directory' "$commands")" && eval "$(jq -r '.[] | select(.file == "wrapper/commands/help.c").command' compile_commands.json)")
+    ls 'a "tree"/help.o'
 }
