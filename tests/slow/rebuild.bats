@@ -58,10 +58,11 @@ rebuild() { python3 -B "$ROOT/tests/tools/rebuild.py" --work work "$@" ./tiny:cl
 @test "the results of CTest, meson and curl's harness are read" {
     printf '%s\n' '1/2 Test #1: one ....   Passed    0.01 sec' '2/2 Test #2: two ....***Failed    0.01 sec' \
         ' 1/2 suite / three     OK      0.01s' ' 2/2 suite / four      FAIL    0.01s   exit status 1' \
-        'test 0005...[fails]' ' 5: stdout FAILED:' 'test 0006...[passes]' Killed '--p--- OK (6 out of 6)' >results
+        'test 0005...[fails]' ' 5: stdout FAILED:' 'test 0006...[passes]' Killed '--p--- OK (6 out of 7)' \
+        'test 0007...Killed' '[passes]' '--p--- OK (7 out of 7)' >results
     ALSO="cat $PWD/results" run -0 rebuild --tests --plain-only
-    equal "$(jq -r '.tests | to_entries[] | .key + "=" + .value[]' work/tiny-clang/plain-tests.json | tail -6 | xargs)" \
-        'one=Passed two=Failed suite / three=OK suite / four=FAIL 0005=FAIL 0006=OK'
+    equal "$(jq -r '.tests | to_entries[] | .key + "=" + .value[]' work/tiny-clang/plain-tests.json | tail -7 | xargs)" \
+        'one=Passed two=Failed suite / three=OK suite / four=FAIL 0005=FAIL 0006=OK 0007=OK'
 }
 
 @test "a package that does not build plainly is an error, and is not kept" {

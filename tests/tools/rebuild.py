@@ -36,7 +36,7 @@ TEST_LINES = [re.compile(pattern, re.MULTILINE) for pattern in (
     r"^(?P<end>X?PASS|X?FAIL|SKIP|ERROR): (?P<name>\S+)",  # automake
     r"^ *\d+/\d+ Test +#\d+: (?P<name>\S+) \.*[ *]*(?P<end>\w+)",  # CTest
     r"^ *\d+/\d+ (?P<name>\S.*?) +(?P<end>OK|FAIL|SKIP|ERROR|TIMEOUT|EXPECTEDFAIL) +[\d.]+s",  # meson
-    r"^test (?P<name>\d{4})\.\.\.\[.*\n(?:(?:(?!test ).*\n)*?\S+ (?P<end>OK) \()?",  # curl, with its servers' words between
+    r"^test (?P<name>\d{4})\.\.\.(?:\w+\n)?\[.*\n(?:(?:(?!test ).*\n)*?\S+ (?P<end>OK) \()?",  # curl, with its servers' words between
 )]
 PASSED = {"PASS", "XFAIL", "Passed", "OK", "EXPECTEDFAIL"}
 
