@@ -220,7 +220,10 @@ static void reach_target(CallGraph *graph, Arena *scratch, uint64_t address) {
 static const unsigned char *code_of(CallGraph *graph, Arena *scratch, const Place *function,
                                     uint64_t *size) {
     bool is_last = function == &graph->functions.at[graph->functions.len - 1];
-    *size = is_last ? UINT64_MAX : function[1].address - function->address;
+    /* In libcudnn, a hundred megabytes of GPU code lie between one function and the next. */
+    enum { LARGEST_FUNCTION = 4 << 20 };
+    uint64_t gap = is_last ? UINT64_MAX : function[1].address - function->address;
+    *size = gap < LARGEST_FUNCTION ? gap : LARGEST_FUNCTION;
     return code_at(graph, scratch, function->address, size);
 }
 
