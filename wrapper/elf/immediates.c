@@ -139,19 +139,29 @@ static void read_instruction(Assembly *assembly, const uint8_t *code, uint64_t a
     }
 }
 
-static void read_code(Assembly *assembly, const Span *span, uint8_t *bytes) {
-    static const bool starts_piece[256] = {
-        [0x10] = true, [0x28] = true, [0x6f] = true, [0xb8] = true, [0xb9] = true,
-        [0xba] = true, [0xbb] = true, [0xbc] = true, [0xbd] = true, [0xbe] = true,
-        [0xbf] = true, [0xc6] = true, [0xc7] = true};
+/* Nearly all of the code is passed over on its first two bytes, with one predictable branch. */
+static const bool *starts_of_pieces(const Assembly *assembly) {
+    bool *starts = NEW_ARRAY(assembly->image->scratch, bool, 1 << 16);
+    for (unsigned second = 0; second < 256; second++) {
+        bool *opcodes = starts + ((size_t)second << 8);
+        memset(opcodes + 0xb8, assembly->in_names[second], 8);
+        opcodes[0xc6] = opcodes[0xc7] = operand_length(&(uint8_t){(uint8_t)second}) > 0;
+        opcodes[0x10] = opcodes[0x28] = opcodes[0x6f] = (second & 0xc7) == 5;
+    }
+    return starts;
+}
+
+static void read_code(Assembly *assembly, const bool *starts, const Span *span, uint8_t *bytes) {
     for (uint64_t done = 0; done < span->size; done += CHUNK) {
         size_t len = span->size - done < CHUNK + TAIL ? (size_t)(span->size - done) : CHUNK + TAIL;
         memmove(bytes - LEAD, bytes + CHUNK - LEAD, LEAD);
         if (!image_read(assembly->image, bytes, span->offset + done, len))
             break;
         memset(bytes + len, 0, TAIL);
-        for (size_t i = 0; i < len && i < CHUNK; i++)
-            if (starts_piece[bytes[i]])
+        size_t end = len < CHUNK ? len : CHUNK;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < end; i++)
+            if (starts[bytes[i] | (size_t)bytes[i + 1] << 8])
                 read_instruction(assembly, bytes + i, span->address + done + i);
     }
     join_group(assembly);
@@ -166,9 +176,10 @@ Bytes constants_in_code(Arena *arena, const char *path) {
         uint8_t *buffer = arena_array(&file.scratch, LEAD + CHUNK + 2 * TAIL, 1);
         assembly.recent = NEW_ARRAY(&file.scratch, uint64_t, REMEMBERED);
         assembly.spans = spans_of(&file.image);
+        const bool *starts = starts_of_pieces(&assembly);
         EACH (span, assembly.spans)
             if (span->code)
-                read_code(&assembly, span, buffer + LEAD);
+                read_code(&assembly, starts, span, buffer + LEAD);
     }
     Bytes names = {text_slice(arena, buffer_text(&assembly.names), assembly.names.len),
                    assembly.names.len};
