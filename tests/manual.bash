@@ -123,6 +123,16 @@ run_section() {
     ((count)) || fail "$1 has no example"
 }
 
+# readme_works DIRECTORY: the README's examples, with the asneeded that is in that directory.
+readme_works() (
+    local section sections
+    PATH=$1:$PATH
+    equal "$(command -v asneeded)" "$1/asneeded" || exit
+    mapfile -t sections < <(blocks README.md | awk '$2 == "console" { print $1 }' | uniq)
+    ((${#sections[@]})) || fail 'the README has no example' || exit
+    for section in "${sections[@]}"; do run_section "$section" || exit; done
+)
+
 is_slow() { [[ " ${SLOW_SECTIONS[*]} " == *" $1 "* ]]; }
 is_tested_elsewhere() { [[ " ${TESTED_ELSEWHERE[*]} " == *" $1 "* ]]; }
 

@@ -2,6 +2,7 @@
 # The files that scripts/release builds, with conda-forge's compiler.
 load conda
 load ../alone
+load ../manual
 
 setup_file() {
     type -P micromamba >/dev/null || skip 'micromamba is not on PATH'
@@ -26,6 +27,8 @@ setup() {
     program=$(echo "$RELEASE"/asneeded-*-linux-*)
     equal "$(run_path "$program")" ''
     works_alone "$program"
+    install -D "$program" bin/asneeded
+    readme_works "$PWD/bin"
 
     conda_environment "$PWD/old" sysroot_linux-64=2.17
     local lib=$PWD/old/x86_64-conda-linux-gnu/sysroot/lib64
@@ -41,9 +44,11 @@ setup() {
     fakeroot dpkg --root="$PWD/root" --log=/dev/null --install "$RELEASE"/*.deb
     dpkg-query --admindir=root/var/lib/dpkg --status asneeded | grep -x 'Status: install ok installed'
     works_alone "$PWD/root/usr/bin/asneeded"
+    readme_works "$PWD/root/usr/bin"
 }
 
 @test "micromamba installs the conda package, and it wraps a build" {
     micromamba create -y -q -p "$PWD/env" --offline "$RELEASE"/*.conda
     works_alone "$PWD/env/bin/asneeded"
+    readme_works "$PWD/env/bin"
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load ../helpers
+load ../manual
 
 setup() {
     isolate "$BATS_TEST_TMPDIR"
@@ -11,6 +12,7 @@ setup() {
     git clone -q "file://$ROOT" clone
     make -s -C clone install CFLAGS=-O0 PREFIX="$PWD/usr"
     rm -rf clone
+    readme_works "$PWD/usr/bin"
     works_here_and_moved usr
 }
 
