@@ -49,6 +49,9 @@ calls() {
     echo "int main(void) { $(for name; do echo "$name();"; done) return 0; }"
 }
 
+# lacking FILE SYMBOL...: a library that refers to symbols that nothing defines.
+lacking() { library "$1" "$(calls "${@:2}" | sed s/main/f/)"; }
+
 # main.o uses libused.so. Nothing uses libidle.so. ORDINARY links them.
 ordinary() {
     library libused.so "$(says used)"

@@ -3,9 +3,6 @@
 load ../helpers
 load ../archives
 
-# lacking FILE SYMBOL: a library that refers to a symbol that nothing defines.
-lacking() { library "$1" "$(calls "$2" | sed s/main/f/)"; }
-
 # release VERSION SYMBOL: dist has only that release's .deb.
 release() {
     rm -rf demo dist

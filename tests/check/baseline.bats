@@ -2,9 +2,6 @@
 load ../helpers
 load ../prefix
 
-# lacking FILE SYMBOL...: a library that refers to symbols that nothing defines.
-lacking() { library "$1" "$(calls "${@:2}" | sed s/main/f/)"; }
-
 # A tree with two known faults, and known.json.
 setup() {
     isolate "$BATS_TEST_TMPDIR"
